@@ -1,0 +1,71 @@
+//! Data types.
+
+use super::{Clause, Location, TypeId};
+
+/// The type of a port, a variable or an expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// `Boolean`.
+    Bool,
+    /// `Character`: one unsigned byte, and an integer in a contract.
+    Char,
+    /// A machine integer. The range limits what is stored, not a contract's arithmetic.
+    Int(IntType),
+    /// An integer with no range. Only expressions and functions have this type.
+    Integer,
+    /// `Float_32`.
+    F32,
+    /// `Float_64`.
+    F64,
+    /// An enum, struct or array. `Base_Types::String` is an array of `Character`.
+    Data(TypeId),
+}
+
+/// A machine integer's representation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct IntType {
+    /// Whether it holds negative values.
+    pub signed: bool,
+    /// 8, 16, 32 or 64.
+    pub bits: u8,
+}
+
+/// A named type.
+#[derive(Clone, Debug)]
+pub struct DataType {
+    /// Its package. Nested packages are joined by `_`.
+    pub package: String,
+    /// Its name in the package.
+    pub name: String,
+    /// What it holds.
+    pub shape: Shape,
+    /// Its own invariants, over [`Variable::Subject`](super::Variable::Subject).
+    pub invariants: Vec<Clause>,
+    /// Its definition, unless it is built in.
+    pub location: Option<Location>,
+}
+
+/// What a named type holds.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// At least one member, counted from 0.
+    Enum(Vec<String>),
+    /// At least one field, inherited ones first.
+    Struct(Vec<Field>),
+    /// A fixed number of elements, at least one.
+    Array {
+        /// The type of each.
+        element: Type,
+        /// How many.
+        length: usize,
+    },
+}
+
+/// A name with a type: a struct's field, a state variable or a function's parameter.
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Its name in the model.
+    pub name: String,
+    /// Its type.
+    pub ty: Type,
+}
