@@ -1,0 +1,1 @@
+pub mod ctl_dosing_app;

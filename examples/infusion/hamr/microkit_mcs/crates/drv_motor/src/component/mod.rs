@@ -1,0 +1,1 @@
+pub mod drv_motor_app;

@@ -1,0 +1,1 @@
+pub mod iv_sensor_app;

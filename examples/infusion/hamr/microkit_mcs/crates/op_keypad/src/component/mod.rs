@@ -1,0 +1,1 @@
+pub mod op_keypad_app;
