@@ -1,0 +1,68 @@
+//! The last line of a run, and its exit status.
+
+use std::fmt;
+
+use crate::text::printable;
+
+/// How a run ended, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// Every selected test passed.
+    Passed,
+    /// The output is whole, and shows a failure or that no test ran.
+    Failed,
+    /// The output does not show what happened.
+    Untrusted,
+}
+
+impl Status {
+    /// The process's exit status. 2 is for bad usage, which no log can cause.
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Passed => 0,
+            Self::Failed => 1,
+            Self::Untrusted => 3,
+        }
+    }
+}
+
+/// A judgement. It displays as the last line of standard output.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Verdict {
+    status: Status,
+    message: String,
+}
+
+impl Verdict {
+    pub(crate) fn new(status: Status, message: &str) -> Self {
+        Self {
+            status,
+            message: printable(message),
+        }
+    }
+
+    /// A verdict for a cause that only the driver knows, such as a port that would not open.
+    pub fn untrusted(cause: &str) -> Self {
+        Self::new(Status::Untrusted, cause)
+    }
+
+    /// How the run ended.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The line without its `OK: ` or `FAILED: `. It holds no control characters.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.status {
+            Status::Passed => write!(f, "OK: {}", self.message),
+            Status::Failed | Status::Untrusted => write!(f, "FAILED: {}", self.message),
+        }
+    }
+}
