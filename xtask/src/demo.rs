@@ -1,0 +1,40 @@
+//! `cargo xtask demo`: from a fresh checkout to the example's verdict under QEMU.
+
+use std::env;
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::packages;
+
+const HOW_TO_GET_AN_SDK: &str = "\
+note: no Microkit SDK was found, so the demo runs on the `bare` target: aarch64 with no kernel.
+      To run it on seL4, unpack the SDK of the Microkit 2.3.0 release, then:
+          cargo run --release --bin hyperstep -- setup --sdk PATH";
+
+pub fn run(sh: &Shell) -> Result<()> {
+    packages::ensure(sh, packages::ALL)?;
+    cmd!(sh, "cargo build --release").run()?;
+
+    // Cargo knows where the binary is, wherever the user keeps their target folder.
+    let hyperstep = || cmd!(sh, "cargo run --quiet --release --bin hyperstep --");
+    hyperstep().arg("setup").run()?;
+
+    let target = if has_sdk() {
+        "sel4"
+    } else {
+        eprintln!("{HOW_TO_GET_AN_SDK}");
+        "bare"
+    };
+    hyperstep()
+        .args(["-C", "examples/infusion", "test", "--target", target])
+        .run()?;
+    Ok(())
+}
+
+/// Whether the user has named or stored an SDK. Hyperstep judges whether it is usable, so that a
+/// broken one is an error and not a quiet change of target.
+fn has_sdk() -> bool {
+    env::var_os("MICROKIT_SDK").is_some_and(|path| !path.is_empty())
+        || dirs::cache_dir().is_some_and(|cache| cache.join("hyperstep/sdk").is_dir())
+}
