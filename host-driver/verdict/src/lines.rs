@@ -20,14 +20,17 @@ pub struct Lines {
 
 impl Lines {
     /// Takes the next bytes, and gives the lines that they complete.
-    pub fn push(&mut self, bytes: &[u8]) -> Vec<String> {
+    pub fn push(&mut self, mut bytes: &[u8]) -> Vec<String> {
         let mut lines = Vec::new();
-        for &byte in bytes {
+        while let Some((&byte, rest)) = bytes.split_first() {
             if byte == b'\n' {
                 lines.push(self.end_line());
+                bytes = rest;
                 continue;
             }
-            self.filter.push(byte, &mut self.text);
+            // A line is shortened at the same places however it was chunked.
+            let room = bytes.len().min(MAX_LINE + 1 - self.text.len());
+            bytes = &bytes[self.filter.take(&bytes[..room], &mut self.text)..];
             if self.text.len() > MAX_LINE {
                 self.shorten();
             }

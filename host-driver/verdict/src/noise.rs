@@ -1,5 +1,4 @@
-//! Removes what a serial line or a terminal adds to the text, one byte at a time, so that the
-//! boundaries of reads cannot matter.
+//! Removes what a serial line or a terminal adds to the text, wherever the boundaries of reads fall.
 //!
 //! A full terminal parser would be the wrong tool: one stray `ESC ]` makes it swallow the text
 //! that follows, and that text could be a fault.
@@ -19,8 +18,25 @@ pub(crate) struct Filter {
 }
 
 impl Filter {
-    /// Takes one byte of a line, and appends to `line` what is now known to be text.
-    pub(crate) fn push(&mut self, byte: u8, line: &mut String) {
+    /// Takes at least the first of `bytes`, which is no newline, and says how many it took.
+    /// Appends to `line` what is now known to be text.
+    pub(crate) fn take(&mut self, bytes: &[u8], line: &mut String) -> usize {
+        // Nearly all output is plain ASCII, which can be copied in bulk.
+        if self.partial.is_empty() && self.sequence.is_empty() {
+            let plain = bytes
+                .iter()
+                .take_while(|byte| matches!(byte, b' '..=b'~'))
+                .count();
+            if plain > 0 {
+                line.push_str(str::from_utf8(&bytes[..plain]).expect("ASCII is UTF-8"));
+                return plain;
+            }
+        }
+        self.push(bytes[0], line);
+        1
+    }
+
+    fn push(&mut self, byte: u8, line: &mut String) {
         if matches!(byte, b'\0' | b'\r') {
             return;
         }
