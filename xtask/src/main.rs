@@ -10,6 +10,7 @@ mod toolchain;
 mod venv;
 
 use std::path::Path;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
@@ -27,9 +28,21 @@ enum Task {
     Test,
 }
 
-fn main() -> Result<()> {
-    let task = Task::parse();
+fn main() -> ExitCode {
+    match run(Task::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            // With `RUST_BACKTRACE` set, returning the error would bury the failing tool's output.
+            eprintln!("error: {error}");
+            for cause in error.chain().skip(1) {
+                eprintln!("cause: {cause}");
+            }
+            ExitCode::FAILURE
+        }
+    }
+}
 
+fn run(task: Task) -> Result<()> {
     // Cargo runs an alias from wherever the user stands, and every path here is from the root.
     let sh = Shell::new()?;
     sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(""));
