@@ -32,7 +32,8 @@ package Infusion {
       functions
         // What dosing and the sensor assume of their own state.
         def inRange(perFrame: Base_Types::Integer_32, left: Base_Types::Integer_32,
-                    locked: Base_Types::Integer_32, strained: Base_Types::Integer_32): Base_Types::Boolean :=
+                    locked: Base_Types::Integer_32,
+                    strained: Base_Types::Integer_32): Base_Types::Boolean :=
           1 [i32] <= perFrame and perFrame <= 10 [i32] and
           0 [i32] <= left and left <= 500 [i32] and
           0 [i32] <= locked and locked <= 8 [i32] and
@@ -135,7 +136,7 @@ package Infusion {
         }
 
         property Occlusion_Stops_The_Pump :> Assumptions_Hold
-          "In a frame that starts with the sensor tripped, there is no stroke and the lamp is red." {
+          "A frame that starts with the sensor tripped has no stroke and a red lamp." {
           at START:
             tripped(strain) implies line == Pump::Line.Occluded;
           after keypad:

@@ -1,4 +1,7 @@
 // The pump's five threads and their contracts, in the order in which they run.
+//
+// In an assumption, a state variable means its value before the dispatch. In a guarantee it
+// means its value afterwards, and `In(x)` is the value before.
 package Threads {
   private import HAMR::*;
 
@@ -73,9 +76,9 @@ package Threads {
 
       compute
         assume stateInRange:
-          1 [i32] <= In(rate) and In(rate) <= 10 [i32] and
-          0 [i32] <= In(remaining) and In(remaining) <= 500 [i32] and
-          0 [i32] <= In(lockout) and In(lockout) <= lockoutFrames();
+          1 [i32] <= rate and rate <= 10 [i32] and
+          0 [i32] <= remaining and remaining <= 500 [i32] and
+          0 [i32] <= lockout and lockout <= lockoutFrames();
 
         guarantee keepsRate "Only an order changes the rate.":
           (not HasEvent(order)) implies rate == In(rate);
@@ -99,7 +102,7 @@ package Threads {
               lockout == countedDown(In(lockout));
 
           case held "Nothing is given from an empty syringe or into an occluded line.":
-            assume (not HasEvent(order)) and (not canPush(line, In(remaining)));
+            assume (not HasEvent(order)) and (not canPush(line, remaining));
             guarantee
               NoSend(command) and
               remaining == In(remaining) and
@@ -107,8 +110,8 @@ package Threads {
 
           case basalDose "A request during the lockout is dropped, not kept for later.":
             assume
-              (not HasEvent(order)) and canPush(line, In(remaining)) and
-              ((not HasEvent(bolus)) or In(lockout) > 0 [i32]);
+              (not HasEvent(order)) and canPush(line, remaining) and
+              ((not HasEvent(bolus)) or lockout > 0 [i32]);
             guarantee
               MustSend(command) and pushes(command, lesser(In(rate), In(remaining))) and
               remaining == In(remaining) - command.amount and
@@ -116,8 +119,8 @@ package Threads {
 
           case bolusDose "A bolus comes on top of the basal dose, and starts the lockout.":
             assume
-              (not HasEvent(order)) and canPush(line, In(remaining)) and
-              HasEvent(bolus) and In(lockout) == 0 [i32];
+              (not HasEvent(order)) and canPush(line, remaining) and
+              HasEvent(bolus) and lockout == 0 [i32];
             guarantee
               MustSend(command) and
               pushes(command, lesser(In(rate) + bolusSize(), In(remaining))) and
@@ -147,7 +150,7 @@ package Threads {
         assume withinTravel "The plunger is never driven past the end of the syringe. No one
                             |thread can promise that: the composition shows it.":
           (HasEvent(command) and command.motion == Pump::Motion.Push) implies
-            command.amount <= In(plunger);
+            command.amount <= plunger;
 
         compute_cases
           case still:
@@ -238,7 +241,7 @@ package Threads {
 
       compute
         assume strainInRange:
-          0 [i32] <= In(strain) and In(strain) <= strainLimit();
+          0 [i32] <= strain and strain <= strainLimit();
 
         guarantee clearBelowTheLimit:
           strain < strainLimit() implies line == Pump::Line.Clear;
