@@ -69,3 +69,37 @@ pub struct Field {
     /// Its type.
     pub ty: Type,
 }
+
+impl Type {
+    /// Whether it is `Char`, `Int` or `Integer`.
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::Char | Self::Int(_) | Self::Integer)
+    }
+
+    /// Whether it is `F32` or `F64`.
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
+    /// Whether it is an integer or a float.
+    pub fn is_number(self) -> bool {
+        self.is_integer() || self.is_float()
+    }
+
+    /// Whether a contract may use a value of this type where it wants the other.
+    pub fn mixes_with(self, other: Self) -> bool {
+        self == other || self.is_integer() && other.is_integer()
+    }
+}
+
+impl IntType {
+    /// The values that it holds.
+    pub fn values(self) -> std::ops::RangeInclusive<i128> {
+        let count = 1 << self.bits;
+        if self.signed {
+            -count / 2..=count / 2 - 1
+        } else {
+            0..=count - 1
+        }
+    }
+}

@@ -1,0 +1,471 @@
+//! Data types and their invariants.
+
+use std::collections::HashMap;
+
+use super::expr::Section;
+use super::function::{Named, Variables};
+use super::lookup::Definition;
+use super::members::{Feature, Members};
+use super::{Checked, Checker, Reported, all};
+use crate::error::Fault;
+use crate::gumbo::{self, Block};
+use crate::library::Class;
+use crate::limits::{MAX_ARRAY_LENGTH, MAX_NESTING, MAX_TYPE_BYTES};
+use crate::source::{NamePath, Span};
+use crate::sysml::{Id, Kind};
+use crate::{DataType, Field, Owner, Shape, Type, TypeId};
+
+/// The checker's knowledge of data types.
+#[derive(Default)]
+pub(super) struct Types<'a> {
+    /// By definition. `None` is `String`'s.
+    known: HashMap<Option<Id>, Checked<TypeId>>,
+    /// One for each of the system's types.
+    facts: Vec<Facts>,
+    by_generated_name: HashMap<String, TypeId>,
+    /// The definitions whose fields are being checked.
+    open: Vec<Id>,
+    /// Invariants wait, since they can call functions over the very type that is being defined.
+    unchecked: Vec<(TypeId, Vec<(Id, &'a Block)>)>,
+}
+
+struct Facts {
+    definition: Option<Id>,
+    layout: Layout,
+    /// The index of each field or member.
+    indices: HashMap<String, usize>,
+}
+
+/// A type as C lays it out, and how many types deep it is.
+#[derive(Clone, Copy)]
+struct Layout {
+    bytes: usize,
+    align: usize,
+    depth: usize,
+}
+
+impl Layout {
+    fn scalar(bytes: usize) -> Self {
+        Self {
+            bytes,
+            align: bytes,
+            depth: 0,
+        }
+    }
+}
+
+impl<'a> Checker<'a> {
+    /// The type of a function's parameter or result.
+    pub(super) fn any_type(&mut self, scope: Id, path: &'a NamePath) -> Checked<Type> {
+        match self.definition(scope, path)? {
+            Definition::Library(Class::Scalar(ty)) => Ok(ty),
+            Definition::Library(Class::String) => {
+                self.named_type(None, path.span()).map(Type::Data)
+            }
+            Definition::Model(id)
+                if matches!(self.tree[id].kind, Kind::Definition | Kind::Enumeration) =>
+            {
+                self.named_type(Some(id), path.span()).map(Type::Data)
+            }
+            _ => Err(self.not_a_type(&path.last.text, path.span())),
+        }
+    }
+
+    /// The type of a port, a field or a state variable.
+    pub(super) fn stored_type(&mut self, scope: Id, path: &'a NamePath) -> Checked<Type> {
+        match self.any_type(scope, path)? {
+            Type::Integer => Err(self.error(
+                path.span(),
+                "an `Integer` has no size, so it cannot be stored",
+                "use a type such as `Integer_32`",
+            )),
+            ty => Ok(ty),
+        }
+    }
+
+    /// The type of a field, a payload or an array's element.
+    pub(super) fn feature_type(&mut self, feature: &Feature<'a>) -> Checked<Type> {
+        let tree = self.tree;
+        let mut found = None;
+        for id in feature.declarations() {
+            self.refuse_body(id);
+            if let Some(value) = &tree[id].value {
+                self.error(
+                    value.span,
+                    "an initial value is not supported",
+                    "remove it: data starts as zeros",
+                );
+            }
+            found = tree[id].typing.as_ref().map(|path| (id, path)).or(found);
+        }
+        let (id, path) = found.ok_or_else(|| {
+            self.error(
+                tree[feature.id].span,
+                format!("`{}` has no type", feature.name),
+                "give it one after a `:`",
+            )
+        })?;
+        self.stored_type(id, path)
+    }
+
+    /// The index of a struct's field or an enumeration's member.
+    pub(super) fn index_in(&self, id: TypeId, name: &str) -> Option<usize> {
+        self.types.facts[id.0].indices.get(name).copied()
+    }
+
+    pub(super) fn type_name(&self, ty: Type) -> String {
+        match ty {
+            Type::Data(id) => format!("{}::{}", self.system[id].package, self.system[id].name),
+            scalar => Class::Scalar(scalar).name().to_owned(),
+        }
+    }
+
+    fn not_a_type(&mut self, name: &str, span: Span) -> Reported {
+        let help = "use one of `Base_Types`, an `enum def`, or a `part def` that specializes `Data`, `Struct` or `Array`";
+        self.error(span, format!("`{name}` is not a supported data type"), help)
+    }
+
+    pub(super) fn named_type(&mut self, definition: Option<Id>, user: Span) -> Checked<TypeId> {
+        if let Some(&known) = self.types.known.get(&definition) {
+            self.failed |= known.is_err();
+            return known;
+        }
+        let outcome = match definition {
+            None => {
+                let shape = Shape::Array {
+                    element: Type::Char,
+                    length: self.model.options.string_length,
+                };
+                self.add_type(None, "Base_Types".into(), "String".into(), shape, user)
+            }
+            Some(id) if self.types.open.contains(&id) => {
+                let message = format!("`{}` contains itself", self.tree[id].name());
+                return Err(self.error(
+                    user,
+                    message,
+                    "a type must have a fixed size: remove the cycle",
+                ));
+            }
+            Some(_) if self.types.open.len() == MAX_NESTING => {
+                return Err(self.nested_too_deeply(user));
+            }
+            Some(id) => {
+                self.types.open.push(id);
+                let outcome = self.define_type(id);
+                self.types.open.pop();
+                outcome
+            }
+        };
+        self.types.known.insert(definition, outcome);
+        outcome
+    }
+
+    fn nested_too_deeply(&mut self, span: Span) -> Reported {
+        self.report(Fault::limit(
+            span,
+            "data types are nested too deeply",
+            MAX_NESTING,
+            "flatten them",
+        ))
+    }
+
+    fn define_type(&mut self, id: Id) -> Checked<TypeId> {
+        let element = &self.tree[id];
+        let span = element.name_span();
+        let (shape, blocks) = if element.kind == Kind::Enumeration {
+            (self.enumeration(id)?, Vec::new())
+        } else {
+            let members = self.members_of_definition(id)?;
+            let shape = match members.class {
+                Class::Struct => self.structure(&members, id)?,
+                Class::Array => self.array(&members, id)?,
+                _ => return Err(self.not_a_type(element.name(), span)),
+            };
+            if members.incomplete {
+                return Err(Reported);
+            }
+            (shape, members.blocks)
+        };
+        let package = self.package_name(element.parent.unwrap_or(Id::TOP), span);
+        let name = self.identifier(element.name(), span);
+        let ty = self.add_type(Some(id), package, name, shape, span)?;
+        self.types.unchecked.push((ty, blocks));
+        Ok(ty)
+    }
+
+    fn enumeration(&mut self, id: Id) -> Checked<Shape> {
+        let tree = self.tree;
+        let element = &tree[id];
+        let refused = self.replay(&element.faults);
+        for block in &element.blocks {
+            self.report(gumbo::misplaced(block.head, "an enumeration"));
+        }
+        if element.members.is_empty() && !refused {
+            return Err(self.error(
+                element.name_span(),
+                format!("`{}` has no members", element.name()),
+                "add at least one",
+            ));
+        }
+        self.distinct(
+            "member",
+            element
+                .members
+                .iter()
+                .filter_map(|&member| tree[member].name.as_ref()),
+        );
+        let names = element.members.iter().map(|&id| {
+            let member = &tree[id];
+            self.replay(&member.faults);
+            self.refuse_body(id);
+            if member.kind != Kind::Plain || member.value.is_some() || member.typing.is_some() {
+                self.error(
+                    member.span,
+                    "an enumeration's member can only be a name",
+                    "members count from 0, in their order",
+                );
+            }
+            self.identifier(member.name(), member.name_span())
+        });
+        Ok(Shape::Enum(names.collect()))
+    }
+
+    fn structure(&mut self, members: &Members<'a>, id: Id) -> Checked<Shape> {
+        let tree = self.tree;
+        if members.features.is_empty() && !members.incomplete {
+            let help = "add a field, or use one of `Base_Types`";
+            return Err(self.error(
+                tree[id].name_span(),
+                format!("`{}` has no fields", tree[id].name()),
+                help,
+            ));
+        }
+        let fields = members.features.iter().map(|feature| {
+            let element = &tree[feature.id];
+            if !matches!(feature.kind, Kind::Part | Kind::Attribute) {
+                return Err(self.error(
+                    element.span,
+                    "a data type cannot have this member",
+                    "declare a field with `part` or `attribute`",
+                ));
+            }
+            Ok(Field {
+                name: self.identifier(feature.name, element.name_span()),
+                ty: self.feature_type(feature)?,
+            })
+        });
+        all(fields).map(Shape::Struct)
+    }
+
+    fn array(&mut self, members: &Members<'a>, id: Id) -> Checked<Shape> {
+        self.only(members, "Array_Size_Kind", "Fixed");
+        let mut element = None;
+        for feature in &members.features {
+            match feature.name {
+                "Base_Type" => element = Some(self.feature_type(feature)),
+                _ => self.stray(members.class, feature),
+            }
+        }
+        let dimensions = self.whole(members, "Dimensions");
+        let length = self
+            .required(dimensions, members, id, "Dimensions = 8")
+            .and_then(|(length, span)| match usize::try_from(length) {
+                Ok(0) => Err(self.error(
+                    span,
+                    "an array cannot be empty",
+                    "give it at least one element",
+                )),
+                Ok(length @ ..=MAX_ARRAY_LENGTH) => Ok(length),
+                _ => Err(self.report(Fault::limit(
+                    span,
+                    "the array has too many elements",
+                    MAX_ARRAY_LENGTH,
+                    "make it shorter",
+                ))),
+            });
+        let element = match element {
+            Some(element) => element?,
+            None if members.incomplete => return Err(Reported),
+            None => {
+                let message = format!("`{}` has no `Base_Type`", self.tree[id].name());
+                return Err(self.error(
+                    self.tree[id].name_span(),
+                    message,
+                    "add, for example, `part :>> Base_Type : Unsigned_8;`",
+                ));
+            }
+        };
+        Ok(Shape::Array {
+            element,
+            length: length?,
+        })
+    }
+
+    fn add_type(
+        &mut self,
+        definition: Option<Id>,
+        package: String,
+        name: String,
+        shape: Shape,
+        span: Span,
+    ) -> Checked<TypeId> {
+        let layout = self.layout_of_shape(&shape);
+        if layout.bytes > MAX_TYPE_BYTES {
+            let what = format!("`{name}` takes {} bytes", layout.bytes);
+            return Err(self.report(Fault::limit(span, &what, MAX_TYPE_BYTES, "make it smaller")));
+        }
+        if layout.depth > MAX_NESTING {
+            return Err(self.nested_too_deeply(span));
+        }
+        let id = TypeId(self.system.types.len());
+        let generated = format!("{package}_{name}");
+        if let Some(&other) = self.types.by_generated_name.get(&generated) {
+            let message = format!(
+                "this type and `{}` are both `{generated}` in generated code",
+                self.type_name(Type::Data(other))
+            );
+            return Err(self.error(span, message, "rename one of them"));
+        }
+        self.types.by_generated_name.insert(generated, id);
+        let indices = match &shape {
+            Shape::Enum(members) => members.iter().cloned().zip(0..).collect(),
+            Shape::Struct(fields) => fields
+                .iter()
+                .map(|field| field.name.clone())
+                .zip(0..)
+                .collect(),
+            Shape::Array { .. } => HashMap::new(),
+        };
+        self.types.facts.push(Facts {
+            definition,
+            layout,
+            indices,
+        });
+        let location = definition.map(|id| self.locate(self.tree[id].span));
+        self.system.types.push(DataType {
+            package,
+            name,
+            shape,
+            invariants: Vec::new(),
+            location,
+        });
+        Ok(id)
+    }
+
+    fn layout_of_shape(&self, shape: &Shape) -> Layout {
+        let inner = match shape {
+            Shape::Enum(_) => Layout::scalar(4),
+            &Shape::Array { element, length } => {
+                let element = self.layout(element);
+                Layout {
+                    bytes: element.bytes.saturating_mul(length),
+                    ..element
+                }
+            }
+            Shape::Struct(fields) => fields.iter().map(|field| self.layout(field.ty)).fold(
+                Layout {
+                    bytes: 0,
+                    align: 1,
+                    depth: 0,
+                },
+                |before, field| Layout {
+                    bytes: before.bytes.next_multiple_of(field.align) + field.bytes,
+                    align: before.align.max(field.align),
+                    depth: before.depth.max(field.depth),
+                },
+            ),
+        };
+        Layout {
+            bytes: inner.bytes.next_multiple_of(inner.align),
+            depth: inner.depth + 1,
+            ..inner
+        }
+    }
+
+    fn layout(&self, ty: Type) -> Layout {
+        match ty {
+            Type::Bool | Type::Char => Layout::scalar(1),
+            Type::Int(int) => Layout::scalar(usize::from(int.bits / 8)),
+            Type::F32 => Layout::scalar(4),
+            Type::F64 | Type::Integer => Layout::scalar(8),
+            Type::Data(id) => self.types.facts[id.0].layout,
+        }
+    }
+
+    /// Checks the invariants of every type so far, and of those that they bring in.
+    pub(super) fn invariants(&mut self) {
+        while let Some((id, blocks)) = self.types.unchecked.pop() {
+            if blocks.is_empty() {
+                continue;
+            }
+            self.admit_sections(&blocks, "a data type", &["functions", "invariants"]);
+            let mut variables = Variables::new();
+            if let Shape::Struct(fields) = &self.system[id].shape {
+                let named = fields.iter().enumerate();
+                variables.extend(named.map(|(index, field)| {
+                    (field.name.clone(), Ok(Named::Field(id, index, field.ty)))
+                }));
+            }
+            let home = self.home(
+                Owner::Definition(self.system[id].name.clone()),
+                &blocks,
+                variables,
+                false,
+            );
+            self.check_functions(home);
+            self.distinct(
+                "invariant",
+                blocks
+                    .iter()
+                    .flat_map(|(_, block)| &block.invariants)
+                    .map(|it| &it.name),
+            );
+            for (scope, block) in blocks {
+                for invariant in &block.invariants {
+                    if let Ok(clause) = self
+                        .typer(scope, home, Section::Invariant)
+                        .clause(invariant)
+                    {
+                        self.system.types[id.0].invariants.push(clause);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Adds the types that only threads' code may use. They are outside the root, so one that
+    /// does not check is left out, with no error.
+    pub(super) fn unused_types(&mut self) {
+        let tree = self.tree;
+        for (id, element) in tree.iter() {
+            let is_data = |base| {
+                matches!(
+                    self.class_of(element.parent.unwrap_or(id), base),
+                    Ok(Some(Class::Struct | Class::Array))
+                )
+            };
+            if element.kind != Kind::Enumeration && !element.bases.iter().any(is_data) {
+                continue;
+            }
+            let (types, functions) = (self.system.types.len(), self.system.functions.len());
+            self.failed = false;
+            let outcome = self.named_type(Some(id), element.span);
+            self.invariants();
+            if outcome.is_err() || self.failed {
+                self.system.functions.truncate(functions);
+                for (ty, facts) in self
+                    .system
+                    .types
+                    .drain(types..)
+                    .zip(self.types.facts.drain(types..))
+                {
+                    self.types.known.remove(&facts.definition);
+                    self.types
+                        .by_generated_name
+                        .remove(&format!("{}_{}", ty.package, ty.name));
+                }
+                self.types.known.insert(Some(id), Err(Reported));
+            }
+        }
+    }
+}

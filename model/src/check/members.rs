@@ -1,0 +1,359 @@
+//! Inheritance and redefinition: all that a definition or a usage has, wherever it is written.
+
+use std::collections::HashMap;
+
+use super::lookup::Definition;
+use super::{Checked, Checker, all};
+use crate::error::Fault;
+use crate::gumbo::{self, Block};
+use crate::library::Class;
+use crate::limits::MAX_NESTING;
+use crate::source::NamePath;
+use crate::sysml::{Id, Kind};
+
+/// The features that the library declares, which a model redefines to give a payload's or an
+/// element's type.
+const LIBRARY_FEATURES: [&str; 2] = ["type", "Base_Type"];
+
+/// A definition or a usage, flattened.
+pub(super) struct Members<'a> {
+    pub class: Class,
+    /// The most specific definition, unless it is the library's.
+    pub definition: Option<Id>,
+    /// Parts, ports, connections and plain attributes, inherited ones first.
+    pub features: Vec<Feature<'a>>,
+    /// For each property, the settings that no other overrides.
+    pub properties: HashMap<&'a str, Vec<Setting>>,
+    /// Each GUMBO block, with the element that carries it.
+    pub blocks: Vec<(Id, &'a Block)>,
+    /// Whether a member was refused, so that a name may be unknown for that reason alone.
+    pub incomplete: bool,
+    /// How many declarations went into it.
+    pub weight: usize,
+}
+
+/// A usage and its redefinitions.
+pub(super) struct Feature<'a> {
+    pub name: &'a str,
+    pub kind: Kind,
+    /// The most specific declaration.
+    pub id: Id,
+    /// Those that it redefines, the first one first.
+    redefined: Vec<Id>,
+    layer: usize,
+}
+
+/// One `attribute :>>`.
+#[derive(Clone, Copy)]
+pub(super) struct Setting {
+    pub id: Id,
+    layer: usize,
+}
+
+impl Feature<'_> {
+    pub fn declarations(&self) -> impl DoubleEndedIterator<Item = Id> {
+        self.redefined.iter().copied().chain([self.id])
+    }
+}
+
+/// A definition and its ancestors, each once and after its own bases.
+#[derive(Default)]
+struct Lineage {
+    class: Option<Class>,
+    /// Each with the set of the layers that it specializes, one bit for each.
+    layers: Vec<(Id, u64)>,
+    /// The definitions whose bases are being followed.
+    open: Vec<Id>,
+}
+
+const _: () = assert!(MAX_NESTING <= u64::BITS as usize);
+
+impl<'a> Checker<'a> {
+    pub(super) fn members_of_definition(&mut self, id: Id) -> Checked<Members<'a>> {
+        let mut lineage = Lineage::default();
+        self.inherit(id, &mut lineage)?;
+        self.flatten(id, &lineage, [])
+    }
+
+    /// The members of a feature's type, and those that its declarations add. `untyped` is the class
+    /// of one that needs no type.
+    pub(super) fn members_of_feature(
+        &mut self,
+        feature: &Feature<'a>,
+        untyped: Option<Class>,
+    ) -> Checked<Members<'a>> {
+        let tree = self.tree;
+        let mut lineage: Option<Lineage> = None;
+        for id in feature.declarations() {
+            let Some(path) = &tree[id].typing else {
+                continue;
+            };
+            let mut next = Lineage::default();
+            self.specialize(id, path, &mut next)?;
+            // Or else the first type's contract would be dropped.
+            let keeps =
+                |&(base, _): &(Id, u64)| next.layers.iter().any(|&(layer, _)| layer == base);
+            if lineage.is_some_and(|old| old.class != next.class || !old.layers.iter().all(keeps)) {
+                let message = format!(
+                    "`{}` does not specialize the type that `{}` already has",
+                    path.last, feature.name
+                );
+                return Err(self.error(
+                    path.span(),
+                    message,
+                    "a redefinition can only narrow a type",
+                ));
+            }
+            lineage = Some(next);
+        }
+        let lineage = lineage.unwrap_or(Lineage {
+            class: untyped,
+            ..Lineage::default()
+        });
+        self.flatten(feature.id, &lineage, feature.declarations())
+    }
+
+    /// The class of a definition, with no look at its members.
+    pub(super) fn class_of(&mut self, scope: Id, path: &'a NamePath) -> Checked<Option<Class>> {
+        let mut lineage = Lineage::default();
+        self.specialize(scope, path, &mut lineage)?;
+        Ok(lineage.class)
+    }
+
+    /// Adds what `path` names, and gives the set of its layers.
+    fn specialize(&mut self, scope: Id, path: &'a NamePath, lineage: &mut Lineage) -> Checked<u64> {
+        match self.definition(scope, path)? {
+            Definition::Library(class) => match lineage.class.replace(class) {
+                // An array is `Data` too.
+                Some(Class::Array) if class == Class::Struct => lineage.class = Some(Class::Array),
+                Some(Class::Struct) if class == Class::Array => {}
+                Some(other) if other != class => {
+                    let id = lineage.open.first().copied().unwrap_or(scope);
+                    let message = format!(
+                        "`{}` is both a `{}` and a `{}`",
+                        self.tree[id].name(),
+                        other.name(),
+                        class.name()
+                    );
+                    return Err(self.error(
+                        self.tree[id].name_span(),
+                        message,
+                        "keep one of its bases",
+                    ));
+                }
+                _ => {}
+            },
+            Definition::Model(id) if lineage.open.contains(&id) => {
+                // Wherever the cycle is entered, the same member of it is blamed.
+                let first = lineage
+                    .open
+                    .iter()
+                    .skip_while(|&&open| open != id)
+                    .min()
+                    .copied()
+                    .unwrap_or(id);
+                let message = format!("`{}` inherits from itself", self.tree[first].name());
+                return Err(self.error(
+                    self.tree[first].span,
+                    message,
+                    "remove one `:>` of the cycle",
+                ));
+            }
+            Definition::Model(id) if self.tree[id].kind == Kind::Definition => {
+                return self.inherit(id, lineage);
+            }
+            Definition::Model(_) => {
+                let message = format!("`{}` cannot be used here", path.last);
+                return Err(self.error(path.span(), message, "name a `part def` or a `port def`"));
+            }
+        }
+        Ok(0)
+    }
+
+    fn inherit(&mut self, id: Id, lineage: &mut Lineage) -> Checked<u64> {
+        if let Some(layer) = lineage.layers.iter().position(|&(known, _)| known == id) {
+            return Ok(lineage.layers[layer].1 | 1 << layer);
+        }
+        let element = &self.tree[id];
+        if lineage.layers.len() + lineage.open.len() == MAX_NESTING {
+            let span = self.tree[lineage.open.first().copied().unwrap_or(id)].span;
+            return Err(self.report(Fault::limit(
+                span,
+                "the definition has too many ancestors",
+                MAX_NESTING,
+                "merge some of them",
+            )));
+        }
+        lineage.open.push(id);
+        let mut ancestors = 0;
+        for base in &element.bases {
+            ancestors |= self.specialize(element.parent.unwrap_or(Id::TOP), base, lineage)?;
+        }
+        lineage.open.pop();
+        lineage.layers.push((id, ancestors));
+        Ok(ancestors | 1 << (lineage.layers.len() - 1))
+    }
+
+    fn flatten(
+        &mut self,
+        id: Id,
+        lineage: &Lineage,
+        usages: impl IntoIterator<Item = Id>,
+    ) -> Checked<Members<'a>> {
+        let tree = self.tree;
+        let definition = lineage.layers.last().map(|&(id, _)| id);
+        let Some(class) = lineage.class else {
+            let element = &tree[definition.unwrap_or(id)];
+            if self.replay(&element.faults) {
+                return Err(super::Reported);
+            }
+            let (lack, help) = match definition {
+                Some(_) => (
+                    "specializes nothing of the AADL library",
+                    "add a base, such as `:> Thread` or `:> Data`",
+                ),
+                None => ("has no type", "give it one after a `:`"),
+            };
+            return Err(self.error(element.span, format!("`{}` {lack}", element.name()), help));
+        };
+        let mut members = Members {
+            class,
+            definition,
+            features: Vec::new(),
+            properties: HashMap::new(),
+            blocks: Vec::new(),
+            incomplete: false,
+            weight: 1,
+        };
+        let mut by_name = HashMap::new();
+        let usages = usages.into_iter().map(|usage| (usage, u64::MAX));
+        for (layer, (owner, ancestors)) in lineage.layers.iter().copied().chain(usages).enumerate()
+        {
+            let overrides = |other: usize| {
+                other < layer && (ancestors == u64::MAX || ancestors >> other & 1 == 1)
+            };
+            members.incomplete |= self.replay(&tree[owner].faults);
+            members.weight += tree[owner].members.len();
+            for block in &tree[owner].blocks {
+                members.incomplete |= self.replay(&block.faults);
+                members.blocks.push((owner, block));
+            }
+            let added = all(tree[owner]
+                .members
+                .iter()
+                .map(|&member| self.add(&mut members, &mut by_name, member, layer, &overrides)));
+            members.incomplete |= added.is_err();
+        }
+        Ok(members)
+    }
+
+    fn add(
+        &mut self,
+        members: &mut Members<'a>,
+        by_name: &mut HashMap<&'a str, usize>,
+        id: Id,
+        layer: usize,
+        overrides: &dyn Fn(usize) -> bool,
+    ) -> Checked<()> {
+        let tree = self.tree;
+        let element = &tree[id];
+        let (name, kind) = (element.name(), element.kind);
+        if matches!(
+            kind,
+            Kind::Package
+                | Kind::Alias
+                | Kind::Definition
+                | Kind::Enumeration
+                | Kind::ForeignDefinition
+        ) {
+            return Ok(());
+        }
+        if self.replay(&element.faults) {
+            return Err(super::Reported);
+        }
+        let existing = by_name.get(name).map(|&index| &mut members.features[index]);
+        match (&element.redefines, existing) {
+            (Some(old), _) if old.text != name => {
+                let message = format!("renaming `{old}` in a redefinition is not supported");
+                return Err(self.error(
+                    element.span,
+                    message,
+                    format!("write `:>> {old}` with no new name"),
+                ));
+            }
+            (Some(_), Some(feature))
+                if overrides(feature.layer) && (kind == feature.kind || kind == Kind::Plain) =>
+            {
+                feature
+                    .redefined
+                    .push(std::mem::replace(&mut feature.id, id));
+                feature.layer = layer;
+                return Ok(());
+            }
+            (_, Some(feature)) => {
+                let fault = Fault::new(
+                    element.name_span(),
+                    format!("`{name}` is declared twice"),
+                    "rename one, or redefine an inherited one with `:>>`",
+                );
+                return Err(
+                    self.report(fault.and(tree[feature.id].name_span(), "first declared here"))
+                );
+            }
+            (Some(_), None) if LIBRARY_FEATURES.contains(&name) => {}
+            (Some(_), None) if matches!(kind, Kind::Attribute | Kind::Plain) => {
+                self.admit_property(members.class, id)?;
+                let settings = members.properties.entry(name).or_default();
+                settings.retain(|setting| !overrides(setting.layer));
+                settings.push(Setting { id, layer });
+                return Ok(());
+            }
+            (Some(old), None) => {
+                let known = by_name.keys().copied().chain(LIBRARY_FEATURES);
+                return Err(self.unknown(
+                    "inherited feature",
+                    old,
+                    known,
+                    "to declare a new one, remove `:>>`",
+                ));
+            }
+            (None, None) => {}
+        }
+        if !name.is_empty() {
+            by_name.insert(name, members.features.len());
+        }
+        members.features.push(Feature {
+            name,
+            kind,
+            id,
+            redefined: Vec::new(),
+            layer,
+        });
+        Ok(())
+    }
+
+    pub(super) fn refuse_blocks(&mut self, members: &Members<'a>) {
+        for (_, block) in &members.blocks {
+            self.report(gumbo::misplaced(
+                block.head,
+                &format!("a `{}`", members.class.name()),
+            ));
+        }
+    }
+
+    /// Refuses a feature that its owner cannot have, unless it is an attribute that only annotates.
+    pub(super) fn stray(&mut self, owner: Class, feature: &Feature<'a>) {
+        let element = &self.tree[feature.id];
+        if feature.kind == Kind::Attribute {
+            self.annotation(feature);
+        } else {
+            let help = "systems hold systems, processes and processors; a process holds one thread; \
+                        each has ports, and only systems and processes have connections";
+            self.error(
+                element.span,
+                format!("a `{}` cannot have this member", owner.name()),
+                help,
+            );
+        }
+    }
+}

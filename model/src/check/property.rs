@@ -1,0 +1,330 @@
+//! Properties and their values.
+
+use super::members::{Feature, Members};
+use super::{Checked, Checker};
+use crate::error::{Fault, nearest};
+use crate::gumbo;
+use crate::library::{
+    self, Class, INERT_PROPERTIES, PROPERTIES, SIZE_UNITS, TIME_UNITS, UNSUPPORTED_PROPERTIES,
+};
+use crate::limits::MAX_NESTING;
+use crate::names::{Miss, Namespace};
+use crate::source::{Name, NamePath, Span};
+use crate::sysml::{Id, Kind, Value, ValueKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Constant {
+    Whole(i128),
+    Picoseconds(i128),
+    /// A range of times, by its upper end.
+    UpToPicoseconds(i128),
+    Bits(i128),
+    /// A member of one of the library's enumerations.
+    Literal(&'static str),
+}
+
+/// A property's value and where it is set, if it is.
+type Setting<T> = Checked<Option<(T, Span)>>;
+
+fn known_properties<'a>() -> impl Iterator<Item = &'a str> {
+    let read = PROPERTIES.iter().map(|&(name, _)| name);
+    read.chain(
+        UNSUPPORTED_PROPERTIES
+            .iter()
+            .chain(INERT_PROPERTIES)
+            .copied(),
+    )
+}
+
+impl<'a> Checker<'a> {
+    /// Checks the name of an `attribute :>>`. One that is far from every known name is taken to
+    /// belong to another tool.
+    pub(super) fn admit_property(&mut self, class: Class, id: Id) -> Checked<()> {
+        self.refuse_body(id);
+        let element = &self.tree[id];
+        let name = element.name();
+        let (message, help) = match PROPERTIES.iter().find(|(known, _)| *known == name) {
+            Some((_, classes)) if classes.contains(&class) => return Ok(()),
+            Some((_, classes)) => {
+                let owners: Vec<_> = classes.iter().map(|class| class.name()).collect();
+                (
+                    format!("a `{}` has no `{name}`", class.name()),
+                    format!("set it on the `{}`", owners.join("` or `")),
+                )
+            }
+            None if UNSUPPORTED_PROPERTIES.contains(&name) => (
+                format!("the property `{name}` is not supported"),
+                "remove it: a thread runs in its slot, and reads its queues oldest first"
+                    .to_owned(),
+            ),
+            None => match nearest(name, known_properties()) {
+                Some(near) if near != name => (
+                    format!("unknown property `{name}`"),
+                    format!("did you mean `{near}`?"),
+                ),
+                _ => return Ok(()),
+            },
+        };
+        Err(self.error(element.name_span(), message, help))
+    }
+
+    /// Checks an attribute of the model's own, which nothing reads.
+    pub(super) fn annotation(&mut self, feature: &Feature<'a>) {
+        for id in feature.declarations() {
+            self.refuse_body(id);
+        }
+        let name = feature.name;
+        if PROPERTIES.iter().any(|(known, _)| *known == name)
+            || UNSUPPORTED_PROPERTIES.contains(&name)
+        {
+            let message = format!("this declares a new `{name}`, and does not set the property");
+            self.error(
+                self.tree[feature.id].name_span(),
+                message,
+                format!("write `attribute :>> {name}`"),
+            );
+        }
+    }
+
+    /// Refuses what is inside a usage whose inside is never read.
+    pub(super) fn refuse_body(&mut self, id: Id) {
+        let tree = self.tree;
+        for block in &tree[id].blocks {
+            self.report(gumbo::misplaced(
+                block.head,
+                &format!("`{}`", tree[id].name()),
+            ));
+        }
+        for &member in &tree[id].members {
+            let message = format!("members inside `{}` are not supported", tree[id].name());
+            self.error(tree[member].span, message, "move this to a definition");
+        }
+    }
+
+    pub(super) fn whole(&mut self, members: &Members<'a>, name: &str) -> Setting<i128> {
+        self.property(members, name, "a whole number", |constant| match constant {
+            Constant::Whole(value) => Some(value),
+            _ => None,
+        })
+    }
+
+    /// A time, or the upper end of a range of times.
+    pub(super) fn nanoseconds(&mut self, members: &Members<'a>, name: &str) -> Setting<u64> {
+        self.property(
+            members,
+            name,
+            "a time of at least 1 ns, such as `10 [ms]`",
+            |constant| match constant {
+                Constant::Picoseconds(time) | Constant::UpToPicoseconds(time) => {
+                    positive(time / 1000)
+                }
+                _ => None,
+            },
+        )
+    }
+
+    pub(super) fn bytes(&mut self, members: &Members<'a>, name: &str) -> Setting<u64> {
+        self.property(
+            members,
+            name,
+            "a size in whole bytes, such as `4096 [byte]`",
+            |constant| match constant {
+                Constant::Bits(bits) if bits % 8 == 0 => positive(bits / 8),
+                _ => None,
+            },
+        )
+    }
+
+    /// A property whose value must be one of the `supported` literals.
+    pub(super) fn choice<T: Copy>(
+        &mut self,
+        members: &Members<'a>,
+        name: &str,
+        supported: &[(&str, T)],
+    ) -> Setting<T> {
+        let names: Vec<_> = supported.iter().map(|&(literal, _)| literal).collect();
+        let expected = format!("`{}`", names.join("` or `"));
+        let literal = self.property(members, name, &expected, |constant| match constant {
+            Constant::Literal(literal) => Some(literal),
+            _ => None,
+        });
+        let Some((literal, span)) = literal? else {
+            return Ok(None);
+        };
+        match supported.iter().find(|(known, _)| *known == literal) {
+            Some(&(_, value)) => Ok(Some((value, span))),
+            None => Err(self.error(
+                span,
+                format!("the `{name}` `{literal}` is not supported"),
+                format!("use {expected}"),
+            )),
+        }
+    }
+
+    /// Refuses any value of a property but the one that is implemented.
+    pub(super) fn only(&mut self, members: &Members<'a>, name: &str, literal: &str) {
+        self.choice(members, name, &[(literal, ())]).ok();
+    }
+
+    /// A property that must be set.
+    pub(super) fn required<T>(
+        &mut self,
+        setting: Setting<T>,
+        members: &Members<'a>,
+        owner: Id,
+        example: &str,
+    ) -> Checked<(T, Span)> {
+        setting?.ok_or_else(|| {
+            if members.incomplete {
+                return super::Reported;
+            }
+            let owner = &self.tree[members.definition.unwrap_or(owner)];
+            let name = example.split(' ').next().unwrap_or(example);
+            let help = format!("add, for example, `attribute :>> {example};`");
+            self.error(
+                owner.name_span(),
+                format!("`{}` has no `{name}`", owner.name()),
+                help,
+            )
+        })
+    }
+
+    fn property<T>(
+        &mut self,
+        members: &Members<'a>,
+        name: &str,
+        expected: &str,
+        convert: impl Fn(Constant) -> Option<T>,
+    ) -> Setting<T> {
+        let tree = self.tree;
+        let id = match members.properties.get(name).map(Vec::as_slice) {
+            None | Some([]) => return Ok(None),
+            Some([setting]) => setting.id,
+            Some([first, second, ..]) => {
+                let help = "remove one, or override both in the definition that inherits them";
+                let fault =
+                    Fault::new(tree[second.id].span, format!("`{name}` is set twice"), help);
+                return Err(self.report(fault.and(tree[first.id].span, "also set here")));
+            }
+        };
+        let value = self.value_of(id)?;
+        match convert(self.evaluate(id, value, 0)?) {
+            Some(converted) => Ok(Some((converted, value.span))),
+            None => Err(self.error(
+                value.span,
+                format!("this is not a valid `{name}`"),
+                format!("give {expected}"),
+            )),
+        }
+    }
+
+    fn value_of(&mut self, id: Id) -> Checked<&'a Value> {
+        let element = &self.tree[id];
+        element.value.as_ref().ok_or_else(|| {
+            self.error(
+                element.span,
+                format!("`{}` has no value", element.name()),
+                "give it one after `=`",
+            )
+        })
+    }
+
+    fn evaluate(&mut self, scope: Id, value: &'a Value, depth: usize) -> Checked<Constant> {
+        match &value.kind {
+            _ if depth == MAX_NESTING => {
+                let what = "constants refer to each other in a cycle, or too deeply";
+                Err(self.report(Fault::limit(value.span, what, MAX_NESTING, "give this one a number")))
+            }
+            ValueKind::Number(digits, unit) => self.quantity(digits, unit.as_ref(), value.span),
+            ValueKind::Reference(path) => self.constant(scope, path, depth),
+            ValueKind::Range(ends) => {
+                match (self.evaluate(scope, &ends[0], depth + 1)?, self.evaluate(scope, &ends[1], depth + 1)?) {
+                    (Constant::Picoseconds(low), Constant::Picoseconds(high)) if low <= high => Ok(Constant::UpToPicoseconds(high)),
+                    _ => Err(self.error(value.span, "this is not a range of times", "put the shorter first, as in `1 [ms] .. 5 [ms]`")),
+                }
+            }
+            ValueKind::Other => Err(self.error(
+                value.span,
+                "this expression is not supported as a property's value",
+                "use a number that is not negative, a number with a unit, a range or a constant's name",
+            )),
+        }
+    }
+
+    fn constant(&mut self, scope: Id, path: &'a NamePath, depth: usize) -> Checked<Constant> {
+        let tree = self.tree;
+        // `Domain = Domain` means a constant outside, not the attribute itself.
+        let scope = tree[scope].parent.unwrap_or(Id::TOP);
+        let id = match (
+            self.resolver.resolve(scope, path, Namespace::Values),
+            library::literal(path),
+        ) {
+            (Ok(id), _) => id,
+            (Err(Miss::Unknown(..)), Some(literal)) => return Ok(Constant::Literal(literal)),
+            (Err(miss), _) => return Err(self.missed(scope, path, miss, Namespace::Values)),
+        };
+        // An attribute of a definition can be redefined, so its value depends on the instance.
+        if tree[id]
+            .parent
+            .is_some_and(|parent| tree[parent].kind != Kind::Package)
+        {
+            let message = format!("`{}` is not a constant", path.last);
+            return Err(self.error(path.span(), message, "refer to an attribute of a package"));
+        }
+        if let Some(&known) = self.constants.get(&id) {
+            self.failed |= known.is_err();
+            return known;
+        }
+        self.replay(&tree[id].faults);
+        let constant = self
+            .value_of(id)
+            .and_then(|value| self.evaluate(id, value, depth + 1));
+        self.constants.insert(id, constant);
+        constant
+    }
+
+    fn quantity(&mut self, digits: &str, unit: Option<&Name>, span: Span) -> Checked<Constant> {
+        let find = |units: &[(&str, i128)]| {
+            units
+                .iter()
+                .find(|(name, _)| unit.is_some_and(|unit| unit.text == *name))
+                .map(|&(_, scale)| scale)
+        };
+        let constant = match (unit, find(TIME_UNITS), find(SIZE_UNITS)) {
+            (None, ..) => scaled(digits, 1).map(Constant::Whole),
+            (_, Some(scale), _) => scaled(digits, scale).map(Constant::Picoseconds),
+            (_, _, Some(scale)) => scaled(digits, scale).map(Constant::Bits),
+            (Some(unit), ..) => {
+                let units: Vec<_> = TIME_UNITS
+                    .iter()
+                    .chain(SIZE_UNITS)
+                    .map(|&(name, _)| name)
+                    .collect();
+                let help = format!("the units are `{}`", units.join("`, `"));
+                return Err(self.error(unit.span, format!("unknown unit `{unit}`"), help));
+            }
+        };
+        constant.ok_or_else(|| {
+            self.error(
+                span,
+                "this number is too large or too fine",
+                "write a whole number, with no exponent",
+            )
+        })
+    }
+}
+
+/// A decimal number times `scale`, if that is whole.
+fn scaled(digits: &str, scale: i128) -> Option<i128> {
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let divisor = 10_i128.checked_pow(fraction.len().try_into().ok()?)?;
+    let product = format!("{whole}{fraction}")
+        .parse::<i128>()
+        .ok()?
+        .checked_mul(scale)?;
+    (product % divisor == 0).then(|| product / divisor)
+}
+
+fn positive(value: i128) -> Option<u64> {
+    u64::try_from(value).ok().filter(|&value| value > 0)
+}
