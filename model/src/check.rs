@@ -11,6 +11,8 @@ mod data;
 mod expr;
 mod function;
 mod instance;
+mod invariant;
+mod layout;
 mod lookup;
 mod members;
 mod property;
@@ -69,6 +71,8 @@ struct Checker<'a> {
     faults: Vec<Fault>,
     /// Whether there was an error, or a use of something that had failed before.
     failed: bool,
+    /// The members of all that has been flattened, which bounds the work on nested parts.
+    instantiated: usize,
     types: data::Types<'a>,
     functions: function::Functions<'a>,
     constants: HashMap<Id, Checked<property::Constant>>,
@@ -93,6 +97,7 @@ impl<'a> Checker<'a> {
             },
             faults: Vec::new(),
             failed: false,
+            instantiated: 0,
             types: data::Types::default(),
             functions: function::Functions::default(),
             constants: HashMap::new(),
@@ -116,6 +121,7 @@ impl<'a> Checker<'a> {
 
     /// Reports faults that parsing left for later, and says whether there were any.
     fn replay(&mut self, faults: &[Fault]) -> bool {
+        self.instantiated += faults.len();
         for fault in faults {
             self.report(fault.clone());
         }

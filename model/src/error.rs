@@ -211,7 +211,9 @@ pub(crate) fn nearest<'a>(
         return None;
     }
     let name = name.to_lowercase();
-    let tolerance = (name.len() / 3).clamp(1, 3);
+    let tolerance = (name.len() / 3)
+        .clamp(1, 3)
+        .min(name.len().saturating_sub(1));
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance)

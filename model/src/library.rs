@@ -1,5 +1,7 @@
 //! The names of HAMR's AADL library. A model need not bring a copy, and one that it brings is unused.
 
+use std::fmt;
+
 use crate::source::NamePath;
 use crate::{IntType, Type};
 
@@ -124,6 +126,19 @@ const UNSUPPORTED_CLASSES: &[&str] = &[
     "VirtualBusAccess",
 ];
 
+/// Its name with an article, for messages.
+impl fmt::Display for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.name();
+        let article = if name.starts_with(['A', 'E', 'I', 'U']) {
+            "an"
+        } else {
+            "a"
+        };
+        write!(f, "{article} `{name}`")
+    }
+}
+
 impl Class {
     /// Its name in the library.
     pub fn name(self) -> &'static str {
@@ -246,10 +261,12 @@ pub(crate) const INERT_PROPERTIES: &[&str] = &[
     "Code_Size",
     "Compute_Deadline",
     "Criticality",
+    "Data_Rate",
     "Data_Size",
     "Deadline",
     "Execution_Time",
     "Heap_Size",
+    "Load_Time",
     "Max_Domain",
     "Memory_Size",
     "Passive",

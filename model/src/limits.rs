@@ -34,7 +34,7 @@ pub const MAX_SLOTS: usize = 128;
 /// Places in a composition's schema, START and END included.
 pub const MAX_PLACES: usize = 64;
 
-/// Parts, ports, connections and attributes under one root, counted once for each instance.
+/// Parts, ports, connections, attributes and fields under one root, counted once for each instance.
 pub const MAX_INSTANCES: usize = 100_000;
 
 const _: () = assert!(

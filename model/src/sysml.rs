@@ -1,5 +1,6 @@
 //! The declarations of a model's files, as one tree.
 
+mod cst;
 mod lower;
 mod value;
 

@@ -52,7 +52,7 @@ impl<'a> Checker<'a> {
             members.class,
             Class::DataPort | Class::EventPort | Class::EventDataPort
         ) {
-            let message = format!("a port cannot be a `{}`", members.class.name());
+            let message = format!("a port cannot be {}", members.class);
             return Err(self.error(
                 element.span,
                 message,
@@ -187,7 +187,7 @@ impl<'a> Checker<'a> {
         };
         let members = self.members_of_feature(feature, Some(class))?;
         if members.class != class {
-            let message = format!("this cannot be a `{}`", members.class.name());
+            let message = format!("this cannot be {}", members.class);
             return Err(self.error(span, message, format!("use `{}`", class.name())));
         }
         self.refuse_blocks(&members);

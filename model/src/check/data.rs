@@ -1,9 +1,8 @@
-//! Data types and their invariants.
+//! Data types.
 
 use std::collections::HashMap;
 
-use super::expr::Section;
-use super::function::{Named, Variables};
+use super::layout::Layout;
 use super::lookup::Definition;
 use super::members::{Feature, Members};
 use super::{Checked, Checker, Reported, all};
@@ -13,7 +12,7 @@ use crate::library::Class;
 use crate::limits::{MAX_ARRAY_LENGTH, MAX_NESTING, MAX_TYPE_BYTES};
 use crate::source::{NamePath, Span};
 use crate::sysml::{Id, Kind};
-use crate::{DataType, Field, Owner, Shape, Type, TypeId};
+use crate::{DataType, Field, Shape, Type, TypeId};
 
 /// The checker's knowledge of data types.
 #[derive(Default)]
@@ -26,7 +25,7 @@ pub(super) struct Types<'a> {
     /// The definitions whose fields are being checked.
     open: Vec<Id>,
     /// Invariants wait, since they can call functions over the very type that is being defined.
-    unchecked: Vec<(TypeId, Vec<(Id, &'a Block)>)>,
+    pub unchecked: Vec<(TypeId, Vec<(Id, &'a Block)>)>,
 }
 
 struct Facts {
@@ -34,24 +33,6 @@ struct Facts {
     layout: Layout,
     /// The index of each field or member.
     indices: HashMap<String, usize>,
-}
-
-/// A type as C lays it out, and how many types deep it is.
-#[derive(Clone, Copy)]
-struct Layout {
-    bytes: usize,
-    align: usize,
-    depth: usize,
-}
-
-impl Layout {
-    fn scalar(bytes: usize) -> Self {
-        Self {
-            bytes,
-            align: bytes,
-            depth: 0,
-        }
-    }
 }
 
 impl<'a> Checker<'a> {
@@ -309,7 +290,7 @@ impl<'a> Checker<'a> {
         shape: Shape,
         span: Span,
     ) -> Checked<TypeId> {
-        let layout = self.layout_of_shape(&shape);
+        let layout = Layout::of(&shape, |id| self.types.facts[id.0].layout);
         if layout.bytes > MAX_TYPE_BYTES {
             let what = format!("`{name}` takes {} bytes", layout.bytes);
             return Err(self.report(Fault::limit(span, &what, MAX_TYPE_BYTES, "make it smaller")));
@@ -350,87 +331,6 @@ impl<'a> Checker<'a> {
             location,
         });
         Ok(id)
-    }
-
-    fn layout_of_shape(&self, shape: &Shape) -> Layout {
-        let inner = match shape {
-            Shape::Enum(_) => Layout::scalar(4),
-            &Shape::Array { element, length } => {
-                let element = self.layout(element);
-                Layout {
-                    bytes: element.bytes.saturating_mul(length),
-                    ..element
-                }
-            }
-            Shape::Struct(fields) => fields.iter().map(|field| self.layout(field.ty)).fold(
-                Layout {
-                    bytes: 0,
-                    align: 1,
-                    depth: 0,
-                },
-                |before, field| Layout {
-                    bytes: before.bytes.next_multiple_of(field.align) + field.bytes,
-                    align: before.align.max(field.align),
-                    depth: before.depth.max(field.depth),
-                },
-            ),
-        };
-        Layout {
-            bytes: inner.bytes.next_multiple_of(inner.align),
-            depth: inner.depth + 1,
-            ..inner
-        }
-    }
-
-    fn layout(&self, ty: Type) -> Layout {
-        match ty {
-            Type::Bool | Type::Char => Layout::scalar(1),
-            Type::Int(int) => Layout::scalar(usize::from(int.bits / 8)),
-            Type::F32 => Layout::scalar(4),
-            Type::F64 | Type::Integer => Layout::scalar(8),
-            Type::Data(id) => self.types.facts[id.0].layout,
-        }
-    }
-
-    /// Checks the invariants of every type so far, and of those that they bring in.
-    pub(super) fn invariants(&mut self) {
-        while let Some((id, blocks)) = self.types.unchecked.pop() {
-            if blocks.is_empty() {
-                continue;
-            }
-            self.admit_sections(&blocks, "a data type", &["functions", "invariants"]);
-            let mut variables = Variables::new();
-            if let Shape::Struct(fields) = &self.system[id].shape {
-                let named = fields.iter().enumerate();
-                variables.extend(named.map(|(index, field)| {
-                    (field.name.clone(), Ok(Named::Field(id, index, field.ty)))
-                }));
-            }
-            let home = self.home(
-                Owner::Definition(self.system[id].name.clone()),
-                &blocks,
-                variables,
-                false,
-            );
-            self.check_functions(home);
-            self.distinct(
-                "invariant",
-                blocks
-                    .iter()
-                    .flat_map(|(_, block)| &block.invariants)
-                    .map(|it| &it.name),
-            );
-            for (scope, block) in blocks {
-                for invariant in &block.invariants {
-                    if let Ok(clause) = self
-                        .typer(scope, home, Section::Invariant)
-                        .clause(invariant)
-                    {
-                        self.system.types[id.0].invariants.push(clause);
-                    }
-                }
-            }
-        }
     }
 
     /// Adds the types that only threads' code may use. They are outside the root, so one that

@@ -28,7 +28,6 @@ pub(super) struct Instance<'a> {
 pub(super) struct Instances<'a> {
     pub all: Vec<Instance<'a>>,
     pub wiring: Wiring<'a>,
-    weight: usize,
 }
 
 impl<'a> Instances<'a> {
@@ -52,8 +51,13 @@ impl<'a> Checker<'a> {
     /// error counts if it looks like a root, so that the error is seen and the system not skipped.
     pub(super) fn is_root(&mut self, id: Id) -> bool {
         let tree = self.tree;
+        let scope = tree[id].parent.unwrap_or(Id::TOP);
+        let is_other =
+            |base| matches!(self.class_of(scope, base), Ok(Some(it)) if it != Class::System);
+        if tree[id].bases.iter().any(is_other) {
+            return false;
+        }
         let parts: Vec<_> = match self.members_of_definition(id) {
-            Ok(members) if members.class != Class::System => return false,
             Ok(members) => {
                 let inherited = members.features.iter().flat_map(Feature::declarations);
                 inherited.chain(tree[id].members.iter().copied()).collect()
@@ -90,7 +94,7 @@ impl<'a> Checker<'a> {
         }
         let mut instances = Instances::default();
         self.instance(&mut instances, id, None, members);
-        if instances.weight > MAX_INSTANCES {
+        if self.instantiated > MAX_INSTANCES {
             let what = "the system has too many parts, ports, connections and attributes";
             return Err(self.report(Fault::limit(
                 element.span,
@@ -117,7 +121,6 @@ impl<'a> Checker<'a> {
         }
         let features = std::mem::take(&mut members.features);
         let index = instances.all.len();
-        instances.weight += members.weight;
         instances.all.push(Instance {
             id,
             parent,
@@ -130,7 +133,7 @@ impl<'a> Checker<'a> {
         let mut links = Vec::new();
         for feature in &features {
             match feature.kind {
-                _ if instances.weight > MAX_INSTANCES => return index,
+                _ if self.instantiated > MAX_INSTANCES => return index,
                 Kind::Part => {
                     let part = self.part(instances, index, feature);
                     instances.all[index].parts.insert(feature.name, part);
@@ -144,7 +147,7 @@ impl<'a> Checker<'a> {
             }
         }
         for link in links {
-            if instances.weight <= MAX_INSTANCES {
+            if self.instantiated <= MAX_INSTANCES {
                 self.link(instances, index, link).ok();
             }
         }
@@ -169,11 +172,7 @@ impl<'a> Checker<'a> {
             ) | (Class::Process, Class::Thread)
                 | (Class::Processor | Class::Platform, Class::Platform)
         ) {
-            let message = format!(
-                "a `{}` inside a `{}` is not supported",
-                inner.name(),
-                outer.name()
-            );
+            let message = format!("{} inside {} is not supported", inner, outer);
             let help =
                 "a system holds systems, processes and a processor, and a process holds one thread";
             return Err(self.error(element.span, message, help));

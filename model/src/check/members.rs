@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::lookup::Definition;
-use super::{Checked, Checker, all};
+use super::{Checked, Checker, Reported, all};
 use crate::error::Fault;
 use crate::gumbo::{self, Block};
 use crate::library::Class;
@@ -28,8 +28,6 @@ pub(super) struct Members<'a> {
     pub blocks: Vec<(Id, &'a Block)>,
     /// Whether a member was refused, so that a name may be unknown for that reason alone.
     pub incomplete: bool,
-    /// How many declarations went into it.
-    pub weight: usize,
 }
 
 /// A usage and its redefinitions.
@@ -129,12 +127,8 @@ impl<'a> Checker<'a> {
                 Some(Class::Struct) if class == Class::Array => {}
                 Some(other) if other != class => {
                     let id = lineage.open.first().copied().unwrap_or(scope);
-                    let message = format!(
-                        "`{}` is both a `{}` and a `{}`",
-                        self.tree[id].name(),
-                        other.name(),
-                        class.name()
-                    );
+                    let message =
+                        format!("`{}` is both {} and {}", self.tree[id].name(), other, class);
                     return Err(self.error(
                         self.tree[id].name_span(),
                         message,
@@ -205,7 +199,7 @@ impl<'a> Checker<'a> {
         let Some(class) = lineage.class else {
             let element = &tree[definition.unwrap_or(id)];
             if self.replay(&element.faults) {
-                return Err(super::Reported);
+                return Err(Reported);
             }
             let (lack, help) = match definition {
                 Some(_) => (
@@ -223,7 +217,6 @@ impl<'a> Checker<'a> {
             properties: HashMap::new(),
             blocks: Vec::new(),
             incomplete: false,
-            weight: 1,
         };
         let mut by_name = HashMap::new();
         let usages = usages.into_iter().map(|usage| (usage, u64::MAX));
@@ -233,7 +226,7 @@ impl<'a> Checker<'a> {
                 other < layer && (ancestors == u64::MAX || ancestors >> other & 1 == 1)
             };
             members.incomplete |= self.replay(&tree[owner].faults);
-            members.weight += tree[owner].members.len();
+            self.instantiated += tree[owner].members.len();
             for block in &tree[owner].blocks {
                 members.incomplete |= self.replay(&block.faults);
                 members.blocks.push((owner, block));
@@ -269,7 +262,7 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         if self.replay(&element.faults) {
-            return Err(super::Reported);
+            return Err(Reported);
         }
         let existing = by_name.get(name).map(|&index| &mut members.features[index]);
         match (&element.redefines, existing) {
@@ -334,10 +327,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn refuse_blocks(&mut self, members: &Members<'a>) {
         for (_, block) in &members.blocks {
-            self.report(gumbo::misplaced(
-                block.head,
-                &format!("a `{}`", members.class.name()),
-            ));
+            self.report(gumbo::misplaced(block.head, &members.class.to_string()));
         }
     }
 
@@ -351,7 +341,7 @@ impl<'a> Checker<'a> {
                         each has ports, and only systems and processes have connections";
             self.error(
                 element.span,
-                format!("a `{}` cannot have this member", owner.name()),
+                format!("{} cannot have this member", owner),
                 help,
             );
         }

@@ -1,7 +1,7 @@
 //! Properties and their values.
 
 use super::members::{Feature, Members};
-use super::{Checked, Checker};
+use super::{Checked, Checker, Reported};
 use crate::error::{Fault, nearest};
 use crate::gumbo;
 use crate::library::{
@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
             Some((_, classes)) => {
                 let owners: Vec<_> = classes.iter().map(|class| class.name()).collect();
                 (
-                    format!("a `{}` has no `{name}`", class.name()),
+                    format!("{} has no `{name}`", class),
                     format!("set it on the `{}`", owners.join("` or `")),
                 )
             }
@@ -176,7 +176,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<(T, Span)> {
         setting?.ok_or_else(|| {
             if members.incomplete {
-                return super::Reported;
+                return Reported;
             }
             let owner = &self.tree[members.definition.unwrap_or(owner)];
             let name = example.split(' ').next().unwrap_or(example);

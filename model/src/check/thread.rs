@@ -1,8 +1,9 @@
 //! Threads, and the schedule that their domains imply.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
-use super::function::{Named, Variables};
+use super::function::{HomeId, Named, Variables};
 use super::instance::{Instance, Instances};
 use super::{Checked, Checker, Reported};
 use crate::error::Fault;
@@ -14,7 +15,7 @@ use crate::{Contract, Direction, Dispatch, Language, Port, PortId, Slot, Thread,
 const DEFAULT_SLOT_NANOS: u64 = 50_000_000;
 
 /// For the index of each thread's instance, the thread and the home of its contract's names.
-pub(super) type Threads = HashMap<usize, (ThreadId, super::function::HomeId)>;
+pub(super) type Threads = HashMap<usize, (ThreadId, HomeId)>;
 
 impl<'a> Checker<'a> {
     pub(super) fn threads(&mut self, instances: &Instances<'a>) -> Checked<Threads> {
@@ -293,7 +294,7 @@ impl<'a> Checker<'a> {
             None => {
                 let message = format!(
                     "the threads' slots take {:?}, which is more than the `Frame_Period`",
-                    std::time::Duration::from_nanos(used)
+                    Duration::from_nanos(used)
                 );
                 let help = "lengthen the frame, or lower a `Compute_Execution_Time`, which is 50 ms by default";
                 return Err(self.error(span, message, help));

@@ -4,12 +4,13 @@
 //! even a whole second declaration where a `;` is missing. So every child of a node is accounted
 //! for here, and one that is not understood becomes a fault.
 
-use sysml_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange};
+use sysml_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, TextRange};
 
+use super::cst::{self, children, excerpt, name, name_path, span_of, tokens};
 use super::{Element, Flow, Id, Import, Kind, Tree, Value};
 use crate::error::{Fault, nearest};
 use crate::limits::MAX_NESTING;
-use crate::source::{Name, NamePath, Source, Span};
+use crate::source::{NamePath, Source, Span};
 use crate::{gumbo, library};
 
 /// Parses every file, or gives their syntax errors.
@@ -57,7 +58,7 @@ impl Lowering<'_> {
             ));
         }
 
-        let parse = sysml_syntax::parse(&unqualify_arrows(self.text));
+        let parse = cst::parse(self.text);
         let root = parse.syntax();
         let (copies, own): (Vec<_>, Vec<_>) = root.children().partition(is_library_package);
         let is_copied = |at: TextRange| {
@@ -74,7 +75,7 @@ impl Lowering<'_> {
         if let Some(error) = errors.min_by_key(|error| error.range.start()) {
             return self
                 .errors
-                .push(syntax_error(self.span(error.range), &error.message));
+                .push(cst::syntax_error(self.file, self.text, error));
         }
         for copy in &copies {
             self.refuse_blocks_in(copy, Id::TOP, "the AADL library");
@@ -119,7 +120,7 @@ impl Lowering<'_> {
                 let span = self.span(part.text_range());
                 let message = format!(
                     "`{}` is not supported in this declaration",
-                    self.excerpt(span)
+                    excerpt(self.text, span)
                 );
                 element.faults.push(Fault::new(span, message, "remove it"));
                 break;
@@ -127,7 +128,7 @@ impl Lowering<'_> {
         }
         self.tree.elements.push(element);
         self.tree.elements[parent.0].members.push(id);
-        if kind == Kind::ForeignDefinition {
+        if matches!(kind, Kind::ForeignDefinition | Kind::Alias) {
             return self.refuse_blocks_in(node, parent, "this kind of definition");
         }
         for body in node.children().filter(|child| child.kind() == K::BODY) {
@@ -153,7 +154,12 @@ impl Lowering<'_> {
                 .collect()
         };
         let only_path = || <[_; 1]>::try_from(paths()?).ok().map(|[path]| path);
+        let is_usage = !matches!(
+            element.kind,
+            Kind::Package | Kind::Definition | Kind::Enumeration
+        );
         match part.kind() {
+            K::TYPING | K::REDEFINITION | K::VALUE if !is_usage => None,
             K::NAME => set(&mut element.name, path(part.clone())?.last),
             K::ABSTRACT_KW => {
                 element.is_abstract = true;
@@ -214,7 +220,7 @@ impl Lowering<'_> {
         let span = self.head(node);
         self.defer(parent, Fault::new(
             span,
-            format!("`{}` is not supported", self.excerpt(span)),
+            format!("`{}` is not supported", excerpt(self.text, span)),
             "use parts, ports, attributes, connections and allocations, and state behaviour in GUMBO",
         ));
     }
@@ -362,16 +368,6 @@ impl Lowering<'_> {
         last.map_or(whole, |last| whole.to(self.span(last.text_range())))
     }
 
-    fn excerpt(&self, span: Span) -> String {
-        self.text[span.range()]
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .chars()
-            .take(60)
-            .collect()
-    }
-
     fn span(&self, range: TextRange) -> Span {
         span_of(self.file, range)
     }
@@ -417,86 +413,6 @@ fn is_library_package(node: &SyntaxNode) -> bool {
     }
 }
 
-/// Blanks the qualifiers in `xs->Package::function`, which is SysML that the parser does not take.
-/// Such an expression is never evaluated here, and every offset stays as it was.
-fn unqualify_arrows(text: &str) -> String {
-    let (mut tokens, _) = sysml_syntax::lex(text);
-    tokens.retain(|token| !token.kind.is_trivia());
-    let mut blanked = text.to_owned();
-    for (arrow, _) in tokens
-        .iter()
-        .enumerate()
-        .filter(|(_, token)| token.kind == K::ARROW)
-    {
-        let pairs = tokens[arrow + 1..].chunks_exact(2);
-        for token in pairs
-            .take_while(|pair| pair[0].kind == K::IDENT && pair[1].kind == K::COLON_COLON)
-            .flatten()
-        {
-            blanked.replace_range(token.range.clone(), &" ".repeat(token.range.len()));
-        }
-    }
-    blanked
-}
-
-/// The parser names tokens by their kinds, which users have never seen.
-fn syntax_error(span: Span, message: &str) -> Fault {
-    let spell = |word: &str| {
-        let kind = word.trim_end_matches(',');
-        let spelling = match kind {
-            "EOF" => "the end of the file",
-            "IDENT" | "UNRESTRICTED_NAME" => "a name",
-            "COMMENT_BODY" => "a `/* */` comment",
-            "SEMICOLON" => "`;`",
-            "L_BRACE" => "`{`",
-            "R_BRACE" => "`}`",
-            "R_PAREN" => "`)`",
-            "R_BRACKET" => "`]`",
-            _ => match kind.strip_suffix("_KW") {
-                Some(keyword) => &format!("the keyword `{}`", keyword.to_lowercase()),
-                None => kind,
-            },
-        };
-        format!("{spelling}{}", &word[kind.len()..])
-    };
-    let message = message.split(' ').map(spell).collect::<Vec<_>>().join(" ");
-    let help = "check the syntax here and just before; a keyword needs quotes to be a name, as in `'state'`";
-    Fault::new(span, format!("syntax error: {message}"), help)
-}
-
 fn set<T>(slot: &mut Option<T>, value: T) -> Option<()> {
     slot.replace(value).is_none().then_some(())
-}
-
-pub(super) fn children(node: &SyntaxNode) -> impl Iterator<Item = SyntaxElement> + use<> {
-    node.children_with_tokens()
-        .filter(|child| !child.kind().is_trivia())
-}
-
-fn tokens(node: &SyntaxNode) -> impl Iterator<Item = SyntaxToken> + use<> {
-    let all = node
-        .descendants_with_tokens()
-        .filter_map(SyntaxElement::into_token);
-    all.filter(|token| !token.kind().is_trivia())
-}
-
-fn name(file: usize, token: &SyntaxToken) -> Option<Name> {
-    matches!(token.kind(), K::IDENT | K::UNRESTRICTED_NAME).then(|| Name {
-        text: sysml_syntax::unquote(token.text()),
-        span: span_of(file, token.text_range()),
-    })
-}
-
-/// The names of a node that holds only names and their separators.
-pub(super) fn name_path(file: usize, node: &SyntaxNode) -> Option<NamePath> {
-    let names = tokens(node).filter(|token| !matches!(token.kind(), K::COLON_COLON | K::DOT));
-    NamePath::new(
-        names
-            .map(|token| name(file, &token))
-            .collect::<Option<_>>()?,
-    )
-}
-
-pub(super) fn span_of(file: usize, range: TextRange) -> Span {
-    Span::new(file, range.into())
 }

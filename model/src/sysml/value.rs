@@ -2,7 +2,7 @@
 
 use sysml_syntax::{SyntaxKind as K, SyntaxNode};
 
-use super::lower::{children, name_path, span_of};
+use super::cst::{children, name_path, span_of};
 use crate::limits::MAX_NESTING;
 use crate::source::{Name, NamePath, Span};
 
