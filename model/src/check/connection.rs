@@ -227,7 +227,8 @@ impl<'a> Checker<'a> {
         // Seen from inside, a component's own input is a source.
         let is_source =
             |port: &Terminal<'_>| (port.direction == Direction::In) == (port.owner == at);
-        let help = "connect a part's output or this component's input to a part's input or this component's output";
+        let help = "connect a part's output or this component's input \
+                    to a part's input or this component's output";
         if !is_source(&ports[source]) {
             return Err(self.error(
                 from.span(),

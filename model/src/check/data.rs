@@ -102,7 +102,8 @@ impl<'a> Checker<'a> {
     }
 
     fn not_a_type(&mut self, name: &str, span: Span) -> Reported {
-        let help = "use one of `Base_Types`, an `enum def`, or a `part def` that specializes `Data`, `Struct` or `Array`";
+        let help = "use one of `Base_Types`, an `enum def`, \
+                    or a `part def` that specializes `Data`, `Struct` or `Array`";
         self.error(span, format!("`{name}` is not a supported data type"), help)
     }
 

@@ -243,11 +243,8 @@ impl<'a> Checker<'a> {
         let Some(first) = found.next() else {
             return Ok(None);
         };
-        let is_own = declared.declared[first].home == home
-            || path.simple().is_some()
-                && declared.homes[home]
-                    .functions
-                    .contains_key(path.last.text.as_str());
+        // A block's own function hides a library's.
+        let is_own = declared.homes[home].functions.get(path.last.text.as_str()) == Some(&first);
         match found.find(|&other| other != first) {
             Some(other) if !is_own => {
                 let message = format!("more than one library has a function `{}`", path.last);

@@ -38,7 +38,8 @@ impl<'a> Checker<'a> {
                     "Float" | "Real" => "use `Float_32` or `Float_64`",
                     "Natural" => "use a type with a size, such as `Unsigned_32`",
                     _ => {
-                        "under a root, use systems, processes and threads, joined by data and event ports"
+                        "under a root, use systems, processes and threads, \
+                         joined by data and event ports"
                     }
                 };
                 Err(self.error(path.span(), format!("`{name}` is not supported"), help))

@@ -238,11 +238,13 @@ impl<'a> Checker<'a> {
             ValueKind::Number(digits, unit) => self.quantity(digits, unit.as_ref(), value.span),
             ValueKind::Reference(path) => self.constant(scope, path, depth),
             ValueKind::Range(ends) => {
-                match (self.evaluate(scope, &ends[0], depth + 1)?, self.evaluate(scope, &ends[1], depth + 1)?) {
-                    (Constant::Picoseconds(low), Constant::Picoseconds(high)) if low <= high => Ok(Constant::UpToPicoseconds(high)),
-                    _ => Err(self.error(value.span, "this is not a range of times", "put the shorter first, as in `1 [ms] .. 5 [ms]`")),
-                }
-            }
+let low = self.evaluate(scope, &ends[0], depth + 1)?;
+match (low, self.evaluate(scope, &ends[1], depth + 1)?) {
+(Constant::Picoseconds(low), Constant::Picoseconds(high)) if low <= high => { Ok(Constant::UpToPicoseconds(high)) }
+_ => { let help = "put the shorter first, as in `1 [ms] .. 5 [ms]`";
+Err(self.error(value.span, "this is not a range of times", help)) }
+}
+}
             ValueKind::Other => Err(self.error(
                 value.span,
                 "this expression is not supported as a property's value",

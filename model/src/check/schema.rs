@@ -192,7 +192,8 @@ impl<'a> Checker<'a> {
         name: &Name,
     ) -> Checked<Place> {
         if point == Point::At {
-            let help = "`at` takes START, END or a `label` of the schema; for a component, write `before` or `after`";
+            let help = "`at` takes START, END or a `label` of the schema; \
+                        for a component, write `before` or `after`";
             let place = net.labels.get(name.text.as_str()).copied();
             return place
                 .ok_or_else(|| self.unknown("label", name, net.labels.keys().copied(), help));

@@ -296,7 +296,8 @@ impl<'a> Checker<'a> {
                     "the threads' slots take {:?}, which is more than the `Frame_Period`",
                     Duration::from_nanos(used)
                 );
-                let help = "lengthen the frame, or lower a `Compute_Execution_Time`, which is 50 ms by default";
+                let help = "lengthen the frame, or lower a `Compute_Execution_Time`, \
+                            which is 50 ms by default";
                 return Err(self.error(span, message, help));
             }
         }

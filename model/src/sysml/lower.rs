@@ -232,8 +232,12 @@ impl Lowering<'_> {
             .iter()
             .filter_map(|token| name(self.file, token))
             .collect();
+        let is_plain = node
+            .children()
+            .map(|child| child.kind())
+            .eq([K::QUALIFIED_NAME, K::BODY]);
         match NamePath::new(names) {
-            Some(path) if !has(K::STAR_STAR) && !has(K::L_BRACKET) && !has(K::L_BRACE) => {
+            Some(path) if is_plain && !has(K::STAR_STAR) && !has(K::L_BRACE) => {
                 let import = Import {
                     path,
                     wildcard: has(K::STAR),
@@ -245,8 +249,8 @@ impl Lowering<'_> {
                 parent,
                 Fault::new(
                     self.head(node),
-                    "recursive and filtered imports are not supported",
-                    "import each package with `::*`",
+                    "this form of import is not supported",
+                    "write `import Package::*;` or `import Package::Name;`",
                 ),
             ),
         }

@@ -141,9 +141,11 @@ fn blocks_are_inherited_and_each_instance_has_its_own() {
 
 #[test]
 fn keywords_can_be_names() {
-    let ports = "port 'state' : DataPort { in :>> type : Boolean; } port match : DataPort { in :>> type : Boolean; }";
+    let ports = "port 'state' : DataPort { in :>> type : Boolean; } \
+                 port match : DataPort { in :>> type : Boolean; }";
     let block = gumbo(
-        "state compute: Boolean; compute guarantee case \"a \\\"{}\\\"\": 'state' & state & match & compute;",
+        "state compute: Boolean; \
+         compute guarantee case \"a \\\"{}\\\"\": 'state' & state & match & compute;",
     );
     let system = accept(&thread("", &format!("{ports} {block}")));
     let clause = &system.threads[0].contract.compute.guarantees[0];

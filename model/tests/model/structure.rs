@@ -139,13 +139,15 @@ fn inheritance_faults() {
     refuse(&using("«part def A»;"), "specializes nothing");
     refuse(
         &using(
-            "part def B :> Thread { «attribute :>> Dispatch_Protocol = Sporadic»; } part def A :> Task, B;",
+            "part def B :> Thread { «attribute :>> Dispatch_Protocol = Sporadic»; } \
+             part def A :> Task, B;",
         ),
         "set twice",
     );
     refuse(
         &using(
-            "part def B :> Task { in port p : EventPort; } part def A :> B { in port «p» : EventPort; }",
+            "part def B :> Task { in port p : EventPort; } \
+             part def A :> B { in port «p» : EventPort; }",
         ),
         "declared twice",
     );
@@ -301,6 +303,11 @@ fn annotations_change_nothing() {
 #[test]
 fn unsupported_members_are_refused() {
     for (member, phrase) in [
+        ("«import HAMR::**»;", "form of import"),
+        (
+            "«import HAMR::* :>> Stack_Size = 1 [byte]»;",
+            "form of import",
+        ),
         ("«state idle»;", "`state idle` is not supported"),
         ("«assert constraint c» { true }", "not supported"),
         ("«part shared : Integer_32»;", "inside a `Thread`"),

@@ -91,7 +91,7 @@ impl Typer<'_, '_> {
                 format!("the event port `{name}` has no value"),
                 format!("write `HasEvent({name})`"),
             ),
-            // Every argument is evaluated, so a call would be undefined even if the body guards the read.
+            // Every argument is evaluated, so the body could not guard against an absent event.
             PortKind::EventData(_) if self.section == Section::Function => (
                 format!("reading the event data port `{name}` in a function is not supported"),
                 format!("pass it as an argument, from a clause that tests `HasEvent({name})`"),

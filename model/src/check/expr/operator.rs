@@ -124,7 +124,7 @@ impl<'a> Typer<'_, 'a> {
         Ok([base?, exponent?])
     }
 
-    /// Two operands of one type. The one that says more about its type goes first, and the other adapts.
+    /// Two operands of one type. The more rigid one is checked first, and the other adapts.
     fn alike(
         &mut self,
         left: &'a gumbo::Expr,
