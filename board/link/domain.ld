@@ -1,0 +1,11 @@
+/*
+ * Gathers one unit of a seL4 image, for `ld -r`. Its statics are the domain's whole writable
+ * segment, libmicrokit's included, so the final link sets their bounds.
+ */
+SECTIONS
+{
+    INCLUDE code.ld
+
+    .data : { *(.data .data.*) }
+    .bss : { *(.bss .bss.* COMMON) }
+}

@@ -1,0 +1,88 @@
+/*
+ * The scheduler's domain. Unit `n` is its channel `n` and its child `n + 1`, since sdfgen takes a
+ * child ID of 0 for none. The children are not passive: one that is stopped and resumed would never
+ * run again (seL4/microkit#591).
+ */
+#include <microkit.h>
+
+#include "scheduler.h"
+
+/* The highest channel, so that a yield that came with a tick is seen first. */
+#define TICK MAX_UNITS
+/* The registers up to the link register, in the order of `seL4_UserContext`. */
+#define REGISTERS_TO_X30 (offsetof(seL4_UserContext, x30) / sizeof(seL4_Word) + 1)
+
+/* Every domain starts at the same address, by the SDK's linker script. */
+extern char _start[];
+
+static seL4_UserContext registers;
+
+static seL4_CPtr tcb(uint32_t unit)
+{
+    return BASE_TCB_CAP + unit + 1;
+}
+
+void platform_fatal(const char *why)
+{
+    microkit_dbg_puts("\nHYPERSTEP|FATAL: ");
+    microkit_dbg_puts(why);
+    microkit_dbg_puts("\n");
+}
+
+void platform_wake(uint32_t unit)
+{
+    /* Not `microkit_deferred_notify`: a halt may replace one wake-up by another. */
+    microkit_have_signal = seL4_True;
+    microkit_signal_msg = microkit_msginfo_new(0, 0);
+    microkit_signal_cap = BASE_OUTPUT_NOTIFICATION_CAP + unit;
+}
+
+/* `microkit_pd_restart` would leave the stack pointer where the fault had it. */
+void platform_start(uint32_t unit)
+{
+    registers.pc = (seL4_Word)_start;
+    registers.sp = STACK_TOP + (seL4_Word)unit * UNIT_STRIDE;
+    if (seL4_TCB_WriteRegisters(tcb(unit), seL4_True, 0, 2, &registers) != seL4_NoError) {
+        platform_fatal("a unit could not be started");
+    }
+}
+
+void platform_halt(uint32_t unit, struct site *site)
+{
+    if (seL4_TCB_ReadRegisters(tcb(unit), seL4_True, 0, REGISTERS_TO_X30, &registers) !=
+        seL4_NoError) {
+        platform_fatal("a unit could not be halted");
+    }
+    site->pc = registers.pc;
+    site->caller = registers.x30;
+    site->frame = registers.x29;
+}
+
+void init(void)
+{
+    /* The children have lower priorities, so none has run yet. */
+    for (uint32_t unit = 0; unit < UNIT_COUNT; unit++) {
+        microkit_pd_stop(unit + 1);
+    }
+    scheduler_boot();
+}
+
+void notified(microkit_channel channel)
+{
+    if (channel == TICK) {
+        scheduler_tick();
+    } else {
+        scheduler_yielded(channel);
+    }
+}
+
+seL4_Bool fault(microkit_child child, microkit_msginfo message, microkit_msginfo *reply)
+{
+    (void)reply;
+    if (microkit_msginfo_get_label(message) == seL4_Fault_VMFault) {
+        scheduler_faulted(child - 1, CAUSE_MEMORY, microkit_mr_get(seL4_VMFault_Addr));
+    } else {
+        scheduler_faulted(child - 1, CAUSE_INSTRUCTION, 0);
+    }
+    return seL4_False;
+}

@@ -1,0 +1,96 @@
+//! The virtual addresses of everything outside the units' code and statics.
+//!
+//! They are the same in every unit and on every target, so generated code holds them as constants,
+//! and a unit whose statics are ruined can still find its snapshot. Areas lie far apart, and only
+//! their used parts are mapped, so the gaps are guard pages.
+
+use core::ops::Range;
+
+use crate::Region;
+
+/// The size of a page.
+pub const PAGE: usize = 4096;
+const MIB: usize = 1 << 20;
+const BASE: usize = 0x10_0000_0000;
+const WINDOW: usize = 256 * MIB;
+
+/// Commands and status, between the controller and the scheduler.
+pub const CONTROL: usize = BASE;
+/// The controller's results, which outlast its restarts.
+pub const LEDGER: Range<usize> = BASE + 2 * MIB..BASE + 4 * MIB;
+/// What the observers remember between dispatches.
+pub const TRACKING: Region = Region::at(BASE + 16 * MIB, 32 * MIB);
+/// The controller's copies of the tracking, the queues and the mailboxes.
+pub const ARCHIVE: Region = Region::at(BASE + 64 * MIB, 96 * MIB);
+/// The ports' queues, each on pages of its own.
+pub const QUEUES: Region = Region::at(BASE + WINDOW, WINDOW - 2 * MIB);
+
+/// The most stack that a unit can have.
+pub const MAX_STACK: usize = 32 * MIB;
+/// The most that a unit's statics and heap can be together.
+pub const MAX_MEMORY: usize = 60 * MIB;
+
+/// The controller or a thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Unit(u32);
+
+impl Unit {
+    /// The most units: Microkit's 63 domains, less the scheduler and its tick.
+    pub const MAX: usize = 61;
+    /// The controller.
+    pub const CONTROLLER: Self = Self(0);
+    /// The distance between one unit's areas and the next's.
+    pub const STRIDE: usize = WINDOW;
+
+    /// The thread with this index in the system.
+    pub const fn thread(index: usize) -> Self {
+        assert!(index + 1 < Self::MAX);
+        Self(index as u32 + 1)
+    }
+
+    /// The unit with this [number](Self::number).
+    pub const fn numbered(number: usize) -> Self {
+        assert!(number < Self::MAX);
+        Self(number as u32)
+    }
+
+    /// The number by which the scheduler knows it.
+    pub const fn number(self) -> usize {
+        self.0 as usize
+    }
+
+    /// Its index among the threads, unless it is the controller.
+    pub const fn thread_index(self) -> Option<usize> {
+        self.number().checked_sub(1)
+    }
+
+    const fn window(self) -> usize {
+        BASE + (self.number() + 2) * WINDOW
+    }
+
+    /// What it has logged, and why it died.
+    pub const fn outbox(self) -> Region {
+        Region::at(self.window(), 5 * PAGE)
+    }
+
+    /// A thread's orders, cursors and state variables.
+    pub const fn mailbox(self) -> Region {
+        Region::at(self.window() + MIB, 7 * MIB)
+    }
+
+    /// Where its stack may be, with the guard below it. The stack grows down from the end.
+    pub const fn stack(self) -> Range<usize> {
+        self.window() + 8 * MIB..self.window() + 62 * MIB
+    }
+
+    /// Where its heap starts.
+    pub const fn heap(self) -> usize {
+        self.window() + 64 * MIB
+    }
+
+    /// Its own copies of its statics and heap.
+    pub const fn snapshots(self) -> Region {
+        Region::at(self.window() + 128 * MIB, 2 * (MAX_MEMORY + 2 * MIB))
+    }
+}

@@ -1,0 +1,126 @@
+//! What a unit has to say: its log, and why it died.
+//!
+//! A unit writes its own outbox, and the controller empties it. No thread reaches the console, so
+//! none can forge or split a result line.
+
+use core::fmt::{self, Write};
+
+use crate::{Bytes, Region, Unit, unit};
+
+const LAST_WORDS: usize = 1024;
+
+/// Why a unit ended itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Death {
+    /// A panic, or a failed C `assert`. The words are `<file>:<line>: <message>`.
+    Panic = 1,
+    /// An allocation failed.
+    OutOfMemory,
+    /// The running test's time is up.
+    Timeout,
+}
+
+/// One unit's outbox.
+#[derive(Clone, Copy)]
+pub struct Outbox(Region);
+
+impl Outbox {
+    /// The outbox of `unit`.
+    pub const fn of(unit: Unit) -> Self {
+        Self(unit.outbox())
+    }
+
+    /// What the unit has logged since the log was last cleared.
+    pub fn log(self) -> Text {
+        Text(self.0.part(LAST_WORDS, self.0.size() - LAST_WORDS))
+    }
+
+    /// What the unit said as it died.
+    pub fn last_words(self) -> Text {
+        Text(self.0.part(8, LAST_WORDS - 8))
+    }
+
+    /// Why the unit ended itself, if it did. The next call returns `None`.
+    pub fn take_death(self) -> Option<Death> {
+        let code = self.0.word(0).take();
+        [Death::Panic, Death::OutOfMemory, Death::Timeout]
+            .into_iter()
+            .find(|&death| death as u64 == code)
+    }
+
+    pub(crate) fn record_death(self, death: Death, words: fmt::Arguments<'_>) {
+        let mut text = self.last_words();
+        text.clear();
+        // A `Display` that fails leaves what it wrote.
+        let _ = text.write_fmt(words);
+        self.0.word(0).set(death as u64);
+    }
+}
+
+/// Text in shared memory. What does not fit is counted and dropped.
+#[derive(Clone, Copy)]
+pub struct Text(Region);
+
+impl Text {
+    fn room(self) -> &'static Bytes {
+        &self.0.bytes()[8..]
+    }
+
+    fn written(self) -> usize {
+        self.0.word(0).get() as usize
+    }
+
+    /// The bytes that fitted.
+    pub fn bytes(self) -> &'static Bytes {
+        &self.room()[..self.written().min(self.room().len())]
+    }
+
+    /// How many bytes did not fit.
+    pub fn dropped(self) -> usize {
+        self.written().saturating_sub(self.room().len())
+    }
+
+    /// Appends bytes.
+    pub fn append(self, bytes: &[u8]) {
+        for (cell, &byte) in self.room()[self.bytes().len()..].iter().zip(bytes) {
+            cell.set(byte);
+        }
+        let written = self.written().saturating_add(bytes.len());
+        self.0.word(0).set(written as u64);
+    }
+
+    /// Empties it.
+    pub fn clear(self) {
+        self.0.word(0).set(0);
+    }
+}
+
+impl Write for Text {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.append(text.as_bytes());
+        Ok(())
+    }
+}
+
+struct Logger;
+
+impl log::Log for Logger {
+    fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record<'_>) {
+        let mut log = Outbox::of(unit::identity().unit).log();
+        // A `Display` that fails leaves what it wrote.
+        let _ = writeln!(log, "{} {}", record.level(), record.args());
+    }
+
+    fn flush(&self) {}
+}
+
+/// Sends the running unit's `log` records to its outbox.
+pub fn install_logger() {
+    if log::set_logger(&Logger).is_ok() {
+        log::set_max_level(log::LevelFilter::Trace);
+    }
+}

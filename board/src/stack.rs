@@ -1,0 +1,48 @@
+//! Reading the stack of a unit that is not running.
+
+use core::ops::Range;
+use core::ptr;
+
+use crate::Unit;
+
+/// The mapped part of a unit's stack. The controller can read every unit's.
+#[derive(Clone, Copy, Debug)]
+pub struct Stack {
+    unit: Unit,
+    bytes: usize,
+}
+
+impl Stack {
+    /// The stack of `unit`, which has this many bytes.
+    pub const fn of(unit: Unit, bytes: usize) -> Self {
+        assert!(bytes <= crate::map::MAX_STACK);
+        Self { unit, bytes }
+    }
+
+    /// Its addresses.
+    pub const fn range(self) -> Range<usize> {
+        let top = self.unit.stack().end;
+        top - self.bytes..top
+    }
+
+    /// Whether `address` lies in the guard below it.
+    pub fn is_overflow(self, address: u64) -> bool {
+        (self.unit.stack().start..self.range().start).contains(&(address as usize))
+    }
+
+    fn word(self, address: usize) -> Option<usize> {
+        (address.is_multiple_of(8) && self.range().contains(&address)).then(|| {
+            // SAFETY: the word is mapped, and the frames that it belonged to are abandoned or
+            // suspended. The value is only ever reported.
+            unsafe { ptr::with_exposed_provenance::<usize>(address).read_volatile() }
+        })
+    }
+
+    /// The return addresses of the frame records that start at `frame`, innermost first.
+    pub fn backtrace(self, frame: u64) -> impl Iterator<Item = u64> {
+        let outer = move |&frame: &usize| self.word(frame).filter(|&outer| outer > frame);
+        core::iter::successors(Some(frame as usize), outer)
+            .map_while(move |frame| self.word(frame.wrapping_add(8)))
+            .map(|address| address as u64)
+    }
+}

@@ -1,0 +1,119 @@
+//! What a C thread's generated glue and the small C library call. `c/include/hyperstep.h` declares
+//! them, and each pointer is to a value of the port's or the variable's own type.
+
+#![expect(unsafe_code, reason = "the interface to C")]
+
+use core::ffi::{CStr, c_char};
+use core::fmt::Write;
+use core::slice;
+
+use hyperstep_board::outbox::{Death, Outbox};
+use hyperstep_board::{Bytes, copy, unit};
+
+use crate::{Input, Queue, Variable};
+
+unsafe extern "C" {
+    safe fn hyperstep_initialize();
+    safe fn hyperstep_dispatch();
+}
+
+pub fn initialize() {
+    hyperstep_initialize();
+}
+
+pub fn dispatch() {
+    hyperstep_dispatch();
+}
+
+/// The caller's value that is as large as `like`.
+unsafe fn theirs<'a>(value: *const u8, like: &Bytes) -> &'a Bytes {
+    // SAFETY: the module's obligation. Padding is copied but never interpreted.
+    unsafe { slice::from_raw_parts(value.cast(), like.len()) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hyperstep_is_empty(input: &Input) -> bool {
+    input.is_empty()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hyperstep_discard(input: &Input) {
+    input.keep_last(0);
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hyperstep_dequeue(input: &Input, dropped: &mut u64, to: *mut u8) -> bool {
+    let Some((value, lost)) = input.dequeue() else {
+        return false;
+    };
+    *dropped = lost;
+    // SAFETY: the module's obligation.
+    copy(value, unsafe { theirs(to, value) });
+    true
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hyperstep_sample(input: &Input, to: *mut u8) -> bool {
+    let (value, is_fresh) = (input.queue.latest(), input.dequeue().is_some());
+    // SAFETY: the module's obligation.
+    copy(value, unsafe { theirs(to, value) });
+    is_fresh
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hyperstep_put(queue: &Queue, from: *const u8) -> bool {
+    let slot = queue.push();
+    // SAFETY: the module's obligation.
+    copy(unsafe { theirs(from, slot) }, slot);
+    true
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hyperstep_publish(variable: &Variable, from: *const u8) -> bool {
+    let slot = variable.expose();
+    // SAFETY: the module's obligation.
+    copy(unsafe { theirs(from, slot) }, slot);
+    true
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hyperstep_log(byte: u8) {
+    Outbox::of(unit::identity().unit).log().append(&[byte]);
+}
+
+/// The digits of a float's magnitude, for `printf`.
+#[repr(C)]
+pub struct Digits {
+    len: usize,
+    text: [u8; 400],
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hyperstep_digits(value: f64, precision: u8, exponent: bool, to: &mut Digits) {
+    let mut text = heapless::String::<400>::new();
+    let precision = usize::from(precision);
+    // Digits past the room are dropped.
+    let _ = match exponent {
+        true => write!(text, "{value:.precision$e}"),
+        false => write!(text, "{value:.precision$}"),
+    };
+    to.len = text.len();
+    to.text[..text.len()].copy_from_slice(text.as_bytes());
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hyperstep_assert_failed(
+    condition: *const c_char,
+    file: *const c_char,
+    line: u32,
+) -> ! {
+    // SAFETY: the `assert` macro passes string literals.
+    let [condition, file] = [condition, file].map(|text| unsafe { CStr::from_ptr(text) });
+    let [condition, file] = [condition, file].map(|text| text.to_str().unwrap_or("?"));
+    unit::die(Death::Panic, format_args!("{file}:{line}: assertion failed: {condition}"))
+}
+
+const _: () = {
+    assert!(size_of::<Queue>() == 32 && size_of::<Input>() == 56 && size_of::<Variable>() == 24);
+    assert!(size_of::<unit::Identity>() == 16 && size_of::<Digits>() == 408);
+};

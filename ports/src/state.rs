@@ -1,0 +1,90 @@
+//! GUMBO state variables, as a thread shows them and as a test sets them.
+
+use hyperstep_board::{Bytes, Region};
+
+use crate::Wire;
+use crate::queue::valid;
+
+const WRITTEN: u64 = 1;
+const UNREAD: u64 = 2;
+const INJECTED: u64 = 4;
+
+/// One state variable's place in its thread's mailbox.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Variable {
+    /// A word of flags, the published value, and the injected one.
+    region: Region,
+    size: usize,
+}
+
+impl Variable {
+    /// The room that a variable of `size` bytes takes.
+    pub const fn room(size: usize) -> usize {
+        8 + 2 * size.next_multiple_of(8)
+    }
+
+    /// The variable at `offset` in `mailbox`.
+    pub const fn new(mailbox: Region, offset: usize, size: usize) -> Self {
+        Self { region: mailbox.part(offset, Self::room(size)), size }
+    }
+
+    fn slot(&self, index: usize) -> &'static Bytes {
+        let offset = 8 + index * self.size.next_multiple_of(8);
+        self.region.part(offset, self.size).bytes()
+    }
+
+    fn has(&self, flag: u64) -> bool {
+        self.region.word(0).get() & flag != 0
+    }
+
+    fn raise(&self, flags: u64) {
+        self.region.word(0).update(|old| old | flags);
+    }
+
+    fn lower(&self, flag: u64) -> bool {
+        let had = self.has(flag);
+        self.region.word(0).update(|old| old & !flag);
+        had
+    }
+
+    /// Publishes a value, whose bytes the caller then writes.
+    pub fn expose(&self) -> &'static Bytes {
+        self.raise(WRITTEN | UNREAD);
+        self.slot(0)
+    }
+
+    /// Publishes the thread's value.
+    pub fn publish<T: Wire>(&self, value: &T) {
+        value.encode(self.expose());
+    }
+
+    /// Replaces the thread's value by the injected one, if there is one.
+    pub fn adopt<T: Wire>(&self, value: &mut T) {
+        if self.lower(INJECTED) {
+            *value = valid(self.slot(1));
+        }
+    }
+
+    /// Sets the value that the thread adopts when it next runs.
+    pub fn inject<T: Wire>(&self, value: &T) {
+        self.raise(INJECTED);
+        value.encode(self.slot(1));
+    }
+
+    /// The published value, unless a test has read it already.
+    #[track_caller]
+    pub fn read<T: Wire>(&self) -> Option<T> {
+        if self.lower(UNREAD) { Some(valid(self.slot(0))) } else { None }
+    }
+
+    /// The published value, unless the thread has never published one.
+    pub fn published(&self) -> Option<&'static Bytes> {
+        self.has(WRITTEN).then(|| self.slot(0))
+    }
+
+    /// The value with which the thread's next dispatch begins.
+    pub fn upcoming(&self) -> Option<&'static Bytes> {
+        if self.has(INJECTED) { Some(self.slot(1)) } else { self.published() }
+    }
+}
