@@ -1,1 +1,20 @@
-//! Placeholder.
+//! The contract checks.
+//!
+//! Generated code describes one system in the [`table`] types, and gives each clause as a function
+//! built from [`eval`]. An [`Observer`] is told what the schedule does. It copies the values that
+//! clauses read into [`Cell`]s, so that a check consumes nothing, and reports to a [`Reporter`].
+
+#![cfg_attr(not(test), no_std)]
+#![forbid(unsafe_code)]
+
+mod cell;
+mod composition;
+pub mod eval;
+mod gumbo;
+mod observer;
+mod report;
+pub mod table;
+
+pub use cell::Cell;
+pub use observer::{Admission, Layers, Observer};
+pub use report::{Expect, Kind, Name, Position, Reporter, Violation};

@@ -1,0 +1,102 @@
+//! Says who died, why and where.
+
+use core::fmt::{self, Display};
+use core::sync::atomic::Ordering::Relaxed;
+
+use hyperstep_board::Unit;
+use hyperstep_board::outbox::{Death, Outbox};
+use hyperstep_board::stack::Stack;
+use hyperstep_scheduler::{Cause, Control, Fault};
+
+use crate::line::Lossy;
+use crate::plan::Plan;
+
+/// The end of one unit.
+pub struct Obituary {
+    pub cause: Cause,
+    unit: Unit,
+    /// The thread's name, unless it was the controller.
+    thread: Option<&'static str>,
+    death: Option<Death>,
+    /// Whether the controller was in its runtime, rather than in the test's own code.
+    was_busy: bool,
+    is_overflow: bool,
+    address: u64,
+    trace: heapless::Vec<u64, 12>,
+}
+
+impl Obituary {
+    /// The unit that the scheduler has just halted, if any.
+    #[inline]
+    pub fn of_last_fault(plan: &Plan) -> Option<Self> {
+        let fault = Control::shared().fault.get();
+        Some(Self::new(plan, fault.cause()?, fault))
+    }
+
+    fn new(plan: &Plan, cause: Cause, Fault { unit, site, .. }: Fault) -> Self {
+        let unit = Unit::numbered(unit as usize);
+        let thread = unit.thread_index().map(|index| &plan.system.threads[index]);
+        let stack = Stack::of(unit, thread.map_or(plan.stack_bytes, |thread| thread.stack_bytes));
+        let trace = [site.pc, site.caller].into_iter().chain(stack.backtrace(site.frame));
+        Self {
+            cause,
+            unit,
+            thread: thread.map(|thread| thread.name),
+            death: Outbox::of(unit).take_death(),
+            was_busy: Control::shared().busy.load(Relaxed) != 0,
+            is_overflow: cause == Cause::Memory && stack.is_overflow(site.address),
+            address: site.address,
+            trace: trace.take(12).collect(),
+        }
+    }
+
+    pub fn is_timeout(&self) -> bool {
+        self.cause == Cause::Timeout || self.death == Some(Death::Timeout)
+    }
+
+    fn last_words(&self) -> heapless::Vec<u8, 1024> {
+        let words = Outbox::of(self.unit).last_words().bytes();
+        words.iter().map(|byte| byte.get()).collect()
+    }
+
+    /// Whether it was the test's own code that panicked, with `expected` in its message.
+    pub fn is_own_panic(&self, expected: &str) -> bool {
+        let words = alloc::format!("{}", Lossy(&self.last_words()));
+        let message = words.split_once(": ").map_or("", |(_, message)| message);
+        (self.thread, self.death, self.was_busy) == (None, Some(Death::Panic), false)
+            && message.contains(expected)
+    }
+
+    /// Where it was, for the driver to turn into a function and a line.
+    pub fn trace(&self) -> impl Display {
+        fmt::from_fn(|f| {
+            write!(f, " [trace {}", self.unit.number())?;
+            self.trace.iter().try_for_each(|address| write!(f, " {address:x}"))?;
+            f.write_str("]")
+        })
+    }
+}
+
+impl Display for Obituary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.thread {
+            Some(name) => write!(f, "thread {name} ")?,
+            None if self.was_busy => f.write_str("the controller ")?,
+            None => f.write_str("the test ")?,
+        }
+        let words = self.last_words();
+        match (self.death, self.cause) {
+            (Some(Death::Panic), _) => return write!(f, "panicked at {}", Lossy(&words)),
+            (Some(Death::OutOfMemory), _) => write!(f, "exhausted its heap ({})", Lossy(&words)),
+            (Some(Death::Timeout), _) | (_, Cause::Timeout) => f.write_str("ran out of time"),
+            (_, Cause::Overrun) => f.write_str("overran its slot's watchdog"),
+            (_, Cause::Memory) if self.is_overflow => f.write_str("overflowed its stack"),
+            (_, Cause::Memory) => {
+                write!(f, "crashed on a bad memory access at {:#x}", self.address)
+            }
+            (_, Cause::Instruction) => f.write_str("crashed on an illegal instruction"),
+            (_, Cause::Arithmetic) => f.write_str("crashed on a division by zero"),
+        }?;
+        self.trace().fmt(f)
+    }
+}

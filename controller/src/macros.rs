@@ -1,0 +1,242 @@
+//! The macros that tests are written with, and their plumbing.
+
+#![expect(clippy::crate_in_macro_def, reason = "they mean the crate of the tests")]
+
+use core::fmt::Debug;
+
+/// Declares tests, in suites or on their own.
+///
+/// ```text
+/// system_tests! {
+///     suite dosing(sysverif = off) {
+///         #[timeout(120)]
+///         fn an_order_moves_the_motor() { ... }
+///     }
+/// }
+/// ```
+///
+/// A test takes `#[ignore]`, `#[should_panic]`, `#[timeout(SECS)]` and `#[cfg]`.
+#[macro_export]
+macro_rules! system_tests {
+    ($(
+        $(#[$attribute:meta])*
+        suite $suite:ident $(($($key:ident = $value:ident),* $(,)?))? { $($tests:tt)* }
+    )+) => {
+        $(
+            $(#[$attribute])*
+            pub mod $suite {
+                #[allow(unused_imports)]
+                use super::*;
+
+                $crate::__tests! {
+                    ::core::concat!(::core::stringify!($suite), "::");
+                    [$($($key = $value)*)?]
+                    $($tests)*
+                }
+            }
+        )+
+        #[allow(unused_doc_comments)]
+        pub const __TESTS: $crate::Node =
+            $crate::Node::Module(::core::module_path!(), &[$($(#[$attribute])* $suite::__TESTS),+]);
+        $crate::__must_be_registered!();
+    };
+    ($($tests:tt)+) => {
+        $crate::__tests! { ""; [] $($tests)+ }
+        $crate::__must_be_registered!();
+    };
+}
+
+/// Splits the tests across files: `mod NAME;` loads `tests/NAME.rs`, which has its own
+/// [`system_tests!`].
+#[macro_export]
+macro_rules! system_test_files {
+    ($($(#[$attribute:meta])* mod $file:ident;)+) => {
+        $($(#[$attribute])* mod $file;)+
+        #[allow(unused_doc_comments)]
+        pub const __TESTS: $crate::Node =
+            $crate::Node::Module(::core::module_path!(), &[$($(#[$attribute])* $file::__TESTS),+]);
+    };
+}
+
+/// Unless the condition holds, fails the test and returns. A message may follow, as in `assert!`.
+#[macro_export]
+macro_rules! sys_assert {
+    ($condition:expr $(, $($($message:tt)+)?)?) => {{
+        let holds: bool = $condition;
+        if !holds {
+            $crate::__fail!(::core::stringify!($condition) $($(, $($message)+)?)?);
+            return;
+        }
+    }};
+}
+
+/// Unless both sides are equal, fails the test and returns. It prints them if they are `Debug`.
+#[macro_export]
+macro_rules! sys_assert_eq {
+    ($left:expr, $right:expr $(, $($($message:tt)+)?)?) => {
+        match (&$left, &$right) {
+            (left, right) => {
+                if !(*left == *right) {
+                    #[allow(unused_imports)]
+                    use $crate::macros::{ShowNothing as _, ShowValue as _};
+                    (&$crate::macros::Side(" left", left)).show();
+                    (&$crate::macros::Side("right", right)).show();
+                    $crate::__fail!(
+                        ::core::concat!(::core::stringify!($left), " == ", ::core::stringify!($right))
+                        $($(, $($message)+)?)?
+                    );
+                    return;
+                }
+            }
+        }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __fail {
+    ($condition:expr) => {
+        $crate::harness::fail(::core::file!(), ::core::line!(), $condition)
+    };
+    ($condition:expr, $($message:tt)+) => {
+        $crate::harness::fail_with(::core::format_args!(
+            "{}:{} {}: {}",
+            ::core::file!(),
+            ::core::line!(),
+            $condition,
+            ::core::format_args!($($message)+),
+        ))
+    };
+}
+
+/// Tests in a module that is not registered would never run, and nobody would notice.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __must_be_registered {
+    () => {
+        const _: () = ::core::assert!(
+            crate::system_tests::tests::__TESTS.includes(::core::module_path!()),
+            "these tests would never run: name their file in `system_test_files!`"
+        );
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __tests {
+    ($prefix:expr; [$($key:ident = $value:ident)*] $($(#[$($attribute:tt)*])* fn $name:ident() $body:block)*) => {
+        $($crate::__function! { [] $([$($attribute)*])* fn $name() $body })*
+
+        #[allow(dead_code)]
+        fn __switches() {
+            $($crate::__switch!($key = $value);)*
+        }
+
+        pub const __TESTS: $crate::Node = $crate::Node::Module(::core::module_path!(), &[$(
+            $crate::__entry!(
+                $crate::Test::new(::core::concat!($prefix, ::core::stringify!($name)), $name, __switches);
+                $([$($attribute)*])*
+            )
+        ),*]);
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __switch {
+    ($key:ident = on) => {
+        $crate::__switch!($key, true)
+    };
+    ($key:ident = off) => {
+        $crate::__switch!($key, false)
+    };
+    (gumbo, $on:literal) => {
+        crate::system_tests::observe::set_gumbo($on)
+    };
+    (sysverif, $on:literal) => {
+        crate::system_tests::observe::set_sysverif($on)
+    };
+    ($($other:tt)*) => {
+        ::core::compile_error!("a suite's switches are `gumbo` and `sysverif`, each `on` or `off`")
+    };
+}
+
+/// A test's function, without the attributes that only the runner knows.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __function {
+    ([$($kept:tt)*] fn $($function:tt)*) => { $($kept)* fn $($function)* };
+    ($kept:tt [ignore $($_:tt)*] $($rest:tt)*) => { $crate::__function! { $kept $($rest)* } };
+    ($kept:tt [should_panic $($_:tt)*] $($rest:tt)*) => { $crate::__function! { $kept $($rest)* } };
+    ($kept:tt [timeout $($_:tt)*] $($rest:tt)*) => { $crate::__function! { $kept $($rest)* } };
+    ([$($kept:tt)*] $attribute:tt $($rest:tt)*) => {
+        $crate::__function! { [$($kept)* #$attribute] $($rest)* }
+    };
+}
+
+/// A test's entry in the table, with its attributes applied.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __entry {
+    ($test:expr;) => { $crate::Node::Test($test) };
+    ($test:expr; [cfg $condition:tt] $($rest:tt)*) => {{
+        #[cfg $condition]
+        let node = $crate::__entry!($test; $($rest)*);
+        #[cfg(not $condition)]
+        let node = $crate::Node::Absent;
+        node
+    }};
+    ($test:expr; [ignore $(= $why:literal)?] $($rest:tt)*) => {
+        $crate::__entry!($test.ignore(); $($rest)*)
+    };
+    ($test:expr; [should_panic] $($rest:tt)*) => {
+        $crate::__entry!($test.should_panic(""); $($rest)*)
+    };
+    ($test:expr; [should_panic $((expected = $a:literal))? $(= $b:literal)?] $($rest:tt)*) => {
+        $crate::__entry!($test.should_panic($($a)? $($b)?); $($rest)*)
+    };
+    ($test:expr; [timeout($seconds:expr)] $($rest:tt)*) => {
+        $crate::__entry!($test.timeout($seconds); $($rest)*)
+    };
+    ($test:expr; [doc $($_:tt)*] $($rest:tt)*) => { $crate::__entry!($test; $($rest)*) };
+    ($test:expr; [allow $_:tt] $($rest:tt)*) => { $crate::__entry!($test; $($rest)*) };
+    ($test:expr; [expect $_:tt] $($rest:tt)*) => { $crate::__entry!($test; $($rest)*) };
+    ($test:expr; [$($other:tt)*] $($rest:tt)*) => {
+        ::core::compile_error!(::core::concat!(
+            "a system test takes `#[ignore]`, `#[should_panic]`, `#[timeout(SECS)]` and `#[cfg]`, but not `#[",
+            ::core::stringify!($($other)*),
+            "]`"
+        ))
+    };
+}
+
+/// Makes the crate the controller's unit, running this [`Plan`](crate::Plan).
+#[doc(hidden)]
+#[macro_export]
+macro_rules! controller {
+    ($plan:expr) => {
+        $crate::board::unit!(
+            // SAFETY: this is the unit's entry point.
+            unsafe { $crate::board::snapshot::afresh(|| $crate::run($plan)) }
+        );
+    };
+}
+
+/// One side of a failed comparison. Method lookup finds [`ShowValue`] first, where it applies.
+pub struct Side<'a, T: ?Sized>(pub &'static str, pub &'a T);
+
+pub trait ShowValue {
+    fn show(&self);
+}
+
+impl<T: Debug + ?Sized> ShowValue for Side<'_, T> {
+    fn show(&self) {
+        crate::session::note(format_args!(" {}: {:?}", self.0, self.1));
+    }
+}
+
+pub trait ShowNothing {
+    fn show(&self) {}
+}
+
+impl<T: ?Sized> ShowNothing for &Side<'_, T> {}

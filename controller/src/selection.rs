@@ -1,0 +1,69 @@
+//! Which tests run, and in what order.
+
+use alloc::vec::Vec;
+
+use hyperstep_board::parameters::{Key, Parameters};
+use proptest::prelude::Rng as _;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+
+use crate::line::say;
+use crate::plan::{Node, Test};
+
+pub struct Selection {
+    declared: Vec<&'static Test>,
+    /// Indexes into `declared`, in the order in which they run.
+    order: Vec<usize>,
+    /// The tests that would run but for `#[ignore]`.
+    ignored: Vec<&'static Test>,
+}
+
+impl Selection {
+    pub fn new(tests: &'static Node, parameters: Parameters<'_>) -> Self {
+        let mut declared = Vec::new();
+        tests.each(&mut |test| declared.push(test));
+
+        let filters: Vec<&str> = parameters.all(Key::Filter).collect();
+        let (is_exact, wants_ignored) = (parameters.has(Key::Exact), parameters.has(Key::Ignored));
+        let matches = |test: &Test| {
+            let matches = |&filter| {
+                if is_exact { test.name == filter } else { test.name.contains(filter) }
+            };
+            filters.is_empty() || filters.iter().any(matches)
+        };
+        let (mut order, others): (Vec<usize>, _) = (0..declared.len())
+            .filter(|&index| matches(declared[index]))
+            .partition(|&index| declared[index].is_ignored == wants_ignored);
+        let ignored = others.into_iter().map(|index| declared[index]);
+        let ignored = ignored.filter(|test| test.is_ignored).collect();
+
+        if let Some(seed) = parameters.number(Key::Shuffle) {
+            let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
+            order.sort_by_cached_key(|_| rng.next_u64());
+        }
+        let skip = parameters.number(Key::Skip).unwrap_or(0) as usize;
+        order.drain(..skip.min(order.len()));
+        Self { declared, order, ignored }
+    }
+
+    pub fn matched(&self) -> usize {
+        self.order.len()
+    }
+
+    pub fn ignored(&self) -> usize {
+        self.ignored.len()
+    }
+
+    /// The selected tests, in order.
+    pub fn tests(&self) -> impl Iterator<Item = &'static Test> {
+        self.order.iter().map(|&index| self.declared[index])
+    }
+
+    pub fn list(&self) {
+        let mut notes = alloc::vec![" (not selected)"; self.declared.len()];
+        self.order.iter().for_each(|&index| notes[index] = "");
+        for (test, note) in self.declared.iter().zip(notes) {
+            say!("LIST  {}{note}", test.name);
+        }
+        self.ignored.iter().for_each(|test| say!("INFO  ignored: {}", test.name));
+    }
+}

@@ -1,0 +1,76 @@
+//! Where the observers keep a value between dispatches.
+
+use hyperstep_board::{Bytes, Region, copy};
+use hyperstep_ports::Wire;
+
+use crate::eval::{Eval, Undefined};
+
+/// A value that may be absent. All cells lie in one region, which a reset copies whole.
+#[derive(Clone, Copy, Debug)]
+pub struct Cell(Region);
+
+impl Cell {
+    /// Two words: whether the value is there, and a stamp.
+    const HEADER: usize = 16;
+
+    /// The room that a cell takes, for a value of `size` bytes.
+    pub const fn room(size: usize) -> usize {
+        Self::HEADER + size.next_multiple_of(8)
+    }
+
+    /// The cell at `offset` in `area`.
+    pub const fn new(area: Region, offset: usize, size: usize) -> Self {
+        Self(area.part(offset, Self::HEADER + size))
+    }
+
+    #[inline]
+    fn bytes(self) -> &'static Bytes {
+        &self.0.bytes()[Self::HEADER..]
+    }
+
+    pub(crate) fn get(self) -> Option<&'static Bytes> {
+        self.is_present().then(|| self.bytes())
+    }
+
+    pub(crate) fn set(self, value: Option<&Bytes>) {
+        self.0.word(0).set(value.is_some().into());
+        if let Some(value) = value {
+            copy(value, self.bytes());
+        }
+    }
+
+    /// Makes a cell that was never set hold zeros.
+    pub(crate) fn hold_default(self) {
+        self.0.word(0).set(1);
+    }
+
+    /// A number whose meaning is up to the cell's owner.
+    pub(crate) fn stamp(self) -> &'static core::cell::Cell<u64> {
+        self.0.word(1)
+    }
+
+    #[inline]
+    fn is_present(self) -> bool {
+        self.0.word(0).get() != 0
+    }
+
+    #[inline]
+    fn read<T: Wire>(self, absent: Undefined) -> Eval<T> {
+        if !self.is_present() {
+            return Err(absent);
+        }
+        crate::eval::subject(self.bytes())
+    }
+
+    /// A port's value.
+    #[inline]
+    pub fn port<T: Wire>(self) -> Eval<T> {
+        self.read(Undefined::NoEvent)
+    }
+
+    /// A state variable's value.
+    #[inline]
+    pub fn state<T: Wire>(self) -> Eval<T> {
+        self.read(Undefined::NeverWritten)
+    }
+}

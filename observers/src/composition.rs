@@ -1,0 +1,197 @@
+//! The system layer: one composition's tokens, aliases and assertions.
+
+use hyperstep_board::Bytes;
+
+use crate::report::{Breaches, Kind, Position, Reporter, Violation};
+use crate::table::{Alias, Composition, Source, System, Transition};
+
+const START: u64 = 1;
+const END: u64 = 2;
+
+impl Transition {
+    fn is_enabled(&self, marking: u64) -> bool {
+        marking & self.inputs == self.inputs
+    }
+}
+
+/// A marking, with the places that were entered on the way to it.
+#[derive(Clone, Copy)]
+struct Step {
+    marking: u64,
+    entered: u64,
+}
+
+impl Step {
+    fn fire(self, transition: &Transition) -> Self {
+        Self {
+            marking: self.marking & !transition.inputs | transition.outputs,
+            entered: self.entered | transition.outputs,
+        }
+    }
+}
+
+impl Alias {
+    fn is_event(&self, system: &System) -> bool {
+        let thread = &system.threads[self.thread];
+        match self.of {
+            Source::Input(index) => thread.inputs[index].is_event,
+            Source::Output(index) => thread.outputs[index].is_event,
+            Source::Unconnected(_) | Source::State(_) => false,
+        }
+    }
+
+    /// Its value once its thread has run, at boot or in a slot.
+    fn value(&self, system: &System, at: Position) -> Option<&'static Bytes> {
+        let thread = &system.threads[self.thread];
+        match self.of {
+            Source::Input(index) if at != Position::Init => thread.inputs[index].cell.get(),
+            Source::Input(index) | Source::Unconnected(index) => {
+                let port = &thread.inputs[index];
+                (!port.is_event).then(|| port.end.queue.latest())
+            }
+            Source::Output(index) => match &thread.outputs[index] {
+                port if port.is_event => port.cell.get(),
+                port => Some(port.end.latest()),
+            },
+            Source::State(index) => thread.state[index].variable.published(),
+        }
+    }
+}
+
+/// One composition of a running system.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub system: &'static System,
+    pub composition: &'static Composition,
+    /// Whether assertions are checked. Tracking goes on either way.
+    pub is_on: bool,
+}
+
+impl Frame {
+    fn enabled(self, thread: Option<usize>, marking: u64) -> Option<&'static Transition> {
+        let transitions = self.composition.transitions;
+        transitions.iter().find(|t| t.thread == thread && t.is_enabled(marking))
+    }
+
+    /// Fires control points until none can.
+    fn settle(self, mut step: Step) -> Step {
+        while let Some(transition) = self.enabled(None, step.marking) {
+            step = step.fire(transition);
+        }
+        step
+    }
+
+    fn start(self) -> Step {
+        self.settle(Step { marking: START, entered: START })
+    }
+
+    /// The step that `thread` makes by completing, if the schema lets it.
+    fn complete(self, thread: usize, marking: u64) -> Option<Step> {
+        let transition = self.enabled(Some(thread), marking)?;
+        Some(self.settle(Step { marking, entered: 0 }.fire(transition)))
+    }
+
+    /// Checks that one hyperperiod of the schedule makes whole frames of the schema.
+    pub fn walk(self, reporter: &mut impl Reporter) {
+        let name = self.composition.name;
+        let violation =
+            Violation { composition: name, ..Violation::new(Kind::Schedule, Position::Init) };
+        let (mut marking, mut has_ended) = (self.start().marking, false);
+        for (slot, thread) in self.system.slots.iter().map(|slot| slot.thread).enumerate() {
+            let in_schema =
+                |_: &usize| self.composition.transitions.iter().any(|t| t.thread == thread);
+            let Some(thread) = thread.filter(in_schema) else {
+                continue;
+            };
+            let Some(step) = self.complete(thread, marking) else {
+                let channel = self.system.threads[thread].channel;
+                reporter.violation(
+                    violation,
+                    format_args!("Schedule {name}: no enabled transition for channel {channel} at slot {slot}"),
+                );
+                return;
+            };
+            has_ended = step.marking & END != 0;
+            marking = if has_ended { self.start().marking } else { step.marking };
+        }
+        if !has_ended {
+            reporter.violation(
+                violation,
+                format_args!("Schedule {name}: the walk did not reach END (marking {marking:#x})"),
+            );
+        }
+    }
+
+    /// Reads the aliases of a thread that has just run.
+    pub fn latch(self, thread: usize, at: Position) {
+        for alias in self.composition.aliases.iter().filter(|alias| alias.thread == thread) {
+            alias.cell.set(alias.value(self.system, at));
+            alias.cell.stamp().set(0);
+        }
+    }
+
+    /// Shows an injected value to the aliases of `source`, with a stamp that is not 0.
+    pub fn inject(self, thread: usize, source: Source, value: &Bytes, stamp: u64) {
+        for alias in self.composition.aliases {
+            if (alias.thread, alias.of) == (thread, source) {
+                alias.cell.set(Some(value));
+                alias.cell.stamp().set(stamp);
+            }
+        }
+    }
+
+    /// Forgets the last frame's events, but for injections that have this stamp.
+    pub fn forget_events(self, but: Option<u64>) {
+        for alias in self.composition.aliases {
+            if alias.is_event(self.system) && Some(alias.cell.stamp().get()) != but {
+                alias.cell.set(None);
+            }
+        }
+    }
+
+    /// Begins a frame.
+    pub fn open(self, at: Position, reporter: &mut impl Reporter) {
+        self.enter(self.start(), at, reporter);
+    }
+
+    /// Moves the token of a thread that has completed.
+    pub fn advance(self, thread: usize, at: Position, reporter: &mut impl Reporter) {
+        // A thread with no transition is outside the schema, or the walk has failed the run already.
+        let Some(step) = self.complete(thread, self.composition.marking.word(0).get()) else {
+            return;
+        };
+        self.enter(step, at, reporter);
+        if step.marking & END != 0 {
+            self.forget_events(None);
+            self.open(at, reporter);
+        }
+    }
+
+    fn enter(self, step: Step, at: Position, reporter: &mut impl Reporter) {
+        self.composition.marking.word(0).set(step.marking);
+        if !self.is_on {
+            return;
+        }
+        let composition = self.composition.name;
+        for property in self.composition.properties {
+            for point in property.points.iter().filter(|point| point.place & step.entered != 0) {
+                let mut breaches = Breaches::default();
+                breaches.judge(point.clauses, &[], None);
+                if breaches.is_empty() {
+                    continue;
+                }
+                let (property, point) = (property.name, point.name);
+                reporter.violation(
+                    Violation {
+                        composition,
+                        property,
+                        point,
+                        ..Violation::new(Kind::SysAssert, at)
+                    },
+                    format_args!("SysAssert {composition}/{property} at {point} {at}"),
+                );
+                breaches.explain(reporter);
+            }
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Violations, and how they are worded.
+
+use core::fmt::{self, Debug, Display};
+
+use hyperstep_board::Bytes;
+
+use crate::eval::Undefined;
+use crate::table::{Clause, Type};
+
+/// Which check was violated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A thread's `initialize` guarantees.
+    IepPost,
+    /// A thread's assumptions.
+    CepPre,
+    /// A thread's guarantees.
+    CepPost,
+    /// A property's assertion at a place.
+    SysAssert,
+    /// The schedule is no order that a schema allows.
+    Schedule,
+}
+
+/// One violation. `T` is how threads are named.
+#[derive(Clone, Copy, Debug)]
+pub struct Violation<T> {
+    /// The check.
+    pub kind: Kind,
+    /// The thread, for the GUMBO layer.
+    pub thread: Option<T>,
+    /// The composition, for the system layer.
+    pub composition: &'static str,
+    /// The property, for a system assertion.
+    pub property: &'static str,
+    /// The assertion's point, as the model spells it.
+    pub point: &'static str,
+    /// The hyperperiod.
+    pub hp: u32,
+    /// The slot.
+    pub slot: u32,
+}
+
+impl<T> Violation<T> {
+    pub(crate) fn new(kind: Kind, at: Position) -> Self {
+        let (hp, slot) = match at {
+            Position::Init => (0, 0),
+            Position::Slot { hp, slot } => (hp, slot),
+        };
+        Self { kind, thread: None, composition: "", property: "", point: "", hp, slot }
+    }
+
+    /// The same violation, with its thread named in another way.
+    pub fn map<U>(self, rename: impl FnOnce(T) -> U) -> Violation<U> {
+        let Self { kind, thread, composition, property, point, hp, slot } = self;
+        Violation { kind, thread: thread.map(rename), composition, property, point, hp, slot }
+    }
+}
+
+/// A violation that a test causes on purpose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expect<T> {
+    /// This thread's assumptions.
+    CepPre(T),
+    /// This thread's guarantees.
+    CepPost(T),
+    /// This composition's property, at any of its points.
+    SysAssert(&'static str, &'static str),
+}
+
+impl<T: PartialEq + Copy> Expect<T> {
+    /// Whether `violation` is one of these.
+    pub fn matches(self, violation: &Violation<T>) -> bool {
+        match self {
+            Self::CepPre(thread) => {
+                (violation.kind, violation.thread) == (Kind::CepPre, Some(thread))
+            }
+            Self::CepPost(thread) => {
+                (violation.kind, violation.thread) == (Kind::CepPost, Some(thread))
+            }
+            Self::SysAssert(composition, property) => {
+                (violation.kind, violation.composition, violation.property)
+                    == (Kind::SysAssert, composition, property)
+            }
+        }
+    }
+
+    /// The same expectation, with its thread named in another way.
+    pub fn map<U>(self, rename: impl FnOnce(T) -> U) -> Expect<U> {
+        match self {
+            Self::CepPre(thread) => Expect::CepPre(rename(thread)),
+            Self::CepPost(thread) => Expect::CepPost(rename(thread)),
+            Self::SysAssert(composition, property) => Expect::SysAssert(composition, property),
+        }
+    }
+}
+
+/// A thread's name. It prints as the variant of the generated `Thread` does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Name(pub &'static str);
+
+impl Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+/// When something happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    /// At boot.
+    Init,
+    /// In a slot of the schedule.
+    Slot {
+        /// The hyperperiod.
+        hp: u32,
+        /// The slot.
+        slot: u32,
+    },
+}
+
+impl Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Init => f.write_str("init"),
+            Self::Slot { hp, slot } => write!(f, "hp={hp} slot={slot}"),
+        }
+    }
+}
+
+/// Where the observers' findings go.
+pub trait Reporter {
+    /// Takes a violation with its wording, and says whether it was unexpected.
+    fn violation(&mut self, violation: Violation<Name>, what: fmt::Arguments<'_>) -> bool;
+
+    /// Takes a note.
+    fn note(&mut self, note: fmt::Arguments<'_>);
+}
+
+/// A value with its name.
+#[derive(Clone, Copy)]
+pub(crate) struct Value {
+    pub name: &'static str,
+    pub ty: &'static Type,
+    pub bytes: &'static Bytes,
+}
+
+impl Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (self.ty.show)(self.bytes, f)
+    }
+}
+
+/// One reason for a violation.
+#[derive(Clone, Copy)]
+pub(crate) enum Breach {
+    Clause { clause: &'static Clause, undefined: Option<Undefined>, subject: Option<Value> },
+    Invalid(Value),
+    TooManyPuts { port: &'static str, limit: usize },
+}
+
+impl Display for Breach {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Clause { clause, undefined, subject } => {
+                write!(f, "clause {} ({}) ", clause.name, clause.place)?;
+                match undefined {
+                    Some(why) => write!(f, "is undefined: {why}")?,
+                    None => f.write_str("does not hold")?,
+                }
+                subject.map_or(Ok(()), |value| write!(f, ", for {} = {value:?}", value.name))
+            }
+            Self::Invalid(value) => {
+                write!(f, "{} holds bytes that are no value of its type: {value:?}", value.name)
+            }
+            Self::TooManyPuts { port, limit } => write!(
+                f,
+                "{port} was put more than {limit} times in one dispatch, so not every value could be checked"
+            ),
+        }
+    }
+}
+
+/// The reasons that one check has found. The first few are kept.
+#[derive(Default)]
+pub(crate) struct Breaches(heapless::Vec<Breach, 8>);
+
+impl Breaches {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn add(&mut self, breach: Breach) {
+        // A full list is not empty, which is all that decides the check.
+        let _ = self.0.push(breach);
+    }
+
+    /// Evaluates clauses over `bytes`, which are `subject` or a part of it.
+    pub fn judge(&mut self, clauses: &'static [Clause], bytes: &Bytes, subject: Option<Value>) {
+        for clause in clauses {
+            let undefined = match (clause.holds)(bytes) {
+                Ok(true) => continue,
+                Err(why) if why.is_excused() => continue,
+                outcome => outcome.err(),
+            };
+            let is_known = |known: &Breach| matches!(known, Breach::Clause { clause: known, .. } if core::ptr::eq(*known, clause));
+            if !self.0.iter().any(is_known) {
+                self.add(Breach::Clause { clause, undefined, subject });
+            }
+        }
+    }
+
+    pub fn explain(&self, reporter: &mut impl Reporter) {
+        for breach in &self.0 {
+            reporter.note(format_args!("{breach}"));
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! The description of one system, which generated code fills in.
+
+use core::fmt::{self, Debug};
+
+use hyperstep_board::{Bytes, Region};
+use hyperstep_ports::{Input, Queue, Variable, Wire};
+
+use crate::Cell;
+use crate::eval::Eval;
+
+/// A whole system.
+pub struct System {
+    /// Its threads. A thread's index also gives its unit.
+    pub threads: &'static [Thread],
+    /// Its connections, one for each output and each unconnected input.
+    pub connections: &'static [Connection],
+    /// Its schedule.
+    pub slots: &'static [Slot],
+    /// Its compositions.
+    pub compositions: &'static [Composition],
+    /// All that the observers remember. Its first [`System::OWN_TRACKING`] bytes hold no cell.
+    pub tracking: Region,
+    /// The clauses that may go unchecked.
+    pub doubtful: &'static [Doubtful],
+}
+
+impl System {
+    /// The room for the system layer's own counters.
+    pub const OWN_TRACKING: usize = 16;
+}
+
+/// One slot of the schedule.
+pub struct Slot {
+    /// The index of its thread, or `None` for padding.
+    pub thread: Option<usize>,
+    /// Its budget.
+    pub nanos: u64,
+}
+
+/// A thread with its contract.
+pub struct Thread {
+    /// Its instance path.
+    pub name: &'static str,
+    /// Its domain number.
+    pub channel: u32,
+    /// Whether it runs only when an event is pending.
+    pub is_sporadic: bool,
+    /// Whether it has no code, so that only the tests drive its outputs.
+    pub is_stand_in: bool,
+    /// The size of its stack.
+    pub stack_bytes: usize,
+    /// The part of its mailbox that a reset restores.
+    pub mailbox: Region,
+    /// Its inputs. Each one's cell holds what the dispatch under way began with.
+    pub inputs: &'static [Port<Input>],
+    /// Its outputs. Each one's cell holds the dispatch's last put, or a data port's last put ever.
+    pub outputs: &'static [Port<Queue>],
+    /// Its state variables.
+    pub state: &'static [State],
+    /// The guarantees of `initialize`.
+    pub initialize: &'static [Clause],
+    /// The assumptions of `compute` and its handlers.
+    pub assumes: &'static [Clause],
+    /// The guarantees and cases of `compute` and its handlers.
+    pub guarantees: &'static [Clause],
+}
+
+/// A port, with the `End` through which its thread uses it.
+pub struct Port<End> {
+    /// Its name.
+    pub name: &'static str,
+    /// Whether it is an event or event data port.
+    pub is_event: bool,
+    /// What it carries.
+    pub ty: &'static Type,
+    /// Its queue or its reader.
+    pub end: End,
+    /// What clauses see of it.
+    pub cell: Cell,
+    /// Its integration clauses.
+    pub clauses: &'static [Clause],
+}
+
+/// A state variable.
+pub struct State {
+    /// Its name.
+    pub name: &'static str,
+    /// Its type.
+    pub ty: &'static Type,
+    /// Where its thread publishes it.
+    pub variable: Variable,
+    /// Its value before the dispatch under way.
+    pub before: Cell,
+    /// Its value after it.
+    pub after: Cell,
+}
+
+/// One queue with its readers.
+pub struct Connection {
+    /// `<thread>_<port>`.
+    pub name: &'static str,
+    /// Whether it carries events.
+    pub is_event: bool,
+    /// The queue, as a test reads it.
+    pub inspector: Input,
+    /// The thread and its output, unless this is an unconnected input.
+    pub producer: Option<(usize, usize)>,
+    /// Each thread and its input.
+    pub consumers: &'static [(usize, usize)],
+}
+
+/// A type, as far as checks need to know it.
+pub struct Type {
+    /// Its size.
+    pub size: usize,
+    /// Whether bytes are one of its values, unless all are.
+    pub is_value: Option<fn(&Bytes) -> bool>,
+    /// Prints a value.
+    pub show: fn(&Bytes, &mut fmt::Formatter<'_>) -> fmt::Result,
+    /// Its own invariants.
+    pub invariants: &'static [Clause],
+    /// Its fields or elements that have invariants.
+    pub parts: &'static [Part],
+}
+
+impl Type {
+    /// The description of `T`.
+    pub const fn of<T: Wire + Debug>(
+        invariants: &'static [Clause],
+        parts: &'static [Part],
+    ) -> Self {
+        Self {
+            size: size_of::<T>(),
+            is_value: if T::IS_DENSE { None } else { Some(|bytes| T::decode(bytes).is_some()) },
+            show: |bytes, f| match T::decode(bytes) {
+                Some(value) => value.fmt(f),
+                None => f.debug_list().entries(bytes.iter().map(|byte| byte.get())).finish(),
+            },
+            invariants,
+            parts,
+        }
+    }
+
+    /// Whether there is anything to check of a value.
+    pub fn is_constrained(&self) -> bool {
+        self.is_value.is_some() || !self.invariants.is_empty() || !self.parts.is_empty()
+    }
+}
+
+/// A field, or all of an array's elements.
+pub struct Part {
+    /// Where the first lies.
+    pub offset: usize,
+    /// How many there are.
+    pub count: usize,
+    /// The type of each.
+    pub ty: &'static Type,
+}
+
+/// One clause of the model.
+#[derive(Debug)]
+pub struct Clause {
+    /// Its name.
+    pub name: &'static str,
+    /// Its file and line.
+    pub place: &'static str,
+    /// Evaluates it. An invariant or an integration clause is given its subject.
+    pub holds: fn(&Bytes) -> Eval<bool>,
+}
+
+/// A clause that may go unchecked.
+pub struct Doubtful {
+    /// The thread or property, and the check that the clause is part of.
+    pub check: &'static str,
+    /// The clause's name.
+    pub name: &'static str,
+    /// Its file and line.
+    pub place: &'static str,
+    /// The state of C threads that it reads.
+    pub state: &'static [Variable],
+    /// Why it cannot be checked, whatever that state holds.
+    pub obstacle: Option<&'static str>,
+}
+
+/// A schema with its properties.
+pub struct Composition {
+    /// Its name.
+    pub name: &'static str,
+    /// One word, with a bit for each place that holds a token.
+    pub marking: Region,
+    /// Its transitions.
+    pub transitions: &'static [Transition],
+    /// What its assertions read.
+    pub aliases: &'static [Alias],
+    /// Its concrete properties.
+    pub properties: &'static [Property],
+}
+
+/// A step of a schema.
+pub struct Transition {
+    /// The thread whose completion fires it, or `None` for a control point.
+    pub thread: Option<usize>,
+    /// Its in-places, one bit each.
+    pub inputs: u64,
+    /// Its out-places.
+    pub outputs: u64,
+}
+
+/// A value that a composition reads.
+pub struct Alias {
+    /// The index of its thread.
+    pub thread: usize,
+    /// What it is of that thread.
+    pub of: Source,
+    /// What assertions see of it.
+    pub cell: Cell,
+}
+
+/// What an alias names, by index in its thread.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    /// An input that a thread feeds, or any event input.
+    Input(usize),
+    /// A data input that only tests write.
+    Unconnected(usize),
+    /// An output.
+    Output(usize),
+    /// A state variable.
+    State(usize),
+}
+
+/// A concrete property.
+pub struct Property {
+    /// Its name.
+    pub name: &'static str,
+    /// Its assertions, in the order in which the schema reaches their places.
+    pub points: &'static [Point],
+}
+
+/// A property's assertions at one place, under one spelling.
+pub struct Point {
+    /// The place's bit.
+    pub place: u64,
+    /// Its spelling.
+    pub name: &'static str,
+    /// The property's own and inherited clauses there.
+    pub clauses: &'static [Clause],
+}
