@@ -1,0 +1,83 @@
+"""Describe a test image to Microkit: meta.py LAYOUT.json OUTPUT.system.
+
+The scheduler is the parent of every unit, which is the controller or a thread. Unit `n` is its
+channel `n` and its child `n + 1`, as `board/sel4/parent.c` expects.
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import TypedDict
+
+from sdfgen import SystemDescription
+
+Domain = SystemDescription.ProtectionDomain
+
+TICK_PRIORITY = 254
+SCHEDULER_PRIORITY = 200
+# Units take turns, so one priority serves them all.
+UNIT_PRIORITY = 100
+TICK_BUDGET_US = 5_000
+# A budget that equals its period never runs out. A long one is seldom renewed.
+FULL_BUDGET_US = 1_000_000
+# No region has a physical address, so sdfgen never uses this.
+PADDR_TOP = 0xA000_0000
+
+
+class Mapping(TypedDict):
+    domain: str
+    writable: bool
+
+
+class Area(TypedDict):
+    name: str
+    address: int
+    size: int
+    mappings: list[Mapping]
+
+
+class Layout(TypedDict):
+    units: list[str]
+    areas: list[Area]
+    tick_channel: int
+    tick_period_us: int
+
+
+def domain(name: str, priority: int, budget: int, period: int) -> Domain:
+    return Domain(name, f"{name}.elf", priority=priority, budget=budget, period=period)
+
+
+def describe(layout: Layout) -> str:
+    system = SystemDescription(SystemDescription.Arch.AARCH64, PADDR_TOP)
+    scheduler = domain("scheduler", SCHEDULER_PRIORITY, FULL_BUDGET_US, FULL_BUDGET_US)
+    tick = domain("tick", TICK_PRIORITY, TICK_BUDGET_US, layout["tick_period_us"])
+    domains = {"scheduler": scheduler}
+    system.add_pd(scheduler)
+    system.add_pd(tick)
+    system.add_channel(
+        SystemDescription.Channel(scheduler, tick, a_id=layout["tick_channel"], b_id=0)
+    )
+
+    for number, name in enumerate(layout["units"]):
+        unit = domains[name] = domain(name, UNIT_PRIORITY, FULL_BUDGET_US, FULL_BUDGET_US)
+        scheduler.add_child_pd(unit, child_id=number + 1)
+        system.add_channel(SystemDescription.Channel(scheduler, unit, a_id=number, b_id=0))
+
+    for area in layout["areas"]:
+        region = SystemDescription.MemoryRegion(system, area["name"], area["size"])
+        system.add_mr(region)
+        for mapping in area["mappings"]:
+            permissions = "rw" if mapping["writable"] else "r"
+            domains[mapping["domain"]].add_map(
+                SystemDescription.Map(region, area["address"], permissions)
+            )
+    return system.render()
+
+
+def main() -> None:
+    layout, output = map(Path, sys.argv[1:])
+    output.write_text(describe(json.loads(layout.read_bytes())), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

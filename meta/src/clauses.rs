@@ -1,0 +1,135 @@
+//! A thread's contract as flat lists of clauses, and what each clause depends on.
+
+use std::collections::BTreeSet;
+
+use hyperstep_model::{
+    BinaryOp, Clause, Compute, Expr, ExprKind, FunctionId, PortId, StateId, System, ThreadId, Type,
+    Variable,
+};
+
+use crate::layout;
+
+/// What an expression depends on directly.
+#[derive(Default)]
+pub struct Reads {
+    /// The ports and state variables.
+    pub variables: BTreeSet<Variable>,
+    pub functions: BTreeSet<FunctionId>,
+}
+
+impl Reads {
+    pub fn of(expr: &Expr) -> Self {
+        let mut reads = Self::default();
+        reads.visit(expr);
+        reads
+    }
+
+    fn visit(&mut self, expr: &Expr) {
+        match &expr.kind {
+            ExprKind::Read(
+                variable @ (Variable::Port(_) | Variable::State(_) | Variable::PreState(_)),
+            ) => {
+                self.variables.insert(*variable);
+            }
+            &ExprKind::HasEvent(port) => _ = self.variables.insert(Variable::Port(port)),
+            &ExprKind::Call(function, _) => _ = self.functions.insert(function),
+            _ => {}
+        }
+        expr.operands().into_iter().for_each(|operand| self.visit(operand));
+    }
+
+    /// The functions that it calls, however indirectly.
+    pub fn all_functions(&self, system: &System) -> BTreeSet<FunctionId> {
+        let (mut found, mut open) =
+            (BTreeSet::new(), Vec::from_iter(self.functions.iter().copied()));
+        while let Some(function) = open.pop() {
+            if let (true, Some(body)) = (found.insert(function), &system[function].body) {
+                open.extend(Self::of(body).functions);
+            }
+        }
+        found
+    }
+}
+
+fn boolean(kind: ExprKind) -> Expr {
+    Expr { kind, ty: Type::Bool, span: 0..0 }
+}
+
+fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
+    boolean(ExprKind::Binary(op, Box::new(left), Box::new(right)))
+}
+
+fn guarded(guard: Option<Expr>, clause: &Clause) -> Clause {
+    let mut clause = clause.clone();
+    if let Some(guard) = guard {
+        clause.expr = binary(BinaryOp::Implies, guard, clause.expr);
+    }
+    clause
+}
+
+/// The `compute` section, and each handler with its port.
+fn sections(system: &System, thread: ThreadId) -> impl Iterator<Item = (Option<PortId>, &Compute)> {
+    let contract = &system[thread].contract;
+    let handlers = contract.handlers.iter().map(|handler| (Some(handler.port), &handler.clauses));
+    [(None, &contract.compute)].into_iter().chain(handlers)
+}
+
+/// A handler's clauses apply to a dispatch that begins with an event on its port.
+fn trigger(port: Option<PortId>) -> Option<Expr> {
+    port.map(|port| boolean(ExprKind::HasEvent(port)))
+}
+
+/// What must hold before a dispatch, apart from integration clauses and invariants.
+pub fn assumes(system: &System, thread: ThreadId) -> Vec<Clause> {
+    sections(system, thread)
+        .flat_map(|(port, section)| section.assumes.iter().map(move |c| guarded(trigger(port), c)))
+        .collect()
+}
+
+/// What must hold after it.
+pub fn guarantees(system: &System, thread: ThreadId) -> Vec<Clause> {
+    let mut clauses = Vec::new();
+    for (port, section) in sections(system, thread) {
+        let cases =
+            section.cases.iter().map(|case| guarded(Some(case.assume.clone()), &case.guarantee));
+        let all = section.guarantees.iter().cloned().chain(cases);
+        clauses.extend(all.map(|clause| guarded(trigger(port), &clause)));
+    }
+    clauses.extend(layout::state(system, thread).filter_map(|state| frame_clause(system, state)));
+    clauses
+}
+
+/// Where a contract says what it modifies, a variable changes only in a section that lists it.
+fn frame_clause(system: &System, state: StateId) -> Option<Clause> {
+    let sections = || sections(system, state.thread);
+    sections().find_map(|(_, section)| section.modifies.as_ref())?;
+    let location = system[state.thread].location.clone();
+    let read = |variable| Expr { kind: ExprKind::Read(variable), ty: system[state].ty, span: 0..0 };
+    let mut expr =
+        binary(BinaryOp::Equal, read(Variable::PreState(state)), read(Variable::State(state)));
+    for (port, section) in sections() {
+        if section.modifies.as_ref().is_some_and(|modifies| modifies.contains(&state)) {
+            expr = binary(BinaryOp::Or, trigger(port)?, expr);
+        }
+    }
+    let name = format!("modifies, which leaves out {}", system[state].name);
+    Some(Clause { name, description: None, expr, location })
+}
+
+pub trait Operands {
+    fn operands(&self) -> Vec<&Expr>;
+}
+
+impl Operands for Expr {
+    fn operands(&self) -> Vec<&Expr> {
+        use ExprKind::*;
+        match &self.kind {
+            Bool(_) | Int(_) | Float(_) | Member(..) | Read(_) | HasEvent(_) => Vec::new(),
+            Field(operand, _) | Cast(operand) | Not(operand) | Negate(operand) => vec![operand],
+            Index(left, right) | Binary(_, left, right) => vec![left, right],
+            If(condition, then, otherwise) => vec![condition, then, otherwise],
+            Construct(_, operands) | Call(_, operands) => operands.iter().collect(),
+            Quantified(quantified) => vec![&quantified.low, &quantified.high, &quantified.body],
+        }
+    }
+}

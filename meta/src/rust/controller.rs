@@ -1,0 +1,152 @@
+//! The `test_controller` crate: the user's tests, and the modules that they import.
+
+use std::path::Path;
+
+use hyperstep_model::Type;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::{crate_root, ident, number, path_text};
+use crate::layout::{self, CONTROLLER_HEAP, CONTROLLER_STACK};
+use crate::{Glue, clauses};
+
+impl Glue<'_> {
+    /// The root of the `test_controller` crate, whose tests are in the file `tests`.
+    pub fn controller_crate(&self, tests: &Path) -> String {
+        let (inspect, observe) = (self.inspect_module(), self.observe_module());
+        let (gumbo, sysverif) = (self.has_gumbo_layer(), !self.system.compositions.is_empty());
+        let identity = Self::identity(quote!(Unit::CONTROLLER), Some(CONTROLLER_HEAP));
+        let [archive_bytes, stack_bytes] =
+            [self.layout.archive_bytes, CONTROLLER_STACK].map(number);
+
+        // HAMR prints a test's file from its crate, as `src/system_tests/tests.rs`.
+        let folder = tests.parent().unwrap_or(tests);
+        let home = match folder.ends_with("src/system_tests") {
+            true => folder.ancestors().nth(2),
+            false => (!folder.starts_with(&self.sources.root)).then_some(folder),
+        };
+        let mut roots: Vec<_> = home
+            .into_iter()
+            .chain([&*self.sources.root])
+            .map(|root| path_text(&root.join("")))
+            .collect();
+        roots.sort_by_key(|root| std::cmp::Reverse(root.len()));
+        let (folder, tests) = (path_text(folder), Self::tests_module(tests));
+
+        let items = quote! {
+            pub use ::hyperstep_controller::{sys_assert, sys_assert_eq, system_test_files, system_tests};
+
+            #[path = #folder]
+            pub mod system_tests {
+                pub use ::hyperstep_controller::{api, harness};
+                #inspect
+                #observe
+                #tests
+            }
+
+            mod hyperstep_unit {
+                #identity
+
+                static PLAN: ::hyperstep_controller::Plan = ::hyperstep_controller::Plan {
+                    system: &::observers::SYSTEM,
+                    schedule: ::hyperstep_controller::api::TestSchedule::of(&::observers::SYSTEM),
+                    layers: ::hyperstep_observers::Layers { gumbo: #gumbo, sysverif: #sysverif },
+                    archive_bytes: #archive_bytes,
+                    stack_bytes: #stack_bytes,
+                    roots: &[#(#roots),*],
+                    tests: crate::system_tests::tests::__TESTS,
+                };
+                ::hyperstep_controller::controller!(&PLAN);
+            }
+        };
+        crate_root("The controller, with the user's tests.", items)
+    }
+
+    /// Only a module that is found by its name has its submodules in a folder of that name.
+    fn tests_module(file: &Path) -> TokenStream {
+        let stem = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".rs"));
+        let taken = ["api", "harness", "inspect", "observe"];
+        match stem
+            .filter(|stem| stem.is_ascii() && !taken.contains(stem))
+            .map(syn::parse_str::<syn::Ident>)
+        {
+            Some(Ok(stem)) if stem == "tests" => quote!(
+                pub mod tests;
+            ),
+            Some(Ok(stem)) => quote!(pub mod #stem; pub use #stem as tests;),
+            _ => {
+                let file = path_text(file);
+                quote!(#[path = #file] pub mod tests;)
+            }
+        }
+    }
+
+    /// Whether there is any clause, invariant or value's validity to check around a dispatch.
+    fn has_gumbo_layer(&self) -> bool {
+        let system = self.system;
+        let is_constrained = |ty: Type| self.layout.facts(ty).is_constrained();
+        layout::threads(system).any(|id| {
+            let (thread, contract) = (&system[id], &system[id].contract);
+            !(contract.integration.is_empty() && contract.initialize.is_empty())
+                || !(clauses::assumes(system, id).is_empty()
+                    && clauses::guarantees(system, id).is_empty())
+                || thread.ports.iter().map(layout::payload).any(is_constrained)
+                || thread.state.iter().map(|state| state.ty).any(is_constrained)
+        })
+    }
+
+    fn observe_module(&self) -> TokenStream {
+        let names: Vec<_> = self.system.threads.iter().map(|thread| &thread.name).collect();
+        let variants: Vec<_> = names.iter().map(|name| ident(name)).collect();
+        let compositions = self.system.compositions.iter().map(|composition| {
+            let (name, module) = (&composition.name, ident(&composition.name));
+            let names = composition.properties.iter().map(|property| &property.name);
+            let constants = names.clone().map(|name| ident(name));
+            quote! {
+                pub mod #module {
+                    pub const COMPOSITION: &str = #name;
+                    #(pub const #constants: &str = #names;)*
+                }
+            }
+        });
+        let set_gumbo = self.has_gumbo_layer().then(|| {
+            quote!(
+                pub use runtime::set_gumbo;
+            )
+        });
+        let set_sysverif = (!self.system.compositions.is_empty()).then(|| {
+            quote!(
+                pub use runtime::set_sysverif;
+            )
+        });
+        quote! {
+            /// What becomes of violations.
+            pub mod observe {
+                use ::hyperstep_controller::observe as runtime;
+                pub use runtime::{Kind, MAX_EXPECTED, MAX_RECORDED, any_live};
+                #set_gumbo
+                #set_sysverif
+
+                pub type Expect = runtime::Expect<Thread>;
+                pub type Taken = runtime::Taken<Thread>;
+                pub type Violation = runtime::Violation<Thread>;
+
+                #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+                pub enum Thread { #(#variants),* }
+
+                impl runtime::Thread for Thread {
+                    const ALL: &[(Self, &str)] = &[#((Self::#variants, #names)),*];
+                }
+
+                /// Declares a violation that the rest of the test must cause, and may.
+                pub fn expect(violation: Expect) { runtime::expect(violation) }
+
+                /// Takes the violations so far, which then no longer fail the test.
+                pub fn take() -> Taken { runtime::take() }
+
+                /// The names of compositions and their properties.
+                pub mod sys { #(#compositions)* }
+            }
+        }
+    }
+}
