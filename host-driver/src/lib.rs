@@ -1,1 +1,48 @@
-//! Placeholder.
+//! The command line: it finds a project, builds its image, boots it and judges what it prints.
+//!
+//! ```text
+//! project ──▶ build ──▶ run ──▶ verdict
+//!  model       glue,     launch, lines ▸ events ▸ verdict
+//!  and code    units     deadlines
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod build;
+mod cache;
+mod cli;
+mod command;
+mod files;
+mod output;
+mod project;
+mod run;
+mod sdk;
+mod target;
+mod tool;
+
+use std::process::ExitCode;
+
+pub use cli::Program;
+
+/// The exit status for bad usage, a bad model or a failed build. A verdict has its own.
+const REFUSED: u8 = 2;
+
+/// Runs one of the two binaries.
+pub fn main(program: Program) -> ExitCode {
+    run::process::become_child_if_asked();
+    // A wrapped message would split the paths and commands in it.
+    _ = miette::set_hook(Box::new(|_| {
+        Box::new(miette::MietteHandlerOpts::new().wrap_lines(false).build())
+    }));
+    match command::run(program.parse()) {
+        Ok(status) => ExitCode::from(status.code()),
+        Err(error) => {
+            eprintln!("{error:?}");
+            output::result(format_args!(
+                "FAILED: {}",
+                error.to_string().lines().next().unwrap_or_default()
+            ));
+            ExitCode::from(REFUSED)
+        }
+    }
+}

@@ -40,14 +40,9 @@ const MAX_SUGGESTIONS: usize = 200;
 /// The definitions that can be instantiated.
 pub(crate) fn roots(model: &Model) -> Vec<Id> {
     let mut checker = Checker::new(model);
-    let concrete = model
-        .tree
-        .iter()
-        .filter(|(_, it)| it.kind == Kind::Definition && !it.is_abstract);
-    concrete
-        .map(|(id, _)| id)
-        .filter(|&id| checker.is_root(id))
-        .collect()
+    let concrete =
+        model.tree.iter().filter(|(_, it)| it.kind == Kind::Definition && !it.is_abstract);
+    concrete.map(|(id, _)| id).filter(|&id| checker.is_root(id)).collect()
 }
 
 pub(crate) fn instantiate(model: &Model, root: Id) -> Result<System, Vec<Fault>> {
@@ -83,10 +78,7 @@ impl<'a> Checker<'a> {
         Self {
             model,
             tree: &model.tree,
-            resolver: Resolver {
-                tree: &model.tree,
-                names: &model.names,
-            },
+            resolver: Resolver { tree: &model.tree, names: &model.names },
             system: System {
                 name: String::new(),
                 types: Vec::new(),
@@ -174,19 +166,13 @@ impl<'a> Checker<'a> {
 
     /// A name that generated code will use.
     fn identifier(&mut self, name: &str, span: Span) -> String {
-        let is_word = name
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let help = "use ASCII letters, digits and `_`, and do not start with a digit";
         if name.is_empty() {
             self.error(span, "this needs a name", help);
         } else if !is_word || name == "_" || name.starts_with(|first: char| first.is_ascii_digit())
         {
-            self.error(
-                span,
-                format!("`{name}` cannot be a name in generated code"),
-                help,
-            );
+            self.error(span, format!("`{name}` cannot be a name in generated code"), help);
         }
         name.to_owned()
     }

@@ -42,12 +42,7 @@ impl Errors {
         let mut seen = HashSet::new();
         faults.retain(|fault| seen.insert((fault.span, fault.message.clone())));
         faults.sort_by_key(|fault| fault.span);
-        Self(
-            faults
-                .into_iter()
-                .map(|fault| fault.into_error(sources))
-                .collect(),
-        )
+        Self(faults.into_iter().map(|fault| fault.into_error(sources)).collect())
     }
 
     /// The errors.
@@ -93,19 +88,13 @@ impl fmt::Debug for Errors {
 
 impl Diagnostic for Errors {
     fn related<'a>(&'a self) -> Option<Box<dyn Iterator<Item = &'a dyn Diagnostic> + 'a>> {
-        Some(Box::new(
-            self.0.iter().map(|error| error as &dyn Diagnostic),
-        ))
+        Some(Box::new(self.0.iter().map(|error| error as &dyn Diagnostic)))
     }
 }
 
 impl Error {
     pub(crate) fn unplaced(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self {
-            message: message.into(),
-            help: help.into(),
-            site: None,
-        }
+        Self { message: message.into(), help: help.into(), site: None }
     }
 
     /// What to do about it.
@@ -144,12 +133,7 @@ pub(crate) struct Fault {
 
 impl Fault {
     pub fn new(span: Span, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self {
-            span,
-            message: message.into(),
-            help: help.into(),
-            other: None,
-        }
+        Self { span, message: message.into(), help: help.into(), other: None }
     }
 
     /// Input past one of the [`limits`](crate::limits).
@@ -159,23 +143,13 @@ impl Fault {
 
     /// Points at a second place too.
     pub fn and(self, span: Span, label: &'static str) -> Self {
-        Self {
-            other: Some((span, label)),
-            ..self
-        }
+        Self { other: Some((span, label)), ..self }
     }
 
     fn into_error(self, sources: &[Source]) -> Error {
-        let Self {
-            span,
-            message,
-            mut help,
-            other,
-        } = self;
-        let mut labels = vec![LabeledSpan::new_primary_with_span(
-            Some("here".into()),
-            span.range(),
-        )];
+        let Self { span, message, mut help, other } = self;
+        let mut labels =
+            vec![LabeledSpan::new_primary_with_span(Some("here".into()), span.range())];
         match other {
             Some((other, label)) if other.file == span.file => {
                 labels.push(LabeledSpan::at(other.range(), label));
@@ -188,16 +162,8 @@ impl Fault {
             None => {}
         }
         let code = Arc::clone(&sources[span.file].code);
-        let site = Site {
-            location: span.locate(sources),
-            code,
-            labels,
-        };
-        Error {
-            message,
-            help,
-            site: Some(site),
-        }
+        let site = Site { location: span.locate(sources), code, labels };
+        Error { message, help, site: Some(site) }
     }
 }
 
@@ -211,18 +177,11 @@ pub(crate) fn nearest<'a>(
         return None;
     }
     let name = name.to_lowercase();
-    let tolerance = (name.len() / 3)
-        .clamp(1, 3)
-        .min(name.len().saturating_sub(1));
+    let tolerance = (name.len() / 3).clamp(1, 3).min(name.len().saturating_sub(1));
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance)
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&name, &candidate.to_lowercase()),
-                candidate,
-            )
-        })
+        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= tolerance)
         .min()
         .map(|(_, candidate)| candidate)
@@ -234,8 +193,6 @@ pub(crate) fn suggest<'a>(
     candidates: impl IntoIterator<Item = &'a str>,
     otherwise: &str,
 ) -> String {
-    nearest(name, candidates).map_or_else(
-        || otherwise.to_owned(),
-        |near| format!("did you mean `{near}`?"),
-    )
+    nearest(name, candidates)
+        .map_or_else(|| otherwise.to_owned(), |near| format!("did you mean `{near}`?"))
 }

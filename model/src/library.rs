@@ -130,11 +130,7 @@ const UNSUPPORTED_CLASSES: &[&str] = &[
 impl fmt::Display for Class {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = self.name();
-        let article = if name.starts_with(['A', 'E', 'I', 'U']) {
-            "an"
-        } else {
-            "a"
-        };
+        let article = if name.starts_with(['A', 'E', 'I', 'U']) { "an" } else { "a" };
         write!(f, "{article} `{name}`")
     }
 }
@@ -145,10 +141,7 @@ impl Class {
         match self {
             Self::Unsupported(name) => name,
             Self::Platform => "platform component",
-            _ => CLASSES
-                .iter()
-                .find(|(_, class)| *class == self)
-                .map_or("type", |(name, _)| name),
+            _ => CLASSES.iter().find(|(_, class)| *class == self).map_or("type", |(name, _)| name),
         }
     }
 }
@@ -167,10 +160,7 @@ pub(crate) fn class(path: &NamePath) -> Option<Class> {
         return None;
     }
     let name = path.last.text.as_str();
-    let supported = CLASSES
-        .iter()
-        .find(|(known, _)| *known == name)
-        .map(|&(_, class)| class);
+    let supported = CLASSES.iter().find(|(known, _)| *known == name).map(|&(_, class)| class);
     supported.or_else(|| {
         UNSUPPORTED_CLASSES
             .iter()
@@ -182,43 +172,24 @@ pub(crate) fn class(path: &NamePath) -> Option<Class> {
 const ENUMERATIONS: &[(&str, &[&str])] = &[
     (
         "Supported_Dispatch_Protocols",
-        &[
-            "Periodic",
-            "Sporadic",
-            "Aperiodic",
-            "Timed",
-            "Hybrid",
-            "Background",
-        ],
+        &["Periodic", "Sporadic", "Aperiodic", "Timed", "Hybrid", "Background"],
     ),
     ("Implementation_Languages", &["Rust", "C", "Slang"]),
     ("Array_Size_Kinds", &["Fixed", "Bound", "Unbounded"]),
-    (
-        "Supported_Dequeue_Protocols",
-        &["OneItem", "MultipleItems", "AllItems"],
-    ),
-    (
-        "Supported_Timing_Protocols",
-        &["Sampled", "Immediate", "Delayed"],
-    ),
+    ("Supported_Dequeue_Protocols", &["OneItem", "MultipleItems", "AllItems"]),
+    ("Supported_Timing_Protocols", &["Sampled", "Immediate", "Delayed"]),
 ];
 
 pub(crate) fn literal_names<'a>() -> impl Iterator<Item = &'a str> {
-    ENUMERATIONS
-        .iter()
-        .flat_map(|(_, literals)| literals.iter().copied())
+    ENUMERATIONS.iter().flat_map(|(_, literals)| literals.iter().copied())
 }
 
 /// The member of one of the library's enumerations with this name.
 pub(crate) fn literal(path: &NamePath) -> Option<&'static str> {
     ENUMERATIONS.iter().find_map(|(enumeration, literals)| {
-        let literal = literals
-            .iter()
-            .find(|&&literal| literal == path.last.text)?;
+        let literal = literals.iter().find(|&&literal| literal == path.last.text)?;
         let mut qualifiers = path.qualifiers.iter().map(|name| name.text.as_str());
-        qualifiers
-            .all(|name| name == *enumeration || is_package(name))
-            .then_some(*literal)
+        qualifiers.all(|name| name == *enumeration || is_package(name)).then_some(*literal)
     })
 }
 
@@ -226,10 +197,7 @@ pub(crate) fn literal(path: &NamePath) -> Option<&'static str> {
 pub(crate) const PROPERTIES: &[(&str, &[Class])] = &[
     ("Array_Size_Kind", &[Class::Array]),
     ("Compute_Execution_Time", &[Class::Thread]),
-    (
-        "Dequeue_Protocol",
-        &[Class::Thread, Class::EventPort, Class::EventDataPort],
-    ),
+    ("Dequeue_Protocol", &[Class::Thread, Class::EventPort, Class::EventDataPort]),
     ("Dimensions", &[Class::Array]),
     ("Dispatch_Protocol", &[Class::Thread]),
     ("Domain", &[Class::Process]),
@@ -294,10 +262,5 @@ pub(crate) const TIME_UNITS: &[(&str, i128)] = &[
 ];
 
 /// Units of size, in bits.
-pub(crate) const SIZE_UNITS: &[(&str, i128)] = &[
-    ("bit", 1),
-    ("byte", 8),
-    ("B", 8),
-    ("KiB", 8 << 10),
-    ("MiB", 8 << 20),
-];
+pub(crate) const SIZE_UNITS: &[(&str, i128)] =
+    &[("bit", 1), ("byte", 8), ("B", 8), ("KiB", 8 << 10), ("MiB", 8 << 20)];

@@ -37,7 +37,4 @@ pub const MAX_PLACES: usize = 64;
 /// Parts, ports, connections, attributes and fields under one root, counted once for each instance.
 pub const MAX_INSTANCES: usize = 100_000;
 
-const _: () = assert!(
-    MAX_THREADS < MAX_SLOTS,
-    "each thread and the padding need a slot"
-);
+const _: () = assert!(MAX_THREADS < MAX_SLOTS, "each thread and the padding need a slot");

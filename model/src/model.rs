@@ -70,26 +70,17 @@ impl Model {
             let help = format!("choose a length from 1 to {MAX_ARRAY_LENGTH}");
             return Err(Error::unplaced(message, help).into());
         }
-        let refusals: Vec<_> = sources
-            .iter()
-            .filter_map(|(path, text)| admit(path, text.len()).err())
-            .collect();
+        let refusals: Vec<_> =
+            sources.iter().filter_map(|(path, text)| admit(path, text.len()).err()).collect();
         if !refusals.is_empty() {
             return Err(Errors::new(refusals));
         }
-        let sources: Vec<_> = sources
-            .into_iter()
-            .map(|(path, text)| Source::new(path, text))
-            .collect();
+        let sources: Vec<_> =
+            sources.into_iter().map(|(path, text)| Source::new(path, text)).collect();
         let tree =
             sysml::parse(&sources).map_err(|faults| Errors::from_faults(faults, &sources))?;
         let names = Names::new(&tree);
-        Ok(Self {
-            sources,
-            tree,
-            names,
-            options: options.clone(),
-        })
+        Ok(Self { sources, tree, names, options: options.clone() })
     }
 
     /// The systems that have a `Processor` part of their own, as [`Model::instantiate`] takes them.
@@ -160,24 +151,15 @@ fn read(path: &Path) -> Result<String, Error> {
         })?;
     admit(path, bytes.len())?;
     String::from_utf8(bytes).map_err(|cause| {
-        Error::unplaced(
-            format!("{name} is not UTF-8: {cause}"),
-            "save the file as UTF-8",
-        )
+        Error::unplaced(format!("{name} is not UTF-8: {cause}"), "save the file as UTF-8")
     })
 }
 
 fn admit(path: &Path, bytes: usize) -> Result<(), Error> {
     let name = path.display();
-    if path
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("aadl"))
-    {
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("aadl")) {
         let message = format!("{name} is AADL, which is not supported");
-        return Err(Error::unplaced(
-            message,
-            "give the SysML v2 form of the model",
-        ));
+        return Err(Error::unplaced(message, "give the SysML v2 form of the model"));
     }
     if bytes > MAX_FILE_BYTES {
         let message = format!("{name} is too large: the limit is {MAX_FILE_BYTES} bytes");

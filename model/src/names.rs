@@ -91,28 +91,23 @@ impl<'a> Resolver<'a> {
             let found = self.step(scope, within, name, Namespace::Types)?;
             within = Some(self.unalias(found));
         }
-        self.step(scope, within, last, namespace)
-            .map(|found| self.unalias(found))
+        self.step(scope, within, last, namespace).map(|found| self.unalias(found))
     }
 
     /// The target of an alias. One that leads outside the model, or nowhere, stands for itself.
     fn unalias(self, id: Id) -> Id {
         let follow = |&id: &Id| {
-            let path = self.tree[id]
-                .typing
-                .as_ref()
-                .filter(|_| self.tree[id].kind == Kind::Alias)?;
+            let path =
+                self.tree[id].typing.as_ref().filter(|_| self.tree[id].kind == Kind::Alias)?;
             let step = |within, name, namespace| self.step(id, within, name, namespace).ok();
-            let within = path.qualifiers.iter().try_fold(None, |within, name| {
-                step(within, name, Namespace::Types).map(Some)
-            })?;
+            let within = path
+                .qualifiers
+                .iter()
+                .try_fold(None, |within, name| step(within, name, Namespace::Types).map(Some))?;
             step(within, &path.last, Namespace::Types)
                 .or_else(|| step(within, &path.last, Namespace::Values))
         };
-        std::iter::successors(Some(id), follow)
-            .take(MAX_NESTING)
-            .last()
-            .unwrap_or(id)
+        std::iter::successors(Some(id), follow).take(MAX_NESTING).last().unwrap_or(id)
     }
 
     fn step(
@@ -124,10 +119,7 @@ impl<'a> Resolver<'a> {
     ) -> Result<Id, Miss<'a>> {
         let found = match within {
             Some(within) => self.find(within, name, namespace),
-            None => self
-                .tree
-                .scopes(scope)
-                .find_map(|scope| self.find(scope, name, namespace)),
+            None => self.tree.scopes(scope).find_map(|scope| self.find(scope, name, namespace)),
         };
         found.unwrap_or(Err(Miss::Unknown(name, within)))
     }
@@ -143,16 +135,8 @@ impl<'a> Resolver<'a> {
         };
         pick(&mut self.own(scope, &name.text)).or_else(|| {
             let imported = self.imported(scope)?;
-            let named = imported
-                .members
-                .get(&name.text)
-                .into_iter()
-                .flatten()
-                .copied();
-            let wild = imported
-                .packages
-                .iter()
-                .flat_map(|&package| self.own(package, &name.text));
+            let named = imported.members.get(&name.text).into_iter().flatten().copied();
+            let wild = imported.packages.iter().flat_map(|&package| self.own(package, &name.text));
             pick(&mut named.chain(wild))
         })
     }
@@ -169,11 +153,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn own(self, scope: Id, name: &str) -> impl Iterator<Item = Id> + use<'a> {
-        let members = self
-            .names
-            .scopes
-            .get(&scope)
-            .and_then(|scope| scope.members.get(name));
+        let members = self.names.scopes.get(&scope).and_then(|scope| scope.members.get(name));
         members.into_iter().flatten().copied()
     }
 
@@ -206,34 +186,17 @@ impl<'a> Resolver<'a> {
 
     /// What an import names. It is not looked for in other imports, which keeps cycles harmless.
     fn targets(self, scope: Id, import: &Import) -> Vec<Id> {
-        let first = &import
-            .path
-            .qualifiers
-            .first()
-            .unwrap_or(&import.path.last)
-            .text;
-        let start = self
-            .tree
-            .scopes(scope)
-            .find(|&scope| self.own(scope, first).next().is_some());
-        import
-            .path
-            .names()
-            .fold(Vec::from_iter(start), |found, name| {
-                found
-                    .into_iter()
-                    .flat_map(|scope| self.own(scope, &name.text))
-                    .collect()
-            })
+        let first = &import.path.qualifiers.first().unwrap_or(&import.path.last).text;
+        let start = self.tree.scopes(scope).find(|&scope| self.own(scope, first).next().is_some());
+        import.path.names().fold(Vec::from_iter(start), |found, name| {
+            found.into_iter().flat_map(|scope| self.own(scope, &name.text)).collect()
+        })
     }
 
     /// The scopes whose members can be named in `scope` with no qualifier, the nearest first.
     pub fn visible(self, scope: Id) -> impl Iterator<Item = Id> + use<'a> {
         self.tree.scopes(scope).flat_map(move |scope| {
-            let imported = self
-                .imported(scope)
-                .into_iter()
-                .flat_map(|imported| &imported.packages);
+            let imported = self.imported(scope).into_iter().flat_map(|imported| &imported.packages);
             std::iter::once(scope).chain(imported.copied())
         })
     }
@@ -244,10 +207,7 @@ impl<'a> Resolver<'a> {
         scope: Id,
         namespace: Namespace,
     ) -> impl Iterator<Item = &'a str> + use<'a> {
-        let members = self.tree[scope]
-            .members
-            .iter()
-            .filter(move |&&id| self.is_in(id, namespace));
+        let members = self.tree[scope].members.iter().filter(move |&&id| self.is_in(id, namespace));
         members.map(move |&id| self.tree[id].name())
     }
 
@@ -255,18 +215,10 @@ impl<'a> Resolver<'a> {
     pub fn broken_import(self, scope: Id) -> Option<&'a NamePath> {
         self.tree.scopes(scope).find_map(|scope| {
             let is_broken = |import: &&Import| {
-                !import
-                    .path
-                    .names()
-                    .next()
-                    .is_some_and(|first| library::is_package(&first.text))
+                !import.path.names().next().is_some_and(|first| library::is_package(&first.text))
                     && self.targets(scope, import).is_empty()
             };
-            self.tree[scope]
-                .imports
-                .iter()
-                .find(is_broken)
-                .map(|import| &import.path)
+            self.tree[scope].imports.iter().find(is_broken).map(|import| &import.path)
         })
     }
 }

@@ -47,10 +47,7 @@ impl Span {
 
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Self) -> Self {
-        Self {
-            end: last.end,
-            ..self
-        }
+        Self { end: last.end, ..self }
     }
 
     pub fn range(self) -> Range<usize> {
@@ -59,9 +56,7 @@ impl Span {
 
     pub fn locate(self, sources: &[Source]) -> Location {
         let source = &sources[self.file];
-        let line = source
-            .line_starts
-            .partition_point(|&start| start <= self.start);
+        let line = source.line_starts.partition_point(|&start| start <= self.start);
         Location {
             file: Arc::clone(&source.path),
             line: u32::try_from(line).unwrap_or(u32::MAX),
@@ -93,10 +88,7 @@ pub(crate) struct NamePath {
 impl NamePath {
     pub fn new(mut names: Vec<Name>) -> Option<Self> {
         let last = names.pop()?;
-        Some(Self {
-            qualifiers: names,
-            last,
-        })
+        Some(Self { qualifiers: names, last })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Name> {
@@ -109,10 +101,6 @@ impl NamePath {
     }
 
     pub fn span(&self) -> Span {
-        self.qualifiers
-            .first()
-            .unwrap_or(&self.last)
-            .span
-            .to(self.last.span)
+        self.qualifiers.first().unwrap_or(&self.last).span.to(self.last.span)
     }
 }

@@ -89,27 +89,18 @@ pub(crate) struct Import {
 impl Element {
     /// Its name, or that of what it redefines. It is empty if there is neither.
     pub fn name(&self) -> &str {
-        self.name
-            .as_ref()
-            .or(self.redefines.as_ref())
-            .map_or("", |name| &name.text)
+        self.name.as_ref().or(self.redefines.as_ref()).map_or("", |name| &name.text)
     }
 
     pub fn name_span(&self) -> Span {
-        self.name
-            .as_ref()
-            .or(self.redefines.as_ref())
-            .map_or(self.span, |name| name.span)
+        self.name.as_ref().or(self.redefines.as_ref()).map_or(self.span, |name| name.span)
     }
 }
 
 impl Tree {
     /// Every element, each before its members.
     pub fn iter(&self) -> impl Iterator<Item = (Id, &Element)> {
-        self.elements
-            .iter()
-            .enumerate()
-            .map(|(index, element)| (Id(index), element))
+        self.elements.iter().enumerate().map(|(index, element)| (Id(index), element))
     }
 
     /// An element and those around it, from the inside out.

@@ -26,9 +26,7 @@ pub fn run(sh: &Shell) -> Result<()> {
         eprintln!("{HOW_TO_GET_AN_SDK}");
         "bare"
     };
-    hyperstep()
-        .args(["-C", "examples/infusion", "test", "--target", target])
-        .run()?;
+    hyperstep().args(["-C", "examples/infusion", "test", "--target", target]).run()?;
     Ok(())
 }
 

@@ -44,27 +44,15 @@ fn checks<'a>(sh: &'a Shell, venv: &Venv) -> Result<Vec<(&'static str, Cmd<'a>)>
 
     Ok(vec![
         ("rustfmt", cmd!(sh, "cargo fmt --all --check")),
-        (
-            "rustfmt on projects",
-            cmd!(sh, "rustfmt --check --edition 2021 {projects...}"),
-        ),
-        (
-            "clang-format",
-            cmd!(sh, "{clang_format} --dry-run --Werror {c...}"),
-        ),
+        ("rustfmt on projects", cmd!(sh, "rustfmt --check --edition 2021 {projects...}")),
+        ("clang-format", cmd!(sh, "{clang_format} --dry-run --Werror {c...}")),
         ("ruff format", cmd!(sh, "{ruff} format --check {python...}")),
         ("ruff check", cmd!(sh, "{ruff} check {python...}")),
         ("mypy", cmd!(sh, "{mypy} --strict meta/meta.py")),
-        (
-            "clippy",
-            cmd!(sh, "cargo clippy --workspace --all-targets -- -D warnings"),
-        ),
+        ("clippy", cmd!(sh, "cargo clippy --workspace --all-targets -- -D warnings")),
         (
             "clippy on the target",
-            cmd!(
-                sh,
-                "cargo clippy --target {TARGET} {target_crates...} -- -D warnings"
-            ),
+            cmd!(sh, "cargo clippy --target {TARGET} {target_crates...} -- -D warnings"),
         ),
     ])
 }

@@ -56,12 +56,7 @@ pub fn ensure(sh: &Shell, requirements: &[Requirement]) -> Result<()> {
 
 /// Whether `command` starts and succeeds. Its output is dropped.
 pub fn succeeds(command: Cmd<'_>) -> bool {
-    command
-        .quiet()
-        .ignore_stdout()
-        .ignore_stderr()
-        .run()
-        .is_ok()
+    command.quiet().ignore_stdout().ignore_stderr().run().is_ok()
 }
 
 impl Requirement {
@@ -78,11 +73,7 @@ fn install(sh: &Shell, missing: &[&Requirement]) -> Result<()> {
     );
     let is_root = cmd!(sh, "id -u").read()? == "0";
     let apt_get = || {
-        let env = if is_root {
-            cmd!(sh, "env")
-        } else {
-            cmd!(sh, "sudo env")
-        };
+        let env = if is_root { cmd!(sh, "env") } else { cmd!(sh, "sudo env") };
         // Set through `env`, because sudo drops the caller's variables.
         env.args(["DEBIAN_FRONTEND=noninteractive", "apt-get"])
     };

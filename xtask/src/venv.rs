@@ -17,9 +17,7 @@ pub struct Venv {
 impl Venv {
     /// Builds the environment, unless it was built from the same requirements already.
     pub fn ensure(sh: &Shell) -> Result<Self> {
-        let venv = Self {
-            root: sh.current_dir().join("target/linters"),
-        };
+        let venv = Self { root: sh.current_dir().join("target/linters") };
 
         // The stamp is written last, so an interrupted install is started again. It holds the
         // path too, because a virtual environment stops working when it is moved.
@@ -41,11 +39,7 @@ impl Venv {
         packages::ensure(sh, &[packages::PYTHON])?;
         let (root, pip) = (&self.root, self.tool("pip"));
         cmd!(sh, "python3 -m venv --clear {root}").run()?;
-        cmd!(
-            sh,
-            "{pip} install --quiet --disable-pip-version-check -r {REQUIREMENTS}"
-        )
-        .run()?;
+        cmd!(sh, "{pip} install --quiet --disable-pip-version-check -r {REQUIREMENTS}").run()?;
         Ok(())
     }
 }

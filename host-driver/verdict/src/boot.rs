@@ -36,11 +36,7 @@ impl Boot {
     /// How many tests another boot should run: 0 unless the target was lost in a test, after a
     /// complete listing. That test has begun, so resuming always makes progress.
     pub fn remaining(&self) -> usize {
-        if self.can_resume {
-            self.never_begun().count()
-        } else {
-            0
-        }
+        if self.can_resume { self.never_begun().count() } else { 0 }
     }
 
     /// Judges the boot as a run of tests.
@@ -78,10 +74,7 @@ impl Boot {
         let mut causes = Vec::new();
         if done.failed > 0 {
             let names = first_few(&self.failed_names(), ", ");
-            causes.push(format!(
-                "{} of {} tests failed: {names}",
-                done.failed, done.matched
-            ));
+            causes.push(format!("{} of {} tests failed: {names}", done.failed, done.matched));
         }
         if !done.init_ok {
             causes.push(self.init_failure());
@@ -97,10 +90,8 @@ impl Boot {
     }
 
     fn init_failure(&self) -> String {
-        let not_run = self
-            .table
-            .failures()
-            .find_map(|(_, reason)| reason.strip_prefix("not run: "));
+        let not_run =
+            self.table.failures().find_map(|(_, reason)| reason.strip_prefix("not run: "));
         match self.boot_violation.as_deref().or(not_run) {
             Some(why) => format!("initialization failed (init=failed): {}", clipped(why)),
             None => "initialization failed (init=failed)".to_owned(),

@@ -87,10 +87,7 @@ const SIGNS: &[(Sign, &[&str])] = &[
     (Sign::Boot(Stage::Loader), &["loader for seL4 starting"]),
     (Sign::Boot(Stage::Kernel), &["Bootstrapping kernel"]),
     (Sign::Boot(Stage::UserSpace), &["Booting all finished"]),
-    (
-        Sign::Boot(Stage::Initialiser),
-        &["Starting CapDL initializer"],
-    ),
+    (Sign::Boot(Stage::Initialiser), &["Starting CapDL initializer"]),
     (Sign::Boot(Stage::Monitor), &["Microkit Monitor started"]),
     (Sign::Boot(Stage::Executor), &["HYPERSTEP|BOOT"]),
     (Sign::Fault(Origin::Loader), &["LDR|ERROR"]),
@@ -113,10 +110,7 @@ const SIGNS: &[(Sign, &[&str])] = &[
             KERNEL_COMPLAINT,
         ],
     ),
-    (
-        Sign::Fault(Origin::Initialiser),
-        &["ERROR [sel4_capdl_initializer"],
-    ),
+    (Sign::Fault(Origin::Initialiser), &["ERROR [sel4_capdl_initializer"]),
     (Sign::Fault(Origin::Monitor), &["MON|ERROR"]),
     (
         Sign::Fault(Origin::Domain),
@@ -141,9 +135,7 @@ static SEARCHER: LazyLock<AhoCorasick> = LazyLock::new(|| {
 });
 
 fn markers() -> impl Iterator<Item = (Sign, &'static str)> {
-    SIGNS
-        .iter()
-        .flat_map(|&(sign, markers)| markers.iter().map(move |&marker| (sign, marker)))
+    SIGNS.iter().flat_map(|&(sign, markers)| markers.iter().map(move |&marker| (sign, marker)))
 }
 
 /// Finds the first fault in `line`, or else its first boot banner, with the text that shows it.

@@ -60,10 +60,7 @@ impl Event {
                 .split_once(": ")
                 .or_else(|| Some((rest.strip_suffix(':')?, "")))
                 .unwrap_or(("", rest));
-            Self::Log {
-                source: source.to_owned(),
-                text: text.to_owned(),
-            }
+            Self::Log { source: source.to_owned(), text: text.to_owned() }
         } else {
             Self::boot_or_fault(line).unwrap_or_else(|| Self::Other(line.to_owned()))
         }
@@ -71,19 +68,13 @@ impl Event {
 
     /// Whether the line starts with `TEST | `.
     pub fn is_result(&self) -> bool {
-        !matches!(
-            self,
-            Self::Log { .. } | Self::Boot(_) | Self::Fault(_) | Self::Other(_)
-        )
+        !matches!(self, Self::Log { .. } | Self::Boot(_) | Self::Fault(_) | Self::Other(_))
     }
 
     pub(crate) fn boot_or_fault(line: &str) -> Option<Self> {
         console::search(line).map(|(sign, text)| match sign {
             Sign::Boot(stage) => Self::Boot(stage),
-            Sign::Fault(origin) => Self::Fault(Fault {
-                origin,
-                text: text.to_owned(),
-            }),
+            Sign::Fault(origin) => Self::Fault(Fault { origin, text: text.to_owned() }),
         })
     }
 

@@ -52,11 +52,7 @@ pub(crate) enum Flaw {
     #[error("selected tests never ran: {0}")]
     NeverRan(String),
     #[error("DONE says {field}={claimed}, but the log shows {seen}: output was lost or corrupted")]
-    Count {
-        field: &'static str,
-        claimed: usize,
-        seen: usize,
-    },
+    Count { field: &'static str, claimed: usize, seen: usize },
     #[error("DONE says list=1, but tests ran")]
     ListingRanTests,
     #[error("the log's table of tests is larger than {0} MiB")]

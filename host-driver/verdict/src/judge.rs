@@ -48,10 +48,7 @@ impl Judge {
     /// `run_id` is the ID that the driver gave this boot. With `None`, a log need not have one,
     /// but is held to the one that it opens with.
     pub fn new(run_id: Option<&str>) -> Self {
-        Self {
-            run_id: run_id.map(str::to_owned),
-            ..Self::default()
-        }
+        Self { run_id: run_id.map(str::to_owned), ..Self::default() }
     }
 
     /// Takes the next event.
@@ -113,9 +110,7 @@ impl Judge {
 
     fn see_banner(&mut self, stage: Stage) {
         // Firmware may start several times while the driver gets the board to its prompt.
-        let repeats = self
-            .stage
-            .is_some_and(|last| last >= stage && last != Stage::Firmware);
+        let repeats = self.stage.is_some_and(|last| last >= stage && last != Stage::Firmware);
         if repeats || self.has_started {
             self.reboot();
         }
@@ -183,10 +178,9 @@ impl Judge {
     fn open(&mut self, found: Option<&str>) -> Result<(), Flaw> {
         match (&self.run_id, found) {
             (Some(expected), None) => Err(Flaw::Unopened(expected.clone())),
-            (Some(expected), Some(found)) if expected != found => Err(Flaw::OtherRun {
-                expected: expected.clone(),
-                found: clipped(found),
-            }),
+            (Some(expected), Some(found)) if expected != found => {
+                Err(Flaw::OtherRun { expected: expected.clone(), found: clipped(found) })
+            }
             _ => {
                 self.run_id = found.map(str::to_owned);
                 Ok(())

@@ -44,9 +44,7 @@ impl Lines {
     }
 
     fn shorten(&mut self) {
-        self.overlong
-            .get_or_insert_with(|| Overlong::new(&self.text))
-            .search(&self.text);
+        self.overlong.get_or_insert_with(|| Overlong::new(&self.text)).search(&self.text);
         // The overlap finds a fault that straddles two stretches.
         let overlap = self.text.len() - console::EXCERPT;
         self.text.drain(..self.text.floor_char_boundary(overlap));
@@ -75,11 +73,7 @@ struct Overlong {
 
 impl Overlong {
     fn new(head: &str) -> Self {
-        Self {
-            head: head.to_owned(),
-            fault: None,
-            banner: None,
-        }
+        Self { head: head.to_owned(), fault: None, banner: None }
     }
 
     fn search(&mut self, stretch: &str) {

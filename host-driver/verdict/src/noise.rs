@@ -23,10 +23,7 @@ impl Filter {
     pub(crate) fn take(&mut self, bytes: &[u8], line: &mut String) -> usize {
         // Nearly all output is plain ASCII, which can be copied in bulk.
         if self.partial.is_empty() && self.sequence.is_empty() {
-            let plain = bytes
-                .iter()
-                .take_while(|byte| matches!(byte, b' '..=b'~'))
-                .count();
+            let plain = bytes.iter().take_while(|byte| matches!(byte, b' '..=b'~')).count();
             if plain > 0 {
                 line.push_str(str::from_utf8(&bytes[..plain]).expect("ASCII is UTF-8"));
                 return plain;

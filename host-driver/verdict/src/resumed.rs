@@ -16,10 +16,7 @@ pub fn resumed(boots: &[Boot]) -> Verdict {
         [] => Verdict::untrusted("the target was never booted"),
         [boot] => boot.verdict(),
         [first, ..] => {
-            let mut parts = vec![format!(
-                "the run was resumed and took {} boots",
-                boots.len()
-            )];
+            let mut parts = vec![format!("the run was resumed and took {} boots", boots.len())];
             let losses: Vec<String> = (1..)
                 .zip(boots)
                 .filter_map(|(n, boot)| Some(format!("boot {n}: {}", boot.account.as_ref().err()?)))
@@ -53,10 +50,8 @@ fn other_tests(first: &Boot, boots: &[Boot]) -> String {
         }
     }
     let total = passed + failed.len() + never_ran;
-    let mut counts = format!(
-        "of the other {total} tests, {passed} passed, {} failed",
-        failed.len()
-    );
+    let mut counts =
+        format!("of the other {total} tests, {passed} passed, {} failed", failed.len());
     if !failed.is_empty() {
         counts += &format!(" ({})", first_few(&failed, ", "));
     }

@@ -68,11 +68,7 @@ impl Table {
             return Err(Flaw::SameName(name.to_owned()));
         }
         self.reserve(name)?;
-        let state = if selected {
-            State::Waiting
-        } else {
-            State::Unselected
-        };
+        let state = if selected { State::Waiting } else { State::Unselected };
         self.listed.insert(name.to_owned(), state);
         Ok(())
     }
@@ -120,10 +116,7 @@ impl Table {
             return Err(Flaw::NeverRan(first_few(&waiting, ", ")));
         }
         let selected = waiting.len() + self.begun.len();
-        let passed = self
-            .begun
-            .iter()
-            .filter(|test| test.outcome == Outcome::Passed);
+        let passed = self.begun.iter().filter(|test| test.outcome == Outcome::Passed);
         // Ignored tests are only some of the unselected ones.
         let ignored = done.ignored.min(self.listed.len() - selected);
         [
@@ -134,20 +127,13 @@ impl Table {
         ]
         .into_iter()
         .find(|(_, claimed, seen)| claimed != seen)
-        .map_or(Ok(()), |(field, claimed, seen)| {
-            Err(Flaw::Count {
-                field,
-                claimed,
-                seen,
-            })
-        })
+        .map_or(Ok(()), |(field, claimed, seen)| Err(Flaw::Count { field, claimed, seen }))
     }
 
     pub(crate) fn listed(&self) -> impl Iterator<Item = Listed<'_>> {
-        self.listed.iter().map(|(name, &state)| Listed {
-            name,
-            selected: state != State::Unselected,
-        })
+        self.listed
+            .iter()
+            .map(|(name, &state)| Listed { name, selected: state != State::Unselected })
     }
 
     /// The selected tests that have not begun.
@@ -183,11 +169,7 @@ impl Table {
             Some(State::Waiting) => self.reserve(name)?,
         }
         self.listed[name] = State::Begun;
-        self.begun.push(Test {
-            name: name.to_owned(),
-            outcome: Outcome::Lost,
-            seed: None,
-        });
+        self.begun.push(Test { name: name.to_owned(), outcome: Outcome::Lost, seed: None });
         self.open = true;
         Ok(())
     }

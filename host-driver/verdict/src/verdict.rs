@@ -36,10 +36,7 @@ pub struct Verdict {
 
 impl Verdict {
     pub(crate) fn new(status: Status, message: &str) -> Self {
-        Self {
-            status,
-            message: printable(message),
-        }
+        Self { status, message: printable(message) }
     }
 
     /// A verdict for a cause that only the driver knows, such as a port that would not open.

@@ -40,9 +40,7 @@ impl Log {
     fn vital(&self) -> impl Iterator<Item = (usize, &String)> {
         self.lines.iter().enumerate().filter(|(_, line)| {
             let forms = ["LIST", "BEGIN", "PASS", "DONE", "INFO  run="];
-            forms
-                .iter()
-                .any(|form| line.starts_with(&format!("TEST | {form}")))
+            forms.iter().any(|form| line.starts_with(&format!("TEST | {form}")))
                 && !line.ends_with("(not selected)")
         })
     }
@@ -79,10 +77,7 @@ prop_compose! {
 
 fn lines_of<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Vec<String> {
     let mut lines = Lines::default();
-    let mut all: Vec<String> = chunks
-        .into_iter()
-        .flat_map(|chunk| lines.push(chunk))
-        .collect();
+    let mut all: Vec<String> = chunks.into_iter().flat_map(|chunk| lines.push(chunk)).collect();
     all.extend(lines.finish());
     all
 }

@@ -13,10 +13,7 @@ const DONE: &str = "DONE  matched=2 passed=2 failed=0 init=ok";
 
 /// Writes out result lines that are separated by semicolons.
 fn results(lines: &str) -> String {
-    lines
-        .split(';')
-        .flat_map(|line| ["TEST | ", line, "\n"])
-        .collect()
+    lines.split(';').flat_map(|line| ["TEST | ", line, "\n"]).collect()
 }
 
 fn clean() -> String {
@@ -74,10 +71,7 @@ fn a_fault_counts_before_during_and_after_the_run() {
     for fault in FAULTS {
         for log in [
             format!("{fault}\n{}", clean()),
-            clean().replace(
-                "TEST | PASS  a",
-                &format!("pump: ti{fault}\nTEST | PASS  a"),
-            ),
+            clean().replace("TEST | PASS  a", &format!("pump: ti{fault}\nTEST | PASS  a")),
             clean().replace("PASS  a", &format!("PA{fault}")),
             clean().replace("init=ok", &format!("init=ok elapsed=1{fault}")),
             format!("{}{fault}", clean()),
@@ -112,23 +106,12 @@ fn only_firmware_may_start_twice_before_the_first_result() {
 
 #[test]
 fn captured_output_and_notes_are_only_text() {
-    for text in FAULTS
-        .iter()
-        .chain(BANNERS)
-        .chain(&["TEST | FAIL  x", "\rTEST | FAIL  x"])
-    {
+    for text in FAULTS.iter().chain(BANNERS).chain(&["TEST | FAIL  x", "\rTEST | FAIL  x"]) {
         let extra = format!("LOG  | pump: {text}\nTEST | INFO  {text}\nTEST | PASS  a");
-        check(
-            saved(&clean().replace("TEST | PASS  a", &extra)).verdict(),
-            Passed,
-            "OK",
-        );
+        check(saved(&clean().replace("TEST | PASS  a", &extra)).verdict(), Passed, "OK");
     }
     let (source, text) = ("pump".to_owned(), "x: 1".to_owned());
-    assert_eq!(
-        Event::parse("LOG  | pump: x: 1"),
-        Event::Log { source, text }
-    );
+    assert_eq!(Event::parse("LOG  | pump: x: 1"), Event::Log { source, text });
 }
 
 #[test]
@@ -136,21 +119,13 @@ fn a_spurious_interrupt_is_no_fault_and_hides_none() {
     let line =
         "\x1b[1m<<\x1b[32mseL4(CPU 0)\x1b[1m [f/59 T0x80 \"idle\" @0]: Spurious interrupt!>>";
     check(saved(&(clean() + line)).verdict(), Passed, "OK");
-    check(
-        saved(&(clean() + line + "halting...")).verdict(),
-        Untrusted,
-        "halting",
-    );
+    check(saved(&(clean() + line + "halting...")).verdict(), Untrusted, "halting");
 }
 
 #[test]
 fn an_unfinished_escape_sequence_hides_no_fault() {
     for start in ["\x1b", "\x1b[", "\x1b[3", "\x1b]0;", "\x1bP", "\x1b("] {
-        check(
-            saved(&(clean() + start + "MON|ERROR: x")).verdict(),
-            Untrusted,
-            "MON|ERROR",
-        );
+        check(saved(&(clean() + start + "MON|ERROR: x")).verdict(), Untrusted, "MON|ERROR");
     }
 }
 
@@ -159,31 +134,15 @@ fn inconsistent_results_are_untrusted() {
     for (from, to, words) in [
         ("LIST  b", "LIST  a", "two tests have the same name, a"),
         ("LIST  b", "LIST  b;LIST  b (not selected)", "same name, b"),
-        (
-            "LIST  b",
-            "LIST  b (not selected)",
-            "b began but was not selected",
-        ),
+        ("LIST  b", "LIST  b (not selected)", "b began but was not selected"),
         ("LIST  b", "LIST  b;LIST  c", "never ran: c"),
         ("PASS  a", "PASS  a;LIST  c (not selected)", "listed after"),
         ("PASS  a", "PASS  b", "b has a PASS with no BEGIN"),
-        (
-            "PASS  a",
-            "PASS  a;FAIL  late",
-            "FAIL belongs to no test: late",
-        ),
+        ("PASS  a", "PASS  a;FAIL  late", "FAIL belongs to no test: late"),
         ("PASS  a", "FAIL  x;PASS  a", "a has a PASS with no BEGIN"),
         ("PASS  a", "FAIL  x", "passed=2, but the log shows 1"),
-        (
-            "PASS  a",
-            "PASS  a;VIOLATION CEP_Pre t",
-            "outside any test: CEP_Pre t",
-        ),
-        (
-            "PASS  a",
-            "PASS  a;INFO  also failed: x",
-            "no test failed, yet",
-        ),
+        ("PASS  a", "PASS  a;VIOLATION CEP_Pre t", "outside any test: CEP_Pre t"),
+        ("PASS  a", "PASS  a;INFO  also failed: x", "no test failed, yet"),
         ("PASS  a", "SKIP  a", "corrupted"),
         ("PASS  b", "INFO  x", "b began but has no PASS or FAIL"),
         ("matched=2", "matched=3", "matched=3, but the log shows 2"),
@@ -193,11 +152,7 @@ fn inconsistent_results_are_untrusted() {
         ("failed=0", "failed=1 failed=0", "corrupted"),
         ("init=ok", "init=okay", "corrupted"),
         ("init=ok", "init=ok list=1", "but tests ran"),
-        (
-            "init=ok",
-            "init=ok ignored=1",
-            "ignored=1, but the log shows 0",
-        ),
+        ("init=ok", "init=ok ignored=1", "ignored=1, but the log shows 0"),
         ("init=ok", "init=ok;INFO  x", "follow DONE"),
     ] {
         let log = results(&format!("{TESTS};{DONE}").replace(from, to));
@@ -211,21 +166,13 @@ fn the_run_id_must_open_and_close_the_output() {
     let log = |open, close| results(&format!("INFO  run={open};{TESTS};{DONE} run={close}"));
     let live = |log: &str| common::judge(log, Some(ID), Ending::EndOfLog).verdict();
     check(live(&log(ID, ID)), Passed, "OK");
-    check(
-        live(&clean()),
-        Untrusted,
-        "does not open with this run's ID",
-    );
+    check(live(&clean()), Untrusted, "does not open with this run's ID");
     check(live(&log(old, old)), Untrusted, "old image");
     check(live(&log(ID, old)), Untrusted, "DONE carries run ID fedc");
     let stale = format!("{}HYPERSTEP|BOOT\n{}", results(DONE), log(ID, ID));
     check(live(&stale), Untrusted, "old output");
     let unopened = results(&format!("{TESTS};{DONE} run={ID}"));
-    check(
-        saved(&unopened).verdict(),
-        Untrusted,
-        "first lines were lost",
-    );
+    check(saved(&unopened).verdict(), Untrusted, "first lines were lost");
     let silent_reboot = results(&format!("INFO  run={ID}")) + &log(ID, ID);
     check(live(&silent_reboot), Untrusted, "second boot");
 }
@@ -238,22 +185,16 @@ fn failed_tests_are_named_with_their_reasons_and_seeds() {
          INFO  also failed: y;BEGIN a;PASS  a;DONE  matched=2 passed=1 failed=1 init=ok"
     )));
     check(boot.verdict(), Failed, "FAILED: 1 of 2 tests failed: b");
-    let [b, a] = boot.tests() else {
-        panic!("two tests began")
-    };
-    assert_eq!(
-        (&b.outcome, &b.seed),
-        (&Outcome::Failed("t.rs:1 x".to_owned()), &Some(seed))
-    );
+    let [b, a] = boot.tests() else { panic!("two tests began") };
+    assert_eq!((&b.outcome, &b.seed), (&Outcome::Failed("t.rs:1 x".to_owned()), &Some(seed)));
     assert_eq!((&a.outcome, &a.seed), (&Outcome::Passed, &None));
 }
 
 #[test]
 fn a_fault_in_initialization_names_the_thread() {
     let list: String = (0..7).map(|n| results(&format!("LIST  t{n}"))).collect();
-    let runs: String = (0..7)
-        .map(|n| results(&format!("BEGIN t{n};FAIL  not run: pump panicked")))
-        .collect();
+    let runs: String =
+        (0..7).map(|n| results(&format!("BEGIN t{n};FAIL  not run: pump panicked"))).collect();
     let log = list + &runs + &results("DONE  matched=7 passed=0 failed=7 init=failed");
     assert_eq!(
         saved(&log).verdict().to_string(),
@@ -274,34 +215,20 @@ fn only_ignored_tests_is_a_failure_that_says_so() {
 #[test]
 fn a_listing_passes_only_as_a_whole_listing() {
     let listing = |lists, matched| {
-        results(&format!(
-            "{lists};DONE  matched={matched} passed=0 failed=0 init=ok list=1"
-        ))
+        results(&format!("{lists};DONE  matched={matched} passed=0 failed=0 init=ok list=1"))
     };
     let whole = listing("LIST  a;LIST  b;LIST  c (not selected)", 2);
     check(saved(&whole).listing(), Passed, "OK: listed 2 tests");
     check(saved(&whole).verdict(), Failed, "listing");
     check(killed(&whole).listing(), Untrusted, "killed");
-    check(
-        saved(&listing("LIST  a", 2)).listing(),
-        Untrusted,
-        "matched=2",
-    );
-    check(
-        saved(&listing("LIST  a (not selected)", 0)).listing(),
-        Failed,
-        "matched no test",
-    );
+    check(saved(&listing("LIST  a", 2)).listing(), Untrusted, "matched=2");
+    check(saved(&listing("LIST  a (not selected)", 0)).listing(), Failed, "matched no test");
     check(saved(&clean()).listing(), Untrusted, "list=1");
 }
 
 #[test]
 fn a_target_lost_after_done_does_not_pass() {
-    check(
-        killed(&clean()).verdict(),
-        Untrusted,
-        "QEMU was killed, after DONE",
-    );
+    check(killed(&clean()).verdict(), Untrusted, "QEMU was killed, after DONE");
 }
 
 #[test]
@@ -320,20 +247,14 @@ fn tests_remain_only_after_a_loss_inside_a_test() {
 
 #[test]
 fn a_resumed_run_never_passes() {
-    let first = killed(&results(
-        "LIST  z;LIST  y;LIST  a;LIST  b;BEGIN y;FAIL  x;BEGIN z",
-    ));
+    let first = killed(&results("LIST  z;LIST  y;LIST  a;LIST  b;BEGIN y;FAIL  x;BEGIN z"));
     assert_eq!(
         resumed(&[first, saved(&clean())]).to_string(),
         "FAILED: the run was resumed and took 2 boots; boot 1: QEMU was killed: the output ends \
          with no DONE line; z was running; of the other 3 tests, 2 passed, 1 failed (y)"
     );
     check(resumed(&[saved(&clean())]), Passed, "OK");
-    check(
-        resumed(&[saved(&clean()), saved(&clean())]),
-        Untrusted,
-        "2 boots",
-    );
+    check(resumed(&[saved(&clean()), saved(&clean())]), Untrusted, "2 boots");
     check(resumed(&[]), Untrusted, "never booted");
 }
 
@@ -345,19 +266,11 @@ fn the_judge_reports_progress() {
         ("TEST | LIST  a", (true, None, false, false)),
         ("TEST | BEGIN a", (true, Some("a"), false, false)),
         ("TEST | PASS  a", (true, None, false, false)),
-        (
-            "TEST | DONE  matched=1 passed=1 failed=0 init=ok",
-            (true, None, true, false),
-        ),
+        ("TEST | DONE  matched=1 passed=1 failed=0 init=ok", (true, None, true, false)),
         ("MON|ERROR: x", (true, None, true, true)),
     ] {
         judge.see(&Event::parse(line));
-        let state = (
-            judge.has_started(),
-            judge.running(),
-            judge.is_done(),
-            judge.has_crashed(),
-        );
+        let state = (judge.has_started(), judge.running(), judge.is_done(), judge.has_crashed());
         assert_eq!(state, expected, "{line}");
     }
 }
@@ -366,10 +279,7 @@ fn the_judge_reports_progress() {
 fn a_cause_holds_no_control_characters() {
     let ending = Ending::Lost("gone\nOK: 1 of 1 tests passed".to_owned());
     let verdict = common::judge("MON|ERROR: \x1b]0;\x08\t\u{9b}", None, ending).verdict();
-    assert!(
-        !verdict.to_string().contains(char::is_control),
-        "{verdict:?}"
-    );
+    assert!(!verdict.to_string().contains(char::is_control), "{verdict:?}");
 }
 
 #[test]
@@ -398,10 +308,7 @@ fn the_table_of_tests_is_capped() {
     let mut judge = Judge::new(None);
     let padding = "x".repeat(1000);
     for n in 0..70_000 {
-        judge.see(&Event::List {
-            name: format!("{padding}{n}"),
-            selected: true,
-        });
+        judge.see(&Event::List { name: format!("{padding}{n}"), selected: true });
     }
     let boot = judge.finish(Ending::EndOfLog);
     assert!(boot.listed().count() < 70_000);

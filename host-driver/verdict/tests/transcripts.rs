@@ -37,21 +37,13 @@ fn every_transcript_gets_its_verdict() {
         return;
     }
     let table = fs::read_to_string(folder.join("expected.tsv")).unwrap();
-    let rows: Vec<Vec<&str>> = table
-        .lines()
-        .skip(1)
-        .map(|row| row.split('\t').collect())
-        .collect();
+    let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|row| row.split('\t').collect()).collect();
     assert!(!rows.is_empty());
     for row in rows {
         let (file, passes) = (row[0], row[1] == "pass");
         let log = fs::read(folder.join(file)).unwrap();
         let verdict = common::judge(log, None, Ending::EndOfLog).verdict();
-        assert_eq!(
-            verdict.status() == Status::Passed,
-            passes,
-            "{file}: {verdict}"
-        );
+        assert_eq!(verdict.status() == Status::Passed, passes, "{file}: {verdict}");
         if let Some((status, words)) = expected_failure(file) {
             assert_eq!(verdict.status(), status, "{file}: {verdict}");
             assert!(verdict.to_string().contains(words), "{file}: {verdict}");

@@ -38,9 +38,7 @@ impl<'a> Checker<'a> {
             let home = *homes.entry(carriers).or_insert_with(|| {
                 self.admit_sections(&members.blocks, "a system", &["functions", "composition"]);
                 let owner = Owner::Definition(
-                    self.tree[members.definition.unwrap_or(instance.id)]
-                        .name()
-                        .to_owned(),
+                    self.tree[members.definition.unwrap_or(instance.id)].name().to_owned(),
                 );
                 let home = self.home(owner, &members.blocks, Variables::new(), members.incomplete);
                 self.check_functions(home);
@@ -52,13 +50,7 @@ impl<'a> Checker<'a> {
                     match names.insert(text, *span) {
                         None => {
                             let composition = self.composition(
-                                Site {
-                                    instances,
-                                    threads,
-                                    system,
-                                    scope,
-                                    home,
-                                },
+                                Site { instances, threads, system, scope, home },
                                 syntax,
                             );
                             self.system.compositions.extend(composition);
@@ -94,22 +86,13 @@ impl<'a> Checker<'a> {
             location: self.locate(syntax.span),
         };
         self.distinct("alias", syntax.components.iter().map(|alias| &alias.name));
-        self.distinct(
-            "alias",
-            syntax
-                .ports
-                .iter()
-                .chain(&syntax.state)
-                .map(|alias| &alias.name),
-        );
+        self.distinct("alias", syntax.ports.iter().chain(&syntax.state).map(|alias| &alias.name));
 
         let mut components = Components::new();
         for alias in &syntax.components {
             let name = self.identifier(&alias.name.text, alias.name.span);
             let thread = self.aliased_thread(site, alias);
-            composition
-                .components
-                .extend(thread.map(|thread| (name, thread)));
+            composition.components.extend(thread.map(|thread| (name, thread)));
             components.entry(&alias.name.text).or_insert(thread);
         }
         let mut variables = Variables::new();
@@ -129,26 +112,19 @@ impl<'a> Checker<'a> {
         let net = self.net(syntax, &components)?;
         composition.properties =
             self.properties(Site { home, ..site }, &net, &components, &syntax.properties)?;
-        Ok(Composition {
-            places: net.places,
-            transitions: net.transitions,
-            ..composition
-        })
+        Ok(Composition { places: net.places, transitions: net.transitions, ..composition })
     }
 
     fn aliased_thread(&mut self, site: Site<'_, 'a>, alias: &Alias) -> Checked<ThreadId> {
         let instance = self.descend(site.instances, site.system, alias.target.names())?;
-        site.threads
-            .get(&instance)
-            .map(|&(thread, _)| thread)
-            .ok_or_else(|| {
-                let message = format!("`{}` is not a thread", alias.target.last);
-                self.error(
-                    alias.target.span(),
-                    message,
-                    "give the path down to a thread, as in `process.thread`",
-                )
-            })
+        site.threads.get(&instance).map(|&(thread, _)| thread).ok_or_else(|| {
+            let message = format!("`{}` is not a thread", alias.target.last);
+            self.error(
+                alias.target.span(),
+                message,
+                "give the path down to a thread, as in `process.thread`",
+            )
+        })
     }
 
     fn aliased_variable(
@@ -167,11 +143,7 @@ impl<'a> Checker<'a> {
             ));
         };
         let thread = self.component(components, component)?;
-        let &(_, home) = site
-            .threads
-            .values()
-            .find(|&&(id, _)| id == thread)
-            .ok_or(Reported)?;
+        let &(_, home) = site.threads.values().find(|&&(id, _)| id == thread).ok_or(Reported)?;
         let named = self.variable(home, &target.last, what)?;
         let (actual, section) = match named {
             Named::Port(_) => ("port", "ports"),
@@ -204,22 +176,15 @@ impl<'a> Checker<'a> {
             .collect();
         let mut own = Vec::new();
         for property in syntax {
-            own.push(all(property.assertions.iter().map(
-                |gumbo::Assertion { point, clause }| {
-                    let place = self.place(net, components, *point, &clause.name);
-                    let checked = self
-                        .typer(site.scope, site.home, Section::Assertion)
-                        .clause(clause);
-                    Ok(Assertion {
-                        place: place?,
-                        point: format!("{} {}", point.keyword(), clause.name),
-                        clause: Clause {
-                            name: property.name.text.clone(),
-                            ..checked?
-                        },
-                    })
-                },
-            )));
+            own.push(all(property.assertions.iter().map(|gumbo::Assertion { point, clause }| {
+                let place = self.place(net, components, *point, &clause.name);
+                let checked = self.typer(site.scope, site.home, Section::Assertion).clause(clause);
+                Ok(Assertion {
+                    place: place?,
+                    point: format!("{} {}", point.keyword(), clause.name),
+                    clause: Clause { name: property.name.text.clone(), ..checked? },
+                })
+            })));
         }
         let properties = syntax.iter().enumerate().map(|(index, property)| {
             let name = self.identifier(&property.name.text, property.name.span);

@@ -48,10 +48,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<usize> {
         let element = &self.tree[feature.id];
         let members = self.members_of_feature(feature, None)?;
-        if !matches!(
-            members.class,
-            Class::DataPort | Class::EventPort | Class::EventDataPort
-        ) {
+        if !matches!(members.class, Class::DataPort | Class::EventPort | Class::EventDataPort) {
             let message = format!("a port cannot be {}", members.class);
             return Err(self.error(
                 element.span,
@@ -119,9 +116,8 @@ impl<'a> Checker<'a> {
         payload: Option<&Feature<'a>>,
     ) -> Checked<Direction> {
         let tree = self.tree;
-        let declarations = port
-            .declarations()
-            .chain(payload.into_iter().flat_map(Feature::declarations));
+        let declarations =
+            port.declarations().chain(payload.into_iter().flat_map(Feature::declarations));
         let mut direction = None;
         for (flow, span) in declarations.filter_map(|id| tree[id].direction) {
             let this = match flow {
@@ -157,11 +153,7 @@ impl<'a> Checker<'a> {
             return Ok(None);
         };
         match usize::try_from(size) {
-            Ok(0) => Err(self.error(
-                span,
-                "a queue must hold at least one event",
-                "use 1 or more",
-            )),
+            Ok(0) => Err(self.error(span, "a queue must hold at least one event", "use 1 or more")),
             Ok(size @ ..=MAX_QUEUE_SIZE) => Ok(Some((size, span))),
             _ => Err(self.report(Fault::limit(
                 span,
@@ -195,10 +187,7 @@ impl<'a> Checker<'a> {
         for inner in &members.features {
             self.stray(class, inner);
         }
-        let Some([from, to]) = feature
-            .declarations()
-            .rev()
-            .find_map(|id| tree[id].ends.as_ref())
+        let Some([from, to]) = feature.declarations().rev().find_map(|id| tree[id].ends.as_ref())
         else {
             return Err(self.error(
                 span,

@@ -34,23 +34,15 @@ impl<'a> Checker<'a> {
         let mut contract = Contract::default();
         self.distinct(
             "clause",
-            blocks
-                .iter()
-                .flat_map(|(_, block)| &block.integration)
-                .map(|it| &it.name),
+            blocks.iter().flat_map(|(_, block)| &block.integration).map(|it| &it.name),
         );
         self.distinct(
             "clause",
-            blocks
-                .iter()
-                .flat_map(|(_, block)| &block.initialize.general)
-                .map(|it| &it.name),
+            blocks.iter().flat_map(|(_, block)| &block.initialize.general).map(|it| &it.name),
         );
         for &(scope, block) in blocks {
             for clause in &block.integration {
-                contract
-                    .integration
-                    .extend(self.integration(scope, home, clause));
+                contract.integration.extend(self.integration(scope, home, clause));
             }
             self.modifies(home, block.initialize.modifies.iter().flatten());
             for clause in &block.initialize.general {
@@ -67,10 +59,8 @@ impl<'a> Checker<'a> {
                 }
             }
         }
-        let general: Vec<_> = blocks
-            .iter()
-            .map(|&(scope, block)| (scope, &block.compute))
-            .collect();
+        let general: Vec<_> =
+            blocks.iter().map(|&(scope, block)| (scope, &block.compute)).collect();
         contract.compute = self.compute(home, &general);
         contract.handlers = self.handlers(home, blocks, dispatch);
         self.system.threads[thread.0].contract = contract;
@@ -89,14 +79,8 @@ impl<'a> Checker<'a> {
                 }
                 let named = self.stored_type(scope, &variable.ty).map(|ty| {
                     let state = &mut self.system.threads[thread.0].state;
-                    state.push(Field {
-                        name: name.clone(),
-                        ty,
-                    });
-                    Named::State(StateId {
-                        thread,
-                        index: state.len() - 1,
-                    })
+                    state.push(Field { name: name.clone(), ty });
+                    Named::State(StateId { thread, index: state.len() - 1 })
                 });
                 variables.insert(name, named);
             }
@@ -139,28 +123,19 @@ impl<'a> Checker<'a> {
     fn compute(&mut self, home: HomeId, parts: &[(Id, &'a Clauses)]) -> Compute {
         self.distinct(
             "clause",
-            parts
-                .iter()
-                .flat_map(|(_, part)| &part.general)
-                .map(|clause| &clause.name),
+            parts.iter().flat_map(|(_, part)| &part.general).map(|clause| &clause.name),
         );
         self.distinct(
             "case",
-            parts
-                .iter()
-                .flat_map(|(_, part)| &part.cases)
-                .map(|(_, clause)| &clause.name),
+            parts.iter().flat_map(|(_, part)| &part.cases).map(|(_, clause)| &clause.name),
         );
         let mut compute = Compute::default();
         if parts.iter().any(|(_, part)| part.modifies.is_some()) {
-            compute.modifies = Some(
-                self.modifies(
+            compute.modifies =
+                Some(self.modifies(
                     home,
-                    parts
-                        .iter()
-                        .flat_map(|(_, part)| part.modifies.iter().flatten()),
-                ),
-            );
+                    parts.iter().flat_map(|(_, part)| part.modifies.iter().flatten()),
+                ));
         }
         for &(scope, part) in parts {
             for clause in &part.general {
@@ -172,9 +147,9 @@ impl<'a> Checker<'a> {
             }
             for (assume, clause) in &part.cases {
                 let assume = match assume {
-                    Some(assume) => self
-                        .typer(scope, home, Section::Assume)
-                        .expect(assume, Type::Bool),
+                    Some(assume) => {
+                        self.typer(scope, home, Section::Assume).expect(assume, Type::Bool)
+                    }
                     None => Ok(Expr {
                         kind: ExprKind::Bool(true),
                         ty: Type::Bool,
@@ -224,10 +199,7 @@ impl<'a> Checker<'a> {
         }
         by_port
             .into_iter()
-            .map(|(port, parts)| Handler {
-                port,
-                clauses: self.compute(home, &parts),
-            })
+            .map(|(port, parts)| Handler { port, clauses: self.compute(home, &parts) })
             .collect()
     }
 

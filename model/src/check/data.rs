@@ -114,10 +114,8 @@ impl<'a> Checker<'a> {
         }
         let outcome = match definition {
             None => {
-                let shape = Shape::Array {
-                    element: Type::Char,
-                    length: self.model.options.string_length,
-                };
+                let shape =
+                    Shape::Array { element: Type::Char, length: self.model.options.string_length };
                 self.add_type(None, "Base_Types".into(), "String".into(), shape, user)
             }
             Some(id) if self.types.open.contains(&id) => {
@@ -191,10 +189,7 @@ impl<'a> Checker<'a> {
         }
         self.distinct(
             "member",
-            element
-                .members
-                .iter()
-                .filter_map(|&member| tree[member].name.as_ref()),
+            element.members.iter().filter_map(|&member| tree[member].name.as_ref()),
         );
         let names = element.members.iter().map(|&id| {
             let member = &tree[id];
@@ -249,21 +244,22 @@ impl<'a> Checker<'a> {
             }
         }
         let dimensions = self.whole(members, "Dimensions");
-        let length = self
-            .required(dimensions, members, id, "Dimensions = 8")
-            .and_then(|(length, span)| match usize::try_from(length) {
-                Ok(0) => Err(self.error(
-                    span,
-                    "an array cannot be empty",
-                    "give it at least one element",
-                )),
-                Ok(length @ ..=MAX_ARRAY_LENGTH) => Ok(length),
-                _ => Err(self.report(Fault::limit(
-                    span,
-                    "the array has too many elements",
-                    MAX_ARRAY_LENGTH,
-                    "make it shorter",
-                ))),
+        let length =
+            self.required(dimensions, members, id, "Dimensions = 8").and_then(|(length, span)| {
+                match usize::try_from(length) {
+                    Ok(0) => Err(self.error(
+                        span,
+                        "an array cannot be empty",
+                        "give it at least one element",
+                    )),
+                    Ok(length @ ..=MAX_ARRAY_LENGTH) => Ok(length),
+                    _ => Err(self.report(Fault::limit(
+                        span,
+                        "the array has too many elements",
+                        MAX_ARRAY_LENGTH,
+                        "make it shorter",
+                    ))),
+                }
             });
         let element = match element {
             Some(element) => element?,
@@ -277,10 +273,7 @@ impl<'a> Checker<'a> {
                 ));
             }
         };
-        Ok(Shape::Array {
-            element,
-            length: length?,
-        })
+        Ok(Shape::Array { element, length: length? })
     }
 
     fn add_type(
@@ -311,26 +304,14 @@ impl<'a> Checker<'a> {
         self.types.by_generated_name.insert(generated, id);
         let indices = match &shape {
             Shape::Enum(members) => members.iter().cloned().zip(0..).collect(),
-            Shape::Struct(fields) => fields
-                .iter()
-                .map(|field| field.name.clone())
-                .zip(0..)
-                .collect(),
+            Shape::Struct(fields) => {
+                fields.iter().map(|field| field.name.clone()).zip(0..).collect()
+            }
             Shape::Array { .. } => HashMap::new(),
         };
-        self.types.facts.push(Facts {
-            definition,
-            layout,
-            indices,
-        });
+        self.types.facts.push(Facts { definition, layout, indices });
         let location = definition.map(|id| self.locate(self.tree[id].span));
-        self.system.types.push(DataType {
-            package,
-            name,
-            shape,
-            invariants: Vec::new(),
-            location,
-        });
+        self.system.types.push(DataType { package, name, shape, invariants: Vec::new(), location });
         Ok(id)
     }
 
@@ -354,16 +335,11 @@ impl<'a> Checker<'a> {
             self.invariants();
             if outcome.is_err() || self.failed {
                 self.system.functions.truncate(functions);
-                for (ty, facts) in self
-                    .system
-                    .types
-                    .drain(types..)
-                    .zip(self.types.facts.drain(types..))
+                for (ty, facts) in
+                    self.system.types.drain(types..).zip(self.types.facts.drain(types..))
                 {
                     self.types.known.remove(&facts.definition);
-                    self.types
-                        .by_generated_name
-                        .remove(&format!("{}_{}", ty.package, ty.name));
+                    self.types.by_generated_name.remove(&format!("{}_{}", ty.package, ty.name));
                 }
                 self.types.known.insert(Some(id), Err(Reported));
             }

@@ -53,16 +53,8 @@ impl<'a> Checker<'a> {
 
 impl<'a> Typer<'_, 'a> {
     pub fn with_parameters(self, parameters: Vec<Field>) -> Self {
-        let declared = parameters
-            .iter()
-            .map(|parameter| parameter.name.clone())
-            .zip(0..)
-            .collect();
-        Self {
-            parameters,
-            declared,
-            ..self
-        }
+        let declared = parameters.iter().map(|parameter| parameter.name.clone()).zip(0..).collect();
+        Self { parameters, declared, ..self }
     }
 
     pub fn into_parameters(self) -> (Vec<Field>, Vec<Access>) {
@@ -85,11 +77,7 @@ impl<'a> Typer<'_, 'a> {
     /// An expression that can stand where a `ty` is wanted.
     pub fn expect(&mut self, syntax: &'a gumbo::Expr, ty: Type) -> Checked<Expr> {
         let expr = self.infer(syntax, Some(ty))?;
-        if expr.ty.mixes_with(ty) {
-            Ok(expr)
-        } else {
-            Err(self.mismatch(syntax.span, ty, expr.ty))
-        }
+        if expr.ty.mixes_with(ty) { Ok(expr) } else { Err(self.mismatch(syntax.span, ty, expr.ty)) }
     }
 
     /// `hint` is the type that numbers with no suffix should take, if it is a float.
@@ -108,12 +96,9 @@ impl<'a> Typer<'_, 'a> {
             Syntax::If(condition, then, otherwise) => {
                 self.conditional(condition, then, otherwise, hint, span)
             }
-            Syntax::Quantified {
-                universal,
-                range,
-                variable,
-                body,
-            } => self.quantified(*universal, range, variable, body, span),
+            Syntax::Quantified { universal, range, variable, body } => {
+                self.quantified(*universal, range, variable, body, span)
+            }
             Syntax::Range(..) => Err(self.checker.error(
                 span,
                 "a range is not a value",
@@ -129,18 +114,11 @@ impl<'a> Typer<'_, 'a> {
             "check the operands, and the precedence of the operators"
         };
         let [expected, found] = [expected, found].map(|ty| self.checker.type_name(ty));
-        self.checker.error(
-            span,
-            format!("expected `{expected}`, found `{found}`"),
-            help,
-        )
+        self.checker.error(span, format!("expected `{expected}`, found `{found}`"), help)
     }
 
     fn wrong_type(&mut self, span: Span, expected: &str, found: Type, help: &str) -> Reported {
-        let message = format!(
-            "expected {expected}, found `{}`",
-            self.checker.type_name(found)
-        );
+        let message = format!("expected {expected}, found `{}`", self.checker.type_name(found));
         self.checker.error(span, message, help)
     }
 
@@ -169,15 +147,10 @@ impl<'a> Typer<'_, 'a> {
                 word @ ("T" | "F") if !self.is_variable(path) => {
                     Ok(typed(ExprKind::Bool(word == "T"), Type::Bool, path.span()))
                 }
-                _ => self
-                    .local(&path.last)
-                    .map_or_else(|| self.variable(&path.last), Ok),
+                _ => self.local(&path.last).map_or_else(|| self.variable(&path.last), Ok),
             };
         };
-        let found = self
-            .checker
-            .resolver
-            .walk(self.scope, packages, enumeration, Namespace::Types);
+        let found = self.checker.resolver.walk(self.scope, packages, enumeration, Namespace::Types);
         match found {
             Ok(id) if self.checker.tree[id].kind == Kind::Enumeration => {
                 let ty = self.checker.named_type(Some(id), path.span())?;
@@ -188,9 +161,7 @@ impl<'a> Typer<'_, 'a> {
                 format!("`{}` is not a value that a contract can read", path.last),
                 "write `Enum.Member` for a member, and make a constant a function of a library",
             )),
-            Err(miss) => Err(self
-                .checker
-                .missed(self.scope, path, miss, Namespace::Types)),
+            Err(miss) => Err(self.checker.missed(self.scope, path, miss, Namespace::Types)),
         }
     }
 
@@ -233,11 +204,8 @@ impl<'a> Typer<'_, 'a> {
         if let Some(index) = self.checker.index_in(id, &name.text) {
             return Ok(typed(ExprKind::Member(id, index), ty, span));
         }
-        let help = self.checker.suggest(
-            name,
-            members.iter().map(String::as_str),
-            "see the `enum def`",
-        );
+        let help =
+            self.checker.suggest(name, members.iter().map(String::as_str), "see the `enum def`");
         Err(self.checker.error(
             name.span,
             format!("`{}` has no member `{name}`", self.checker.type_name(ty)),
@@ -272,10 +240,7 @@ impl<'a> Typer<'_, 'a> {
         };
         Err(self.checker.error(
             name.span,
-            format!(
-                "`{}` has no field `{name}`",
-                self.checker.type_name(base.ty)
-            ),
+            format!("`{}` has no field `{name}`", self.checker.type_name(base.ty)),
             help,
         ))
     }
@@ -302,11 +267,7 @@ impl<'a> Typer<'_, 'a> {
     ) -> Checked<Expr> {
         let (array, index) = (self.array(array), self.expect(index, Type::Integer));
         let (array, element, _) = array?;
-        Ok(typed(
-            ExprKind::Index(Box::new(array), Box::new(index?)),
-            element,
-            span,
-        ))
+        Ok(typed(ExprKind::Index(Box::new(array), Box::new(index?)), element, span))
     }
 
     fn quantified(
@@ -325,33 +286,16 @@ impl<'a> Typer<'_, 'a> {
                 "write `(0 .. size(a) - 1) -> forAll { in i; … }`",
             ));
         };
-        let (low, high) = (
-            self.expect(low, Type::Integer),
-            self.expect(high, Type::Integer),
-        );
+        let (low, high) = (self.expect(low, Type::Integer), self.expect(high, Type::Integer));
         self.bound.push(&variable.text);
         let body = self.expect(body, Type::Bool);
         self.bound.pop();
         let name = self.checker.identifier(&variable.text, variable.span);
-        let quantified = Quantified {
-            universal,
-            name,
-            low: low?,
-            high: high?,
-            body: body?,
-        };
-        Ok(typed(
-            ExprKind::Quantified(Box::new(quantified)),
-            Type::Bool,
-            span,
-        ))
+        let quantified = Quantified { universal, name, low: low?, high: high?, body: body? };
+        Ok(typed(ExprKind::Quantified(Box::new(quantified)), Type::Bool, span))
     }
 }
 
 fn typed(kind: ExprKind, ty: Type, span: Span) -> Expr {
-    Expr {
-        kind,
-        ty,
-        span: span.range(),
-    }
+    Expr { kind, ty, span: span.range() }
 }

@@ -80,21 +80,13 @@ impl<'a> Checker<'a> {
     pub(super) fn libraries(&mut self) {
         let mut names = HashMap::new();
         let mut homes = Vec::new();
-        for (id, package) in self
-            .tree
-            .iter()
-            .filter(|(_, element)| element.kind == Kind::Package)
-        {
+        for (id, package) in self.tree.iter().filter(|(_, element)| element.kind == Kind::Package) {
             self.replay(&package.faults);
             let mut incomplete = false;
             let mut blocks = Vec::new();
             for block in &package.blocks {
                 incomplete |= self.replay(&block.faults);
-                if block
-                    .sections
-                    .first()
-                    .is_some_and(|section| section.text == "library")
-                {
+                if block.sections.first().is_some_and(|section| section.text == "library") {
                     blocks.push((id, block));
                 } else if block.faults.is_empty() {
                     self.report(gumbo::misplaced(block.head, "a package"));
@@ -126,11 +118,7 @@ impl<'a> Checker<'a> {
         for section in blocks.iter().flat_map(|(_, block)| &block.sections) {
             if !allowed.contains(&section.text.as_str()) {
                 let help = format!("{place} can have `{}`", allowed.join("`, `"));
-                self.error(
-                    section.span,
-                    format!("`{section}` is not supported in {place}"),
-                    help,
-                );
+                self.error(section.span, format!("`{section}` is not supported in {place}"), help);
             }
         }
     }
@@ -146,17 +134,12 @@ impl<'a> Checker<'a> {
         let home = self.functions.homes.len();
         self.distinct(
             "function",
-            blocks
-                .iter()
-                .flat_map(|(_, block)| &block.functions)
-                .map(|it| &it.name),
+            blocks.iter().flat_map(|(_, block)| &block.functions).map(|it| &it.name),
         );
         let mut functions = HashMap::new();
         for &(scope, block) in blocks {
             for syntax in &block.functions {
-                functions
-                    .entry(syntax.name.text.as_str())
-                    .or_insert(self.functions.declared.len());
+                functions.entry(syntax.name.text.as_str()).or_insert(self.functions.declared.len());
                 self.functions.declared.push(Declared {
                     syntax,
                     scope,
@@ -177,23 +160,16 @@ impl<'a> Checker<'a> {
     /// Another home with the same functions.
     pub(super) fn home_with(&mut self, home: HomeId, variables: Variables) -> HomeId {
         let homes = &mut self.functions.homes;
-        homes.push(Home {
-            variables: Rc::new(variables),
-            ..homes[home].clone()
-        });
+        homes.push(Home { variables: Rc::new(variables), ..homes[home].clone() });
         homes.len() - 1
     }
 
     pub(super) fn check_functions(&mut self, home: HomeId) {
-        let mut functions: Vec<_> = self.functions.homes[home]
-            .functions
-            .values()
-            .copied()
-            .collect();
+        let mut functions: Vec<_> =
+            self.functions.homes[home].functions.values().copied().collect();
         functions.sort_unstable();
         for index in functions {
-            self.callee(index, self.functions.declared[index].syntax.name.span)
-                .ok();
+            self.callee(index, self.functions.declared[index].syntax.name.span).ok();
         }
     }
 
@@ -210,17 +186,12 @@ impl<'a> Checker<'a> {
             _ => &path.qualifiers,
         };
         Ok(match packages.split_last() {
-            Some((last, outer)) => Vec::from_iter(library(self.resolver.walk(
-                scope,
-                outer,
-                last,
-                Namespace::Types,
-            )?)),
+            Some((last, outer)) => {
+                Vec::from_iter(library(self.resolver.walk(scope, outer, last, Namespace::Types)?))
+            }
             None => {
                 let own = path.simple().map(|_| home);
-                own.into_iter()
-                    .chain(self.resolver.visible(scope).filter_map(library))
-                    .collect()
+                own.into_iter().chain(self.resolver.visible(scope).filter_map(library)).collect()
             }
         })
     }
@@ -235,10 +206,7 @@ impl<'a> Checker<'a> {
         let homes = self.homes_for(scope, home, path).unwrap_or_default();
         let declared = &self.functions;
         let mut found = homes.iter().filter_map(|&home| {
-            declared.homes[home]
-                .functions
-                .get(path.last.text.as_str())
-                .copied()
+            declared.homes[home].functions.get(path.last.text.as_str()).copied()
         });
         let Some(first) = found.next() else {
             return Ok(None);
@@ -271,26 +239,17 @@ impl<'a> Checker<'a> {
             Ok(homes) => homes,
             Err(miss) => return self.missed(scope, path, miss, Namespace::Types),
         };
-        let homes: Vec<_> = homes
-            .into_iter()
-            .map(|home| self.functions.homes[home].clone())
-            .collect();
+        let homes: Vec<_> =
+            homes.into_iter().map(|home| self.functions.homes[home].clone()).collect();
         if homes.iter().any(|home| home.incomplete) {
             return Reported;
         }
-        let known = homes
-            .iter()
-            .flat_map(|home| home.functions.keys())
-            .chain(built_in)
-            .copied();
+        let known = homes.iter().flat_map(|home| home.functions.keys()).chain(built_in).copied();
         self.unknown(
             "function",
             &path.last,
             known,
-            &format!(
-                "declare it under `functions`, or write `Package::{LIBRARY}::{}`",
-                path.last
-            ),
+            &format!("declare it under `functions`, or write `Package::{LIBRARY}::{}`", path.last),
         )
     }
 
@@ -300,10 +259,8 @@ impl<'a> Checker<'a> {
         match &declared.progress {
             Progress::Done(callee) => callee.clone(),
             Progress::Open => {
-                let message = format!(
-                    "`{}` is recursive, which is not supported",
-                    declared.syntax.name
-                );
+                let message =
+                    format!("`{}` is recursive, which is not supported", declared.syntax.name);
                 Err(self.error(user, message, "state it with `forAll` or `exists`"))
             }
             Progress::Unchecked => {
@@ -318,35 +275,18 @@ impl<'a> Checker<'a> {
     }
 
     fn function(&mut self, index: usize) -> Checked<Callee> {
-        let Declared {
-            syntax,
-            scope,
-            home,
-            ..
-        } = self.functions.declared[index];
+        let Declared { syntax, scope, home, .. } = self.functions.declared[index];
         let depth = self.check_callees(syntax, scope, home)?;
-        self.distinct(
-            "parameter",
-            syntax.parameters.iter().map(|parameter| &parameter.name),
-        );
+        self.distinct("parameter", syntax.parameters.iter().map(|parameter| &parameter.name));
         let parameters = all(syntax.parameters.iter().map(|parameter| {
             let name = self.identifier(&parameter.name.text, parameter.name.span);
-            Ok(Field {
-                name,
-                ty: self.any_type(scope, &parameter.ty)?,
-            })
+            Ok(Field { name, ty: self.any_type(scope, &parameter.ty)? })
         }));
         let result = self.any_type(scope, &syntax.result);
         let (parameters, result) = (parameters?, result?);
 
-        let mut typer = self
-            .typer(scope, home, Section::Function)
-            .with_parameters(parameters);
-        let body = syntax
-            .body
-            .as_ref()
-            .map(|body| typer.expect(body, result))
-            .transpose()?;
+        let mut typer = self.typer(scope, home, Section::Function).with_parameters(parameters);
+        let body = syntax.body.as_ref().map(|body| typer.expect(body, result)).transpose()?;
         let (parameters, captures) = typer.into_parameters();
         let function = Function {
             name: self.identifier(&syntax.name.text, syntax.name.span),

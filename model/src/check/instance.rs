@@ -33,16 +33,11 @@ pub(super) struct Instances<'a> {
 impl<'a> Instances<'a> {
     /// An instance and those that contain it, from the inside out.
     pub fn containers(&self, index: usize) -> impl Iterator<Item = &Instance<'a>> {
-        std::iter::successors(self.all.get(index), |instance| {
-            Some(&self.all[instance.parent?])
-        })
+        std::iter::successors(self.all.get(index), |instance| Some(&self.all[instance.parent?]))
     }
 
     pub fn of_class(&self, class: Class) -> impl Iterator<Item = (usize, &Instance<'a>)> {
-        self.all
-            .iter()
-            .enumerate()
-            .filter(move |(_, instance)| instance.members.class == class)
+        self.all.iter().enumerate().filter(move |(_, instance)| instance.members.class == class)
     }
 }
 
@@ -64,21 +59,13 @@ impl<'a> Checker<'a> {
             }
             Err(Reported) => tree[id].members.clone(),
         };
-        let allocates = parts
-            .iter()
-            .any(|&part| tree[part].kind == Kind::Allocation);
-        parts
-            .into_iter()
-            .filter(|&part| tree[part].kind == Kind::Part)
-            .any(|part| {
-                tree[part]
-                    .typing
-                    .as_ref()
-                    .is_some_and(|path| match self.class_of(part, path) {
-                        Ok(Some(class)) => class == Class::Processor,
-                        Ok(None) | Err(Reported) => allocates,
-                    })
+        let allocates = parts.iter().any(|&part| tree[part].kind == Kind::Allocation);
+        parts.into_iter().filter(|&part| tree[part].kind == Kind::Part).any(|part| {
+            tree[part].typing.as_ref().is_some_and(|path| match self.class_of(part, path) {
+                Ok(Some(class)) => class == Class::Processor,
+                Ok(None) | Err(Reported) => allocates,
             })
+        })
     }
 
     pub(super) fn root(&mut self, id: Id) -> Checked<()> {
@@ -166,10 +153,8 @@ impl<'a> Checker<'a> {
         let (outer, inner) = (instances.all[parent].members.class, members.class);
         if !matches!(
             (outer, inner),
-            (
-                Class::System,
-                Class::System | Class::Process | Class::Processor | Class::Platform
-            ) | (Class::Process, Class::Thread)
+            (Class::System, Class::System | Class::Process | Class::Processor | Class::Platform)
+                | (Class::Process, Class::Thread)
                 | (Class::Processor | Class::Platform, Class::Platform)
         ) {
             let message = format!("{} inside {} is not supported", inner, outer);

@@ -29,16 +29,12 @@ impl Checker<'_> {
             self.check_functions(home);
             self.distinct(
                 "invariant",
-                blocks
-                    .iter()
-                    .flat_map(|(_, block)| &block.invariants)
-                    .map(|it| &it.name),
+                blocks.iter().flat_map(|(_, block)| &block.invariants).map(|it| &it.name),
             );
             for (scope, block) in blocks {
                 for invariant in &block.invariants {
-                    if let Ok(clause) = self
-                        .typer(scope, home, Section::Invariant)
-                        .clause(invariant)
+                    if let Ok(clause) =
+                        self.typer(scope, home, Section::Invariant).clause(invariant)
                     {
                         self.system.types[id.0].invariants.push(clause);
                     }

@@ -17,32 +17,18 @@ impl Layout {
             Shape::Enum(_) => Self::scalar(4),
             &Shape::Array { element, length } => {
                 let element = Self::of_type(element, named);
-                Self {
-                    bytes: element.bytes.saturating_mul(length),
-                    ..element
-                }
+                Self { bytes: element.bytes.saturating_mul(length), ..element }
             }
             Shape::Struct(fields) => fields
                 .iter()
                 .map(|field| Self::of_type(field.ty, &named))
-                .fold(
-                    Self {
-                        bytes: 0,
-                        align: 1,
-                        depth: 0,
-                    },
-                    |before, field| Self {
-                        bytes: before.bytes.next_multiple_of(field.align) + field.bytes,
-                        align: before.align.max(field.align),
-                        depth: before.depth.max(field.depth),
-                    },
-                ),
+                .fold(Self { bytes: 0, align: 1, depth: 0 }, |before, field| Self {
+                    bytes: before.bytes.next_multiple_of(field.align) + field.bytes,
+                    align: before.align.max(field.align),
+                    depth: before.depth.max(field.depth),
+                }),
         };
-        Self {
-            bytes: inner.bytes.next_multiple_of(inner.align),
-            depth: inner.depth + 1,
-            ..inner
-        }
+        Self { bytes: inner.bytes.next_multiple_of(inner.align), depth: inner.depth + 1, ..inner }
     }
 
     fn of_type(ty: Type, named: impl Fn(TypeId) -> Self) -> Self {
@@ -56,10 +42,6 @@ impl Layout {
     }
 
     fn scalar(bytes: usize) -> Self {
-        Self {
-            bytes,
-            align: bytes,
-            depth: 0,
-        }
+        Self { bytes, align: bytes, depth: 0 }
     }
 }

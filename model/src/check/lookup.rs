@@ -65,21 +65,17 @@ impl<'a> Checker<'a> {
                 } else {
                     format!("write `{first_name}` or `{second_name}`")
                 };
-                let fault = Fault::new(
-                    name.span,
-                    format!("`{name}` has more than one definition"),
-                    help,
-                );
+                let fault =
+                    Fault::new(name.span, format!("`{name}` has more than one definition"), help);
                 return self.report(fault.and(self.tree[second].name_span(), "one of them"));
             }
             Miss::Unknown(name, within) => (name, within),
         };
         // The library's packages are not in the tree, so a path through them misses too early.
         let name = match within {
-            None if library::is_package(&name.text) => path
-                .names()
-                .find(|name| !library::is_package(&name.text))
-                .unwrap_or(&path.last),
+            None if library::is_package(&name.text) => {
+                path.names().find(|name| !library::is_package(&name.text)).unwrap_or(&path.last)
+            }
             _ => name,
         };
         if within.is_none()
@@ -90,12 +86,7 @@ impl<'a> Checker<'a> {
                 .resolver
                 .members(Id::TOP, Namespace::Types)
                 .chain(library::PACKAGES.iter().copied());
-            return self.unknown(
-                "import",
-                &import.last,
-                packages,
-                "add its file to the model",
-            );
+            return self.unknown("import", &import.last, packages, "add its file to the model");
         }
         let (what, namespace) = match namespace {
             _ if name.span != path.last.span => ("package", Namespace::Types),
@@ -103,15 +94,12 @@ impl<'a> Checker<'a> {
             Namespace::Values => ("value", namespace),
         };
         let resolver = self.resolver;
-        let scopes = within
-            .into_iter()
-            .chain(resolver.visible(scope).filter(|_| within.is_none()));
+        let scopes = within.into_iter().chain(resolver.visible(scope).filter(|_| within.is_none()));
         let built_in = library::class_names()
             .chain(library::literal_names())
             .chain(library::PACKAGES.iter().copied());
-        let candidates = scopes
-            .flat_map(|scope| resolver.members(scope, namespace))
-            .chain(built_in);
+        let candidates =
+            scopes.flat_map(|scope| resolver.members(scope, namespace)).chain(built_in);
         let help = match self.defined_elsewhere(name) {
             Some(qualified) => format!("write `{qualified}`, or import it"),
             None => self.suggest(name, candidates, "declare it, or add its file to the model"),
@@ -125,9 +113,7 @@ impl<'a> Checker<'a> {
         }
         let (id, _) = self.tree.iter().find(|(_, element)| {
             element.name() == name.text
-                && element
-                    .parent
-                    .is_some_and(|parent| self.tree[parent].kind == Kind::Package)
+                && element.parent.is_some_and(|parent| self.tree[parent].kind == Kind::Package)
         })?;
         Some(self.tree.qualified(id, "::"))
     }

@@ -104,10 +104,7 @@ impl<'a> Checker<'a> {
             }
             lineage = Some(next);
         }
-        let lineage = lineage.unwrap_or(Lineage {
-            class: untyped,
-            ..Lineage::default()
-        });
+        let lineage = lineage.unwrap_or(Lineage { class: untyped, ..Lineage::default() });
         self.flatten(feature.id, &lineage, feature.declarations())
     }
 
@@ -277,9 +274,7 @@ impl<'a> Checker<'a> {
             (Some(_), Some(feature))
                 if overrides(feature.layer) && (kind == feature.kind || kind == Kind::Plain) =>
             {
-                feature
-                    .redefined
-                    .push(std::mem::replace(&mut feature.id, id));
+                feature.redefined.push(std::mem::replace(&mut feature.id, id));
                 feature.layer = layer;
                 return Ok(());
             }
@@ -315,13 +310,7 @@ impl<'a> Checker<'a> {
         if !name.is_empty() {
             by_name.insert(name, members.features.len());
         }
-        members.features.push(Feature {
-            name,
-            kind,
-            id,
-            redefined: Vec::new(),
-            layer,
-        });
+        members.features.push(Feature { name, kind, id, redefined: Vec::new(), layer });
         Ok(())
     }
 
@@ -339,11 +328,7 @@ impl<'a> Checker<'a> {
         } else {
             let help = "systems hold systems, processes and processors; a process holds one thread; \
                         each has ports, and only systems and processes have connections";
-            self.error(
-                element.span,
-                format!("{} cannot have this member", owner),
-                help,
-            );
+            self.error(element.span, format!("{} cannot have this member", owner), help);
         }
     }
 }

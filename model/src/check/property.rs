@@ -28,12 +28,7 @@ type Setting<T> = Checked<Option<(T, Span)>>;
 
 fn known_properties<'a>() -> impl Iterator<Item = &'a str> {
     let read = PROPERTIES.iter().map(|&(name, _)| name);
-    read.chain(
-        UNSUPPORTED_PROPERTIES
-            .iter()
-            .chain(INERT_PROPERTIES)
-            .copied(),
-    )
+    read.chain(UNSUPPORTED_PROPERTIES.iter().chain(INERT_PROPERTIES).copied())
 }
 
 impl<'a> Checker<'a> {
@@ -58,10 +53,9 @@ impl<'a> Checker<'a> {
                     .to_owned(),
             ),
             None => match nearest(name, known_properties()) {
-                Some(near) if near != name => (
-                    format!("unknown property `{name}`"),
-                    format!("did you mean `{near}`?"),
-                ),
+                Some(near) if near != name => {
+                    (format!("unknown property `{name}`"), format!("did you mean `{near}`?"))
+                }
                 _ => return Ok(()),
             },
         };
@@ -90,10 +84,7 @@ impl<'a> Checker<'a> {
     pub(super) fn refuse_body(&mut self, id: Id) {
         let tree = self.tree;
         for block in &tree[id].blocks {
-            self.report(gumbo::misplaced(
-                block.head,
-                &format!("`{}`", tree[id].name()),
-            ));
+            self.report(gumbo::misplaced(block.head, &format!("`{}`", tree[id].name())));
         }
         for &member in &tree[id].members {
             let message = format!("members inside `{}` are not supported", tree[id].name());
@@ -110,29 +101,23 @@ impl<'a> Checker<'a> {
 
     /// A time, or the upper end of a range of times.
     pub(super) fn nanoseconds(&mut self, members: &Members<'a>, name: &str) -> Setting<u64> {
-        self.property(
-            members,
-            name,
-            "a time of at least 1 ns, such as `10 [ms]`",
-            |constant| match constant {
+        self.property(members, name, "a time of at least 1 ns, such as `10 [ms]`", |constant| {
+            match constant {
                 Constant::Picoseconds(time) | Constant::UpToPicoseconds(time) => {
                     positive(time / 1000)
                 }
                 _ => None,
-            },
-        )
+            }
+        })
     }
 
     pub(super) fn bytes(&mut self, members: &Members<'a>, name: &str) -> Setting<u64> {
-        self.property(
-            members,
-            name,
-            "a size in whole bytes, such as `4096 [byte]`",
-            |constant| match constant {
+        self.property(members, name, "a size in whole bytes, such as `4096 [byte]`", |constant| {
+            match constant {
                 Constant::Bits(bits) if bits % 8 == 0 => positive(bits / 8),
                 _ => None,
-            },
-        )
+            }
+        })
     }
 
     /// A property whose value must be one of the `supported` literals.
@@ -181,11 +166,7 @@ impl<'a> Checker<'a> {
             let owner = &self.tree[members.definition.unwrap_or(owner)];
             let name = example.split(' ').next().unwrap_or(example);
             let help = format!("add, for example, `attribute :>> {example};`");
-            self.error(
-                owner.name_span(),
-                format!("`{}` has no `{name}`", owner.name()),
-                help,
-            )
+            self.error(owner.name_span(), format!("`{}` has no `{name}`", owner.name()), help)
         })
     }
 
@@ -257,19 +238,14 @@ Err(self.error(value.span, "this is not a range of times", help)) }
         let tree = self.tree;
         // `Domain = Domain` means a constant outside, not the attribute itself.
         let scope = tree[scope].parent.unwrap_or(Id::TOP);
-        let id = match (
-            self.resolver.resolve(scope, path, Namespace::Values),
-            library::literal(path),
-        ) {
-            (Ok(id), _) => id,
-            (Err(Miss::Unknown(..)), Some(literal)) => return Ok(Constant::Literal(literal)),
-            (Err(miss), _) => return Err(self.missed(scope, path, miss, Namespace::Values)),
-        };
+        let id =
+            match (self.resolver.resolve(scope, path, Namespace::Values), library::literal(path)) {
+                (Ok(id), _) => id,
+                (Err(Miss::Unknown(..)), Some(literal)) => return Ok(Constant::Literal(literal)),
+                (Err(miss), _) => return Err(self.missed(scope, path, miss, Namespace::Values)),
+            };
         // An attribute of a definition can be redefined, so its value depends on the instance.
-        if tree[id]
-            .parent
-            .is_some_and(|parent| tree[parent].kind != Kind::Package)
-        {
+        if tree[id].parent.is_some_and(|parent| tree[parent].kind != Kind::Package) {
             let message = format!("`{}` is not a constant", path.last);
             return Err(self.error(path.span(), message, "refer to an attribute of a package"));
         }
@@ -278,9 +254,7 @@ Err(self.error(value.span, "this is not a range of times", help)) }
             return known;
         }
         self.replay(&tree[id].faults);
-        let constant = self
-            .value_of(id)
-            .and_then(|value| self.evaluate(id, value, depth + 1));
+        let constant = self.value_of(id).and_then(|value| self.evaluate(id, value, depth + 1));
         self.constants.insert(id, constant);
         constant
     }
@@ -297,11 +271,8 @@ Err(self.error(value.span, "this is not a range of times", help)) }
             (_, Some(scale), _) => scaled(digits, scale).map(Constant::Picoseconds),
             (_, _, Some(scale)) => scaled(digits, scale).map(Constant::Bits),
             (Some(unit), ..) => {
-                let units: Vec<_> = TIME_UNITS
-                    .iter()
-                    .chain(SIZE_UNITS)
-                    .map(|&(name, _)| name)
-                    .collect();
+                let units: Vec<_> =
+                    TIME_UNITS.iter().chain(SIZE_UNITS).map(|&(name, _)| name).collect();
                 let help = format!("the units are `{}`", units.join("`, `"));
                 return Err(self.error(unit.span, format!("unknown unit `{unit}`"), help));
             }
@@ -320,10 +291,7 @@ Err(self.error(value.span, "this is not a range of times", help)) }
 fn scaled(digits: &str, scale: i128) -> Option<i128> {
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let divisor = 10_i128.checked_pow(fraction.len().try_into().ok()?)?;
-    let product = format!("{whole}{fraction}")
-        .parse::<i128>()
-        .ok()?
-        .checked_mul(scale)?;
+    let product = format!("{whole}{fraction}").parse::<i128>().ok()?.checked_mul(scale)?;
     (product % divisor == 0).then(|| product / divisor)
 }
 

@@ -140,9 +140,8 @@ impl<'a> Checker<'a> {
             exits.push(self.sequence(net, components, branch, entry));
             // One completion could then fire either of two transitions.
             for &(thread, name) in &net.order[start..] {
-                if let Some((_, other)) = net.order[first..start]
-                    .iter()
-                    .find(|&&(other, _)| other == thread)
+                if let Some((_, other)) =
+                    net.order[first..start].iter().find(|&&(other, _)| other == thread)
                 {
                     let fault = Fault::new(
                         name.span,
@@ -153,17 +152,9 @@ impl<'a> Checker<'a> {
                 }
             }
         }
-        let joins = net
-            .places
-            .iter()
-            .filter(|name| name.starts_with("post_join_"))
-            .count();
+        let joins = net.places.iter().filter(|name| name.starts_with("post_join_")).count();
         let joined = net.place(format!("post_join_{}", joins + 1));
-        net.transitions.push(Transition {
-            thread: None,
-            inputs: exits,
-            outputs: vec![joined],
-        });
+        net.transitions.push(Transition { thread: None, inputs: exits, outputs: vec![joined] });
         joined
     }
 
@@ -198,11 +189,7 @@ impl<'a> Checker<'a> {
             return place
                 .ok_or_else(|| self.unknown("label", name, net.labels.keys().copied(), help));
         }
-        match net
-            .steps
-            .get(&self.component(components, name)?)
-            .map(Vec::as_slice)
-        {
+        match net.steps.get(&self.component(components, name)?).map(Vec::as_slice) {
             Some(&[(before, _)]) if point == Point::Before => Ok(before),
             Some(&[(_, after)]) => Ok(after),
             Some(_) => {
@@ -210,11 +197,7 @@ impl<'a> Checker<'a> {
                     "`{} {name}` is ambiguous: the schema runs it more than once",
                     point.keyword()
                 );
-                Err(self.error(
-                    name.span,
-                    message,
-                    "put a `label` at the place, and write `at`",
-                ))
+                Err(self.error(name.span, message, "put a `label` at the place, and write `at`"))
             }
             None if net.incomplete => Err(Reported),
             None => Err(self.error(
@@ -231,10 +214,7 @@ fn count_places(steps: &[Step]) -> usize {
         Step::Label(_) => 0,
         Step::Component(_) => 1,
         Step::Split(branches) => {
-            1 + branches
-                .iter()
-                .map(|branch| 1 + count_places(branch))
-                .sum::<usize>()
+            1 + branches.iter().map(|branch| 1 + count_places(branch)).sum::<usize>()
         }
     };
     steps.iter().map(count).sum()

@@ -45,13 +45,7 @@ impl<'a> Checker<'a> {
         self.find_sources(instances, &port_ids);
         self.schedule(instances).ok();
         let contracts = tables.into_iter().map(|(index, id, variables, dispatch)| {
-            (
-                index,
-                (
-                    id,
-                    self.contract(id, &instances.all[index].members, variables, dispatch),
-                ),
-            )
+            (index, (id, self.contract(id, &instances.all[index].members, variables, dispatch)))
         });
         Ok(contracts.collect())
     }
@@ -135,9 +129,7 @@ impl<'a> Checker<'a> {
 
     fn thread_name(&mut self, instances: &Instances<'a>, index: usize) -> String {
         let tree = self.tree;
-        let parts = instances
-            .containers(index)
-            .filter(|instance| instance.parent.is_some());
+        let parts = instances.containers(index).filter(|instance| instance.parent.is_some());
         let mut names: Vec<_> = parts
             .map(|part| self.identifier(tree[part.id].name(), tree[part.id].name_span()))
             .collect();
@@ -161,10 +153,7 @@ impl<'a> Checker<'a> {
             let name = self.identifier(feature.name, self.tree[feature.id].name_span());
             let named = terminal.map(|terminal| {
                 let port = &instances.wiring.ports[terminal];
-                let id = PortId {
-                    thread,
-                    index: ports.len(),
-                };
+                let id = PortId { thread, index: ports.len() };
                 port_ids.insert(terminal, id);
                 ports.push(Port {
                     name: port.name.to_owned(),
@@ -197,18 +186,10 @@ impl<'a> Checker<'a> {
         }
         let members = &instance.members;
         self.only(members, "Dequeue_Protocol", "OneItem");
-        let protocols = [
-            ("Periodic", Dispatch::Periodic),
-            ("Sporadic", Dispatch::Sporadic),
-        ];
+        let protocols = [("Periodic", Dispatch::Periodic), ("Sporadic", Dispatch::Sporadic)];
         let protocol = self.choice(members, "Dispatch_Protocol", &protocols);
         let dispatch = self
-            .required(
-                protocol,
-                members,
-                instance.id,
-                "Dispatch_Protocol = Periodic",
-            )
+            .required(protocol, members, instance.id, "Dispatch_Protocol = Periodic")
             .map(|(dispatch, _)| dispatch);
         let languages = [("Rust", Language::Rust), ("C", Language::C)];
         let thread = Thread {
@@ -230,9 +211,7 @@ impl<'a> Checker<'a> {
     fn find_sources(&mut self, instances: &Instances<'a>, port_ids: &HashMap<usize, PortId>) {
         let wiring = &instances.wiring;
         for (&terminal, &id) in port_ids {
-            let source = wiring
-                .upstream(terminal)
-                .find_map(|port| port_ids.get(&port));
+            let source = wiring.upstream(terminal).find_map(|port| port_ids.get(&port));
             self.system.threads[id.thread.0].ports[id.index].source = source.copied();
 
             // Only the reader's own size counts, so a different one on the way in is a mistake.
@@ -260,9 +239,7 @@ impl<'a> Checker<'a> {
                 nanos: thread.execution_nanos.unwrap_or(DEFAULT_SLOT_NANOS),
             })
             .collect();
-        let mut processors = instances
-            .of_class(Class::Processor)
-            .map(|(_, processor)| processor);
+        let mut processors = instances.of_class(Class::Processor).map(|(_, processor)| processor);
         let Some(processor) = processors.next() else {
             // The root would not be one unless a part that may be its processor had failed.
             return Err(Reported);
@@ -278,17 +255,11 @@ impl<'a> Checker<'a> {
         let Some((frame, span)) = self.nanoseconds(&processor.members, "Frame_Period")? else {
             return Ok(());
         };
-        let used = self
-            .system
-            .schedule
-            .iter()
-            .fold(0_u64, |used, slot| used.saturating_add(slot.nanos));
+        let used =
+            self.system.schedule.iter().fold(0_u64, |used, slot| used.saturating_add(slot.nanos));
         match frame.checked_sub(used) {
             Some(0) => {}
-            Some(nanos) => self.system.schedule.push(Slot {
-                thread: None,
-                nanos,
-            }),
+            Some(nanos) => self.system.schedule.push(Slot { thread: None, nanos }),
             // An execution time that failed was replaced by the default, so the sum may be wrong.
             None if self.has_failed_time(instances) => {}
             None => {
@@ -305,9 +276,8 @@ impl<'a> Checker<'a> {
     }
 
     fn has_failed_time(&mut self, instances: &Instances<'a>) -> bool {
-        instances.of_class(Class::Thread).any(|(_, thread)| {
-            self.nanoseconds(&thread.members, "Compute_Execution_Time")
-                .is_err()
-        })
+        instances
+            .of_class(Class::Thread)
+            .any(|(_, thread)| self.nanoseconds(&thread.members, "Compute_Execution_Time").is_err())
     }
 }

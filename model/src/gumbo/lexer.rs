@@ -40,20 +40,12 @@ pub(super) fn tokens(file: &str, span: Span) -> Vec<Token<'_>> {
         .spanned()
         .map(|(kind, range)| {
             let span = Span::new(span.file, span.start + range.start..span.start + range.end);
-            Token {
-                kind: kind.unwrap_or(TokenKind::Invalid),
-                text: &file[span.range()],
-                span,
-            }
+            Token { kind: kind.unwrap_or(TokenKind::Invalid), text: &file[span.range()], span }
         })
         .filter(|token| token.kind != TokenKind::Comment)
         .collect();
     let span = Span::new(span.file, span.end..span.end + 1);
-    tokens.push(Token {
-        kind: TokenKind::End,
-        text: "",
-        span,
-    });
+    tokens.push(Token { kind: TokenKind::End, text: "", span });
     tokens
 }
 

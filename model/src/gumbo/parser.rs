@@ -13,20 +13,14 @@ type Parsed<T> = Result<T, Box<Fault>>;
 
 /// Parses the comment `body`, delimiters included, that follows `head` in `file`.
 pub(crate) fn parse(file: &str, head: Span, body: Span) -> Block {
-    let inside = file[body.range()]
-        .strip_prefix("/*{")
-        .and_then(|rest| rest.strip_suffix("}*/"));
+    let inside = file[body.range()].strip_prefix("/*{").and_then(|rest| rest.strip_suffix("}*/"));
     let Some(inside) = inside else {
         let fault = Fault::new(
             head,
             "a GUMBO block must start with `/*{` and end with `}*/`",
             "the first `*/` ends it, so use `//` for comments inside it",
         );
-        return Block {
-            head,
-            faults: vec![fault],
-            ..Block::default()
-        };
+        return Block { head, faults: vec![fault], ..Block::default() };
     };
     let start = body.start + "/*{".len();
     let mut parser = Parser {
@@ -34,10 +28,7 @@ pub(crate) fn parse(file: &str, head: Span, body: Span) -> Block {
         position: 0,
         depth: 0,
         callees: Vec::new(),
-        block: Block {
-            head,
-            ..Block::default()
-        },
+        block: Block { head, ..Block::default() },
     };
     parser.sections();
     parser.block
@@ -87,21 +78,16 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, text: &str) -> Parsed<()> {
-        if self.eat(text) {
-            Ok(())
-        } else {
-            Err(self.expected(&format!("`{text}`")))
-        }
+        if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }
 
     fn expected(&self, what: &str) -> Box<Fault> {
         let Token { kind, text, span } = self.peek();
         let (found, help) = match kind {
             TokenKind::End => ("the end of the block".into(), "complete the item before it"),
-            TokenKind::Text => (
-                "a string".into(),
-                "a string can only be a description, which follows a name",
-            ),
+            TokenKind::Text => {
+                ("a string".into(), "a string can only be a description, which follows a name")
+            }
             TokenKind::Invalid if text.starts_with('"') => {
                 ("a string with no end".into(), "close it with `\"`")
             }
@@ -115,11 +101,7 @@ impl<'a> Parser<'a> {
                 },
             ),
         };
-        Box::new(Fault::new(
-            span,
-            format!("expected {what}, found {found}"),
-            help,
-        ))
+        Box::new(Fault::new(span, format!("expected {what}, found {found}"), help))
     }
 
     /// From `start` to the last token that was taken.
@@ -132,21 +114,14 @@ impl<'a> Parser<'a> {
             return Err(self.expected("a name"));
         }
         let Token { text, span, .. } = self.bump();
-        Ok(Name {
-            text: text.trim_matches('\'').to_owned(),
-            span,
-        })
+        Ok(Name { text: text.trim_matches('\'').to_owned(), span })
     }
 
     fn path(&mut self, separator: &str) -> Parsed<NamePath> {
-        let mut path = NamePath {
-            qualifiers: Vec::new(),
-            last: self.name()?,
-        };
+        let mut path = NamePath { qualifiers: Vec::new(), last: self.name()? };
         while self.eat(separator) {
             let next = self.name()?;
-            path.qualifiers
-                .push(std::mem::replace(&mut path.last, next));
+            path.qualifiers.push(std::mem::replace(&mut path.last, next));
         }
         Ok(path)
     }
@@ -163,11 +138,7 @@ impl<'a> Parser<'a> {
     /// Any number of items in parentheses.
     fn parenthesized<T>(&mut self, item: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         self.expect("(")?;
-        let items = if self.at(")") {
-            Vec::new()
-        } else {
-            self.list(item)?
-        };
+        let items = if self.at(")") { Vec::new() } else { self.list(item)? };
         self.expect(")")?;
         Ok(items)
     }
@@ -176,13 +147,10 @@ impl<'a> Parser<'a> {
         (self.peek().kind == TokenKind::Text).then(|| {
             let text = self.bump().text;
             let lines =
-                text[1..text.len() - 1]
-                    .lines()
-                    .enumerate()
-                    .map(|(index, line)| match index {
-                        0 => line.trim_end(),
-                        _ => line.trim().strip_prefix('|').unwrap_or(line.trim()),
-                    });
+                text[1..text.len() - 1].lines().enumerate().map(|(index, line)| match index {
+                    0 => line.trim_end(),
+                    _ => line.trim().strip_prefix('|').unwrap_or(line.trim()),
+                });
             lines.collect::<Vec<_>>().join("\n").replace("\\\"", "\"")
         })
     }

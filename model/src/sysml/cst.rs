@@ -18,11 +18,7 @@ fn unqualify_arrows(text: &str) -> String {
     let (mut tokens, _) = sysml_syntax::lex(text);
     tokens.retain(|token| !token.kind.is_trivia());
     let mut blanked = text.to_owned();
-    for (arrow, _) in tokens
-        .iter()
-        .enumerate()
-        .filter(|(_, token)| token.kind == K::ARROW)
-    {
+    for (arrow, _) in tokens.iter().enumerate().filter(|(_, token)| token.kind == K::ARROW) {
         let pairs = tokens[arrow + 1..].chunks_exact(2);
         for token in pairs
             .take_while(|pair| pair[0].kind == K::IDENT && pair[1].kind == K::COLON_COLON)
@@ -70,14 +66,11 @@ pub(super) fn excerpt(text: &str, span: Span) -> String {
 }
 
 pub(super) fn children(node: &SyntaxNode) -> impl Iterator<Item = SyntaxElement> + use<> {
-    node.children_with_tokens()
-        .filter(|child| !child.kind().is_trivia())
+    node.children_with_tokens().filter(|child| !child.kind().is_trivia())
 }
 
 pub(super) fn tokens(node: &SyntaxNode) -> impl Iterator<Item = SyntaxToken> + use<> {
-    let all = node
-        .descendants_with_tokens()
-        .filter_map(SyntaxElement::into_token);
+    let all = node.descendants_with_tokens().filter_map(SyntaxElement::into_token);
     all.filter(|token| !token.kind().is_trivia())
 }
 
@@ -91,11 +84,7 @@ pub(super) fn name(file: usize, token: &SyntaxToken) -> Option<Name> {
 /// The names of a node that holds only names and their separators.
 pub(super) fn name_path(file: usize, node: &SyntaxNode) -> Option<NamePath> {
     let names = tokens(node).filter(|token| !matches!(token.kind(), K::COLON_COLON | K::DOT));
-    NamePath::new(
-        names
-            .map(|token| name(file, &token))
-            .collect::<Option<_>>()?,
-    )
+    NamePath::new(names.map(|token| name(file, &token)).collect::<Option<_>>()?)
 }
 
 pub(super) fn span_of(file: usize, range: TextRange) -> Span {

@@ -15,24 +15,12 @@ use crate::{gumbo, library};
 
 /// Parses every file, or gives their syntax errors.
 pub(crate) fn parse(sources: &[Source]) -> Result<Tree, Vec<Fault>> {
-    let mut tree = Tree {
-        elements: vec![Element::default()],
-    };
+    let mut tree = Tree { elements: vec![Element::default()] };
     let mut errors = Vec::new();
     for (file, source) in sources.iter().enumerate() {
-        Lowering {
-            file,
-            text: source.text(),
-            tree: &mut tree,
-            errors: &mut errors,
-        }
-        .file();
+        Lowering { file, text: source.text(), tree: &mut tree, errors: &mut errors }.file();
     }
-    if errors.is_empty() {
-        Ok(tree)
-    } else {
-        Err(errors)
-    }
+    if errors.is_empty() { Ok(tree) } else { Err(errors) }
 }
 
 struct Lowering<'a> {
@@ -63,19 +51,12 @@ impl Lowering<'_> {
         let (copies, own): (Vec<_>, Vec<_>) = root.children().partition(is_library_package);
         let is_copied = |at: TextRange| {
             let before = copies.partition_point(|copy| copy.text_range().start() <= at.start());
-            copies[..before]
-                .last()
-                .is_some_and(|copy| copy.text_range().contains_range(at))
+            copies[..before].last().is_some_and(|copy| copy.text_range().contains_range(at))
         };
         // What follows a file's first syntax error is mostly its echo.
-        let errors = parse
-            .errors()
-            .iter()
-            .filter(|error| !is_copied(error.range));
+        let errors = parse.errors().iter().filter(|error| !is_copied(error.range));
         if let Some(error) = errors.min_by_key(|error| error.range.start()) {
-            return self
-                .errors
-                .push(cst::syntax_error(self.file, self.text, error));
+            return self.errors.push(cst::syntax_error(self.file, self.text, error));
         }
         for copy in &copies {
             self.refuse_blocks_in(copy, Id::TOP, "the AADL library");
@@ -108,20 +89,14 @@ impl Lowering<'_> {
 
     fn element(&mut self, node: &SyntaxNode, kind: Kind, parent: Id, depth: usize) {
         let id = Id(self.tree.elements.len());
-        let mut element = Element {
-            kind,
-            span: self.head(node),
-            parent: Some(parent),
-            ..Element::default()
-        };
+        let mut element =
+            Element { kind, span: self.head(node), parent: Some(parent), ..Element::default() };
         let mut parts = children(node).filter(|part| part.kind() != K::BODY);
         while let Some(part) = parts.next() {
             if self.declare(&mut element, &part, &mut parts).is_none() {
                 let span = self.span(part.text_range());
-                let message = format!(
-                    "`{}` is not supported in this declaration",
-                    excerpt(self.text, span)
-                );
+                let message =
+                    format!("`{}` is not supported in this declaration", excerpt(self.text, span));
                 element.faults.push(Fault::new(span, message, "remove it"));
                 break;
             }
@@ -148,16 +123,11 @@ impl Lowering<'_> {
         let span = self.span(part.text_range());
         let path = |part: SyntaxElement| name_path(self.file, part.as_node()?);
         let paths = || -> Option<Vec<_>> {
-            part.as_node()?
-                .children()
-                .map(|node| name_path(self.file, &node))
-                .collect()
+            part.as_node()?.children().map(|node| name_path(self.file, &node)).collect()
         };
         let only_path = || <[_; 1]>::try_from(paths()?).ok().map(|[path]| path);
-        let is_usage = !matches!(
-            element.kind,
-            Kind::Package | Kind::Definition | Kind::Enumeration
-        );
+        let is_usage =
+            !matches!(element.kind, Kind::Package | Kind::Definition | Kind::Enumeration);
         match part.kind() {
             K::TYPING | K::REDEFINITION | K::VALUE if !is_usage => None,
             K::NAME => set(&mut element.name, path(part.clone())?.last),
@@ -180,10 +150,9 @@ impl Lowering<'_> {
             K::REDEFINITION if !self.text[span.range()].contains('.') => {
                 set(&mut element.redefines, only_path()?.last)
             }
-            K::VALUE => set(
-                &mut element.value,
-                Value::lower(self.file, &part.as_node()?.first_child()?),
-            ),
+            K::VALUE => {
+                set(&mut element.value, Value::lower(self.file, &part.as_node()?.first_child()?))
+            }
             K::CONNECT_KW | K::ALLOCATE_KW
                 if matches!(element.kind, Kind::Connection | Kind::Allocation) =>
             {
@@ -209,10 +178,7 @@ impl Lowering<'_> {
     fn foreign(&mut self, node: &SyntaxNode, parent: Id) {
         let is_annotation = matches!(node.kind(), K::METADATA_ANNOTATION | K::DEPENDENCY)
             || children(node).any(|part| {
-                matches!(
-                    part.kind(),
-                    K::METADATA_KW | K::REQUIREMENT_KW | K::SATISFY_KW
-                )
+                matches!(part.kind(), K::METADATA_KW | K::REQUIREMENT_KW | K::SATISFY_KW)
             });
         if is_annotation || self.tree[parent].kind == Kind::Package {
             return self.refuse_blocks_in(node, parent, "this kind of element");
@@ -228,21 +194,11 @@ impl Lowering<'_> {
     fn import(&mut self, node: &SyntaxNode, parent: Id) {
         let tokens: Vec<_> = tokens(node).collect();
         let has = |kind| tokens.iter().any(|token| token.kind() == kind);
-        let names = tokens
-            .iter()
-            .filter_map(|token| name(self.file, token))
-            .collect();
-        let is_plain = node
-            .children()
-            .map(|child| child.kind())
-            .eq([K::QUALIFIED_NAME, K::BODY]);
+        let names = tokens.iter().filter_map(|token| name(self.file, token)).collect();
+        let is_plain = node.children().map(|child| child.kind()).eq([K::QUALIFIED_NAME, K::BODY]);
         match NamePath::new(names) {
             Some(path) if is_plain && !has(K::STAR_STAR) && !has(K::L_BRACE) => {
-                let import = Import {
-                    path,
-                    wildcard: has(K::STAR),
-                    public: !has(K::PRIVATE_KW),
-                };
+                let import = Import { path, wildcard: has(K::STAR), public: !has(K::PRIVATE_KW) };
                 self.tree.elements[parent.0].imports.push(import);
             }
             _ => self.defer(
@@ -263,9 +219,7 @@ impl Lowering<'_> {
         };
         let name = sysml_syntax::unquote_string(language.text());
         if name == "GUMBO" {
-            let head = self
-                .span(node.text_range())
-                .to(self.span(language.text_range()));
+            let head = self.span(node.text_range()).to(self.span(language.text_range()));
             let block = gumbo::parse(self.text, head, self.span(body.text_range()));
             self.tree.elements[parent.0].blocks.push(block);
         } else if nearest(&name, ["GUMBO"]).is_some() {
@@ -282,10 +236,7 @@ impl Lowering<'_> {
             self.defer(
                 parent,
                 Fault::new(
-                    Span {
-                        end: span.start + 3,
-                        ..span
-                    },
+                    Span { end: span.start + 3, ..span },
                     "this looks like a contract, but it is only a comment",
                     "put `language \"GUMBO\"` before it, or remove its braces",
                 ),
@@ -295,10 +246,7 @@ impl Lowering<'_> {
 
     /// Comments do not nest, so one that is left open ends where the next GUMBO block does.
     fn refuse_swallowed_blocks(&mut self, root: &SyntaxNode) {
-        for token in root
-            .descendants_with_tokens()
-            .filter_map(SyntaxElement::into_token)
-        {
+        for token in root.descendants_with_tokens().filter_map(SyntaxElement::into_token) {
             let text = token.text();
             if matches!(token.kind(), K::BLOCK_NOTE | K::COMMENT_BODY)
                 && text.ends_with("}*/")
@@ -307,10 +255,7 @@ impl Lowering<'_> {
             {
                 let span = self.span(token.text_range());
                 self.errors.push(Fault::new(
-                    Span {
-                        end: span.start + 2,
-                        ..span
-                    },
+                    Span { end: span.start + 2, ..span },
                     "this comment runs to the end of a GUMBO block, and hides it",
                     "close it with `*/` before the block; `//*` also opens such a comment",
                 ));
@@ -321,9 +266,7 @@ impl Lowering<'_> {
     fn refuse_blocks_in(&mut self, node: &SyntaxNode, parent: Id, place: &str) {
         for block in node.descendants().filter(|node| node.kind() == K::REP) {
             if let Some(language) = tokens(&block).find(|token| token.text() == "\"GUMBO\"") {
-                let span = self
-                    .span(block.text_range())
-                    .to(self.span(language.text_range()));
+                let span = self.span(block.text_range()).to(self.span(language.text_range()));
                 self.defer(parent, gumbo::misplaced(span, place));
             }
         }
@@ -347,15 +290,9 @@ impl Lowering<'_> {
         let Some(next) = children(node).skip_while(is_prefix).find(starts_another) else {
             return false;
         };
-        let span = next
-            .as_node()
-            .map_or(self.span(next.text_range()), |next| self.head(next));
+        let span = next.as_node().map_or(self.span(next.text_range()), |next| self.head(next));
         let help = "end the declaration before it with `;`";
-        self.errors.push(Fault::new(
-            span,
-            "a declaration starts inside another",
-            help,
-        ));
+        self.errors.push(Fault::new(span, "a declaration starts inside another", help));
         true
     }
 
@@ -366,9 +303,7 @@ impl Lowering<'_> {
     /// A declaration without its body.
     fn head(&self, node: &SyntaxNode) -> Span {
         let whole = self.span(node.text_range());
-        let last = children(node)
-            .take_while(|part| part.kind() != K::BODY)
-            .last();
+        let last = children(node).take_while(|part| part.kind() != K::BODY).last();
         last.map_or(whole, |last| whole.to(self.span(last.text_range())))
     }
 
@@ -402,10 +337,7 @@ fn kind_of(node: &SyntaxNode) -> Option<Kind> {
 }
 
 fn is_library_package(node: &SyntaxNode) -> bool {
-    let name = node
-        .children()
-        .find(|child| child.kind() == K::NAME)
-        .map(|name| name.to_string());
+    let name = node.children().find(|child| child.kind() == K::NAME).map(|name| name.to_string());
     match name.as_deref() {
         _ if node.kind() != K::PACKAGE => false,
         // Users give this name to their own packages too.

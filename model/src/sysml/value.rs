@@ -29,10 +29,7 @@ impl Value {
 
     fn nested(file: usize, node: &SyntaxNode, depth: usize) -> Self {
         let kind = kind(file, node, depth).unwrap_or(ValueKind::Other);
-        Self {
-            kind,
-            span: span_of(file, node.text_range()),
-        }
+        Self { kind, span: span_of(file, node.text_range()) }
     }
 }
 

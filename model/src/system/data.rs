@@ -96,10 +96,6 @@ impl IntType {
     /// The values that it holds.
     pub fn values(self) -> std::ops::RangeInclusive<i128> {
         let count = 1 << self.bits;
-        if self.signed {
-            -count / 2..=count / 2 - 1
-        } else {
-            0..=count - 1
-        }
+        if self.signed { -count / 2..=count / 2 - 1 } else { 0..=count - 1 }
     }
 }

@@ -26,18 +26,11 @@ fn base_types() {
         expected.push((format!("Integer_{bits}"), int(true, bits)));
         expected.push((format!("Unsigned_{bits}"), int(false, bits)));
     }
-    let fields: String = expected
-        .iter()
-        .map(|(name, _)| format!("part {name} : Base_Types::{name};"))
-        .collect();
+    let fields: String =
+        expected.iter().map(|(name, _)| format!("part {name} : Base_Types::{name};")).collect();
     let system = accept(&using(&format!("part def D :> Struct {{ {fields} }}")));
-    let Shape::Struct(fields) = &system.types[0].shape else {
-        panic!("a struct")
-    };
-    assert_eq!(
-        Vec::from_iter(fields.iter().map(|it| (it.name.clone(), it.ty))),
-        expected
-    );
+    let Shape::Struct(fields) = &system.types[0].shape else { panic!("a struct") };
+    assert_eq!(Vec::from_iter(fields.iter().map(|it| (it.name.clone(), it.ty))), expected);
 }
 
 #[test]
@@ -65,25 +58,11 @@ fn fields_and_invariants_are_inherited() {
     )));
     assert_eq!(names(&system), ["E", "D", "Base"]);
     assert!(matches!(&system.types[0].shape, Shape::Enum(members) if members == &["A", "B"]));
-    let Shape::Struct(fields) = &system.types[1].shape else {
-        panic!("a struct")
-    };
-    assert_eq!(
-        Vec::from_iter(fields.iter().map(|field| &field.name)),
-        ["low", "fn", "high"]
-    );
-    let invariants = system.types[1]
-        .invariants
-        .iter()
-        .map(|it| show(&system, &it.expr));
-    assert_eq!(
-        Vec::from_iter(invariants),
-        ["(Greater it.0 0)", "(Greater (span it) 1)"]
-    );
-    assert_eq!(
-        show(&system, system.functions[0].body.as_ref().unwrap()),
-        "(Subtract $0.2 $0.0)"
-    );
+    let Shape::Struct(fields) = &system.types[1].shape else { panic!("a struct") };
+    assert_eq!(Vec::from_iter(fields.iter().map(|field| &field.name)), ["low", "fn", "high"]);
+    let invariants = system.types[1].invariants.iter().map(|it| show(&system, &it.expr));
+    assert_eq!(Vec::from_iter(invariants), ["(Greater it.0 0)", "(Greater (span it) 1)"]);
+    assert_eq!(show(&system, system.functions[0].body.as_ref().unwrap()), "(Subtract $0.2 $0.0)");
 }
 
 #[test]
@@ -93,10 +72,7 @@ fn an_invariant_can_call_a_function_over_its_own_type() {
         gumbo("invariants inv Holds: ok(D(x));"),
         gumbo("library functions def ok(d: D): Boolean := d.x;"),
     )));
-    assert_eq!(
-        show(&system, &system.types[0].invariants[0].expr),
-        "(ok (D it.0))"
-    );
+    assert_eq!(show(&system, &system.types[0].invariants[0].expr), "(ok (D it.0))");
 }
 
 #[test]
@@ -128,35 +104,17 @@ fn faults() {
         ("part def «D» :> Integer_32;", "not a supported data type"),
         ("part def D :> Data { part x : «Integer»; }", "no size"),
         ("part def D :> Data { part x : «Float»; }", "`Float_32`"),
-        (
-            "part def D :> Data { attribute x : Boolean = «true»; }",
-            "initial value",
-        ),
-        (
-            "part def D :> Data { part x : Boolean«[4]»; }",
-            "not supported",
-        ),
-        (
-            "part def D :> Data { «in port x : EventPort»; }",
-            "cannot have",
-        ),
+        ("part def D :> Data { attribute x : Boolean = «true»; }", "initial value"),
+        ("part def D :> Data { part x : Boolean«[4]»; }", "not supported"),
+        ("part def D :> Data { «in port x : EventPort»; }", "cannot have"),
         ("enum def «D» { }", "no members"),
         ("enum def D { A; «A»; }", "declared twice"),
         ("enum def D { «enum A = 4»; }", "only be a name"),
         ("enum def D { «'é'»; }", "generated code"),
-        (
-            "part def «D» :> Array { attribute :>> Dimensions = 2; }",
-            "no `Base_Type`",
-        ),
-        (
-            "part def «D» :> Array { part :>> Base_Type : Boolean; }",
-            "no `Dimensions`",
-        ),
+        ("part def «D» :> Array { attribute :>> Dimensions = 2; }", "no `Base_Type`"),
+        ("part def «D» :> Array { part :>> Base_Type : Boolean; }", "no `Dimensions`"),
         (&array("attribute :>> Dimensions = «0»;"), "cannot be empty"),
-        (
-            &array("attribute :>> Dimensions = «(2, 3)»;"),
-            "not supported",
-        ),
+        (&array("attribute :>> Dimensions = «(2, 3)»;"), "not supported"),
         (
             &array("attribute :>> Dimensions = 2; attribute :>> Array_Size_Kind = «Unbounded»;"),
             "use `Fixed`",

@@ -21,30 +21,15 @@ fn assert_means(cases: &[(&str, &str)]) {
 fn precedence() {
     assert_means(&[
         ("b implies T implies F", "(Implies b (Implies true false))"),
-        (
-            "b implies b or b xor b and b",
-            "(Implies b (Or b (Xor b (And b b))))",
-        ),
-        (
-            "b & b xor b | b implies b",
-            "(Implies (Or (Xor (And b b) b) b) b)",
-        ),
-        (
-            "a < 1 & b == a >= 2",
-            "(And (Less a 1) (Equal b (GreaterOrEqual a 2)))",
-        ),
+        ("b implies b or b xor b and b", "(Implies b (Or b (Xor b (And b b))))"),
+        ("b & b xor b | b implies b", "(Implies (Or (Xor (And b b) b) b) b)"),
+        ("a < 1 & b == a >= 2", "(And (Less a 1) (Equal b (GreaterOrEqual a 2)))"),
         (
             "a - 1 - 2 <= a + 3 * 4",
             "(LessOrEqual (Subtract (Subtract a 1) 2) (Add a (Multiply 3 4)))",
         ),
-        (
-            "a / 2 % 3 != 2 ** 3 ^ 4",
-            "(NotEqual (Remainder (Divide a 2) 3) (Power 2 (Power 3 4)))",
-        ),
-        (
-            "-a ** 2 > - -1",
-            "(Greater (Power (Negate a) 2) (Negate -1))",
-        ),
+        ("a / 2 % 3 != 2 ** 3 ^ 4", "(NotEqual (Remainder (Divide a 2) 3) (Power 2 (Power 3 4)))"),
+        ("-a ** 2 > - -1", "(Greater (Power (Negate a) 2) (Negate -1))"),
         ("not b == b", "(Equal (Not b) b)"),
         ("if b ? b else b implies b", "(If b b (Implies b b))"),
         ("'->:'(b, b | b)", "(Implies b (Or b b))"),
@@ -59,30 +44,18 @@ fn events() {
         ("MustSend(done)", "has:done"),
         ("MustSend(cmd, m)", "(And has:cmd (Equal cmd m))"),
         ("MaySend(cmd)", "true"),
-        (
-            "MaySend(cmd, Mode.On)",
-            "(Implies has:cmd (Equal cmd Mode.1))",
-        ),
+        ("MaySend(cmd, Mode.On)", "(Implies has:cmd (Equal cmd Mode.1))"),
     ]);
 }
 
 #[test]
 fn data() {
     assert_means(&[
-        (
-            "m == M::Mode.Off or In(m) == Mode::On",
-            "(Or (Equal m Mode.0) (Equal old:m Mode.1))",
-        ),
-        (
-            "row#(size(row) - 1) == pair.low",
-            "(Equal (Index row (Subtract 3 1)) pair.0)",
-        ),
+        ("m == M::Mode.Off or In(m) == Mode::On", "(Or (Equal m Mode.0) (Equal old:m Mode.1))"),
+        ("row#(size(row) - 1) == pair.low", "(Equal (Index row (Subtract 3 1)) pair.0)"),
         ("row == M::Row(1, 2 [u8], msg)", "(Equal row (Row 1 2 msg))"),
         ("pair == Pair(1, 2)", "(Equal pair (Pair 1 2.0:F32))"),
-        (
-            "Lib::GUMBO__Library::twice(msg) == y",
-            "(Equal (twice msg) y)",
-        ),
+        ("Lib::GUMBO__Library::twice(msg) == y", "(Equal (twice msg) y)"),
         ("a.toF32 < 1.toF32", "(Less (Cast a) (Cast 1))"),
         (
             "(0..2) -> forAll { in a; (a .. 2) -> exists { j; a < j } }",
@@ -97,14 +70,8 @@ fn numbers_with_no_suffix_adapt() {
         ("pair.high < 0.1", "(Less pair.1 0.10000000149011612:F32)"),
         ("-1 + 2 < pair.high", "(Less (Add -1.0:F32 2.0:F32) pair.1)"),
         ("1 < 2.5e1", "(Less 1.0:F64 25.0:F64)"),
-        (
-            "pair.high == (if b ? 1 else 2)",
-            "(Equal pair.1 (If b 1.0:F32 2.0:F32))",
-        ),
-        (
-            "-128 [i8] < 18446744073709551615 [u64]",
-            "(Less -128 18446744073709551615)",
-        ),
+        ("pair.high == (if b ? 1 else 2)", "(Equal pair.1 (If b 1.0:F32 2.0:F32))"),
+        ("-128 [i8] < 18446744073709551615 [u64]", "(Less -128 18446744073709551615)"),
         ("msg < 1000", "(Less msg 1000)"),
     ]);
 }
@@ -114,17 +81,9 @@ fn arithmetic_leaves_the_machine_types_and_casts_return_to_them() {
     let text = guarantee("msg + 1 [u8] == a.toU16");
     let system = accept(&text);
     let expr = &system.threads[0].contract.compute.guarantees[0].expr;
-    let ExprKind::Binary(_, sum, cast) = &expr.kind else {
-        panic!("a comparison")
-    };
+    let ExprKind::Binary(_, sum, cast) = &expr.kind else { panic!("a comparison") };
     assert_eq!(sum.ty, Type::Integer);
-    assert_eq!(
-        cast.ty,
-        Type::Int(IntType {
-            signed: false,
-            bits: 16
-        })
-    );
+    assert_eq!(cast.ty, Type::Int(IntType { signed: false, bits: 16 }));
     assert_eq!(&text[sum.span.clone()], "msg + 1 [u8]");
 }
 
@@ -155,10 +114,7 @@ fn faults() {
         ("«NoSend(cmd, m)»", "wrong number"),
         ("In(«a») == 0", "takes a state variable"),
         ("row == «Row(1, 2)»", "takes 3 arguments, not 2"),
-        (
-            "Lib::GUMBO__Library::«twise»(a) == 0",
-            "did you mean `twice`?",
-        ),
+        ("Lib::GUMBO__Library::«twise»(a) == 0", "did you mean `twice`?"),
         ("«(0 .. 1)» == a", "not a value"),
         ("«row» -> forAll { x; true }", "anything but a range"),
         ("(0 .. 1) -> «select» { x; true }", "`forAll` or `exists`"),

@@ -36,10 +36,7 @@ fn a_copy_of_the_library_changes_nothing() {
         library package HAMR { public import AADL::*; enum def Kinds { Fixed; } part def Thread; }
         package Base_Types { part def Boolean :> Data { :> value : ScalarValues::Boolean; } }
         package Data_Model { enum def Number_Representation_enum { Signed; } }";
-    assert_eq!(
-        fingerprint(&accept(&format!("{PUMP}{library}"))),
-        fingerprint(&accept(PUMP))
-    );
+    assert_eq!(fingerprint(&accept(&format!("{PUMP}{library}"))), fingerprint(&accept(PUMP)));
 
     let own = accept(&PUMP.replace("Units", "Data_Model"));
     assert_eq!(own.types[0].package, "Data_Model");
@@ -52,10 +49,7 @@ fn files_are_loaded_together() {
     let paths = ["the plant.sysml", "units.sysml"].map(|name| folder.path().join(name));
     fs::write(&paths[0], plant).unwrap();
     fs::write(&paths[1], units).unwrap();
-    let system = Model::load(&paths, &Options::default())
-        .unwrap()
-        .instantiate("Top")
-        .unwrap();
+    let system = Model::load(&paths, &Options::default()).unwrap().instantiate("Top").unwrap();
     assert_eq!(*system.threads[0].location.file, paths[0]);
     assert_eq!(*system.functions[0].location.file, paths[1]);
 }
@@ -94,11 +88,7 @@ fn a_missing_semicolon_never_loses_a_declaration() {
     }
     for (at, _) in PUMP.match_indices(";\n") {
         let text = format!("{}{}", &PUMP[..at], &PUMP[at + 1..]);
-        assert!(
-            check(&text).is_err(),
-            "accepted with no `;` after {}",
-            &PUMP[at - 30..at]
-        );
+        assert!(check(&text).is_err(), "accepted with no `;` after {}", &PUMP[at - 30..at]);
     }
 }
 
@@ -106,10 +96,7 @@ fn a_missing_semicolon_never_loses_a_declaration() {
 fn syntax_errors() {
     refuse(&thread("", "in port a : EventPort «%»;"), "syntax error");
     refuse(&thread("part def «frame»;", ""), "reserved");
-    refuse(
-        &thread("", "// hidden:«\r»in port a : EventPort;"),
-        "carriage return",
-    );
+    refuse(&thread("", "// hidden:«\r»in port a : EventPort;"), "carriage return");
 }
 
 #[test]
@@ -120,9 +107,7 @@ fn errors_are_diagnostics() {
 
     let errors = check(&PUMP.replace("part pump : Pump;", "part pump : Pmup;")).unwrap_err();
     let mut report = String::new();
-    NarratableReportHandler::new()
-        .render_report(&mut report, &errors)
-        .unwrap();
+    NarratableReportHandler::new().render_report(&mut report, &errors).unwrap();
     for phrase in [
         "1 error",
         "unknown type `Pmup`",

@@ -9,10 +9,7 @@ use crate::support::*;
 #[track_caller]
 fn assert_refused(text: &str, limit: usize) {
     let report = format!("{:#}", check(text).map(drop).unwrap_err());
-    assert!(
-        report.contains(&format!("the limit is {limit}")),
-        "{report:.500}"
-    );
+    assert!(report.contains(&format!("the limit is {limit}")), "{report:.500}");
 }
 
 /// `model` gives a model of a size.
@@ -54,10 +51,9 @@ fn expression_depth() {
         assert_refused(&model(20_000), MAX_EXPRESSION_DEPTH);
     }
     // These do not land on the limit exactly.
-    for (before, after, cost) in [
-        ("(0 .. 1) -> forAll { i; ", "}", 1),
-        ("0 < row#(if ", " ? 0 else 1)", 3),
-    ] {
+    for (before, after, cost) in
+        [("(0 .. 1) -> forAll { i; ", "}", 1), ("0 < row#(if ", " ? 0 else 1)", 3)]
+    {
         let levels = (MAX_EXPRESSION_DEPTH - 2) / cost;
         let expr = format!("{}b{}", before.repeat(levels), after.repeat(levels));
         accept(&contract(&format!("compute guarantee g: {expr};")));
@@ -67,26 +63,16 @@ fn expression_depth() {
 #[test]
 fn chains_of_definitions() {
     let calls = |count: usize| {
-        let chain = each(1..count, |n| {
-            format!("def f{n}(): Boolean := f{}();", n + 1)
-        });
+        let chain = each(1..count, |n| format!("def f{n}(): Boolean := f{}();", n + 1));
         contract(&format!("functions {chain} def f{count}(): Boolean := b;"))
     };
     let types = |count: usize| {
-        let chain = each(1..count, |n| {
-            format!("part def D{} :> Data {{ part x : D{n}; }}", n - 1)
-        });
-        thread(
-            &format!("{chain} enum def D{} {{ A; }}", count - 1),
-            USES_D0,
-        )
+        let chain = each(1..count, |n| format!("part def D{} :> Data {{ part x : D{n}; }}", n - 1));
+        thread(&format!("{chain} enum def D{} {{ A; }}", count - 1), USES_D0)
     };
     let bases = |count: usize| {
         let chain = each(2..count, |n| format!("part def B{} :> B{n}, B{n};", n - 1));
-        system(
-            &format!("{chain} part def B{} :> Task;", count - 1),
-            &process("p", 2, "B1"),
-        )
+        system(&format!("{chain} part def B{} :> Task;", count - 1), &process("p", 2, "B1"))
     };
     for model in [&calls as &dyn Fn(usize) -> String, &types, &bases] {
         assert_limit(MAX_NESTING, model);
@@ -100,18 +86,9 @@ fn nested_syntax() {
         |depth: usize| thread("", "") + &"package P {".repeat(depth) + &"}".repeat(depth);
     assert_limit(MAX_NESTING, packages);
     assert!(check(&packages(50_000)).is_err());
-    assert!(
-        check(&thread(
-            "",
-            &format!("attribute x = {};", "(".repeat(50_000))
-        ))
-        .is_err()
-    );
+    assert!(check(&thread("", &format!("attribute x = {};", "(".repeat(50_000)))).is_err());
     assert_refused(
-        &PUMP.replace(
-            "schema {",
-            &format!("schema {{ {}", "split {".repeat(50_000)),
-        ),
+        &PUMP.replace("schema {", &format!("schema {{ {}", "split {".repeat(50_000))),
         MAX_NESTING,
     );
 }
@@ -127,21 +104,15 @@ fn data_sizes() {
     accept(&array("Float_64", MAX_TYPE_BYTES / 8));
     assert_refused(&array("Float_64", MAX_TYPE_BYTES / 8 + 1), MAX_TYPE_BYTES);
     assert_limit(MAX_QUEUE_SIZE, |size| {
-        thread(
-            "",
-            &format!("in port p : EventPort {{ attribute :>> Queue_Size = {size}; }}"),
-        )
+        thread("", &format!("in port p : EventPort {{ attribute :>> Queue_Size = {size}; }}"))
     });
 }
 
 #[test]
 fn threads_and_places() {
     assert_limit(MAX_THREADS, |count| {
-        system(
-            "",
-            &each(0..count, |n| process(&format!("p{n}"), n + 2, "Task")),
-        )
-        .replace("1 [s]", "1 [min]")
+        system("", &each(0..count, |n| process(&format!("p{n}"), n + 2, "Task")))
+            .replace("1 [s]", "1 [min]")
     });
     assert_limit(MAX_PLACES, |places| {
         let block = gumbo(&format!(
@@ -155,16 +126,10 @@ fn threads_and_places() {
 #[test]
 fn instances_do_not_multiply() {
     let doubling = each(0..50, |n| {
-        format!(
-            "part def S{n} :> System {{ part a : S{0}; part b : S{0}; }}",
-            n + 1
-        )
+        format!("part def S{n} :> System {{ part a : S{0}; part b : S{0}; }}", n + 1)
     });
     assert_refused(
-        &system(
-            &format!("{doubling} part def S50 :> System;"),
-            "part s : S0;",
-        ),
+        &system(&format!("{doubling} part def S50 :> System;"), "part s : S0;"),
         MAX_INSTANCES,
     );
 }
@@ -172,18 +137,12 @@ fn instances_do_not_multiply() {
 #[test]
 fn time_grows_with_size() {
     let seconds = |size: usize| {
-        let types = each(0..size, |n| {
-            format!("part def D{n} :> Data {{ part x : Boolean; }}\n")
-        });
-        let ports = each(0..size, |n| {
-            format!("port p{n} : DataPort {{ in :>> type : D{n}; }}\n")
-        });
+        let types = each(0..size, |n| format!("part def D{n} :> Data {{ part x : Boolean; }}\n"));
+        let ports = each(0..size, |n| format!("port p{n} : DataPort {{ in :>> type : D{n}; }}\n"));
         let functions = each(0..size, |n| format!("def f{n}(d: D{n}): Boolean := d.x;\n"));
         let clauses = each(0..size, |n| format!("guarantee g{n}: f{n}(p{n});\n"));
-        let text = thread(
-            &types,
-            &(ports + &gumbo(&format!("functions {functions} compute {clauses}"))),
-        );
+        let text =
+            thread(&types, &(ports + &gumbo(&format!("functions {functions} compute {clauses}"))));
         let once = |_| {
             let start = Instant::now();
             accept(&text);
@@ -193,8 +152,5 @@ fn time_grows_with_size() {
     };
     // Linear is 16 and quadratic is 256. The margin is for a busy machine.
     let ratio = seconds(4000) / seconds(250);
-    assert!(
-        ratio < 80.0,
-        "16 times the model took {ratio:.0} times as long"
-    );
+    assert!(ratio < 80.0, "16 times the model took {ratio:.0} times as long");
 }

@@ -64,9 +64,7 @@ fn is_word(byte: &u8) -> bool {
 }
 
 fn mutate(edits: &[(Index, Edit)]) -> String {
-    let pieces = PUMP
-        .as_bytes()
-        .chunk_by(|a, b| is_word(a) && is_word(b) || a == b);
+    let pieces = PUMP.as_bytes().chunk_by(|a, b| is_word(a) && is_word(b) || a == b);
     let mut pieces: Vec<_> = pieces.map(|piece| str::from_utf8(piece).unwrap()).collect();
     for (at, edit) in edits {
         let start = at.index(pieces.len());
@@ -75,9 +73,8 @@ fn mutate(edits: &[(Index, Edit)]) -> String {
             Edit::Delete(length) => drop(pieces.drain(run(start, *length))),
             Edit::Insert(splinter) => pieces.insert(start, splinter),
             Edit::Replace(with) => {
-                let words: Vec<_> = (0..pieces.len())
-                    .filter(|&n| is_word(&pieces[n].as_bytes()[0]))
-                    .collect();
+                let words: Vec<_> =
+                    (0..pieces.len()).filter(|&n| is_word(&pieces[n].as_bytes()[0])).collect();
                 pieces[*at.get(&words)] = pieces[*with.get(&words)];
             }
             Edit::Copy(from, length) => {
@@ -95,11 +92,7 @@ fn config() -> ProptestConfig {
         RngSeed::Random => RngSeed::Fixed(1),
         chosen => chosen,
     };
-    ProptestConfig {
-        rng_seed,
-        failure_persistence: None,
-        ..default
-    }
+    ProptestConfig { rng_seed, failure_persistence: None, ..default }
 }
 
 proptest! {

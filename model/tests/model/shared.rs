@@ -6,9 +6,7 @@ use std::path::Path;
 use hyperstep_model::{Model, Options};
 
 fn load(name: &str) -> Option<Model> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("../../shared/models")
-        .join(name);
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/models").join(name);
     let Ok(entries) = fs::read_dir(&folder) else {
         eprintln!("skipped: there is no {}", folder.display());
         return None;
@@ -34,11 +32,7 @@ fn real_models_check() {
     ] {
         let Some(model) = load(name) else { continue };
         assert_eq!(model.roots(), [root]);
-        assert_eq!(
-            model.instantiate(root).unwrap().threads.len(),
-            threads,
-            "{name}"
-        );
+        assert_eq!(model.instantiate(root).unwrap().threads.len(), threads, "{name}");
     }
 }
 
@@ -48,9 +42,7 @@ fn fan_in_is_refused_at_the_second_connection() {
     assert_eq!(model.roots(), ["S1", "S2", "S3"]);
     for root in model.roots() {
         let errors = model.instantiate(&root).unwrap_err();
-        let [error] = errors.as_slice() else {
-            panic!("{errors:#}")
-        };
+        let [error] = errors.as_slice() else { panic!("{errors:#}") };
         let location = error.location().unwrap();
         let text = fs::read_to_string(&location.file).unwrap();
         assert!(error.to_string().starts_with("fan-in"));

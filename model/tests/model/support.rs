@@ -6,10 +6,7 @@ use hyperstep_model::{Errors, Expr, ExprKind, Model, Options, System, Variable};
 pub const PUMP: &str = include_str!("pump.sysml");
 
 pub fn parse(text: &str) -> Result<Model, Errors> {
-    Model::parse(
-        vec![("model.sysml".into(), text.into())],
-        &Options::default(),
-    )
+    Model::parse(vec![("model.sysml".into(), text.into())], &Options::default())
 }
 
 /// Instantiates the root `Top`.
@@ -34,14 +31,9 @@ pub fn refuse_all(marked: &str, phrases: &[&str]) {
         }
         text.push_str(piece);
     }
-    let Err(errors) = check(&text) else {
-        panic!("accepted, but expected {phrases:?}")
-    };
-    let found: Vec<_> = errors
-        .as_slice()
-        .iter()
-        .map(|error| error.location().unwrap().span.clone())
-        .collect();
+    let Err(errors) = check(&text) else { panic!("accepted, but expected {phrases:?}") };
+    let found: Vec<_> =
+        errors.as_slice().iter().map(|error| error.location().unwrap().span.clone()).collect();
     let texts: Vec<_> = found.iter().map(|span| &text[span.clone()]).collect();
     assert_eq!(found, spans, "{errors:#}\nat {texts:?}");
     assert_eq!(phrases.len(), spans.len());
@@ -117,10 +109,7 @@ pub fn contract(sections: &str) -> String {
 /// An expression in prefix form, with its names.
 pub fn show(system: &System, expr: &Expr) -> String {
     let list = |head: &str, operands: &[&Expr]| {
-        let operands: String = operands
-            .iter()
-            .map(|it| format!(" {}", show(system, it)))
-            .collect();
+        let operands: String = operands.iter().map(|it| format!(" {}", show(system, it))).collect();
         format!("({head}{operands})")
     };
     match &expr.kind {
@@ -144,9 +133,8 @@ pub fn show(system: &System, expr: &Expr) -> String {
         ExprKind::Binary(op, left, right) => list(&format!("{op:?}"), &[left, right]),
         ExprKind::If(condition, then, otherwise) => list("If", &[condition, then, otherwise]),
         ExprKind::Call(id, arguments) => list(&system[*id].name, &Vec::from_iter(arguments)),
-        ExprKind::Quantified(it) => list(
-            if it.universal { "All" } else { "Any" },
-            &[&it.low, &it.high, &it.body],
-        ),
+        ExprKind::Quantified(it) => {
+            list(if it.universal { "All" } else { "Any" }, &[&it.low, &it.high, &it.body])
+        }
     }
 }

@@ -48,11 +48,7 @@ impl Typer<'_, '_> {
         let types = resolver
             .visible(self.scope)
             .flat_map(|scope| resolver.members(scope, Namespace::Types));
-        let variables = home
-            .variables
-            .keys()
-            .chain(self.declared.keys())
-            .map(String::as_str);
+        let variables = home.variables.keys().chain(self.declared.keys()).map(String::as_str);
         let otherwise = match self.section {
             Section::Assertion => "give it an alias under the composition's `ports` or `state`",
             Section::Function => "make it a parameter; a member of an enumeration is `Enum.Member`",
@@ -63,9 +59,8 @@ impl Typer<'_, '_> {
                 "declare it as a port or under `state`; a member of an enumeration is `Enum.Member`"
             }
         };
-        let known = variables
-            .chain(self.bound.iter().copied())
-            .chain(types.map(|name| -> &str { name }));
+        let known =
+            variables.chain(self.bound.iter().copied()).chain(types.map(|name| -> &str { name }));
         Err(self.checker.unknown("name", name, known, otherwise))
     }
 
@@ -75,11 +70,7 @@ impl Typer<'_, '_> {
             Named::State(state) => self.access(Access::State(state), name.span),
             Named::Field(owner, index, ty) => {
                 let subject = self.access(Access::Subject(owner), name.span)?;
-                Ok(typed(
-                    ExprKind::Field(Box::new(subject), index),
-                    ty,
-                    name.span,
-                ))
+                Ok(typed(ExprKind::Field(Box::new(subject), index), ty, name.span))
             }
         }
     }
@@ -157,10 +148,9 @@ impl Typer<'_, '_> {
                 format!("an integration clause cannot read the state variable `{name}`"),
                 "state this under `compute`",
             ),
-            (Section::Initialize, Access::Before(_)) => (
-                format!("`initialize` cannot read `In({name})`"),
-                "there is no state before it",
-            ),
+            (Section::Initialize, Access::Before(_)) => {
+                (format!("`initialize` cannot read `In({name})`"), "there is no state before it")
+            }
             (Section::Initialize, _) if direction == Some(Direction::In) => (
                 format!("`initialize` cannot read the input `{name}`"),
                 "it can read outputs and state",
@@ -188,11 +178,7 @@ impl Typer<'_, '_> {
             Access::Before(_) => format!("In_{name}"),
             _ => name.to_owned(),
         };
-        while self
-            .parameters
-            .iter()
-            .any(|parameter| parameter.name == name)
-        {
+        while self.parameters.iter().any(|parameter| parameter.name == name) {
             name.push('_');
         }
         self.captures.push(access);

@@ -30,10 +30,7 @@ impl<'a> Typer<'_, 'a> {
         if let Some(index) = self.checker.find_function(self.scope, self.home, path)? {
             return self.function(index, path, arguments, span);
         }
-        if path
-            .qualifiers
-            .iter()
-            .all(|name| library::is_package(&name.text))
+        if path.qualifiers.iter().all(|name| library::is_package(&name.text))
             && let Some(&(name, usage)) = BUILT_IN.iter().find(|(name, _)| *name == path.last.text)
         {
             return match (name, arguments) {
@@ -108,11 +105,7 @@ impl<'a> Typer<'_, 'a> {
                 ));
             }
         };
-        Ok(typed(
-            ExprKind::Construct(id, self.arguments(path, arguments, types, span)?),
-            ty,
-            span,
-        ))
+        Ok(typed(ExprKind::Construct(id, self.arguments(path, arguments, types, span)?), ty, span))
     }
 
     fn arguments(
@@ -123,12 +116,8 @@ impl<'a> Typer<'_, 'a> {
         span: Span,
     ) -> Checked<Vec<Expr>> {
         if arguments.len() != types.len() {
-            let message = format!(
-                "`{}` takes {}, not {}",
-                path.last,
-                count(types.len()),
-                arguments.len()
-            );
+            let message =
+                format!("`{}` takes {}, not {}", path.last, count(types.len()), arguments.len());
             return Err(self.checker.error(
                 span,
                 message,
@@ -188,21 +177,16 @@ impl<'a> Typer<'_, 'a> {
         let sent = self.port_value(id, port.span)?;
         let value = self.expect(value, sent.ty)?;
         let equal = operation(BinaryOp::Equal, sent, value, Type::Bool, span);
-        let op = if predicate == "MustSend" {
-            BinaryOp::And
-        } else {
-            BinaryOp::Implies
-        };
+        let op = if predicate == "MustSend" { BinaryOp::And } else { BinaryOp::Implies };
         Ok(operation(op, has_event, equal, Type::Bool, span))
     }
 
     fn event_port(&mut self, predicate: &str, argument: &gumbo::Expr) -> Checked<PortId> {
         let (expected, help) = match self.argument_name(argument)? {
             Some(Named::Port(id)) => match &self.checker.system[id] {
-                port if matches!(port.kind, PortKind::Data(_)) => (
-                    "an event or event data port",
-                    "a data port always has a value",
-                ),
+                port if matches!(port.kind, PortKind::Data(_)) => {
+                    ("an event or event data port", "a data port always has a value")
+                }
                 port if port.direction == Direction::In && predicate != "HasEvent" => {
                     ("an output", "for an input, write `HasEvent`")
                 }
@@ -210,17 +194,10 @@ impl<'a> Typer<'_, 'a> {
             },
             _ => ("a port", "give the name of an event or event data port"),
         };
-        Err(self.checker.error(
-            argument.span,
-            format!("`{predicate}` takes {expected}"),
-            help,
-        ))
+        Err(self.checker.error(argument.span, format!("`{predicate}` takes {expected}"), help))
     }
 }
 
 fn count(arguments: usize) -> String {
-    format!(
-        "{arguments} argument{}",
-        if arguments == 1 { "" } else { "s" }
-    )
+    format!("{arguments} argument{}", if arguments == 1 { "" } else { "s" })
 }

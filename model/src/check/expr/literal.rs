@@ -13,10 +13,9 @@ pub(super) fn suffix_type(suffix: &str) -> Option<Type> {
         ("z", "") => Some(Type::Integer),
         ("f", "32") => Some(Type::F32),
         ("f", "64") => Some(Type::F64),
-        (sign @ ("i" | "s" | "u"), bits @ ("8" | "16" | "32" | "64")) => Some(Type::Int(IntType {
-            signed: sign != "u",
-            bits: bits.parse().ok()?,
-        })),
+        (sign @ ("i" | "s" | "u"), bits @ ("8" | "16" | "32" | "64")) => {
+            Some(Type::Int(IntType { signed: sign != "u", bits: bits.parse().ok()? }))
+        }
         _ => None,
     }
 }
@@ -31,8 +30,7 @@ impl Typer<'_, '_> {
         let ty = match (&number.suffix, hint) {
             (Some(suffix), _) => suffix_type(&suffix.text).ok_or_else(|| {
                 let help = "use `i`, `s` or `u` with 8, 16, 32 or 64, or `f32` or `f64`";
-                self.checker
-                    .error(suffix.span, format!("unknown suffix `{suffix}`"), help)
+                self.checker.error(suffix.span, format!("unknown suffix `{suffix}`"), help)
             })?,
             (None, Some(float)) if float.is_float() => float,
             (None, _) if number.is_whole => Type::Integer,
@@ -44,20 +42,14 @@ impl Typer<'_, '_> {
             // Going through `f64` would round twice.
             Type::F32 => digits.parse::<f32>().ok().map(f64::from).and_then(finite),
             Type::F64 => digits.parse().ok().and_then(finite),
-            Type::Int(int) => digits
-                .parse()
-                .ok()
-                .filter(|value| int.values().contains(value))
-                .map(ExprKind::Int),
+            Type::Int(int) => {
+                digits.parse().ok().filter(|value| int.values().contains(value)).map(ExprKind::Int)
+            }
             _ => digits.parse().ok().map(ExprKind::Int),
         };
         kind.map(|kind| typed(kind, ty, span)).ok_or_else(|| {
-            let message = format!(
-                "this number is not a value of `{}`",
-                self.checker.type_name(ty)
-            );
-            self.checker
-                .error(span, message, "change the number or its suffix")
+            let message = format!("this number is not a value of `{}`", self.checker.type_name(ty));
+            self.checker.error(span, message, "change the number or its suffix")
         })
     }
 }

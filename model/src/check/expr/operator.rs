@@ -7,11 +7,7 @@ use crate::source::Span;
 use crate::{BinaryOp, Expr, ExprKind, Type};
 
 pub(super) fn operation(op: BinaryOp, left: Expr, right: Expr, ty: Type, span: Span) -> Expr {
-    typed(
-        ExprKind::Binary(op, Box::new(left), Box::new(right)),
-        ty,
-        span,
-    )
+    typed(ExprKind::Binary(op, Box::new(left), Box::new(right)), ty, span)
 }
 
 /// The type of arithmetic on `ty`. It does not wrap, so it can leave a machine integer's range.
@@ -21,11 +17,7 @@ fn arithmetic(ty: Type) -> Type {
 
 impl<'a> Typer<'_, 'a> {
     pub(super) fn not(&mut self, operand: &'a gumbo::Expr, span: Span) -> Checked<Expr> {
-        Ok(typed(
-            ExprKind::Not(Box::new(self.expect(operand, Type::Bool)?)),
-            Type::Bool,
-            span,
-        ))
+        Ok(typed(ExprKind::Not(Box::new(self.expect(operand, Type::Bool)?)), Type::Bool, span))
     }
 
     pub(super) fn negate(
@@ -80,16 +72,8 @@ impl<'a> Typer<'_, 'a> {
     ) -> Checked<Expr> {
         let condition = self.expect(condition, Type::Bool);
         let [then, otherwise] = self.alike(then, otherwise, hint)?;
-        let ty = if then.ty == otherwise.ty {
-            then.ty
-        } else {
-            Type::Integer
-        };
-        Ok(typed(
-            ExprKind::If(Box::new(condition?), Box::new(then), Box::new(otherwise)),
-            ty,
-            span,
-        ))
+        let ty = if then.ty == otherwise.ty { then.ty } else { Type::Integer };
+        Ok(typed(ExprKind::If(Box::new(condition?), Box::new(then), Box::new(otherwise)), ty, span))
     }
 
     fn numeric(&mut self, ty: Type, span: Span) -> Checked<Type> {
@@ -132,19 +116,11 @@ impl<'a> Typer<'_, 'a> {
         hint: Option<Type>,
     ) -> Checked<[Expr; 2]> {
         let swapped = right.rigidity > left.rigidity;
-        let (leader, follower) = if swapped {
-            (right, left)
-        } else {
-            (left, right)
-        };
+        let (leader, follower) = if swapped { (right, left) } else { (left, right) };
         let Ok(first) = self.infer(leader, hint) else {
             return self.infer(follower, hint).and(Err(Reported));
         };
         let second = self.expect(follower, first.ty)?;
-        Ok(if swapped {
-            [second, first]
-        } else {
-            [first, second]
-        })
+        Ok(if swapped { [second, first] } else { [first, second] })
     }
 }

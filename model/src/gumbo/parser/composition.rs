@@ -37,10 +37,7 @@ impl Parser<'_> {
             while self.nth(1).text == "=" {
                 let name = self.name()?;
                 self.bump();
-                aliases.push(Alias {
-                    name,
-                    target: self.path(".")?,
-                });
+                aliases.push(Alias { name, target: self.path(".")? });
                 self.expect(";")?;
             }
         }
@@ -55,12 +52,7 @@ impl Parser<'_> {
     fn braced(&mut self, separator: &str) -> Parsed<Vec<Vec<Step>>> {
         if self.depth == MAX_NESTING {
             let what = "the schema is nested too deeply";
-            return Err(Box::new(Fault::limit(
-                self.peek().span,
-                what,
-                MAX_NESTING,
-                "flatten it",
-            )));
+            return Err(Box::new(Fault::limit(self.peek().span, what, MAX_NESTING, "flatten it")));
         }
         self.expect("{")?;
         self.depth += 1;
@@ -109,18 +101,8 @@ impl Parser<'_> {
             let Some(point) = points.find(|point| self.at(point.keyword())) else {
                 return Err(self.expected("`at`, `before`, `after` or `}`"));
             };
-            assertions.push(Assertion {
-                point,
-                clause: self.clause()?,
-            });
+            assertions.push(Assertion { point, clause: self.clause()? });
         }
-        Ok(Property {
-            is_abstract,
-            name,
-            bases,
-            description,
-            assertions,
-            span: self.since(start),
-        })
+        Ok(Property { is_abstract, name, bases, description, assertions, span: self.since(start) })
     }
 }

@@ -98,10 +98,7 @@ impl Parser<'_> {
             // The sign belongs to the literal, or `-128 [i8]` would be out of range.
             ExprKind::Number(number) if !number.digits.starts_with('-') => {
                 number.digits.insert(0, '-');
-                Ok(Expr {
-                    span: self.since(start),
-                    ..operand
-                })
+                Ok(Expr { span: self.since(start), ..operand })
             }
             _ => self.node(start, ExprKind::Negate(operand)),
         }
@@ -111,10 +108,7 @@ impl Parser<'_> {
         self.expect("(")?;
         let inner = self.expr()?;
         self.expect(")")?;
-        Ok(Expr {
-            span: self.since(start),
-            ..inner
-        })
+        Ok(Expr { span: self.since(start), ..inner })
     }
 
     fn number(&mut self, start: Span) -> Parsed<Expr> {
@@ -127,11 +121,7 @@ impl Parser<'_> {
         let is_whole = token.kind == TokenKind::Whole;
         self.node(
             start,
-            ExprKind::Number(Number {
-                digits: token.text.to_owned(),
-                is_whole,
-                suffix,
-            }),
+            ExprKind::Number(Number { digits: token.text.to_owned(), is_whole, suffix }),
         )
     }
 
@@ -178,12 +168,7 @@ impl Parser<'_> {
         self.expect(";")?;
         let body = self.expr()?;
         self.expect("}")?;
-        Ok(ExprKind::Quantified {
-            universal,
-            range,
-            variable,
-            body,
-        })
+        Ok(ExprKind::Quantified { universal, range, variable, body })
     }
 
     /// A chain of operators deepens the tree with no recursion here, so the tree is measured too.
@@ -194,9 +179,7 @@ impl Parser<'_> {
             ExprKind::Index(a, b)
             | ExprKind::Binary(_, a, b)
             | ExprKind::Range(a, b)
-            | ExprKind::Quantified {
-                range: a, body: b, ..
-            } => a.depth.max(b.depth),
+            | ExprKind::Quantified { range: a, body: b, .. } => a.depth.max(b.depth),
             ExprKind::If(a, b, c) => a.depth.max(b.depth).max(c.depth),
             ExprKind::Call(_, arguments) => arguments.iter().map(|a| a.depth).max().unwrap_or(0),
         };
@@ -204,23 +187,14 @@ impl Parser<'_> {
         if below == MAX_EXPRESSION_DEPTH {
             return Err(too_deep(span));
         }
-        Ok(Expr {
-            rigidity: rigidity(&kind),
-            kind: Box::new(kind),
-            span,
-            depth: below + 1,
-        })
+        Ok(Expr { rigidity: rigidity(&kind), kind: Box::new(kind), span, depth: below + 1 })
     }
 }
 
 fn rigidity(kind: &ExprKind) -> Rigidity {
     use BinaryOp::{Add, Divide, Multiply, Power, Subtract};
     match kind {
-        ExprKind::Number(Number {
-            suffix: None,
-            is_whole: true,
-            ..
-        }) => Rigidity::AnyNumber,
+        ExprKind::Number(Number { suffix: None, is_whole: true, .. }) => Rigidity::AnyNumber,
         ExprKind::Number(Number { suffix: None, .. }) => Rigidity::AnyFloat,
         ExprKind::Negate(a) | ExprKind::Binary(Power, a, _) => a.rigidity,
         ExprKind::Binary(Add | Subtract | Multiply | Divide, a, b) | ExprKind::If(_, a, b) => {
@@ -232,10 +206,5 @@ fn rigidity(kind: &ExprKind) -> Rigidity {
 
 fn too_deep(span: Span) -> Box<Fault> {
     let help = "split it into several clauses or functions";
-    Box::new(Fault::limit(
-        span,
-        "the expression is nested too deeply",
-        MAX_EXPRESSION_DEPTH,
-        help,
-    ))
+    Box::new(Fault::limit(span, "the expression is nested too deeply", MAX_EXPRESSION_DEPTH, help))
 }

@@ -16,16 +16,8 @@ const SECTIONS: [&str; 8] = [
     "composition",
 ];
 
-const ITEMS: [&str; 8] = [
-    "def",
-    "inv",
-    "assume",
-    "guarantee",
-    "modifies",
-    "compute_cases",
-    "case",
-    "handle",
-];
+const ITEMS: [&str; 8] =
+    ["def", "inv", "assume", "guarantee", "modifies", "compute_cases", "case", "handle"];
 
 fn is_section(word: &str) -> bool {
     SECTIONS.contains(&word)
@@ -48,10 +40,7 @@ impl Parser<'_> {
 
     fn section_keyword(&mut self) {
         let token = self.bump();
-        self.block.sections.push(Name {
-            text: token.text.to_owned(),
-            span: token.span,
-        });
+        self.block.sections.push(Name { text: token.text.to_owned(), span: token.span });
     }
 
     fn section(&mut self) -> Parsed<()> {
@@ -128,10 +117,7 @@ impl Parser<'_> {
     fn declaration(&mut self) -> Parsed<Declaration> {
         let name = self.name()?;
         self.expect(":")?;
-        Ok(Declaration {
-            name,
-            ty: self.path("::")?,
-        })
+        Ok(Declaration { name, ty: self.path("::")? })
     }
 
     fn function(&mut self) -> Parsed<Function> {
@@ -147,11 +133,7 @@ impl Parser<'_> {
         self.expect(":")?;
         let result = self.path("::")?;
         self.callees.clear();
-        let body = if self.eat(":=") {
-            Some(self.expr()?)
-        } else {
-            None
-        };
+        let body = if self.eat(":=") { Some(self.expr()?) } else { None };
         self.expect(";")?;
         if is_spec && body.is_some() {
             let message = format!("the `@spec` function `{name}` has a body");
@@ -162,14 +144,7 @@ impl Parser<'_> {
             )));
         }
         let callees = std::mem::take(&mut self.callees);
-        Ok(Function {
-            name,
-            parameters,
-            result,
-            body,
-            callees,
-            span: self.since(start),
-        })
+        Ok(Function { name, parameters, result, body, callees, span: self.since(start) })
     }
 
     /// A keyword, a name, perhaps a description, and an expression.
@@ -178,13 +153,7 @@ impl Parser<'_> {
         let (name, description) = self.heading()?;
         let expr = self.statement()?;
         let is_assumption = keyword.text == "assume";
-        Ok(Clause {
-            is_assumption,
-            name,
-            description,
-            expr,
-            span: self.since(keyword.span),
-        })
+        Ok(Clause { is_assumption, name, description, expr, span: self.since(keyword.span) })
     }
 
     fn heading(&mut self) -> Parsed<(Name, Option<String>)> {
@@ -220,19 +189,14 @@ impl Parser<'_> {
             for names in self.items(&["modifies"], Self::modifies) {
                 clauses.modifies.get_or_insert_default().extend(names);
             }
-            clauses
-                .general
-                .extend(self.items(&["assume", "guarantee"], Self::clause));
+            clauses.general.extend(self.items(&["assume", "guarantee"], Self::clause));
         }
     }
 
     fn modifies(&mut self) -> Parsed<Vec<Name>> {
         self.bump();
-        let names = if self.at("(") {
-            self.parenthesized(Self::name)?
-        } else {
-            self.list(Self::name)?
-        };
+        let names =
+            if self.at("(") { self.parenthesized(Self::name)? } else { self.list(Self::name)? };
         self.expect(";")?;
         Ok(names)
     }
@@ -242,31 +206,19 @@ impl Parser<'_> {
             while self.at("case") {
                 let start = self.bump().span;
                 let resumes = |word: &str| is_section(word) || word == "case" || word == "handle";
-                clauses
-                    .cases
-                    .extend(self.recovering(|parser| parser.case(start), resumes));
+                clauses.cases.extend(self.recovering(|parser| parser.case(start), resumes));
             }
         }
     }
 
     fn case(&mut self, start: Span) -> Parsed<(Option<Expr>, Clause)> {
         let (name, description) = self.heading()?;
-        let assume = if self.eat("assume") {
-            Some(self.statement()?)
-        } else {
-            None
-        };
+        let assume = if self.eat("assume") { Some(self.statement()?) } else { None };
         self.expect("guarantee")?;
         let expr = self.statement()?;
         Ok((
             assume,
-            Clause {
-                is_assumption: false,
-                name,
-                description,
-                expr,
-                span: self.since(start),
-            },
+            Clause { is_assumption: false, name, description, expr, span: self.since(start) },
         ))
     }
 }

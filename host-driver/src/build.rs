@@ -1,0 +1,81 @@
+//! From a project to a linked image, under `target/hyperstep/`.
+//!
+//! ```text
+//! crates/    generated Cargo workspace ── cargo ──▶ one static library for each unit
+//! c/         generated C ───────────────── cc ────▶ objects
+//! <target>/  each unit: ld -r, objcopy ─── ld ────▶ domains, or one executable
+//! ```
+//!
+//! A step runs only when the contents of its inputs have changed, whatever their times say.
+
+mod c;
+mod cargo;
+mod image;
+mod link;
+mod namespace;
+mod stamp;
+mod unit;
+mod workspace;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+pub use cargo::Rustc;
+use hyperstep_meta::{Glue, Sources};
+pub use image::{Bootable, Image};
+use miette::{IntoDiagnostic, Result};
+
+use crate::cache::Cache;
+use crate::files;
+use crate::output::Progress;
+use crate::project::Project;
+use crate::target::Target;
+
+/// What every step of one build needs.
+struct Build<'a> {
+    project: &'a Project,
+    target: &'a Target,
+    cache: &'a Cache,
+    glue: &'a Glue<'a>,
+    /// The unpacked sources of the target crates.
+    runtime: PathBuf,
+    /// The target's own folder.
+    folder: PathBuf,
+    progress: Progress,
+}
+
+pub fn build(project: &Project, target: &Target, cache: &Cache) -> Result<Image> {
+    let started = Instant::now();
+    let output = project.output();
+    let folder = output.join(target.key());
+    files::create_folder(&folder)?;
+    files::write(&output.join(".gitignore"), "*\n")?;
+    files::write(&output.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
+    let _lock = files::lock(&output.join("lock"))?;
+
+    let sources = Sources {
+        root: project.root.clone(),
+        executable: workspace::executable_paths(project),
+        ..Sources::default()
+    };
+    let glue = Glue::new(&project.system, &sources).into_diagnostic()?;
+    let runtime = cache.runtime()?;
+    let build = Build {
+        project,
+        target,
+        cache,
+        glue: &glue,
+        runtime,
+        folder,
+        progress: Progress::start("building"),
+    };
+
+    let tools = c::Toolchain::find(&build)?;
+    let libraries = build.compile_rust()?;
+    let units = build.gather_units(&tools, &libraries)?;
+    let image = build.link(&tools, &units, &libraries)?;
+    build
+        .progress
+        .status("Finished", format_args!("the image in {:.2} s", started.elapsed().as_secs_f64()));
+    Ok(image)
+}

@@ -1,0 +1,145 @@
+//! Compiles C: the user's threads, their glue, the scheduler and the platform.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use miette::{IntoDiagnostic, Result};
+
+use super::Build;
+use super::stamp::Step;
+use crate::files;
+use crate::target::{AARCH64, Target};
+use crate::tool::{self, CROSS_CC, HOST_CC};
+
+/// No target has a C library, so neither has `host`: a thread that builds there builds on seL4.
+const FLAGS: &[&str] = &[
+    "-std=gnu11",
+    "-O2",
+    "-g",
+    "-ffreestanding",
+    "-nostdinc",
+    // It keeps GCC's own <limits.h> from looking for the library's.
+    "-D_LIBC_LIMITS_H_",
+    // As on aarch64.
+    "-funsigned-char",
+    "-ffunction-sections",
+    "-fno-pie",
+    "-fno-stack-protector",
+    "-fno-omit-frame-pointer",
+    "-fno-asynchronous-unwind-tables",
+    // A large frame must not step over the guard below its stack.
+    "-fstack-clash-protection",
+    "-Werror=implicit-function-declaration",
+    "-Wall",
+];
+
+/// A C compiler with its binary tools.
+pub struct Toolchain {
+    compiler: cc::Tool,
+    /// The compiler's own headers.
+    headers: PathBuf,
+    pub ld: PathBuf,
+    pub objcopy: PathBuf,
+}
+
+impl Toolchain {
+    pub(super) fn find(build: &Build<'_>) -> Result<Self> {
+        let program = if build.target.is_host() { HOST_CC } else { CROSS_CC }.find()?;
+        let ask = |question: &str| -> Result<PathBuf> {
+            Ok(tool::run(Command::new(&program).arg(question), "running the C compiler")?
+                .stdout
+                .trim_end()
+                .into())
+        };
+        let tool = |name: &str| {
+            let found = ask(&format!("-print-prog-name={name}"))?;
+            which::which(&found).map_err(|_| {
+                miette::miette!("the C compiler's `{name}` is missing: install its binutils")
+            })
+        };
+        let triple = if build.target.is_host() { env!("HOST_TRIPLE") } else { AARCH64 };
+        let mut config = cc::Build::new();
+        config
+            .compiler(&program)
+            .host(env!("HOST_TRIPLE"))
+            .target(triple)
+            .opt_level(2)
+            .debug(false);
+        config.no_default_flags(true).warnings(false).cargo_metadata(false).cargo_warnings(false);
+        let compiler = config.out_dir(&build.folder).try_get_compiler().into_diagnostic()?;
+        Ok(Self {
+            compiler,
+            headers: ask("-print-file-name=include")?,
+            ld: tool("ld")?,
+            objcopy: tool("objcopy")?,
+        })
+    }
+
+    pub fn driver(&self) -> Command {
+        Command::new(self.compiler.path())
+    }
+}
+
+/// One file to compile.
+pub struct Source<'a> {
+    pub file: &'a Path,
+    /// The folder of its object, under the target's.
+    pub group: &'a str,
+    pub include_folders: &'a [PathBuf],
+    /// Whether it is Hyperstep's own, and so is held to more warnings.
+    pub is_own: bool,
+}
+
+impl Build<'_> {
+    pub(super) fn compile_c(&self, tools: &Toolchain, source: Source<'_>) -> Result<PathBuf> {
+        let Source { file, group, include_folders, is_own } = source;
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        // Two of a thread's sources may share a name.
+        let place = &blake3::hash(file.as_os_str().as_encoded_bytes()).to_hex()[..8];
+        let output = self.folder.join(group).join(format!("{name}.{place}.o"));
+        let rule = output.with_extension("d");
+        files::create_folder(&self.folder.join(group))?;
+
+        let mut command = tools.compiler.to_command();
+        command.args(FLAGS).arg("-isystem").arg(&tools.headers);
+        if !self.target.is_host() {
+            command.args(["-mstrict-align", "-mno-outline-atomics"]);
+        }
+        if is_own {
+            command.arg("-Wextra").args(
+                self.glue.c_defines().iter().map(|(name, value)| format!("-D{name}={value}")),
+            );
+        }
+        for folder in include_folders {
+            command.arg("-I").arg(folder);
+        }
+        command
+            .args(["-MD", "-MT", "object", "-MF"])
+            .arg(&rule)
+            .arg("-c")
+            .arg(file)
+            .arg("-o")
+            .arg(&output);
+        let (what, inputs) = (name.into_owned(), vec![file.to_owned()]);
+        self.make(Step {
+            verb: "Compiling",
+            what,
+            commands: vec![command],
+            inputs,
+            rule: Some(rule),
+            output,
+        })
+    }
+
+    /// Compiles a part of the platform.
+    pub(super) fn compile_platform(&self, tools: &Toolchain, file: &Path) -> Result<PathBuf> {
+        let mut include_folders = vec![self.runtime.join("scheduler/c")];
+        if let Target::Sel4(kernel) = self.target {
+            include_folders.push(kernel.folder.join("include"));
+        }
+        self.compile_c(
+            tools,
+            Source { file, group: "platform", include_folders: &include_folders, is_own: true },
+        )
+    }
+}

@@ -1,0 +1,244 @@
+//! Runs Cargo on the generated workspace.
+
+use std::io::{BufRead, BufReader, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::SystemTime;
+
+use cargo_metadata::Message;
+use cargo_metadata::diagnostic::DiagnosticLevel;
+use hyperstep_model::ThreadId;
+use miette::{IntoDiagnostic, Result, bail};
+
+use super::Build;
+use super::namespace::Namespace;
+use super::stamp::{self, Stamp};
+use super::workspace::{C_THREAD, CONTROLLER, EXECUTOR, Workspace, thread_member};
+use crate::cache::Cache;
+use crate::files::{self, About};
+use crate::project::Code;
+use crate::target::{AARCH64, Target};
+use crate::tool::{self, CARGO, RUSTC};
+
+/// The compiler that builds use. Tools run in the cache, where no project's toolchain file or
+/// Cargo configuration applies.
+pub struct Rustc {
+    /// What `rustc -vV` says.
+    version: String,
+    sysroot: PathBuf,
+}
+
+impl Rustc {
+    pub fn find(cache: &Cache) -> Result<Self> {
+        let ask = |question| {
+            tool::run(RUSTC.command()?.arg(question).current_dir(cache.folder()), "running rustc")
+        };
+        let (version, sysroot) = rayon::join(|| ask("-vV"), || ask("--print=sysroot"));
+        Ok(Self { version: version?.stdout, sysroot: sysroot?.stdout.trim_end().into() })
+    }
+
+    pub fn host(&self) -> &str {
+        self.version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default()
+    }
+
+    pub fn has_target(&self, triple: &str) -> bool {
+        self.sysroot.join("lib/rustlib").join(triple).join("lib").is_dir()
+    }
+}
+
+/// The static libraries of one image.
+pub struct Libraries {
+    /// By unit number. C threads share one.
+    pub units: Vec<PathBuf>,
+    pub executor: PathBuf,
+}
+
+impl Build<'_> {
+    pub(super) fn compile_rust(&self) -> Result<Libraries> {
+        let rustc = Rustc::find(self.cache)?;
+        let triple = if self.target.is_host() { rustc.host() } else { AARCH64 };
+        if !rustc.has_target(triple) {
+            bail!(help = "run `hyperstep setup`", "the Rust target {triple} is not installed");
+        }
+        let output = self.project.output().join("rust");
+        let namespace = self.namespace(&output)?;
+        let workspace = Workspace::write(self, &namespace.prefix)?;
+
+        let threads = self.project.threads.iter().enumerate().map(|(index, code)| match code {
+            Code::Rust(..) => thread_member(self.project, ThreadId(index)),
+            Code::C { .. } => C_THREAD.to_owned(),
+        });
+        let library = |member: &str| {
+            output.join(triple).join(format!("debug/lib{}.a", workspace.package(member)))
+        };
+        let libraries = Libraries {
+            units: [CONTROLLER.to_owned()]
+                .into_iter()
+                .chain(threads)
+                .map(|member| library(&member))
+                .collect(),
+            executor: library(EXECUTOR),
+        };
+        let mut wanted = libraries.units.clone();
+        if !matches!(self.target, Target::Sel4(_)) {
+            wanted.push(libraries.executor.clone());
+        }
+
+        let mut cargo = self.cargo(&workspace, &output, triple)?;
+        let (recipe, path) = (
+            format!("{cargo:?} {}", rustc.version),
+            output.join(triple).with_added_extension("stamp"),
+        );
+        let old = Stamp::load(&path);
+        let is_known = |file: &PathBuf| old.files.contains_key(file);
+        if old.recipe == recipe
+            && workspace.files.iter().chain(&wanted).all(is_known)
+            && old.changed().next().is_none()
+        {
+            return Ok(libraries);
+        }
+
+        // Stored first, since a build that fails has still compiled some of these.
+        let found = || {
+            Vec::from_iter(
+                wanted.iter().flat_map(|file| stamp::prerequisites(&file.with_extension("d"))),
+            )
+        };
+        let mut stamp = Stamp::default();
+        stamp.add(self.rust_sources()?.into_iter().chain(workspace.files.clone()).chain(found()));
+        stamp.store(&path)?;
+        let started = SystemTime::now();
+        self.run_cargo(&mut cargo, &namespace.prefix)?;
+        if stamp.add_found(found(), started) {
+            stamp.recipe = recipe;
+        }
+        stamp.add(wanted);
+        stamp.store(&path)?;
+        Ok(libraries)
+    }
+
+    /// Cargo goes by times. If a source has changed and its time would not tell Cargo so, as when
+    /// a backup is moved back, the project's crates start afresh.
+    fn namespace(&self, output: &Path) -> Result<Namespace> {
+        let stamps = files::children(output)
+            .into_iter()
+            .filter(|file| file.extension().is_some_and(|end| end == "stamp"));
+        let stamps: Vec<_> = stamps.collect();
+        let hides_a_change = |path: &PathBuf| {
+            let stamp = Stamp::load(path);
+            let sources =
+                stamp.files.iter().filter(|(file, _)| !file.starts_with(self.project.output()));
+            let mut older = sources.filter(|(file, _)| {
+                stamp::modified(file).is_some_and(|time| Some(time) <= stamp::modified(path))
+            });
+            older.any(|(file, old)| stamp::hash(file) != *old)
+        };
+        let claim = output.with_file_name("namespace");
+        if stamps.iter().any(hides_a_change) {
+            std::fs::remove_dir_all(output).about("remove", output)?;
+            return Namespace::renew(&claim, self.cache);
+        }
+        Namespace::open(&claim, self.cache)
+    }
+
+    /// The user's Rust files, as far as they can be known before a build.
+    fn rust_sources(&self) -> Result<Vec<PathBuf>> {
+        let project = self.project;
+        let components = project.threads.iter().filter_map(|code| match code {
+            Code::Rust(code, _) => Some(code.component.with_file_name("")),
+            Code::C { .. } => None,
+        });
+        let crates = project.crates.values().map(|found| found.root.with_file_name(""));
+        let test_files = project.tests.iter().map(|file| file.with_extension(""));
+        let mut sources = Vec::from_iter(project.tests.clone());
+        for folder in components.chain(crates).chain(test_files).filter(|folder| folder.is_dir()) {
+            sources.extend(files::find(&folder, "rs")?);
+        }
+        Ok(sources)
+    }
+
+    fn cargo(&self, workspace: &Workspace<'_>, output: &Path, triple: &str) -> Result<Command> {
+        let mut cargo = CARGO.command()?;
+        cargo
+            .args(["build", "--workspace", "--target", triple])
+            .arg("--manifest-path")
+            .arg(workspace.folder.join("Cargo.toml"))
+            .arg("--target-dir")
+            .arg(output)
+            .env("CARGO_BUILD_BUILD_DIR", self.cache.cargo())
+            // Frame records lead from a fault to the user's line.
+            .env(
+                "CARGO_ENCODED_RUSTFLAGS",
+                "-Cforce-frame-pointers=yes\x1f-Crelocation-model=static",
+            )
+            .current_dir(self.cache.folder());
+        Ok(cargo)
+    }
+
+    fn run_cargo(&self, cargo: &mut Command, prefix: &str) -> Result<()> {
+        let colour = std::io::stderr().is_terminal();
+        cargo.arg(if colour {
+            "--message-format=json-diagnostic-rendered-ansi"
+        } else {
+            "--message-format=json"
+        });
+        let (reader, writer) = std::io::pipe().into_diagnostic()?;
+        cargo
+            .arg("--color=never")
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone().into_diagnostic()?)
+            .stderr(writer);
+        let mut child = cargo.spawn().about("run", cargo.get_program().as_ref())?;
+        // The pipe ends only once the command's own copies are closed too.
+        cargo.stdout(Stdio::null()).stderr(Stdio::null());
+        let culprit = self.relay(BufReader::new(reader), &format!("{prefix}_"))?;
+        if child.wait().into_diagnostic()?.success() {
+            return Ok(());
+        }
+        match culprit.as_deref() {
+            Some(CONTROLLER) => bail!("the tests do not compile"),
+            Some(member) if let Some(thread) = member.strip_prefix("thread_") => bail!(
+                help = "an error in generated code means that the thread lacks an entry point or a `pub` state variable that the model gives it",
+                "the thread {thread} does not compile"
+            ),
+            Some(member) => bail!("the crate {member} does not compile"),
+            None => bail!("Cargo could not build the project's Rust"),
+        }
+    }
+
+    /// Passes on Cargo's progress and diagnostics, and returns the first crate that had an error.
+    fn relay(&self, output: BufReader<impl Read>, prefix: &str) -> Result<Option<String>> {
+        let mut culprit = None;
+        for line in output.split(b'\n') {
+            let line = String::from_utf8_lossy(&line.into_diagnostic()?).replace(prefix, "");
+            match (serde_json::from_str(&line), line.trim_start().split_once(' ')) {
+                (Ok(Message::CompilerMessage(found)), _) => {
+                    let is_error = found.message.level == DiagnosticLevel::Error;
+                    let is_users = found
+                        .message
+                        .spans
+                        .iter()
+                        .any(|span| self.is_users(Path::new(&span.file_name)));
+                    if is_error || is_users {
+                        self.progress.diagnostic(&found.message.rendered.unwrap_or_default());
+                    }
+                    culprit = culprit.or(is_error.then_some(found.target.name));
+                }
+                (Ok(_), _)
+                | (_, Some(("Finished" | "Locking" | "Adding" | "Removing" | "Downgrading", _))) => {
+                }
+                (_, Some(("Compiling", what))) => {
+                    self.progress.status("Compiling", what.split(' ').next().unwrap_or(what));
+                }
+                _ => self.progress.diagnostic(&line),
+            }
+        }
+        Ok(culprit)
+    }
+
+    fn is_users(&self, file: &Path) -> bool {
+        file.is_absolute()
+            && !file.starts_with(self.project.output())
+            && !file.starts_with(self.cache.folder())
+    }
+}

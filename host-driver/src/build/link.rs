@@ -1,0 +1,170 @@
+//! The last link: seL4's domains, or one executable with the executor.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use hyperstep_meta::{Footprint, META_PY};
+use miette::{IntoDiagnostic, Result, WrapErr, miette};
+use object::{Object, ObjectSymbol};
+use rayon::prelude::*;
+
+use super::c::Toolchain;
+use super::cargo::Libraries;
+use super::stamp::Step;
+use super::{Build, Image};
+use crate::files::{self, About};
+use crate::target::{Kernel, Target};
+use crate::tool;
+
+const SCHEDULER: [&str; 2] = ["scheduler/c/scheduler.c", "scheduler/c/machine.c"];
+const PARAMETERS: &str = "board/link/parameters.c";
+
+fn footprint(unit: &Path) -> Result<Footprint> {
+    let bytes = files::read(unit)?;
+    let file = object::File::parse(&*bytes).about("read", unit)?;
+    let address = |name| {
+        let symbol =
+            file.symbol_by_name(name).ok_or_else(|| miette!("{} has no {name}", unit.display()));
+        symbol.map(|symbol| symbol.address() as usize)
+    };
+    Ok(Footprint {
+        statics_bytes: address("hyperstep_statics_end")? - address("hyperstep_statics_start")?,
+        has_heap: file
+            .symbol_by_name("hyperstep_allocate")
+            .is_some_and(|symbol| symbol.is_definition()),
+    })
+}
+
+impl Build<'_> {
+    pub(super) fn link(
+        &self,
+        tools: &Toolchain,
+        units: &[PathBuf],
+        libraries: &Libraries,
+    ) -> Result<Image> {
+        match self.target {
+            Target::Sel4(kernel) => self.link_domains(tools, kernel, units),
+            Target::Bare | Target::Host => self.link_executable(tools, units, libraries),
+        }
+    }
+
+    fn platform(&self, tools: &Toolchain, sources: &[&str]) -> Result<Vec<PathBuf>> {
+        sources
+            .par_iter()
+            .map(|source| self.compile_platform(tools, &self.runtime.join(source)))
+            .collect()
+    }
+
+    fn memory(&self, units: &[PathBuf]) -> Result<hyperstep_meta::Image> {
+        let footprints: Vec<_> = units.iter().map(|unit| footprint(unit)).collect::<Result<_>>()?;
+        self.glue.image(&footprints).into_diagnostic()
+    }
+
+    fn link_step(&self, name: &str, mut command: Command, inputs: Vec<PathBuf>) -> Result<PathBuf> {
+        let output = self.folder.join(name);
+        command.args(&inputs).arg("-o").arg(&output);
+        self.make(Step {
+            verb: "Linking",
+            what: name.to_owned(),
+            commands: vec![command],
+            inputs,
+            rule: None,
+            output,
+        })
+    }
+
+    fn link_executable(
+        &self,
+        tools: &Toolchain,
+        units: &[PathBuf],
+        libraries: &Libraries,
+    ) -> Result<Image> {
+        let tables = self.folder.join("tables.c");
+        files::write(&tables, self.memory(units)?.executor_tables())?;
+        let mut inputs = self.platform(tools, &[SCHEDULER[0], SCHEDULER[1], PARAMETERS])?;
+        inputs.push(self.compile_platform(tools, &tables)?);
+        inputs.extend(units.iter().chain([&libraries.executor]).cloned());
+
+        let mut command;
+        if self.target.is_host() {
+            command = tools.driver();
+            command.args(["-no-pie", "-Wl,--gc-sections,--no-as-needed", "-lm"]);
+        } else {
+            command = Command::new(&tools.ld);
+            command
+                .args(["--gc-sections", "-u", "_start", "-z", "noexecstack", "-T"])
+                .arg(self.runtime.join("board/link/bare.ld"));
+        }
+        let executable = self.link_step("image.elf", command, inputs)?;
+        Image::hold(self, &vec![executable; units.len()], &[])
+    }
+
+    fn link_domains(&self, tools: &Toolchain, kernel: &Kernel, units: &[PathBuf]) -> Result<Image> {
+        let library = kernel.folder.join("lib");
+        let link = |name: &str, objects: &[&PathBuf]| {
+            let mut ld = Command::new(&tools.ld);
+            ld.args([
+                "-z",
+                "noexecstack",
+                "-u",
+                "_start",
+                "--defsym=hyperstep_statics_start=__init_array_start",
+            ]);
+            // The script is among the inputs, so that its contents count. `-T` takes the first.
+            ld.args(["--defsym=hyperstep_statics_end=_bss_end", "-T"]);
+            let inputs =
+                [library.join("microkit.ld")].into_iter().chain(objects.iter().copied().cloned());
+            self.link_step(
+                &format!("{name}.elf"),
+                ld,
+                inputs.chain([library.join("libmicrokit.a")]).collect(),
+            )
+        };
+        let sources = [
+            SCHEDULER[0],
+            SCHEDULER[1],
+            "board/sel4/parent.c",
+            "board/sel4/tick.c",
+            "board/sel4/unit.c",
+            PARAMETERS,
+        ];
+        let [scheduler, machine, parent, tick, glue, parameters] =
+            &self.platform(tools, &sources)?[..]
+        else {
+            unreachable!("each source has its object")
+        };
+        let domains = self.glue.unit_names().into_par_iter().zip(units).enumerate().map(
+            |(number, (name, unit))| match number {
+                0 => link(&name, &[glue, unit, parameters]),
+                _ => link(&name, &[glue, unit]),
+            },
+        );
+        let domains: Vec<_> = domains.collect::<Result<_>>()?;
+        let others = [
+            link("scheduler", &[scheduler, machine, parent])?,
+            link("tick", &[tick])?,
+            self.describe(&domains)?,
+        ];
+        Image::hold(self, &domains, &others)
+    }
+
+    /// Makes Microkit's system description.
+    fn describe(&self, domains: &[PathBuf]) -> Result<PathBuf> {
+        let [program, layout, output] = ["meta.py", "layout.json", super::image::DESCRIPTION]
+            .map(|name| self.folder.join(name));
+        files::write(&program, META_PY)?;
+        files::write(&layout, self.memory(domains)?.json())?;
+        let mut python = Command::new(tool::python(self.cache)?);
+        python.arg(&program).arg(&layout).arg(&output);
+        let what = "the system to Microkit".to_owned();
+        self.make(Step {
+            verb: "Describing",
+            what,
+            commands: vec![python],
+            inputs: vec![program, layout],
+            rule: None,
+            output,
+        })
+        .wrap_err("sdfgen did not describe the system; `hyperstep setup` installs it")
+    }
+}

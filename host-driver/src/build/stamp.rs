@@ -1,0 +1,132 @@
+//! Decides by contents whether a step must run again.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::SystemTime;
+
+use miette::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Build;
+use crate::{files, tool};
+
+/// What a step was last run on.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Stamp {
+    /// Its command and the identity of its tools, or nothing if it did not succeed.
+    pub recipe: String,
+    /// The hash of each file that it read or wrote.
+    pub files: BTreeMap<PathBuf, String>,
+}
+
+/// A file's hash, or nothing if it cannot be read.
+pub fn hash(file: &Path) -> String {
+    let mut hasher = blake3::Hasher::new();
+    let hashed = fs::File::open(file)
+        .and_then(|file| hasher.update_reader(file).map(|hasher| hasher.finalize()));
+    hashed.map_or_else(|_| String::new(), |hash| hash.to_string())
+}
+
+pub fn modified(file: &Path) -> Option<SystemTime> {
+    fs::metadata(file).and_then(|metadata| metadata.modified()).ok()
+}
+
+/// The files that a Makefile rule, as compilers write them, depends on.
+pub fn prerequisites(rule: &Path) -> Vec<PathBuf> {
+    let text =
+        fs::read_to_string(rule).unwrap_or_default().replace("\\\n", " ").replace("\\ ", "\0");
+    let list =
+        text.lines().next().and_then(|line| line.split_once(": ")).map_or("", |(_, list)| list);
+    let unescape =
+        |word: &str| word.replace('\0', " ").replace("\\#", "#").replace("$$", "$").into();
+    list.split(' ').filter(|word| !word.is_empty()).map(unescape).collect()
+}
+
+impl Stamp {
+    /// One that cannot be read is as good as none.
+    pub fn load(path: &Path) -> Self {
+        fs::read(path)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+            .unwrap_or_default()
+    }
+
+    pub fn store(&self, path: &Path) -> Result<()> {
+        use crate::files::About;
+        files::write(path, serde_json::to_vec_pretty(self).about("write", path)?)
+    }
+
+    /// The files whose contents are not as recorded.
+    pub fn changed(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().filter(|&(file, old)| hash(file) != *old).map(|(file, _)| file.as_path())
+    }
+
+    /// Records files that are not yet known.
+    pub fn add(&mut self, files: impl IntoIterator<Item = PathBuf>) {
+        for file in files {
+            self.files.entry(file).or_insert_with_key(|file| hash(file));
+        }
+    }
+
+    /// Records files that a step turned out to read, and says whether all are as it found them.
+    pub fn add_found(&mut self, mut files: Vec<PathBuf>, started: SystemTime) -> bool {
+        files.retain(|file| !self.files.contains_key(file));
+        let is_settled = files.iter().all(|file| modified(file).is_some_and(|time| time < started));
+        self.add(files);
+        is_settled
+    }
+}
+
+/// Commands that make one file.
+pub struct Step {
+    /// What is shown when it runs, and what fails if it does.
+    pub verb: &'static str,
+    pub what: String,
+    pub commands: Vec<Command>,
+    pub inputs: Vec<PathBuf>,
+    /// The Makefile rule in which it lists further inputs.
+    pub rule: Option<PathBuf>,
+    pub output: PathBuf,
+}
+
+impl Build<'_> {
+    /// Runs a step, unless its output is as it left it and nothing that it read has changed.
+    pub(super) fn make(&self, mut step: Step) -> Result<PathBuf> {
+        // A program's size and time stand for its contents, which are large and behind wrappers.
+        let identity = |command: &Command| {
+            let program = Path::new(command.get_program());
+            format!(
+                "{command:?} {:?} {:?}\n",
+                modified(program),
+                fs::metadata(program).map(|m| m.len()).ok()
+            )
+        };
+        let recipe: String = step.commands.iter().map(identity).collect();
+        let path = step.output.with_added_extension("stamp");
+        let old = Stamp::load(&path);
+        if old.recipe == recipe && old.changed().next().is_none() {
+            return Ok(step.output);
+        }
+
+        self.progress.status(step.verb, &step.what);
+        // A run may hold a link to the old output, so it is not written over.
+        _ = fs::remove_file(&step.output);
+        let (mut stamp, started) = (Stamp::default(), SystemTime::now());
+        stamp.add(step.inputs);
+        for command in &mut step.commands {
+            let printed =
+                tool::run(command, &format!("{} {}", step.verb.to_lowercase(), step.what))?;
+            if !printed.stderr.is_empty() {
+                self.progress.diagnostic(&printed.stderr);
+            }
+        }
+        stamp.add([step.output.clone()]);
+        if stamp.add_found(step.rule.as_deref().map(prerequisites).unwrap_or_default(), started) {
+            stamp.recipe = recipe;
+        }
+        stamp.store(&path)?;
+        Ok(step.output)
+    }
+}

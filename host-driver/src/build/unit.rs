@@ -1,0 +1,162 @@
+//! Makes each unit one object that exports only its entry table.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use hyperstep_model::ThreadId;
+use miette::{Result, bail};
+use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionKind};
+use rayon::prelude::*;
+
+use super::Build;
+use super::c::{Source, Toolchain};
+use super::cargo::Libraries;
+use super::stamp::Step;
+use crate::files::{self, About};
+use crate::project::Code;
+use crate::target::Target;
+
+/// What every target has for a C thread, besides Hyperstep's own functions.
+const SUPPORT: [&str; 6] = ["memcpy", "memmove", "memset", "memcmp", "bcmp", "strlen"];
+
+impl Build<'_> {
+    /// Returns each unit's object, by its number.
+    pub(super) fn gather_units(
+        &self,
+        tools: &Toolchain,
+        libraries: &Libraries,
+    ) -> Result<Vec<PathBuf>> {
+        let shim = self.runtime.join("ports/c");
+        let has_c = self.project.threads.iter().any(|code| matches!(code, Code::C { .. }));
+        let printf = Source {
+            file: &shim.join("printf.c"),
+            group: "platform",
+            include_folders: &[shim.join("include")],
+            is_own: true,
+        };
+        let printf = has_c.then(|| self.compile_c(tools, printf)).transpose()?;
+
+        let gather = |(number, name): (usize, &String)| {
+            let thread = number.checked_sub(1).map(ThreadId);
+            let mut objects = Vec::new();
+            if let Some(thread) = thread
+                && let Code::C { sources, include_folders } = &self.project.threads[thread.0]
+            {
+                objects = self.compile_thread(tools, thread, name, sources, include_folders)?;
+                objects.extend(printf.clone());
+            }
+            let is_c = !objects.is_empty();
+            objects.push(libraries.units[number].clone());
+            let unit = self.seal(tools, number, name, objects)?;
+            if let (true, Some(thread)) = (is_c, thread) {
+                require_self_contained(&unit, &self.project.system[thread].name)?;
+            }
+            Ok(unit)
+        };
+        self.glue.unit_names().par_iter().enumerate().map(gather).collect()
+    }
+
+    fn compile_thread(
+        &self,
+        tools: &Toolchain,
+        thread: ThreadId,
+        group: &str,
+        sources: &[PathBuf],
+        include_folders: &[PathBuf],
+    ) -> Result<Vec<PathBuf>> {
+        let name = &self.project.system[thread].name;
+        let generated = self.project.output().join("c").join(name);
+        let glue = generated.join(format!("{name}.c"));
+        files::write(&generated.join("sb_types.h"), self.glue.c_types())?;
+        files::write(&generated.join(format!("{name}.h")), self.glue.c_header(thread))?;
+        files::write(&glue, self.glue.c_glue(thread))?;
+
+        let include_folders =
+            &[&[generated, self.runtime.join("ports/c/include")], include_folders].concat();
+        let files = sources.iter().map(|file| (file, false)).chain([(&glue, true)]);
+        files
+            .map(|(file, is_own)| {
+                self.compile_c(tools, Source { file, group, include_folders, is_own })
+            })
+            .collect()
+    }
+
+    fn seal(
+        &self,
+        tools: &Toolchain,
+        number: usize,
+        name: &str,
+        objects: Vec<PathBuf>,
+    ) -> Result<PathBuf> {
+        let scripts = self.runtime.join("board/link");
+        let (script, symbol) = match self.target {
+            Target::Sel4(_) => ("domain.ld", "hyperstep_unit".to_owned()),
+            Target::Bare | Target::Host => ("unit.ld", format!("hyperstep_unit_{number}")),
+        };
+        let output = self.folder.join(format!("{name}.o"));
+        let mut ld = Command::new(&tools.ld);
+        ld.args([
+            "-r",
+            "--gc-sections",
+            "--force-group-allocation",
+            "-z",
+            "noexecstack",
+            "-u",
+            "hyperstep_unit",
+        ]);
+        ld.arg("-L")
+            .arg(&scripts)
+            .arg("-T")
+            .arg(scripts.join(script))
+            .args(&objects)
+            .arg("-o")
+            .arg(&output);
+        let mut objcopy = Command::new(&tools.objcopy);
+        objcopy.args([
+            "--remove-section=.llvmbc",
+            "--remove-section=.llvmcmd",
+            "--keep-global-symbol",
+            &symbol,
+        ]);
+        objcopy.arg(format!("--redefine-sym=hyperstep_unit={symbol}")).arg(&output);
+        let what = format!("the unit {name}");
+        self.make(Step {
+            verb: "Linking",
+            what,
+            commands: vec![ld, objcopy],
+            inputs: objects,
+            rule: None,
+            output,
+        })
+    }
+}
+
+/// On `host`, a missing function could come from the C library, whose state no reset restores.
+fn require_self_contained(unit: &Path, thread: &str) -> Result<()> {
+    let bytes = files::read(unit)?;
+    let file = object::File::parse(&*bytes).about("read", unit)?;
+    let loaded = file
+        .sections()
+        .filter(|section| !matches!(section.kind(), SectionKind::Other | SectionKind::Debug));
+    let targets = loaded.flat_map(|section| section.relocations()).filter_map(|(_, relocation)| {
+        match relocation.target() {
+            RelocationTarget::Symbol(index) => file.symbol_by_index(index).ok(),
+            _ => None,
+        }
+    });
+    let undefined = targets
+        .filter(|symbol| symbol.is_undefined() && !symbol.is_weak())
+        .filter_map(|symbol| symbol.name().ok());
+    let missing: BTreeSet<_> = undefined
+        .filter(|name| !name.starts_with("hyperstep_") && !SUPPORT.contains(name))
+        .collect();
+    if !missing.is_empty() {
+        let missing = Vec::from_iter(missing).join(", ");
+        bail!(
+            help = "a thread defines its own entry points, and has no C library",
+            "the thread {thread} does not define {missing}"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,300 @@
+//! Writes the Cargo workspace in which the user's Rust meets the generated glue.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use hyperstep_meta::{Glue, UnitKind};
+use hyperstep_model::{FunctionId, ThreadId};
+use miette::Result;
+use toml::{Table, Value, toml};
+
+use super::Build;
+use crate::files;
+use crate::project::{Code, Crate, Dependency, Home, Project};
+
+const SMOKE_TESTS: &str = include_str!("smoke_tests.rs.in");
+/// It erases both the older and the newer syntax of Verus. `Cargo.toml` pins it too.
+const VSTD: &str = "=0.0.0-2026-11-29-0413";
+
+pub const CONTROLLER: &str = "test_controller";
+pub const C_THREAD: &str = "c_thread";
+pub const EXECUTOR: &str = "executor";
+
+pub fn thread_member(project: &Project, thread: ThreadId) -> String {
+    format!("thread_{}", project.system[thread].name)
+}
+
+/// The name of the member that has a home's code, and by which the observers call it.
+fn home_member(project: &Project, home: &Home) -> String {
+    match home {
+        &Home::Thread(thread) => format!("specs_{}", project.system[thread].name),
+        Home::Crate(folder) => {
+            let index = project
+                .crates
+                .keys()
+                .position(|known| known == folder)
+                .expect("a home is a known crate");
+            format!("crate{index}_{}", project.crates[folder].name)
+        }
+    }
+}
+
+pub fn executable_paths(project: &Project) -> BTreeMap<FunctionId, Vec<String>> {
+    let path = |id: FunctionId, home: &Home| {
+        let mut path = vec![home_member(project, home)];
+        if let &Home::Thread(thread) = home
+            && let Code::Rust(code, _) = &project.threads[thread.0]
+        {
+            path.extend(["component".to_owned(), format!("{}_app", code.name)]);
+        }
+        path.push(format!("{}__developer_gumbox", project.system[id].name));
+        path
+    };
+    project.executable.iter().map(|(&id, home)| (id, path(id, home))).collect()
+}
+
+fn text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+/// A crate's root file.
+enum Root<'a> {
+    Generated(String),
+    Own(&'a Path),
+}
+
+/// One crate of the workspace.
+struct Member<'a> {
+    name: String,
+    root: Root<'a>,
+    /// Whether it is linked by itself, as a static library.
+    is_unit: bool,
+    dependencies: Table,
+    /// The user's crate that it stands for.
+    original: Option<&'a Crate>,
+}
+
+pub struct Workspace<'a> {
+    build: &'a Build<'a>,
+    prefix: &'a str,
+    pub folder: PathBuf,
+    /// Every file that was written.
+    pub files: Vec<PathBuf>,
+    members: Vec<String>,
+}
+
+impl<'a> Workspace<'a> {
+    pub fn write(build: &'a Build<'a>, prefix: &'a str) -> Result<Self> {
+        let folder = build.project.output().join("crates");
+        let mut workspace = Self { build, prefix, folder, files: Vec::new(), members: Vec::new() };
+        workspace.add_glue()?;
+        workspace.add_users_code()?;
+        workspace.add_controller()?;
+        workspace.add_manifest()?;
+        Ok(workspace)
+    }
+
+    pub fn package(&self, member: &str) -> String {
+        format!("{}_{member}", self.prefix)
+    }
+
+    fn put(&mut self, path: impl AsRef<Path>, contents: &str) -> Result<PathBuf> {
+        let path = self.folder.join(path);
+        files::write(&path, contents)?;
+        self.files.push(path.clone());
+        Ok(path)
+    }
+
+    fn sibling(&self, member: &str) -> Table {
+        let (package, path) = (self.package(member), format!("../{member}"));
+        toml! { package = package path = path }
+    }
+
+    /// Dependencies on these members, and on the target crates in these folders.
+    fn needs(&self, members: &[&str], runtime: &[&str]) -> Table {
+        let members = members.iter().map(|&member| (member.to_owned(), self.sibling(member)));
+        let runtime = runtime.iter().map(|folder| {
+            let name = folder.rsplit('/').next().unwrap_or(folder);
+            let path = text(&self.build.runtime.join(folder));
+            (format!("hyperstep-{name}"), toml! { path = path })
+        });
+        members.chain(runtime).map(|(name, entry)| (name, Value::Table(entry))).collect()
+    }
+
+    fn add_generated(
+        &mut self,
+        name: &str,
+        root: String,
+        is_unit: bool,
+        dependencies: Table,
+    ) -> Result<()> {
+        self.add(Member {
+            name: name.to_owned(),
+            root: Root::Generated(root),
+            is_unit,
+            dependencies,
+            original: None,
+        })
+    }
+
+    fn add_glue(&mut self) -> Result<()> {
+        let Build { glue, project, .. } = *self.build;
+        self.add_generated("data", glue.data_crate(), false, self.needs(&[], &["ports"]))?;
+        let homes: BTreeSet<_> =
+            project.executable.values().map(|home| home_member(project, home)).collect();
+        let members: Vec<_> = homes.iter().map(String::as_str).chain(["data"]).collect();
+        self.add_generated(
+            "observers",
+            glue.observers_crate(),
+            false,
+            self.needs(&members, &["observers", "ports"]),
+        )?;
+        self.add_generated(C_THREAD, Glue::c_thread_crate(), true, self.needs(&[], &["ports"]))?;
+        self.add_generated(
+            EXECUTOR,
+            Glue::executor_crate(),
+            true,
+            self.needs(&[], &["board/executor"]),
+        )
+    }
+
+    fn add_users_code(&mut self) -> Result<()> {
+        let Build { glue, project, .. } = *self.build;
+        for (index, code) in project.threads.iter().enumerate() {
+            let (id, Code::Rust(code, original)) = (ThreadId(index), code) else {
+                continue;
+            };
+            let mut uses = vec![(thread_member(project, id), UnitKind::Thread)];
+            if project.executable.values().any(|home| *home == Home::Thread(id)) {
+                uses.push((home_member(project, &Home::Thread(id)), UnitKind::Library));
+            }
+            for (name, kind) in uses {
+                let root = Root::Generated(glue.thread_crate(id, code, kind));
+                let mut dependencies = self.needs(&["data"], &["ports"]);
+                dependencies.insert("log".to_owned(), "0.4".into());
+                self.add(Member {
+                    name,
+                    root,
+                    is_unit: kind == UnitKind::Thread,
+                    dependencies,
+                    original: Some(original),
+                })?;
+            }
+        }
+        for (folder, original) in &project.crates {
+            let root = match original.wants_nightly {
+                true => Root::Generated(Glue::wrapper_crate(&original.root)),
+                false => Root::Own(&original.root),
+            };
+            let name = home_member(project, &Home::Crate(folder.clone()));
+            self.add(Member {
+                name,
+                root,
+                is_unit: false,
+                dependencies: Table::new(),
+                original: Some(original),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn add_controller(&mut self) -> Result<()> {
+        let Build { glue, project, .. } = *self.build;
+        let tests = match &project.tests {
+            Some(file) => file.clone(),
+            None => self.put("test_controller/src/system_tests/tests.rs", SMOKE_TESTS)?,
+        };
+        let mut dependencies =
+            self.needs(&["data", "observers"], &["controller", "observers", "ports"]);
+        dependencies.extend(toml! {
+            log = "0.4"
+            proptest = { version = "1.12", default-features = false, features = ["alloc", "no_std"] }
+        });
+        for (folder, library) in project.crates.iter().filter(|(_, library)| library.is_library) {
+            let member = home_member(project, &Home::Crate(folder.clone()));
+            dependencies.insert(library.name.clone(), self.sibling(&member).into());
+        }
+        self.add_generated(CONTROLLER, glue.controller_crate(&tests), true, dependencies)
+    }
+
+    fn add(&mut self, member: Member<'_>) -> Result<()> {
+        let Member { name, root, is_unit, mut dependencies, original } = member;
+        let path = match root {
+            Root::Generated(source) => text(&self.put(format!("{name}/lib.rs"), &source)?),
+            Root::Own(path) => text(path),
+        };
+        for (name, dependency) in original.iter().flat_map(|original| &original.dependencies) {
+            let (name, entry) = self.entry(name, dependency);
+            dependencies.insert(name, entry.into());
+        }
+        let features = original.map(|original| original.features.clone()).unwrap_or_default();
+        let (package, edition) =
+            (self.package(&name), original.map_or("2021", |original| &original.edition));
+        let kind = if is_unit { "staticlib" } else { "rlib" };
+        let manifest = toml! {
+            dependencies = dependencies
+            features = features
+            package = { name = package, edition = edition, build = false }
+            lib = { path = path, crate-type = [kind] }
+            lints = { rust = { non_snake_case = "allow", unexpected_cfgs = "allow" } }
+        };
+        self.put(format!("{name}/Cargo.toml"), &manifest.to_string())?;
+        self.members.push(name);
+        Ok(())
+    }
+
+    fn entry(&self, name: &str, dependency: &Dependency) -> (String, Table) {
+        match dependency {
+            Dependency::Data => (name.to_owned(), self.sibling("data")),
+            Dependency::Verus if name == "vstd" => {
+                (name.to_owned(), toml! { version = VSTD default-features = false })
+            }
+            // Whichever version that `vstd` needs.
+            Dependency::Verus => {
+                let package = format!("verus_{}", name.trim_start_matches("verus_"));
+                (name.to_owned(), toml! { package = package version = ">=0.0.0-0, <=0.0.0" })
+            }
+            Dependency::Local(folder, rest) => {
+                let project = self.build.project;
+                let mut entry = rest.clone();
+                entry.remove("version");
+                entry.extend(self.sibling(&home_member(project, &Home::Crate(folder.clone()))));
+                let is_as_named = rest.contains_key("package")
+                    || name.replace('-', "_") == project.crates[folder].name;
+                (if is_as_named { name } else { &project.crates[folder].name }.to_owned(), entry)
+            }
+            Dependency::Remote(entry) => (name.to_owned(), entry.clone()),
+        }
+    }
+
+    fn add_manifest(&mut self) -> Result<()> {
+        let members = self.members.clone();
+        let manifest = toml! {
+            workspace = { resolver = "3", members = members }
+
+            // The user's code keeps the overflow checks and debug assertions of `cargo test`.
+            [profile.dev]
+            opt-level = 2
+            debug = "limited"
+            panic = "abort"
+
+            [profile.dev.package."*"]
+            debug-assertions = false
+            overflow-checks = false
+            incremental = false
+
+            [profile.dev.build-override]
+            debug = false
+        };
+        self.put("Cargo.toml", &manifest.to_string())?;
+
+        // Cargo adds the project's own crates to the lock file, so it is replaced only with the runtime.
+        let (lock, origin) =
+            (self.folder.join("Cargo.lock"), self.folder.join("Cargo.lock.origin"));
+        if !lock.exists() || files::read_text(&origin).ok() != Some(text(&self.build.runtime)) {
+            files::write(&lock, files::read(&self.build.runtime.join("Cargo.lock"))?)?;
+            files::write(&origin, text(&self.build.runtime))?;
+        }
+        Ok(())
+    }
+}

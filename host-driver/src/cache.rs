@@ -1,0 +1,78 @@
+//! Hyperstep's folder in the user's cache.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use miette::{Result, miette};
+
+use crate::files::{self, About};
+
+include!(concat!(env!("OUT_DIR"), "/runtime.rs"));
+
+pub struct Cache(PathBuf);
+
+impl Cache {
+    pub fn open() -> Result<Self> {
+        let home = dirs::cache_dir()
+            .ok_or_else(|| miette!("there is no cache folder: set HOME or XDG_CACHE_HOME"))?;
+        let folder = home.join("hyperstep");
+        files::create_folder(&folder)?;
+        Ok(Self(files::canonical(&folder)?))
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.0
+    }
+
+    /// The SDK that `hyperstep setup` stored.
+    pub fn sdk(&self) -> PathBuf {
+        self.0.join("sdk")
+    }
+
+    /// The virtual environment that has sdfgen.
+    pub fn python(&self) -> PathBuf {
+        self.0.join("python")
+    }
+
+    /// Cargo's intermediate files, which all projects share.
+    pub fn cargo(&self) -> PathBuf {
+        self.0.join("cargo")
+    }
+
+    /// The embedded sources of the target crates, unpacked.
+    pub fn runtime(&self) -> Result<PathBuf> {
+        let folder = self.0.join("runtime").join(HASH);
+        if !folder.is_dir() {
+            install(&folder, |draft| {
+                FILES
+                    .iter()
+                    .try_for_each(|(name, contents)| files::write(&draft.join(name), contents))?;
+                keep_target_members(draft)
+            })?;
+        }
+        Ok(folder)
+    }
+}
+
+/// Cuts the workspace down to the crates that are there.
+fn keep_target_members(root: &Path) -> Result<()> {
+    let path = root.join("Cargo.toml");
+    let mut manifest: toml::Table = files::read_toml(&path)?;
+    let workspace = manifest["workspace"].as_table_mut().expect("it is this workspace's manifest");
+    workspace.remove("default-members");
+    let members = workspace["members"].as_array_mut().expect("it is this workspace's manifest");
+    members.retain(|member| member.as_str().is_some_and(|member| root.join(member).is_dir()));
+    files::write(&path, manifest.to_string())
+}
+
+/// Makes `folder` whole or not at all. If another process gets there first, its copy stays.
+pub fn install(folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    let parent = folder.parent().expect("it is inside the cache");
+    files::create_folder(parent)?;
+    let draft = tempfile::tempdir_in(parent).about("write in", parent)?;
+    fill(draft.path())?;
+    match fs::rename(draft.path(), folder) {
+        Err(_) if folder.is_dir() => Ok(()),
+        result => result.about("create", folder),
+    }
+}

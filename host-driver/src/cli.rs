@@ -1,0 +1,131 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::target::TargetName;
+
+/// Which binary was run.
+#[derive(Clone, Copy)]
+pub enum Program {
+    /// `hyperstep`.
+    Hyperstep,
+    /// `run-tests`.
+    RunTests,
+}
+
+impl Program {
+    pub(crate) fn parse(self) -> Cli {
+        match self {
+            Self::Hyperstep => Cli::parse(),
+            Self::RunTests => {
+                let RunTests { place, test } = RunTests::parse();
+                Cli { place, command: Command::Test(test) }
+            }
+        }
+    }
+}
+
+/// System tests for seL4 Microkit
+#[derive(Parser)]
+#[command(name = "hyperstep", version, after_help = EXIT_STATUS)]
+pub(crate) struct Cli {
+    #[command(flatten)]
+    pub place: Place,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+/// Build, boot and judge a project's system tests, as `hyperstep test` does
+#[derive(Parser)]
+#[command(name = "run-tests", version)]
+struct RunTests {
+    #[command(flatten)]
+    place: Place,
+    #[command(flatten)]
+    test: TestArgs,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 passed, 1 a test or contract failed, \
+    2 bad usage, model or build, 3 the run cannot be trusted.";
+
+const ENVIRONMENT: &str = "Environment:
+  PROPTEST_SEED    64 hex digits that fix the property tests' inputs. Unset, a fresh seed is drawn
+  GUMBO_CHECKS     `off` leaves out the checks of threads' contracts
+  SYSVERIF_CHECKS  `off` leaves out the checks of system properties
+  MICROKIT_SDK     The SDK, unless --sdk names one";
+
+#[derive(Args)]
+pub(crate) struct Place {
+    /// Act as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    pub directory: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Build, boot and judge the project's system tests
+    Test(TestArgs),
+    /// Judge a saved serial log
+    Verdict {
+        /// The log, or `-` for standard input
+        log: PathBuf,
+    },
+    /// Install sdfgen and the Rust target, and store a Microkit SDK
+    Setup(SetupArgs),
+}
+
+#[derive(Args)]
+#[command(after_help = format!("{ENVIRONMENT}\n\n{EXIT_STATUS}"))]
+pub(crate) struct TestArgs {
+    /// Run only the tests whose `suite::name` contains one of these
+    #[arg(value_name = "FILTER")]
+    pub filters: Vec<String>,
+    /// Match filters against whole names
+    #[arg(long)]
+    pub exact: bool,
+    /// List the tests, and run none
+    #[arg(long)]
+    pub list: bool,
+    /// Run the tests marked `#[ignore]`, and no others
+    #[arg(long)]
+    pub ignored: bool,
+    /// Run the tests in a random order, or in the order that SEED gave before
+    #[arg(long, value_name = "SEED", require_equals = true)]
+    pub shuffle: Option<Option<u64>>,
+    /// Fail a test that takes longer, unless it has its own `#[timeout]` [default: 60]
+    #[arg(long, value_name = "SECS", value_parser = clap::value_parser!(u32).range(1..))]
+    pub timeout: Option<u32>,
+    /// Let each test and case start from whatever the last one left
+    #[arg(long)]
+    pub no_reset: bool,
+    /// Show threads' log lines as they come, not only for tests that fail
+    #[arg(long)]
+    pub no_capture: bool,
+    /// Write the seeds that have failed to a file beside the tests, to be committed
+    #[arg(long)]
+    pub save_seeds: bool,
+    #[command(flatten)]
+    pub build: BuildArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct BuildArgs {
+    /// Where to run [default: sel4 if there is an SDK, otherwise host]
+    #[arg(long)]
+    pub target: Option<TargetName>,
+    /// The tests to build, in place of the project's own
+    #[arg(long, value_name = "FILE")]
+    pub tests: Option<PathBuf>,
+    /// The Microkit SDK
+    #[arg(long, value_name = "PATH")]
+    pub sdk: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct SetupArgs {
+    /// Store a copy of this unpacked Microkit SDK, for later runs to find
+    #[arg(long, value_name = "PATH")]
+    pub sdk: Option<PathBuf>,
+}

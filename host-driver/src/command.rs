@@ -1,0 +1,28 @@
+//! One module for each command.
+
+mod setup;
+mod test;
+mod verdict;
+
+use hyperstep_verdict::{Status, Verdict};
+use miette::Result;
+
+use crate::cli::{Cli, Command};
+use crate::files::About;
+use crate::output;
+
+pub fn run(cli: Cli) -> Result<Status> {
+    if let Some(directory) = &cli.place.directory {
+        std::env::set_current_dir(directory).about("enter", directory)?;
+    }
+    match cli.command {
+        Command::Test(args) => test::run(&args).map(conclude),
+        Command::Verdict { log } => verdict::run(&log).map(conclude),
+        Command::Setup(args) => setup::run(&args).map(|()| Status::Passed),
+    }
+}
+
+fn conclude(verdict: Verdict) -> Status {
+    output::result(&verdict);
+    verdict.status()
+}

@@ -1,0 +1,48 @@
+//! `hyperstep test`.
+
+use std::path::Path;
+
+use hyperstep_verdict::{Boot, Status, Verdict, resumed};
+use miette::Result;
+
+use crate::build;
+use crate::cache::Cache;
+use crate::cli::TestArgs;
+use crate::output::status;
+use crate::project::Project;
+use crate::run::{Run, Seeds, Settings};
+use crate::target::Target;
+use crate::tool::QEMU;
+
+pub fn run(args: &TestArgs) -> Result<Verdict> {
+    let mut settings = Settings::new(args)?;
+    let cache = Cache::open()?;
+    let target = Target::choose(args.build.target, args.build.sdk.as_deref(), &cache)?;
+    if !target.is_host() {
+        QEMU.find()?;
+    }
+    let project = Project::open(Path::new("."), args.build.tests.as_deref())?;
+    status("Target", &target);
+    let seeds = Seeds::of(&project);
+    if args.save_seeds {
+        seeds.require_tests_file()?;
+    }
+    settings.replay(&seeds.load()?);
+
+    let image = build::build(&project, &target, &cache)?;
+    let run = Run::new(&project, &image, &settings, &cache);
+    let boots = run.boot_until_done()?;
+    let verdict = match &boots[..] {
+        [only] if args.list => only.listing(),
+        boots => resumed(boots),
+    };
+
+    seeds.keep(boots.iter().flat_map(Boot::tests))?;
+    if args.save_seeds {
+        seeds.save()?;
+    }
+    if verdict.status() != Status::Passed {
+        run.logs().iter().for_each(|log| status("Console log", log.display()));
+    }
+    Ok(verdict)
+}

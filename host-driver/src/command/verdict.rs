@@ -1,0 +1,32 @@
+//! `hyperstep verdict`.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use hyperstep_verdict::{Ending, Event, Judge, Lines, Verdict};
+use miette::Result;
+
+use crate::files::About;
+use crate::output;
+
+pub fn run(log: &Path) -> Result<Verdict> {
+    let mut input: Box<dyn Read> = match log.to_str() {
+        Some("-") => Box::new(io::stdin().lock()),
+        _ => Box::new(File::open(log).about("read", log)?),
+    };
+    let (mut lines, mut judge) = (Lines::default(), Judge::new(None));
+    let mut see = |line: String| {
+        let event = Event::parse(&line);
+        if event.is_result() {
+            output::result(&line);
+        }
+        judge.see(&event);
+    };
+    let mut chunk = vec![0; 64 * 1024];
+    while let len @ 1.. = input.read(&mut chunk).about("read", log)? {
+        lines.push(&chunk[..len]).into_iter().for_each(&mut see);
+    }
+    lines.finish().into_iter().for_each(see);
+    Ok(judge.finish(Ending::EndOfLog).verdict())
+}

@@ -1,0 +1,54 @@
+//! The two streams: results on standard output, and all else on standard error.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Prints a result line. A reader that has gone away does not change the verdict.
+pub fn result(line: impl Display) {
+    _ = writeln!(io::stdout(), "{line}");
+}
+
+pub fn diagnostic(line: impl Display) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Says what is being done, in Cargo's layout.
+pub fn status(verb: &str, what: impl Display) {
+    diagnostic(format_args!("{verb:>12} {what}"));
+}
+
+pub fn warning(what: impl Display) {
+    diagnostic(format_args!("warning: {what}"));
+}
+
+/// A spinner on a terminal, below the lines that are printed through it.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn start(what: &'static str) -> Self {
+        let style = ProgressStyle::with_template("{spinner:>12} {msg} ({elapsed})");
+        let bar = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
+        bar.set_message(what);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
+        Self(bar)
+    }
+
+    pub fn status(&self, verb: &str, what: impl Display) {
+        self.0.suspend(|| status(verb, what));
+    }
+
+    pub fn diagnostic(&self, text: &str) {
+        self.0.suspend(|| diagnostic(text.trim_end()));
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

@@ -1,0 +1,151 @@
+//! Seeds that have made a property fail.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use hyperstep_verdict::Test;
+use miette::{Result, bail, miette};
+use serde::{Deserialize, Serialize};
+
+use crate::files::{self, About};
+use crate::output::status;
+use crate::project::Project;
+
+const VERSION: u32 = 1;
+const HEADER: &str =
+    "# Seeds that have made a property fail. Hyperstep tries them before a fresh one.\n";
+
+/// 64 hex digits.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Seed(String);
+
+impl Seed {
+    pub fn random() -> Self {
+        Self(format!("{:032x}{:032x}", fastrand::u128(..), fastrand::u128(..)))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for Seed {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match text.chars().find(|digit| !digit.is_ascii_hexdigit()) {
+            Some(other) => Err(format!("a seed is 64 hex digits, and {other:?} is not one")),
+            None if text.len() != 64 => {
+                Err(format!("a seed is 64 hex digits, and this has {}", text.len()))
+            }
+            None => Ok(Self(text.to_ascii_lowercase())),
+        }
+    }
+}
+
+impl From<Seed> for String {
+    fn from(seed: Seed) -> Self {
+        seed.0
+    }
+}
+
+/// By the name of their test.
+pub type SavedSeeds = BTreeMap<String, BTreeSet<Seed>>;
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SeedFile {
+    version: u32,
+    #[serde(default)]
+    seeds: SavedSeeds,
+}
+
+/// A project's two seed files.
+pub struct Seeds {
+    /// Under `target/`.
+    local: PathBuf,
+    /// Beside the tests, if there are any.
+    committed: Option<PathBuf>,
+}
+
+fn read(path: &Path) -> Result<SavedSeeds> {
+    if !path.exists() {
+        return Ok(SavedSeeds::new());
+    }
+    let Versioned { version } = files::read_toml(path)?;
+    if version != VERSION {
+        bail!(
+            "{} has version {version}, and this Hyperstep reads version {VERSION}",
+            path.display()
+        );
+    }
+    let SeedFile { seeds, .. } = files::read_toml(path)?;
+    if let Some(name) = seeds.keys().find(|name| name.contains('\0')) {
+        bail!("{} has seeds for {name:?}, which is no test's name", path.display());
+    }
+    Ok(seeds)
+}
+
+fn merge(seeds: &mut SavedSeeds, more: SavedSeeds) {
+    more.into_iter().for_each(|(test, more)| seeds.entry(test).or_default().extend(more));
+}
+
+impl Seeds {
+    pub fn of(project: &Project) -> Self {
+        Self {
+            local: project.output().join("seeds.toml"),
+            committed: project.tests.as_ref().map(|tests| tests.with_extension("seeds.toml")),
+        }
+    }
+
+    pub fn load(&self) -> Result<SavedSeeds> {
+        let mut seeds = read(&self.local)?;
+        if let Some(committed) = &self.committed {
+            merge(&mut seeds, read(committed)?);
+        }
+        Ok(seeds)
+    }
+
+    pub fn require_tests_file(&self) -> Result<&Path> {
+        self.committed.as_deref().ok_or_else(|| {
+            miette!("--save-seeds writes beside the tests, and the project has none")
+        })
+    }
+
+    /// Adds seeds to a file, and loses none that another run adds meanwhile.
+    fn add(&self, path: &Path, more: SavedSeeds) -> Result<()> {
+        let _lock = files::lock(&self.local.with_extension("lock"))?;
+        let old = read(path)?;
+        let mut seeds = old.clone();
+        merge(&mut seeds, more);
+        if seeds == old {
+            return Ok(());
+        }
+        let text =
+            toml::to_string_pretty(&SeedFile { version: VERSION, seeds }).about("write", path)?;
+        files::write(path, format!("{HEADER}{text}"))
+    }
+
+    /// Keeps the seeds with which these tests failed.
+    pub fn keep<'a>(&self, tests: impl Iterator<Item = &'a Test>) -> Result<()> {
+        let failed = tests.filter_map(|test| {
+            Some((test.name.clone(), [Seed::try_from(test.seed.clone()?).ok()?].into()))
+        });
+        self.add(&self.local, failed.collect())
+    }
+
+    /// Adds every kept seed to the file beside the tests.
+    pub fn save(&self) -> Result<()> {
+        let (committed, seeds) = (self.require_tests_file()?, read(&self.local)?);
+        let count: usize = seeds.values().map(BTreeSet::len).sum();
+        self.add(committed, seeds)?;
+        status("Saved", format_args!("{count} failing seeds in {}", committed.display()));
+        Ok(())
+    }
+}

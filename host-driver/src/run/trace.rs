@@ -1,0 +1,100 @@
+//! Turns the addresses of a fault into a function and a line.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use addr2line::Loader;
+
+use crate::build::Image;
+use crate::cache::Cache;
+use crate::project::Project;
+
+/// What the controller puts before a unit's number and its return addresses, innermost first.
+const MARK: &str = " [trace ";
+
+pub struct Symbols<'a> {
+    pub project: &'a Project,
+    pub image: &'a Image,
+    pub cache: &'a Cache,
+}
+
+struct Frame {
+    function: String,
+    file: String,
+    line: u32,
+}
+
+impl Symbols<'_> {
+    /// A failure's line, with its trace replaced by the innermost place in the user's own code.
+    pub fn resolve<'l>(&self, line: &'l str) -> Cow<'l, str> {
+        let is_failure = ["TEST | FAIL ", "TEST | INFO  also failed: "]
+            .iter()
+            .any(|start| line.starts_with(start));
+        match line.rsplit_once(MARK) {
+            Some((start, trace)) if is_failure && let Some(frame) = self.locate(trace) => {
+                let file = self.project.relative(Path::new(&frame.file)).display();
+                format!("{start} in {} ({file}:{})", frame.function, frame.line).into()
+            }
+            _ => line.into(),
+        }
+    }
+
+    fn locate(&self, trace: &str) -> Option<Frame> {
+        let mut words: Vec<_> = trace.split(' ').collect();
+        // A line that was cut may end in part of an address.
+        let last = words.pop()?;
+        words.extend(last.strip_suffix(']'));
+        let (unit, addresses) = words.split_first()?;
+        let loader = Loader::new(self.image.units.get(unit.parse::<usize>().ok()?)?).ok()?;
+        let addresses = addresses.iter().filter_map(|word| u64::from_str_radix(word, 16).ok());
+        // A return address lies just past its call.
+        let calls = addresses
+            .enumerate()
+            .map(|(depth, address)| address.saturating_sub(u64::from(depth > 0)));
+        let mut frames: Vec<_> = calls.flat_map(|address| frames(&loader, address)).collect();
+        let innermost =
+            frames.iter().position(|frame| self.is_users(Path::new(&frame.file))).unwrap_or(0);
+        (innermost < frames.len()).then(|| frames.swap_remove(innermost))
+    }
+
+    fn is_users(&self, file: &Path) -> bool {
+        let is_built =
+            file.starts_with(self.project.output()) || file.starts_with(self.cache.folder());
+        let is_library = file
+            .components()
+            .any(|part| ["registry", "rustlib"].iter().any(|name| part.as_os_str() == *name));
+        !is_built && file.exists() && (file.starts_with(&self.project.root) || !is_library)
+    }
+}
+
+/// The functions at an address, with those that are inlined there first.
+fn frames(loader: &Loader, address: u64) -> Vec<Frame> {
+    let Ok(mut found) = loader.find_frames(address) else {
+        return Vec::new();
+    };
+    std::iter::from_fn(|| found.next().ok().flatten())
+        .filter_map(|frame| {
+            let (function, place) = (frame.function?, frame.location?);
+            Some(Frame {
+                function: short_name(&function.demangle().ok()?),
+                file: place.file?.to_owned(),
+                line: place.line?,
+            })
+        })
+        .collect()
+}
+
+/// A function's own name, without its modules, its closures or its generic arguments.
+fn short_name(path: &str) -> String {
+    let mut depth = 0;
+    let outside_brackets: String = (path.chars())
+        .filter(|&next| {
+            depth += i32::from(next == '<');
+            let is_outside = depth == 0;
+            depth -= i32::from(next == '>');
+            is_outside
+        })
+        .collect();
+    let own = outside_brackets.rsplit("::").find(|part| !part.is_empty() && !part.starts_with('{'));
+    own.unwrap_or(path).to_owned()
+}

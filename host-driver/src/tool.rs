@@ -1,0 +1,66 @@
+//! The programs that Hyperstep runs: finding them, and reporting their failures.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use miette::{Result, bail, miette};
+
+use crate::cache::Cache;
+use crate::files::About;
+
+/// A program on the `PATH`.
+pub struct Tool {
+    /// What it may be called, best first.
+    pub names: &'static [&'static str],
+    pub install: &'static str,
+}
+
+pub const QEMU: Tool =
+    Tool { names: &["qemu-system-aarch64"], install: "apt-get install qemu-system-arm" };
+pub const CROSS_CC: Tool = Tool {
+    names: &["aarch64-none-elf-gcc", "aarch64-linux-gnu-gcc", "aarch64-elf-gcc"],
+    install: "apt-get install gcc-aarch64-linux-gnu",
+};
+pub const HOST_CC: Tool = Tool { names: &["cc", "gcc"], install: "apt-get install gcc" };
+pub const PYTHON: Tool = Tool { names: &["python3"], install: "apt-get install python3-venv" };
+pub const CARGO: Tool = Tool { names: &["cargo"], install: "rustup default stable" };
+pub const RUSTC: Tool = Tool { names: &["rustc"], install: "rustup default stable" };
+
+pub const SDFGEN_VERSION: &str = "0.35.1";
+
+impl Tool {
+    pub fn find(&self) -> Result<PathBuf> {
+        self.names.iter().find_map(|name| which::which(name).ok()).ok_or_else(|| {
+            let help = format!("install it, for example with `{}`", self.install);
+            miette!(help = help, "{} is not on the PATH", self.names.join(" or "))
+        })
+    }
+
+    pub fn command(&self) -> Result<Command> {
+        Ok(Command::new(self.find()?))
+    }
+}
+
+/// The interpreter that should have sdfgen.
+pub fn python(cache: &Cache) -> Result<PathBuf> {
+    let own = cache.python().join("bin/python");
+    if own.exists() { Ok(own) } else { PYTHON.find() }
+}
+
+/// What a program that succeeded has printed.
+pub struct Printed {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Runs a program. If it fails, the error says that `what` did, above the program's own words.
+pub fn run(command: &mut Command, what: &str) -> Result<Printed> {
+    let output =
+        command.stdin(Stdio::null()).output().about("run", command.get_program().as_ref())?;
+    let [stdout, stderr] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+    if !output.status.success() {
+        bail!("{what} failed ({})\n{}", output.status, (stdout + &stderr).trim_end());
+    }
+    Ok(Printed { stdout, stderr })
+}
