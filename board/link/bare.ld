@@ -17,7 +17,7 @@ SECTIONS
     . = ALIGN(4096);
     data_start = .;
     /* Zeroed statics are part of the file, so that start-up has nothing to clear. */
-    .data : { *(.data .data.* .bss .bss.* COMMON) } :data
+    .data : { *(.data .data.*) *(.bss .bss.* COMMON) } :data
 
     . = ALIGN(4096);
     . += 64K;

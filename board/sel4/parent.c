@@ -17,6 +17,23 @@ extern char _start[];
 
 static seL4_UserContext registers;
 
+/* The compiler may copy or clear a struct through these two, and libmicrokit has neither. */
+void *memcpy(void *to, const void *from, size_t len)
+{
+    for (size_t i = 0; i < len; i++) {
+        ((volatile char *)to)[i] = ((const char *)from)[i];
+    }
+    return to;
+}
+
+void *memset(void *to, int byte, size_t len)
+{
+    for (size_t i = 0; i < len; i++) {
+        ((volatile char *)to)[i] = (char)byte;
+    }
+    return to;
+}
+
 static seL4_CPtr tcb(uint32_t unit)
 {
     return BASE_TCB_CAP + unit + 1;

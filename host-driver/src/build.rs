@@ -22,7 +22,7 @@ use std::time::Instant;
 
 pub use cargo::Rustc;
 use hyperstep_meta::{Glue, Sources};
-pub use image::{Bootable, Image};
+pub use image::Image;
 use miette::{IntoDiagnostic, Result};
 
 use crate::cache::Cache;

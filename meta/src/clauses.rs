@@ -102,34 +102,16 @@ pub fn guarantees(system: &System, thread: ThreadId) -> Vec<Clause> {
 /// Where a contract says what it modifies, a variable changes only in a section that lists it.
 fn frame_clause(system: &System, state: StateId) -> Option<Clause> {
     let sections = || sections(system, state.thread);
-    sections().find_map(|(_, section)| section.modifies.as_ref())?;
-    let location = system[state.thread].location.clone();
+    let first = sections().find_map(|(_, section)| section.modifies.as_ref())?;
+    let location = first.location.as_ref().unwrap_or(&system[state.thread].location).clone();
     let read = |variable| Expr { kind: ExprKind::Read(variable), ty: system[state].ty, span: 0..0 };
     let mut expr =
         binary(BinaryOp::Equal, read(Variable::PreState(state)), read(Variable::State(state)));
     for (port, section) in sections() {
-        if section.modifies.as_ref().is_some_and(|modifies| modifies.contains(&state)) {
+        if section.modifies.as_ref().is_some_and(|modifies| modifies.state.contains(&state)) {
             expr = binary(BinaryOp::Or, trigger(port)?, expr);
         }
     }
     let name = format!("modifies, which leaves out {}", system[state].name);
     Some(Clause { name, description: None, expr, location })
-}
-
-pub trait Operands {
-    fn operands(&self) -> Vec<&Expr>;
-}
-
-impl Operands for Expr {
-    fn operands(&self) -> Vec<&Expr> {
-        use ExprKind::*;
-        match &self.kind {
-            Bool(_) | Int(_) | Float(_) | Member(..) | Read(_) | HasEvent(_) => Vec::new(),
-            Field(operand, _) | Cast(operand) | Not(operand) | Negate(operand) => vec![operand],
-            Index(left, right) | Binary(_, left, right) => vec![left, right],
-            If(condition, then, otherwise) => vec![condition, then, otherwise],
-            Construct(_, operands) | Call(_, operands) => operands.iter().collect(),
-            Quantified(quantified) => vec![&quantified.low, &quantified.high, &quantified.body],
-        }
-    }
 }

@@ -17,7 +17,7 @@ use super::workspace::{C_THREAD, CONTROLLER, EXECUTOR, Workspace, thread_member}
 use crate::cache::Cache;
 use crate::files::{self, About};
 use crate::project::Code;
-use crate::target::{AARCH64, Target};
+use crate::target::AARCH64;
 use crate::tool::{self, CARGO, RUSTC};
 
 /// The compiler that builds use. Tools run in the cache, where no project's toolchain file or
@@ -80,9 +80,7 @@ impl Build<'_> {
             executor: library(EXECUTOR),
         };
         let mut wanted = libraries.units.clone();
-        if !matches!(self.target, Target::Sel4(_)) {
-            wanted.push(libraries.executor.clone());
-        }
+        wanted.push(libraries.executor.clone());
 
         let mut cargo = self.cargo(&workspace, &output, triple)?;
         let (recipe, path) = (

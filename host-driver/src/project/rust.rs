@@ -17,7 +17,6 @@ const GLUE: [&str; 3] = ["sel4", "sel4-logging", "linux-raw-sys"];
 
 #[derive(Clone)]
 pub struct Crate {
-    pub folder: PathBuf,
     /// The name that other crates use.
     pub name: String,
     pub root: PathBuf,
@@ -123,7 +122,6 @@ fn read_crate(folder: &Path, crates: &mut BTreeMap<PathBuf, Crate>) -> Result<Cr
         });
     }
     Ok(Crate {
-        folder: folder.to_owned(),
         name: manifest.lib.name.unwrap_or_else(|| manifest.package.name.replace('-', "_")),
         root: folder.join(manifest.lib.path.unwrap_or_else(|| "src/lib.rs".into())),
         edition: manifest.package.edition.unwrap_or_else(|| "2015".to_owned()),

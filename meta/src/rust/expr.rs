@@ -3,11 +3,11 @@
 //! Every integer is an `i128`, and whatever is undefined leaves through `?`.
 
 use hyperstep_model::{BinaryOp, Expr, ExprKind, Field, FunctionId, Shape, Type, Variable};
-use proc_macro2::{Delimiter, Group, Ident, Literal, TokenStream};
+use proc_macro2::{Delimiter, Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 
 use super::{ident, number};
-use crate::clauses::{Operands, Reads};
+use crate::clauses::Reads;
 use crate::{Glue, layout};
 
 /// Gives the expression for the cell of a port or a state variable.
@@ -25,9 +25,15 @@ fn parameter(fields: &[Field], index: usize) -> Ident {
     format_ident!("{}_p{index}", fields[index].name)
 }
 
-/// Keeps an operand whole. The printer adds parentheses where they are needed.
+/// Keeps an operand whole. Only a path, a call or a field, with any `?`, needs no parentheses.
 fn whole(tokens: TokenStream) -> TokenStream {
-    Group::new(Delimiter::None, tokens).into_token_stream()
+    let is_tight = tokens.clone().into_iter().all(|token| match token {
+        TokenTree::Punct(mark) => ":.?".contains(mark.as_char()),
+        TokenTree::Ident(word) => word != "if" && word != "as",
+        TokenTree::Literal(literal) => !literal.to_string().starts_with('-'),
+        TokenTree::Group(group) => group.delimiter() != Delimiter::Brace,
+    });
+    if is_tight { tokens } else { quote!((#tokens)) }
 }
 
 /// A stored value as an operand.
@@ -143,9 +149,9 @@ impl Glue<'_> {
     fn expr(&self, expr: &Expr, scope: &mut Scope<'_>) -> TokenStream {
         let ty = expr.ty;
         let mut operands = || -> Vec<_> {
-            expr.operands().into_iter().map(|operand| self.expr(operand, scope)).collect()
+            expr.operands().into_iter().map(|operand| whole(self.expr(operand, scope))).collect()
         };
-        whole(match &expr.kind {
+        match &expr.kind {
             ExprKind::Bool(value) => quote!(#value),
             &ExprKind::Int(value) => Literal::i128_suffixed(value).into_token_stream(),
             &ExprKind::Float(value) if ty == Type::F32 => {
@@ -208,7 +214,7 @@ impl Glue<'_> {
                     if quantified.universal { quote!(for_all) } else { quote!(exists) };
                 quote!(eval::#quantifier(#low, #high, |#name| Ok(#body))?)
             }
-        })
+        }
     }
 
     /// A struct's fields. Other types have none.

@@ -11,7 +11,7 @@ use crate::source::Name;
 use crate::sysml::Id;
 use crate::{
     Case, Compute, Contract, Direction, Dispatch, Expr, ExprKind, Field, Handler, Integration,
-    Owner, PortId, PortKind, StateId, ThreadId, Type,
+    Modifies, Owner, PortId, PortKind, StateId, ThreadId, Type,
 };
 
 const SECTIONS: [&str; 5] = ["state", "functions", "integration", "initialize", "compute"];
@@ -131,11 +131,9 @@ impl<'a> Checker<'a> {
         );
         let mut compute = Compute::default();
         if parts.iter().any(|(_, part)| part.modifies.is_some()) {
-            compute.modifies =
-                Some(self.modifies(
-                    home,
-                    parts.iter().flat_map(|(_, part)| part.modifies.iter().flatten()),
-                ));
+            let names = || parts.iter().flat_map(|(_, part)| part.modifies.iter().flatten());
+            let location = names().next().map(|name| self.locate(name.span));
+            compute.modifies = Some(Modifies { state: self.modifies(home, names()), location });
         }
         for &(scope, part) in parts {
             for clause in &part.general {

@@ -46,8 +46,17 @@ pub struct Compute {
     pub guarantees: Vec<Clause>,
     /// The `compute_cases`.
     pub cases: Vec<Case>,
-    /// The state variables that `modifies` lists, if there is such a clause.
-    pub modifies: Option<Vec<StateId>>,
+    /// Its `modifies` clause, if it has one.
+    pub modifies: Option<Modifies>,
+}
+
+/// What an entry point may change.
+#[derive(Clone, Debug)]
+pub struct Modifies {
+    /// The state variables that it lists.
+    pub state: Vec<StateId>,
+    /// The first name that it lists, if any.
+    pub location: Option<Location>,
 }
 
 /// A guarantee that applies when its assumption held before the dispatch.

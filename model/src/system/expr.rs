@@ -17,6 +17,21 @@ pub struct Expr {
     pub span: std::ops::Range<usize>,
 }
 
+impl Expr {
+    /// The expressions that it is directly made of, in the order in which they are written.
+    pub fn operands(&self) -> Vec<&Self> {
+        use ExprKind::*;
+        match &self.kind {
+            Bool(_) | Int(_) | Float(_) | Member(..) | Read(_) | HasEvent(_) => Vec::new(),
+            Field(operand, _) | Cast(operand) | Not(operand) | Negate(operand) => vec![operand],
+            Index(left, right) | Binary(_, left, right) => vec![left, right],
+            If(condition, then, otherwise) => vec![condition, then, otherwise],
+            Construct(_, operands) | Call(_, operands) => operands.iter().collect(),
+            Quantified(quantified) => vec![&quantified.low, &quantified.high, &quantified.body],
+        }
+    }
+}
+
 /// What an expression computes. `MustSend`, `NoSend`, `MaySend` and `size` are spelled out in these.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExprKind {

@@ -17,7 +17,7 @@ fn every_section_is_kept() {
     assert_eq!(system[contract.integration[0].port].name, "level");
     assert_eq!(show(&system, &contract.integration[0].clause.expr), "(Greater it.0 0)");
     assert_eq!(shown(&system, &contract.initialize), ["(Equal command Command.0)"]);
-    assert_eq!(contract.compute.modifies.as_ref().map(Vec::len), Some(1));
+    assert_eq!(contract.compute.modifies.as_ref().map(|listed| listed.state.len()), Some(1));
     assert_eq!(show(&system, &contract.compute.cases[0].assume), "(And has:level (high level))");
     assert_eq!(system[contract.handlers[0].port].name, "level");
     assert_eq!(
@@ -51,7 +51,7 @@ fn an_assumption_reads_the_state_before() {
         Vec::from_iter(cases.map(|expr| show(&system, expr))),
         ["(Greater old:n 0)", "(Greater n 0)", "true", "b"]
     );
-    assert_eq!(compute.modifies, None);
+    assert!(compute.modifies.is_none());
 }
 
 #[test]

@@ -1,0 +1,87 @@
+//! A throwaway copy of a project.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use super::{Outcome, SEED, checkout};
+
+pub struct Project {
+    folder: TempDir,
+}
+
+impl Project {
+    /// A copy of `examples/infusion`.
+    pub fn example() -> Self {
+        Self::copy(&checkout().join("examples/infusion"))
+    }
+
+    /// A copy of a folder of `tests/projects`.
+    pub fn fixture(name: &str) -> Self {
+        Self::copy(&checkout().join("tests/projects").join(name))
+    }
+
+    pub fn empty() -> Self {
+        // Every test has a space in its paths.
+        Self { folder: tempfile::Builder::new().prefix("a project").tempdir().unwrap() }
+    }
+
+    pub fn copy(original: &Path) -> Self {
+        let project = Self::empty();
+        let walk = walkdir::WalkDir::new(original).into_iter();
+        for entry in walk.filter_entry(|entry| entry.file_name() != "target") {
+            let path = entry.unwrap().into_path();
+            if path.is_file() {
+                project.write(path.strip_prefix(original).unwrap(), fs::read(&path).unwrap());
+            }
+        }
+        project
+    }
+
+    pub fn root(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// The one source file whose path ends in `end`.
+    pub fn file(&self, end: &str) -> PathBuf {
+        let walk = walkdir::WalkDir::new(self.root()).into_iter();
+        let sources = walk.filter_entry(|entry| entry.file_name() != "target");
+        let paths = sources.map(|entry| entry.unwrap().into_path());
+        let mut found: Vec<_> = paths.filter(|path| path.ends_with(end)).collect();
+        assert_eq!(found.len(), 1, "files that end in {end}: {found:?}");
+        found.remove(0)
+    }
+
+    pub fn write(&self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
+        let path = self.root().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    /// Replaces the one `old` in a [file](Self::file).
+    pub fn edit(&self, file: &str, old: &str, new: &str) {
+        let path = self.file(file);
+        let text = fs::read_to_string(&path).unwrap();
+        assert_eq!(text.matches(old).count(), 1, "occurrences of {old:?} in {file}");
+        fs::write(path, text.replace(old, new)).unwrap();
+    }
+
+    /// `hyperstep` in this project, with a fixed seed and every check on.
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_hyperstep"));
+        command.args(args).current_dir(self.root()).env("PROPTEST_SEED", SEED);
+        command.env_remove("GUMBO_CHECKS").env_remove("SYSVERIF_CHECKS");
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Outcome {
+        Outcome::of(&mut self.command(args))
+    }
+
+    /// Runs `hyperstep test` on a target.
+    pub fn test(&self, target: &str, args: &[&str]) -> Outcome {
+        Outcome::of(self.command(&["test", "--target", target]).args(args))
+    }
+}
