@@ -22,6 +22,7 @@ use std::time::Instant;
 
 pub use cargo::Rustc;
 use hyperstep_meta::{Glue, Sources};
+use hyperstep_model::ThreadId;
 pub use image::Image;
 use miette::{IntoDiagnostic, Result};
 
@@ -56,7 +57,10 @@ pub fn build(project: &Project, target: &Target, cache: &Cache) -> Result<Image>
     let sources = Sources {
         root: project.root.clone(),
         executable: workspace::executable_paths(project),
-        ..Sources::default()
+        stand_ins: (0..project.threads.len())
+            .filter(|&index| project.threads[index].is_stand_in())
+            .map(ThreadId)
+            .collect(),
     };
     let glue = Glue::new(&project.system, &sources).into_diagnostic()?;
     let runtime = cache.runtime()?;

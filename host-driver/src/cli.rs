@@ -67,6 +67,8 @@ pub(crate) struct Place {
 pub(crate) enum Command {
     /// Build, boot and judge the project's system tests
     Test(TestArgs),
+    /// Check the model, and show its threads, connections, schedule and contracts
+    Check(ProjectArgs),
     /// Judge a saved serial log
     Verdict {
         /// The log, or `-` for standard input
@@ -111,7 +113,22 @@ pub(crate) struct TestArgs {
 }
 
 #[derive(Args)]
+pub(crate) struct ProjectArgs {
+    /// A file or folder of the model [default: the sysml*/ that matches the tree]
+    #[arg(long, value_name = "PATH")]
+    pub model: Vec<PathBuf>,
+    /// The root system [default: the one that matches the tree]
+    #[arg(long, value_name = "NAME")]
+    pub system: Option<String>,
+    /// The tree that HAMR generated [default: the hamr/microkit*/ that matches the model]
+    #[arg(long, value_name = "DIR")]
+    pub tree: Option<PathBuf>,
+}
+
+#[derive(Args)]
 pub(crate) struct BuildArgs {
+    #[command(flatten)]
+    pub project: ProjectArgs,
     /// Where to run [default: sel4 if there is an SDK, otherwise host]
     #[arg(long)]
     pub target: Option<TargetName>,

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod check;
 mod setup;
 mod test;
 mod verdict;
@@ -17,6 +18,7 @@ pub fn run(cli: Cli) -> Result<Status> {
     }
     match cli.command {
         Command::Test(args) => test::run(&args).map(conclude),
+        Command::Check(args) => check::run(&args).map(|()| Status::Passed),
         Command::Verdict { log } => verdict::run(&log).map(conclude),
         Command::Setup(args) => setup::run(&args).map(|()| Status::Passed),
     }

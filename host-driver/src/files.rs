@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use miette::{IntoDiagnostic, Result, WrapErr};
+use hyperstep_model::limits::MAX_FILE_BYTES;
+use miette::{IntoDiagnostic, Result, WrapErr, bail};
 
 pub trait About<T> {
     /// Says what could not be done to which file.
@@ -22,11 +23,35 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
+    if fs::metadata(path).is_ok_and(|file| file.len() > MAX_FILE_BYTES as u64) {
+        bail!("{} is too large: the limit is {MAX_FILE_BYTES} bytes", path.display());
+    }
     fs::read_to_string(path).about("read", path)
 }
 
 pub fn read_toml<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     toml::from_str(&read_text(path)?).about("read", path)
+}
+
+/// Reads a TOML file of Hyperstep's own, which says what version of its format it has.
+pub fn read_versioned<T: serde::de::DeserializeOwned>(path: &Path, known: u32) -> Result<T> {
+    #[derive(serde::Deserialize)]
+    struct Header {
+        version: Option<u32>,
+    }
+    let file = path.display();
+    match read_toml::<Header>(path)?.version {
+        Some(version) if version == known => read_toml(path),
+        Some(other) => {
+            bail!("{file} has version {other}, and this Hyperstep reads version {known}")
+        }
+        None => bail!(help = format!("start it with `version = {known}`"), "{file} has no version"),
+    }
+}
+
+/// A path's last part.
+pub fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 pub fn create_folder(path: &Path) -> Result<()> {

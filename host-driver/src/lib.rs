@@ -13,6 +13,7 @@ mod cache;
 mod cli;
 mod command;
 mod files;
+mod outline;
 mod output;
 mod project;
 mod run;

@@ -52,3 +52,8 @@ impl Drop for Progress {
         self.0.finish_and_clear();
     }
 }
+
+/// A number with its noun.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

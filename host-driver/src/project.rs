@@ -1,16 +1,33 @@
 //! A user's project: its system, its threads' code and its tests.
+//!
+//! ```text
+//! Site ─────────▶ Design ──────────▶ Project
+//! a folder, with  one root system,   with each thread's code
+//! its manifest    with its tree      and the tests
+//! ```
 
-mod discover;
+mod code;
+mod design;
+mod drift;
+mod manifest;
 mod rust;
 mod schedule;
+mod site;
 mod tokens;
+mod tree;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub use design::Design;
 use hyperstep_meta::RustThread;
 use hyperstep_model::{FunctionId, System, ThreadId};
-pub use rust::{Crate, Dependency};
+use miette::{Result, bail};
+pub use rust::{Crate, Crates, Dependency, Origin};
+pub use site::Site;
+
+use crate::files;
+use crate::output::status;
 
 pub struct Project {
     /// Its folder. Like every path here, it is absolute.
@@ -19,8 +36,7 @@ pub struct Project {
     pub system: System,
     /// Each thread's code, in the system's order.
     pub threads: Vec<Code>,
-    /// The user's crates that threads or contracts depend on, by their folders.
-    pub crates: BTreeMap<PathBuf, Crate>,
+    pub crates: Crates,
     /// Where each `@spec` function that has an executable form has it.
     pub executable: BTreeMap<FunctionId, Home>,
     /// The file of its tests, unless it has none.
@@ -29,7 +45,15 @@ pub struct Project {
 
 pub enum Code {
     Rust(RustThread, Crate),
-    C { sources: Vec<PathBuf>, include_folders: Vec<PathBuf> },
+    C(CThread),
+}
+
+/// A thread in C. A stand-in is one with no sources.
+pub struct CThread {
+    /// The name that its code has for it.
+    pub name: String,
+    pub sources: Vec<PathBuf>,
+    pub include_folders: Vec<PathBuf>,
 }
 
 /// The crate that has a function.
@@ -40,6 +64,24 @@ pub enum Home {
 }
 
 impl Project {
+    /// Finds the code of the site's design, and says what was chosen. `tests` replaces its own.
+    pub fn open(site: &Site, tests: Option<&Path>) -> Result<Self> {
+        let design = Design::choose(site)?;
+        design.announce(site);
+        let tests = match tests.or(site.manifest.tests.as_deref()) {
+            Some(file) if !file.is_file() => {
+                bail!("the tests file {} does not exist", file.display())
+            }
+            Some(file) => Some(files::canonical(file)?),
+            None => design.tests(site),
+        };
+        match &tests {
+            Some(file) => status("Tests", site.relative(file).display()),
+            None => status("Tests", "the built-in smoke tests, since the project has no tests.rs"),
+        }
+        code::gather(site, design, tests)
+    }
+
     /// Where builds, logs and failing seeds go.
     pub fn output(&self) -> PathBuf {
         self.root.join("target/hyperstep")
@@ -48,5 +90,11 @@ impl Project {
     /// A path as it is shown to the user.
     pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
         path.strip_prefix(&self.root).unwrap_or(path)
+    }
+}
+
+impl Code {
+    pub fn is_stand_in(&self) -> bool {
+        matches!(self, Self::C(thread) if thread.sources.is_empty())
     }
 }

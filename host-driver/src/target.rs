@@ -10,7 +10,8 @@ use crate::sdk::{HOW_TO_GET_ONE, Sdk};
 
 pub const AARCH64: &str = "aarch64-unknown-none";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum TargetName {
     /// Protection domains on seL4: the verdict that counts
     Sel4,

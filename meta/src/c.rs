@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use hyperstep_board::{Unit, map};
 use hyperstep_model::{
-    DataType, Direction, Dispatch, PortId, PortKind, Shape, StateId, ThreadId, Type,
+    DataType, Direction, Dispatch, PortId, PortKind, Shape, StateId, System, ThreadId, Type,
 };
 use hyperstep_ports::{Input, Queue, Variable};
 
@@ -31,6 +31,19 @@ fn type_name(ty: &DataType) -> String {
     format!("{}_{}", ty.package, ty.name)
 }
 
+/// What C calls a stored type.
+pub fn c_type(system: &System, ty: Type) -> String {
+    match ty {
+        Type::Bool => "bool".to_owned(),
+        Type::Char => "char".to_owned(),
+        Type::Int(int) => format!("{}int{}_t", if int.signed { "" } else { "u" }, int.bits),
+        Type::Integer => unreachable!("nothing stores an integer that has no range"),
+        Type::F32 => "float".to_owned(),
+        Type::F64 => "double".to_owned(),
+        Type::Data(id) => type_name(&system[id]),
+    }
+}
+
 /// One function of a thread's interface.
 struct Function {
     signature: String,
@@ -38,18 +51,6 @@ struct Function {
 }
 
 impl Glue<'_> {
-    fn c_type(&self, ty: Type) -> String {
-        match ty {
-            Type::Bool => "bool".to_owned(),
-            Type::Char => "char".to_owned(),
-            Type::Int(int) => format!("{}int{}_t", if int.signed { "" } else { "u" }, int.bits),
-            Type::Integer => unreachable!("nothing stores an integer that has no range"),
-            Type::F32 => "float".to_owned(),
-            Type::F64 => "double".to_owned(),
-            Type::Data(id) => type_name(&self.system[id]),
-        }
-    }
-
     /// `sb_types.h`: the model's types.
     pub fn c_types(&self) -> String {
         let mut text = format!(
@@ -87,7 +88,7 @@ impl Glue<'_> {
                         _ = writeln!(
                             text,
                             "    {} {};",
-                            self.c_type(field.ty),
+                            c_type(self.system, field.ty),
                             identifier(&field.name)
                         );
                     }
@@ -98,7 +99,11 @@ impl Glue<'_> {
                         text,
                         "#define {name}_BYTE_SIZE {size}\n#define {name}_DIM_0 {length}"
                     );
-                    _ = writeln!(text, "typedef {} {name}[{name}_DIM_0];", self.c_type(element));
+                    _ = writeln!(
+                        text,
+                        "typedef {} {name}[{name}_DIM_0];",
+                        c_type(self.system, element)
+                    );
                 }
             }
             _ = writeln!(text, "_Static_assert(sizeof({name}) == {size}, \"the size in Rust\");");
@@ -106,25 +111,23 @@ impl Glue<'_> {
         text
     }
 
-    /// `<T>.h`.
-    pub fn c_header(&self, thread: ThreadId) -> String {
+    /// `<T>.h`, for code that calls its thread `name`.
+    pub fn c_header(&self, thread: ThreadId, name: &str) -> String {
         let mut text =
             format!("{BANNER}\n#pragma once\n\n#include <sb_types.h>\n#include <util.h>\n\n");
         for function in self.c_functions(thread) {
             _ = writeln!(text, "{};", function.signature);
         }
-        let name = &self.system[thread].name;
         _ = writeln!(text, "\n/* The thread defines these. */\nvoid {name}_initialize(void);");
         _ = writeln!(text, "void {name}_notify(microkit_channel channel);");
-        for (_, entry) in self.c_entry_points(thread) {
+        for (_, entry) in self.c_entry_points(thread, name) {
             _ = writeln!(text, "void {entry}(void);");
         }
         text
     }
 
     /// The functions of `<T>.h`, and the entry points that the shim calls.
-    pub fn c_glue(&self, thread: ThreadId) -> String {
-        let name = &self.system[thread].name;
+    pub fn c_glue(&self, thread: ThreadId, name: &str) -> String {
         let unit = Unit::thread(thread.0).number();
         let mut text = format!(
             "{BANNER}\n#include <hyperstep.h>\n\n#include \"{name}.h\"\n\n\
@@ -141,7 +144,7 @@ impl Glue<'_> {
             }
         } else {
             _ = writeln!(initialize, "    {name}_initialize();");
-            for (port, entry) in self.c_entry_points(thread) {
+            for (port, entry) in self.c_entry_points(thread, name) {
                 _ = match port {
                     Some(port) => writeln!(
                         dispatch,
@@ -157,10 +160,10 @@ impl Glue<'_> {
     }
 
     /// What a dispatch calls, each with the port that must have an event.
-    fn c_entry_points(&self, thread: ThreadId) -> Vec<(Option<&str>, String)> {
+    fn c_entry_points(&self, thread: ThreadId, name: &str) -> Vec<(Option<&str>, String)> {
         let thread = &self.system[thread];
         if thread.dispatch == Dispatch::Periodic {
-            return vec![(None, format!("{}_timeTriggered", thread.name))];
+            return vec![(None, format!("{name}_timeTriggered"))];
         }
         let triggers =
             thread.ports.iter().filter(|port| port.direction == Direction::In && is_event(port));
@@ -191,7 +194,7 @@ impl Glue<'_> {
 
     fn c_getters(&self, id: PortId) -> Vec<Function> {
         let (port, input) = (&self.system[id], self.c_input(id));
-        let (name, ty) = (&port.name, self.c_type(layout::payload(port)));
+        let (name, ty) = (&port.name, c_type(self.system, layout::payload(port)));
         let function =
             |signature, call: String| Function { signature, body: format!("return {call};") };
         let dequeue = |dropped, to| format!("hyperstep_dequeue({input}, {dropped}, {to})");
@@ -221,7 +224,7 @@ impl Glue<'_> {
         let port = &self.system[id];
         let (parameter, data) = match port.kind {
             PortKind::Event => ("void".to_owned(), "&(uint8_t){0}"),
-            _ => (format!("const {} *data", self.c_type(layout::payload(port))), "data"),
+            _ => (format!("const {} *data", c_type(self.system, layout::payload(port))), "data"),
         };
         Function {
             signature: format!("bool put_{}({parameter})", port.name),
@@ -241,7 +244,11 @@ impl Glue<'_> {
             Variable::room(size)
         );
         Function {
-            signature: format!("bool put_sv_{}(const {} *data)", state.name, self.c_type(state.ty)),
+            signature: format!(
+                "bool put_sv_{}(const {} *data)",
+                state.name,
+                c_type(self.system, state.ty)
+            ),
             body: format!("return hyperstep_publish({variable}, data);"),
         }
     }

@@ -16,9 +16,10 @@ use std::path::PathBuf;
 
 use hyperstep_model::{FunctionId, System, ThreadId};
 
+pub use c::c_type;
 pub use image::{Footprint, Image};
 use layout::Layout;
-pub use rust::{RustThread, UnitKind};
+pub use rust::{Component, RustThread, UnitKind};
 
 /// The program that turns [`Image::json`] into Microkit's system description.
 pub const META_PY: &str = include_str!("../meta.py");

@@ -12,7 +12,7 @@ use std::path::Path;
 use hyperstep_model::{PortId, StateId, ThreadId, Type};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote};
-pub use thread::{RustThread, UnitKind};
+pub use thread::{Component, RustThread, UnitKind};
 
 use crate::{Glue, layout};
 

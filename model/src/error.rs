@@ -188,7 +188,7 @@ pub(crate) fn nearest<'a>(
 }
 
 /// Help for an unknown name: the nearest candidate, or else `otherwise`.
-pub(crate) fn suggest<'a>(
+pub fn suggest<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
     otherwise: &str,

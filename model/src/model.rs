@@ -98,16 +98,24 @@ impl Model {
         roots.iter().map(spell).collect()
     }
 
+    /// Whether a root has this name, plain or qualified.
+    pub fn has_root(&self, name: &str) -> bool {
+        !self.roots_named(name).is_empty()
+    }
+
+    fn roots_named(&self, name: &str) -> Vec<Id> {
+        let is_named =
+            |&id: &Id| self.tree[id].name() == name || self.tree.qualified(id, "::") == name;
+        check::roots(self).into_iter().filter(is_named).collect()
+    }
+
     /// Checks the root system with this name, plain or qualified, and all that it uses.
     ///
     /// # Errors
     ///
     /// If there is no one such root, or with everything that is wrong under it.
     pub fn instantiate(&self, root: &str) -> Result<System, Errors> {
-        let is_named =
-            |&id: &Id| self.tree[id].name() == root || self.tree.qualified(id, "::") == root;
-        let matches: Vec<_> = check::roots(self).into_iter().filter(is_named).collect();
-        let faults = match matches[..] {
+        let faults = match self.roots_named(root)[..] {
             [] => return Err(self.no_such_root(root).into()),
             [id] => match check::instantiate(self, id) {
                 Ok(system) => return Ok(system),

@@ -33,6 +33,16 @@ pub struct System {
     pub compositions: Vec<Composition>,
 }
 
+impl System {
+    /// What the model calls a type.
+    pub fn type_name(&self, ty: Type) -> String {
+        match ty {
+            Type::Data(id) => format!("{}::{}", self[id].package, self[id].name),
+            scalar => crate::library::Class::Scalar(scalar).name().to_owned(),
+        }
+    }
+}
+
 /// One slot of the static schedule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot {

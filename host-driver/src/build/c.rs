@@ -100,8 +100,8 @@ impl Build<'_> {
         let rule = output.with_extension("d");
         files::create_folder(&self.folder.join(group))?;
 
-        let mut command = tools.compiler.to_command();
-        command.args(FLAGS).arg("-isystem").arg(&tools.headers);
+        let mut command = tools.driver();
+        command.args(tools.compiler.args()).args(FLAGS).arg("-isystem").arg(&tools.headers);
         if !self.target.is_host() {
             command.args(["-mstrict-align", "-mno-outline-atomics"]);
         }

@@ -66,7 +66,7 @@ impl Build<'_> {
 
         let threads = self.project.threads.iter().enumerate().map(|(index, code)| match code {
             Code::Rust(..) => thread_member(self.project, ThreadId(index)),
-            Code::C { .. } => C_THREAD.to_owned(),
+            Code::C(_) => C_THREAD.to_owned(),
         });
         let library = |member: &str| {
             output.join(triple).join(format!("debug/lib{}.a", workspace.package(member)))
@@ -143,13 +143,13 @@ impl Build<'_> {
     fn rust_sources(&self) -> Result<Vec<PathBuf>> {
         let project = self.project;
         let components = project.threads.iter().filter_map(|code| match code {
-            Code::Rust(code, _) => Some(code.component.with_file_name("")),
-            Code::C { .. } => None,
+            Code::Rust(_, found) => Some(found.root.clone()),
+            Code::C(_) => None,
         });
-        let crates = project.crates.values().map(|found| found.root.with_file_name(""));
+        let crates = project.crates.local.values().map(|found| found.root.with_file_name(""));
         let test_files = project.tests.iter().map(|file| file.with_extension(""));
         let mut sources = Vec::from_iter(project.tests.clone());
-        for folder in components.chain(crates).chain(test_files).filter(|folder| folder.is_dir()) {
+        for folder in components.chain(crates).chain(test_files).filter(|path| path.exists()) {
             sources.extend(files::find(&folder, "rs")?);
         }
         Ok(sources)

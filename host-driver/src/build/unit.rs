@@ -14,7 +14,7 @@ use super::c::{Source, Toolchain};
 use super::cargo::Libraries;
 use super::stamp::Step;
 use crate::files::{self, About};
-use crate::project::Code;
+use crate::project::{CThread, Code};
 use crate::target::Target;
 
 /// What every target has for a C thread, besides Hyperstep's own functions.
@@ -28,7 +28,7 @@ impl Build<'_> {
         libraries: &Libraries,
     ) -> Result<Vec<PathBuf>> {
         let shim = self.runtime.join("ports/c");
-        let has_c = self.project.threads.iter().any(|code| matches!(code, Code::C { .. }));
+        let has_c = self.project.threads.iter().any(|code| matches!(code, Code::C(_)));
         let printf = Source {
             file: &shim.join("printf.c"),
             group: "platform",
@@ -41,9 +41,9 @@ impl Build<'_> {
             let thread = number.checked_sub(1).map(ThreadId);
             let mut objects = Vec::new();
             if let Some(thread) = thread
-                && let Code::C { sources, include_folders } = &self.project.threads[thread.0]
+                && let Code::C(code) = &self.project.threads[thread.0]
             {
-                objects = self.compile_thread(tools, thread, name, sources, include_folders)?;
+                objects = self.compile_thread(tools, thread, name, code)?;
                 objects.extend(printf.clone());
             }
             let is_c = !objects.is_empty();
@@ -62,18 +62,17 @@ impl Build<'_> {
         tools: &Toolchain,
         thread: ThreadId,
         group: &str,
-        sources: &[PathBuf],
-        include_folders: &[PathBuf],
+        CThread { name, sources, include_folders }: &CThread,
     ) -> Result<Vec<PathBuf>> {
-        let name = &self.project.system[thread].name;
-        let generated = self.project.output().join("c").join(name);
+        let generated = self.project.output().join("c").join(&self.project.system[thread].name);
         let glue = generated.join(format!("{name}.c"));
         files::write(&generated.join("sb_types.h"), self.glue.c_types())?;
-        files::write(&generated.join(format!("{name}.h")), self.glue.c_header(thread))?;
-        files::write(&glue, self.glue.c_glue(thread))?;
+        files::write(&generated.join(format!("{name}.h")), self.glue.c_header(thread, name))?;
+        files::write(&glue, self.glue.c_glue(thread, name))?;
 
-        let include_folders =
-            &[&[generated, self.runtime.join("ports/c/include")], include_folders].concat();
+        // The tree has a header of the generated one's name, and a user may stub a standard one.
+        let library = self.runtime.join("ports/c/include");
+        let include_folders = &[&[generated], &include_folders[..], &[library]].concat();
         let files = sources.iter().map(|file| (file, false)).chain([(&glue, true)]);
         files
             .map(|(file, is_own)| {

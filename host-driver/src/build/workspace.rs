@@ -10,11 +10,12 @@ use toml::{Table, Value, toml};
 
 use super::Build;
 use crate::files;
-use crate::project::{Code, Crate, Dependency, Home, Project};
+use crate::project::{Code, Crate, Dependency, Home, Origin, Project};
 
 const SMOKE_TESTS: &str = include_str!("smoke_tests.rs.in");
-/// It erases both the older and the newer syntax of Verus. `Cargo.toml` pins it too.
-const VSTD: &str = "=0.0.0-2026-11-29-0413";
+/// Cargo takes the `vstd` of the lock file, which erases both the older and the newer syntax of
+/// Verus, unless a crate from a registry or from Git needs another.
+const ANY_VERUS: &str = ">=0.0.0-0, <=0.0.0";
 
 pub const CONTROLLER: &str = "test_controller";
 pub const C_THREAD: &str = "c_thread";
@@ -31,10 +32,11 @@ fn home_member(project: &Project, home: &Home) -> String {
         Home::Crate(folder) => {
             let index = project
                 .crates
+                .local
                 .keys()
                 .position(|known| known == folder)
                 .expect("a home is a known crate");
-            format!("crate{index}_{}", project.crates[folder].name)
+            format!("crate{index}_{}", project.crates.local[folder].name)
         }
     }
 }
@@ -181,7 +183,7 @@ impl<'a> Workspace<'a> {
                 })?;
             }
         }
-        for (folder, original) in &project.crates {
+        for (folder, original) in &project.crates.local {
             let root = match original.wants_nightly {
                 true => Root::Generated(Glue::wrapper_crate(&original.root)),
                 false => Root::Own(&original.root),
@@ -210,7 +212,9 @@ impl<'a> Workspace<'a> {
             log = "0.4"
             proptest = { version = "1.12", default-features = false, features = ["alloc", "no_std"] }
         });
-        for (folder, library) in project.crates.iter().filter(|(_, library)| library.is_library) {
+        for (folder, library) in
+            project.crates.local.iter().filter(|(_, library)| library.is_library)
+        {
             let member = home_member(project, &Home::Crate(folder.clone()));
             dependencies.insert(library.name.clone(), self.sibling(&member).into());
         }
@@ -223,9 +227,14 @@ impl<'a> Workspace<'a> {
             Root::Generated(source) => text(&self.put(format!("{name}/lib.rs"), &source)?),
             Root::Own(path) => text(path),
         };
-        for (name, dependency) in original.iter().flat_map(|original| &original.dependencies) {
-            let (name, entry) = self.entry(name, dependency);
-            dependencies.insert(name, entry.into());
+        let mut platforms: BTreeMap<&str, BTreeMap<&str, Table>> = BTreeMap::new();
+        for dependency in original.iter().flat_map(|original| &original.dependencies) {
+            let table = match &dependency.platform {
+                Some(cfg) => platforms.entry(cfg).or_default().entry("dependencies").or_default(),
+                None => &mut dependencies,
+            };
+            let (name, entry) = self.entry(dependency);
+            table.insert(name, entry.into());
         }
         let features = original.map(|original| original.features.clone()).unwrap_or_default();
         let (package, edition) =
@@ -233,6 +242,7 @@ impl<'a> Workspace<'a> {
         let kind = if is_unit { "staticlib" } else { "rlib" };
         let manifest = toml! {
             dependencies = dependencies
+            target = platforms
             features = features
             package = { name = package, edition = edition, build = false }
             lib = { path = path, crate-type = [kind] }
@@ -243,34 +253,37 @@ impl<'a> Workspace<'a> {
         Ok(())
     }
 
-    fn entry(&self, name: &str, dependency: &Dependency) -> (String, Table) {
-        match dependency {
-            Dependency::Data => (name.to_owned(), self.sibling("data")),
-            Dependency::Verus if name == "vstd" => {
-                (name.to_owned(), toml! { version = VSTD default-features = false })
+    /// A dependency's name and entry in this workspace.
+    fn entry(&self, Dependency { name, origin, entry, .. }: &Dependency) -> (String, Table) {
+        let (mut name, mut entry) = (name.clone(), entry.clone());
+        match origin {
+            Origin::Data => entry.extend(self.sibling("data")),
+            Origin::Verus if name == "vstd" => {
+                entry.extend(toml! { version = ANY_VERUS default-features = false });
             }
-            // Whichever version that `vstd` needs.
-            Dependency::Verus => {
+            Origin::Verus => {
                 let package = format!("verus_{}", name.trim_start_matches("verus_"));
-                (name.to_owned(), toml! { package = package version = ">=0.0.0-0, <=0.0.0" })
+                entry.extend(toml! { package = package version = ANY_VERUS });
             }
-            Dependency::Local(folder, rest) => {
+            Origin::Local(folder) => {
+                // Code knows a crate that is not renamed by its library's name.
                 let project = self.build.project;
-                let mut entry = rest.clone();
-                entry.remove("version");
+                let library = &project.crates.local[folder].name;
+                if !entry.contains_key("package") && name.replace('-', "_") != *library {
+                    name.clone_from(library);
+                }
                 entry.extend(self.sibling(&home_member(project, &Home::Crate(folder.clone()))));
-                let is_as_named = rest.contains_key("package")
-                    || name.replace('-', "_") == project.crates[folder].name;
-                (if is_as_named { name } else { &project.crates[folder].name }.to_owned(), entry)
             }
-            Dependency::Remote(entry) => (name.to_owned(), entry.clone()),
+            Origin::AsWritten => {}
         }
+        (name, entry)
     }
 
     fn add_manifest(&mut self) -> Result<()> {
-        let members = self.members.clone();
+        let (members, patches) = (self.members.clone(), self.build.project.crates.patches.clone());
         let manifest = toml! {
             workspace = { resolver = "3", members = members }
+            patch = patches
 
             // The user's code keeps the overflow checks and debug assertions of `cargo test`.
             [profile.dev]

@@ -1,7 +1,5 @@
 //! `hyperstep test`.
 
-use std::path::Path;
-
 use hyperstep_verdict::{Boot, Status, Verdict, resumed};
 use miette::Result;
 
@@ -9,7 +7,7 @@ use crate::build;
 use crate::cache::Cache;
 use crate::cli::TestArgs;
 use crate::output::status;
-use crate::project::Project;
+use crate::project::{Project, Site};
 use crate::run::{Run, Seeds, Settings};
 use crate::target::Target;
 use crate::tool::QEMU;
@@ -17,11 +15,13 @@ use crate::tool::QEMU;
 pub fn run(args: &TestArgs) -> Result<Verdict> {
     let mut settings = Settings::new(args)?;
     let cache = Cache::open()?;
-    let target = Target::choose(args.build.target, args.build.sdk.as_deref(), &cache)?;
+    let site = Site::find(&args.build.project)?;
+    let target = args.build.target.or(site.manifest.target);
+    let target = Target::choose(target, args.build.sdk.as_deref(), &cache)?;
     if !target.is_host() {
         QEMU.find()?;
     }
-    let project = Project::open(Path::new("."), args.build.tests.as_deref())?;
+    let project = Project::open(&site, args.build.tests.as_deref())?;
     status("Target", &target);
     let seeds = Seeds::of(&project);
     if args.save_seeds {

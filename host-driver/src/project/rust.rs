@@ -3,25 +3,28 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use hyperstep_meta::RustThread;
+use hyperstep_meta::{Component, RustThread};
 use miette::{Result, bail};
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::Code;
 use super::tokens::Tokens;
+use super::{Code, Site};
 use crate::files;
 
 /// Only HAMR's glue uses these.
 const GLUE: [&str; 3] = ["sel4", "sel4-logging", "linux-raw-sys"];
+const VERUS: [&str; 5] =
+    ["vstd", "verus_builtin", "verus_builtin_macros", "builtin", "builtin_macros"];
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Crate {
     /// The name that other crates use.
     pub name: String,
+    /// Its root file, or for a thread the file or folder of its own code.
     pub root: PathBuf,
     pub edition: String,
-    pub dependencies: BTreeMap<String, Dependency>,
+    pub dependencies: Vec<Dependency>,
     pub features: BTreeMap<String, Vec<String>>,
     /// Whether its root has `#![feature]`s, as HAMR's do.
     pub wants_nightly: bool,
@@ -30,15 +33,25 @@ pub struct Crate {
 }
 
 #[derive(Clone)]
-pub enum Dependency {
+pub struct Dependency {
+    pub name: String,
+    /// The `[target]` that it is for, unless it is for all.
+    pub platform: Option<String>,
+    pub origin: Origin,
+    /// What its entry says, apart from the origin.
+    pub entry: Table,
+}
+
+#[derive(Clone)]
+pub enum Origin {
     /// The model's types, which are always Hyperstep's own.
     Data,
     /// `vstd` or one of its parts. One build can hold only one version of them.
     Verus,
-    /// Another of the user's crates, with the rest of its entry.
-    Local(PathBuf, Table),
-    /// An entry to keep as it is.
-    Remote(Table),
+    /// Another of the user's crates, by its folder.
+    Local(PathBuf),
+    /// Wherever the entry says.
+    AsWritten,
 }
 
 #[derive(Deserialize)]
@@ -49,85 +62,198 @@ struct Manifest {
     #[serde(default)]
     dependencies: Table,
     #[serde(default)]
+    target: BTreeMap<String, Platform>,
+    #[serde(default)]
     features: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    patch: BTreeMap<String, Table>,
+}
+
+#[derive(Deserialize)]
+struct Platform {
+    #[serde(default)]
+    dependencies: Table,
 }
 
 #[derive(Deserialize)]
 struct Package {
     name: String,
-    edition: Option<String>,
+    edition: Option<Value>,
+    build: Option<Value>,
 }
 
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 struct Lib {
     name: Option<String>,
     path: Option<PathBuf>,
+    #[serde(default)]
+    proc_macro: bool,
 }
 
-pub fn thread(tree: &Path, name: &str, crates: &mut BTreeMap<PathBuf, Crate>) -> Result<Code> {
-    let folder = tree.join("crates").join(name);
-    let component = folder.join("src/component/mod.rs");
-    if !component.is_file() {
-        bail!("the Rust thread {name} has no code: {} does not exist", component.display());
+impl Manifest {
+    fn of(folder: &Path) -> Result<Self> {
+        files::read_toml(&folder.join("Cargo.toml"))
     }
-    let tokens = Tokens::under(&folder.join("src/component"))?;
-    let gumbox = format!("{name}_GUMBOX");
+
+    /// What it has that works only when Cargo builds it where it lies.
+    fn anchor(&self, folder: &Path) -> Option<&'static str> {
+        let has_script = match &self.package.build {
+            Some(build) => build.as_bool() != Some(false),
+            None => folder.join("build.rs").exists(),
+        };
+        let mut values = self.dependencies.values().chain(&self.package.edition);
+        let inherits = values.any(|value| value.get("workspace").is_some());
+        let anchors = [
+            (has_script, "a build script"),
+            (inherits, "values from a workspace"),
+            (self.lib.proc_macro, "procedural macros"),
+        ];
+        anchors.into_iter().find_map(|(has, what)| has.then_some(what))
+    }
+}
+
+/// The crates that the threads and contracts depend on.
+#[derive(Default)]
+pub struct Crates {
+    /// By their folders.
+    pub local: BTreeMap<PathBuf, Crate>,
+    /// The `[patch]` tables of all the threads.
+    pub patches: BTreeMap<String, Table>,
+}
+
+/// A dependency's entry as a table, with any path in it made absolute.
+fn full_entry(entry: &Value, folder: &Path) -> Result<Table> {
+    let mut entry = match entry {
+        Value::Table(entry) => entry.clone(),
+        version => Table::from_iter([("version".to_owned(), version.clone())]),
+    };
+    if let Some(Value::String(path)) = entry.get_mut("path") {
+        *path = files::canonical(&folder.join(&*path))?.to_string_lossy().into_owned();
+    }
+    Ok(entry)
+}
+
+/// A thread whose code is one file, which stands for `<T>_app.rs`.
+pub fn lone_thread(file: &Path, name: &str) -> Result<Code> {
+    let tokens = Tokens::of(file)?;
     let code = RustThread {
         name: name.to_owned(),
-        component,
-        gumbox: tokens.has(&[&gumbox]).then(|| folder.join(format!("src/bridge/{gumbox}.rs"))),
+        component: Component::App(file.to_owned()),
+        gumbox: None,
         has_allocator: tokens.has(&["global_allocator"]),
     };
-    Ok(Code::Rust(code, read_crate(&folder, crates)?))
+    let verus = tokens.has(&["vstd"]).then(|| Dependency {
+        name: "vstd".to_owned(),
+        platform: None,
+        origin: Origin::Verus,
+        entry: Table::new(),
+    });
+    let (root, edition) = (file.to_owned(), "2021".to_owned());
+    let dependencies = verus.into_iter().collect();
+    Ok(Code::Rust(code, Crate { root, edition, dependencies, ..Crate::default() }))
 }
 
-/// Reads a crate and those that it depends on, unless they are known, and returns its key.
-pub fn add_crate(folder: &Path, crates: &mut BTreeMap<PathBuf, Crate>) -> Result<PathBuf> {
-    let folder = files::canonical(folder)?;
-    if !crates.contains_key(&folder) {
-        let mut found = read_crate(&folder, crates)?;
-        found.wants_nightly = Tokens::of(&found.root)?.has(&["feature", "proc_macro_hygiene"]);
-        crates.insert(folder.clone(), found);
-    }
-    Ok(folder)
-}
-
-fn read_crate(folder: &Path, crates: &mut BTreeMap<PathBuf, Crate>) -> Result<Crate> {
-    let manifest: Manifest = files::read_toml(&folder.join("Cargo.toml"))?;
-    let mut dependencies = BTreeMap::new();
-    for (name, entry) in manifest.dependencies {
-        let mut entry = match entry {
-            Value::Table(entry) => entry,
-            version => Table::from_iter([("version".to_owned(), version)]),
+impl Crates {
+    /// A thread whose code is in `src/component/` of the crate in `folder`.
+    pub fn thread(&mut self, site: &Site, folder: &Path, name: &str) -> Result<Code> {
+        let root = folder.join("src/component");
+        let module = root.join("mod.rs");
+        if !module.is_file() {
+            bail!("the Rust thread {name} has no code: {} does not exist", module.display());
+        }
+        let (tokens, gumbox) = (Tokens::under(&root)?, format!("{name}_GUMBOX"));
+        let code = RustThread {
+            name: name.to_owned(),
+            component: Component::Module(module),
+            gumbox: tokens.has(&[&gumbox]).then(|| folder.join(format!("src/bridge/{gumbox}.rs"))),
+            has_allocator: tokens.has(&["global_allocator"]),
         };
-        let dependency = match (name.as_str(), entry.remove("path")) {
-            (name, _) if GLUE.contains(&name) => continue,
-            ("data", _) => Dependency::Data,
-            (
-                "vstd" | "verus_builtin" | "verus_builtin_macros" | "builtin" | "builtin_macros",
-                _,
-            ) => Dependency::Verus,
-            (_, Some(Value::String(path))) => {
-                Dependency::Local(add_crate(&folder.join(path), crates)?, entry)
+        for (source, entries) in Manifest::of(folder)?.patch {
+            for (package, entry) in entries {
+                let entry = Value::Table(full_entry(&entry, folder)?);
+                let known = self.patches.entry(source.clone()).or_default();
+                if known.insert(package.clone(), entry.clone()).is_some_and(|old| old != entry) {
+                    bail!("two threads patch {package} differently, and they are built together");
+                }
             }
-            _ => Dependency::Remote(entry),
+        }
+        Ok(Code::Rust(code, Crate { root, ..self.read(site, folder)? }))
+    }
+
+    /// Reads a crate and those that it depends on, unless they are known.
+    pub fn add(&mut self, site: &Site, folder: &Path) -> Result<&mut Crate> {
+        if !self.local.contains_key(folder) {
+            // Its place is taken first, so that a cycle ends here and Cargo reports it.
+            self.local.insert(folder.to_owned(), Crate::default());
+            let mut found = self.read(site, folder)?;
+            found.wants_nightly = Tokens::of(&found.root)?.has(&["feature", "proc_macro_hygiene"]);
+            self.local.insert(folder.to_owned(), found);
+        }
+        Ok(self.local.get_mut(folder).expect("it was just added"))
+    }
+
+    fn read(&mut self, site: &Site, folder: &Path) -> Result<Crate> {
+        let manifest = Manifest::of(folder)?;
+        if let Some(anchor) = manifest.anchor(folder) {
+            bail!(
+                help =
+                    "a crate that the thread depends on may have that, if it does not use `data`",
+                "the crate {} has {anchor}, which is not supported",
+                site.relative(folder).display()
+            );
+        }
+        let platforms = manifest.target.iter().map(|(cfg, only)| (Some(cfg), &only.dependencies));
+        let mut dependencies = Vec::new();
+        for (platform, entries) in [(None, &manifest.dependencies)].into_iter().chain(platforms) {
+            for (name, entry) in entries.iter().filter(|(name, _)| !GLUE.contains(&name.as_str())) {
+                let (origin, entry) = self.origin(site, folder, name, entry)?;
+                let (name, platform) = (name.clone(), platform.cloned());
+                dependencies.push(Dependency { name, platform, origin, entry });
+            }
+        }
+        let mut features = manifest.features;
+        for enabled in features.values_mut() {
+            enabled.retain(|item| {
+                let name = item.trim_start_matches("dep:").split(['/', '?']).next();
+                !GLUE.contains(&name.unwrap_or(item))
+            });
+        }
+        let edition = manifest.package.edition.as_ref().and_then(Value::as_str);
+        Ok(Crate {
+            name: manifest.lib.name.unwrap_or_else(|| manifest.package.name.replace('-', "_")),
+            root: folder.join(manifest.lib.path.unwrap_or_else(|| "src/lib.rs".into())),
+            edition: edition.unwrap_or("2015").to_owned(),
+            dependencies,
+            features,
+            ..Crate::default()
+        })
+    }
+
+    fn origin(
+        &mut self,
+        site: &Site,
+        folder: &Path,
+        name: &str,
+        entry: &Value,
+    ) -> Result<(Origin, Table)> {
+        if name == "data" {
+            return Ok((Origin::Data, Table::new()));
+        } else if VERUS.contains(&name) {
+            let features = entry.get("features").map(|list| ("features".to_owned(), list.clone()));
+            return Ok((Origin::Verus, features.into_iter().collect()));
+        }
+        let mut entry = match site.manifest.dependencies.get(name) {
+            Some(replacement) => full_entry(replacement, &site.root)?,
+            None => full_entry(entry, folder)?,
         };
-        dependencies.insert(name, dependency);
+        match entry.get("path").and_then(Value::as_str).map(PathBuf::from) {
+            Some(path) if Manifest::of(&path)?.anchor(&path).is_none() => {
+                self.add(site, &path)?;
+                entry.retain(|key, _| key != "path" && key != "version");
+                Ok((Origin::Local(path), entry))
+            }
+            _ => Ok((Origin::AsWritten, entry)),
+        }
     }
-    let mut features = manifest.features;
-    for enabled in features.values_mut() {
-        enabled.retain(|item| {
-            let name = item.trim_start_matches("dep:").split(['/', '?']).next().unwrap_or(item);
-            !GLUE.contains(&name)
-        });
-    }
-    Ok(Crate {
-        name: manifest.lib.name.unwrap_or_else(|| manifest.package.name.replace('-', "_")),
-        root: folder.join(manifest.lib.path.unwrap_or_else(|| "src/lib.rs".into())),
-        edition: manifest.package.edition.unwrap_or_else(|| "2015".to_owned()),
-        dependencies,
-        features,
-        wants_nightly: false,
-        is_library: false,
-    })
 }

@@ -1,56 +1,92 @@
-//! The schedule that a generated tree ships, which can differ from the model's.
+//! The schedule that a generated tree or a manifest gives, which can differ from the model's.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::PathBuf;
 
 use hyperstep_model::limits::MAX_SLOTS;
-use hyperstep_model::{Slot, System, ThreadId};
-use miette::{IntoDiagnostic, Result, WrapErr, bail, miette};
-use regex::Regex;
+use hyperstep_model::{Slot, System, Thread, ThreadId, suggest};
+use miette::{IntoDiagnostic, Result, bail, miette};
+use regex::{Captures, Regex};
 
+use super::manifest::{Manifest, SlotEntry, TimedSlot};
+use super::tree::Tree;
 use crate::files;
 
 /// The domain of the kernel's padding, and that of HAMR's pacer.
 const PADDING: u32 = 0;
 const PACER: u32 = 1;
+const NANOS_PER_MILLI: u64 = 1_000_000;
 
 /// Each slot's domain and nanoseconds.
 type Domains = Vec<(u32, u64)>;
 
-pub fn of_tree(tree: &Path, system: &System) -> Result<Option<Vec<Slot>>> {
-    let readers: [(_, fn(&str) -> Result<Domains>); 2] =
-        [("meta.py", from_python), ("microkit.schedule.xml", from_xml)];
-    let Some((file, read)) = readers
-        .map(|(name, read)| (tree.join(name), read))
-        .into_iter()
-        .find(|(file, _)| file.exists())
-    else {
-        return Ok(None);
-    };
-    let slots = read(&files::read_text(&file)?).and_then(|domains| slots(&domains, system));
-    slots.map(Some).wrap_err_with(|| format!("the schedule in {} cannot be used", file.display()))
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is valid")
 }
 
-fn slots(domains: &Domains, system: &System) -> Result<Vec<Slot>> {
-    let mut slots = Vec::new();
-    for &(domain, nanos) in domains {
-        let thread = system.threads.iter().position(|thread| thread.domain == domain).map(ThreadId);
-        // Any other domain is the pacer or a monitor, and neither is a thread.
-        if thread.is_some() || domain == PADDING {
-            slots.push(Slot { thread, nanos });
+/// The file that has the tree's own schedule, if there is one, and its slots.
+pub fn of_tree(
+    tree: &Tree,
+    system: &System,
+    manifest: &Manifest,
+) -> Option<(PathBuf, Result<Vec<Slot>>)> {
+    let files = ["meta.py", "microkit.schedule.xml"].map(|name| tree.folder.join(name));
+    let file = files.into_iter().find(|file| file.exists())?;
+    let slots = files::read_text(&file).and_then(|text| {
+        let is_python = file.ends_with("meta.py");
+        let domains = if is_python { from_python(&text) } else { from_xml(&text) }?;
+        let channels = channels(&text);
+        let domain_of = |thread: &Thread| {
+            channels.get(manifest.code_name(&thread.name)).copied().unwrap_or(thread.domain)
+        };
+        let slots = domains.into_iter().filter_map(|(domain, nanos)| {
+            let thread =
+                system.threads.iter().position(|one| domain_of(one) == domain).map(ThreadId);
+            // Any other domain is a monitor's.
+            (thread.is_some() || domain == PADDING).then_some(Slot { thread, nanos })
+        });
+        complete(slots.collect(), system)
+    });
+    Some((file, slots))
+}
+
+/// The channel that `meta.py` gives each thread.
+pub fn channels(text: &str) -> HashMap<String, u32> {
+    let assignments = pattern(r"(?m)^\s*channel_(\w+)_MON\s*=\s*(\d+)\s*$");
+    let channel = |found: Captures<'_>| Some((found[1].to_owned(), found[2].parse().ok()?));
+    assignments.captures_iter(text).filter_map(channel).collect()
+}
+
+pub fn of_manifest(entries: &[SlotEntry], system: &System) -> Result<Vec<Slot>> {
+    let names = || system.threads.iter().map(|thread| thread.name.as_str());
+    let find = |name: &String| {
+        let help = || suggest(name, names(), "`hyperstep check` lists the threads");
+        let index = names().position(|known| known == name);
+        index.map(ThreadId).ok_or_else(|| miette!(help = help(), "there is no thread {name}"))
+    };
+    let slot = |entry: &SlotEntry| match entry {
+        SlotEntry::Thread(name) => {
+            let thread = Some(find(name)?);
+            let own = system.schedule.iter().find(|slot| slot.thread == thread);
+            Ok(*own.expect("the model's schedule has every thread"))
         }
-    }
-    let is_scheduled = |index| slots.iter().any(|slot| slot.thread == Some(ThreadId(index)));
-    if let Some(index) = (0..system.threads.len()).find(|&index| !is_scheduled(index)) {
-        let thread = &system.threads[index];
-        bail!(
-            "it has no slot for domain {}, so the thread {} would never run",
-            thread.domain,
-            thread.name
-        );
-    }
+        SlotEntry::Timed(TimedSlot { thread, ms }) => {
+            let thread = thread.as_ref().map(find).transpose()?;
+            Ok(Slot { thread, nanos: u64::from(*ms) * NANOS_PER_MILLI })
+        }
+    };
+    complete(entries.iter().map(slot).collect::<Result<_>>()?, system)
+}
+
+/// The slots, if they fit and give every thread a turn.
+fn complete(slots: Vec<Slot>, system: &System) -> Result<Vec<Slot>> {
     if slots.len() > MAX_SLOTS {
         bail!("it has {} slots, and the limit is {MAX_SLOTS}", slots.len());
+    }
+    for (index, Thread { name, domain, .. }) in system.threads.iter().enumerate() {
+        if slots.iter().all(|slot| slot.thread != Some(ThreadId(index))) {
+            bail!("it has no slot for {name}, in domain {domain}, so that thread would never run");
+        }
     }
     Ok(slots)
 }
@@ -62,7 +98,7 @@ fn from_xml(text: &str) -> Result<Domains> {
             let domain =
                 slot.attribute("name").and_then(|name| name.strip_prefix("domain_")?.parse().ok());
             let millis = slot.attribute("length").and_then(|length| length.parse::<u32>().ok());
-            domain.zip(millis.map(|millis| u64::from(millis) * 1_000_000)).ok_or_else(|| {
+            domain.zip(millis.map(|millis| u64::from(millis) * NANOS_PER_MILLI)).ok_or_else(|| {
                 let line = document.text_pos_at(slot.range().start).row;
                 miette!(r#"line {line} is not like <domain name="domain_2" length="50" />"#)
             })
@@ -72,21 +108,29 @@ fn from_xml(text: &str) -> Result<Domains> {
 
 /// Reads `user_schedule = schedule(...)` and the assignments that it names, and runs nothing.
 fn from_python(text: &str) -> Result<Domains> {
-    let pattern = |pattern| Regex::new(pattern).expect("the pattern is valid");
     let text = pattern(r"#.*").replace_all(text, "");
-    let calls = pattern(r"(?m)^\s*user_schedule\s*=\s*schedule\(((?:[^()]|\([^()]*\))*)\)\s*$");
-    let mut calls = calls.captures_iter(&text);
-    let (Some(call), None) = (calls.next(), calls.next()) else {
-        bail!("it does not have exactly one `user_schedule = schedule(...)`");
+    let assignments =
+        pattern(r"(?m)^([ \t]*)(\w+)[ \t]*=\s*((?:schedule)?\((?:[^()]|\([^()]*\))*\)|.*?)\s*?$");
+    let assignments: Vec<_> =
+        assignments.captures_iter(&text).map(|found| found.extract::<3>().1).collect();
+    let is_schedule = |[_, name, _]: &[&str; 3]| *name == "user_schedule";
+    let (Some([depth, ..]), Some(last)) = (
+        assignments.iter().find(|one| is_schedule(one)),
+        assignments.iter().rposition(is_schedule),
+    ) else {
+        bail!("it has no `user_schedule = schedule(...)`");
     };
-    let before = &text[..call.get_match().start()];
-    let assignment = pattern(r"(?m)^\s*(\w+)\s*=\s*(\([^()]*\)|.*?)\s*$");
-    let values: HashMap<_, _> =
-        assignment.captures_iter(before).map(|found| found.extract::<2>().1.into()).collect();
+    // The last value counts. One that is indented further may depend on a condition.
+    let values: HashMap<_, _> = (assignments[..=last].iter())
+        .map(|&[indent, name, value]| (name, if indent.len() > depth.len() { name } else { value }))
+        .collect();
+    let Some(entries) = values["user_schedule"].strip_prefix("schedule(") else {
+        bail!("its last `user_schedule` is not a plain, unconditional `schedule(...)`");
+    };
     let value = |word: &str| values.get(word).copied().unwrap_or(word).to_owned();
-    let tuple = pattern(r"^\(\s*(\w+)\s*,\s*(\w+)\s*,\s*\w+\s*,?\s*\)$");
+    let tuple = pattern(r"^\(\s*(\w+)\s*,\s*(\w+)\s*(?:,\s*\w+\s*)?,?\s*\)$");
     pattern(r"\([^()]*\)|[^,\s]+")
-        .find_iter(&call[1])
+        .find_iter(entries.strip_suffix(')').unwrap_or(entries))
         .map(|entry| {
             let slot = value(entry.as_str());
             let fields = tuple
@@ -96,7 +140,7 @@ fn from_python(text: &str) -> Result<Domains> {
                 fields.and_then(|[channel, nanos]| channel.parse().ok().zip(nanos.parse().ok()));
             slot.ok_or_else(|| {
                 miette!(
-                    "`{}` is not a (channel, nanoseconds, flag) of plain numbers or their names",
+                    "`{}` is not a (channel, nanoseconds) of plain numbers or their names",
                     entry.as_str()
                 )
             })
@@ -111,7 +155,7 @@ mod tests {
     #[test]
     fn python_is_read_through_its_names_and_without_its_comments() {
         let text = "  channel_a = 3\r\n  pad = (0, 1_000, False)\n  a = (channel_a, 50, True) # a\n\
-                    user_schedule = schedule(\n pad,\n # a,\n (2, 7, True), a,\n)\n";
+                    user_schedule = schedule(\n pad,\n # a,\n (2, 7), a,\n)\n";
         assert_eq!(from_python(text).unwrap(), [(0, 1000), (2, 7), (3, 50)]);
     }
 
@@ -120,6 +164,15 @@ mod tests {
         for call in ["*slots", "(2, 5 * 10, True)", "unknown"] {
             let error = from_python(&format!("user_schedule = schedule({call})")).unwrap_err();
             assert!(error.to_string().contains(call), "{error}");
+        }
+    }
+
+    #[test]
+    fn the_last_schedule_counts_unless_it_is_conditional() {
+        let text = "user_schedule = schedule((2, 1))\nuser_schedule = schedule((3, 1))\n";
+        assert_eq!(from_python(text).unwrap(), [(3, 1)]);
+        for more in ["if x:\n  user_schedule = schedule((4, 1))", "user_schedule = other()"] {
+            assert!(from_python(&format!("{text}{more}")).is_err(), "{more}");
         }
     }
 

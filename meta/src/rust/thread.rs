@@ -15,12 +15,21 @@ use crate::layout::{self, THREAD_HEAP, is_event, payload};
 pub struct RustThread {
     /// The name that its code has for it, which is the model's unless the manifest maps it.
     pub name: String,
-    /// Its `component/mod.rs`.
-    pub component: PathBuf,
+    /// Where its code is.
+    pub component: Component,
     /// HAMR's `<T>_GUMBOX.rs`, if its code calls that.
     pub gumbox: Option<PathBuf>,
     /// Whether its code has a `#[global_allocator]`.
     pub has_allocator: bool,
+}
+
+/// The root of a Rust thread's own code.
+#[derive(Clone, Debug)]
+pub enum Component {
+    /// Its `component/mod.rs`.
+    Module(PathBuf),
+    /// A file that stands for its `component/<T>_app.rs`.
+    App(PathBuf),
 }
 
 /// What a thread's code is compiled for.
@@ -72,14 +81,22 @@ impl Glue<'_> {
             let (file, module) = (path_text(file), format_ident!("{}_GUMBOX", code.name));
             quote!(#[path = #file] pub mod #module;)
         });
-        let component = path_text(&code.component);
+        let component = match &code.component {
+            Component::Module(file) => {
+                let file = path_text(file);
+                quote!(#[path = #file] pub mod component;)
+            }
+            Component::App(file) => {
+                let (file, app) = (path_text(file), format_ident!("{}_app", code.name));
+                quote!(pub mod component { #[path = #file] pub mod #app; })
+            }
+        };
         let unit = (kind == UnitKind::Thread).then(|| self.thread_unit(thread, code));
         let items = quote! {
             #![allow(unused)]
             use ::data::{self, *};
 
-            #[path = #component]
-            pub mod component;
+            #component
 
             pub mod bridge {
                 pub mod #api { #bridge }

@@ -95,10 +95,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn type_name(&self, ty: Type) -> String {
-        match ty {
-            Type::Data(id) => format!("{}::{}", self.system[id].package, self.system[id].name),
-            scalar => Class::Scalar(scalar).name().to_owned(),
-        }
+        self.system.type_name(ty)
     }
 
     fn not_a_type(&mut self, name: &str, span: Span) -> Reported {
