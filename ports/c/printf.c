@@ -1,7 +1,9 @@
 /*
  * `printf` and its kin for C threads. Stable Rust cannot take variable arguments, and no target has
- * a C library. `%g` and `%a` print as `%f` and `%e`. The functions are weak, so a thread may bring
- * its own.
+ * a C library. The functions are weak, so a thread may bring its own.
+ *
+ * `%g` and `%a` print as `%f` and `%e`, a float has at most 64 decimals, a `long double` is rounded
+ * to a `double`, `%n` stores nothing, and there are no wide characters.
  */
 #include <hyperstep.h>
 #include <microkit.h>
@@ -78,27 +80,65 @@ static void integer(struct sink *sink, struct conversion *c, uint64_t value)
         bool is_negative = value > mask / 2;
         prefix = is_negative ? "-" : c->plus;
         value = is_negative ? -value & mask : value;
-    } else if (c->letter == 'p' || (c->alternate && value != 0 && base != 10)) {
-        prefix = base == 8 ? "0" : c->letter == 'X' ? "0X" : "0x";
+    } else if (c->letter == 'p' || (c->alternate && value != 0 && is_hex)) {
+        prefix = c->letter == 'X' ? "0X" : "0x";
     }
     for (; value != 0; value /= base) {
         text[sizeof(text) - (size_t)++len] = digits[value % base];
     }
     int least = c->precision < 0 ? 1 : c->precision;
+    if (c->alternate && base == 8 && least <= len) {
+        least = len + 1;
+    }
     c->zeros &= c->precision < 0;
     field(sink, c, prefix, least > len ? least - len : 0, text + sizeof(text) - len, len);
 }
 
-static void real(struct sink *sink, const struct conversion *c, double value)
+/* Turns Rust's `1e-5` into C's `1e-05`, and gives it a point if it must have one. */
+static void respell(struct hyperstep_digits *digits, bool add_point, char e)
 {
-    bool is_negative = __builtin_signbit(value);
+    char *text = digits->text, exponent[sizeof("e-324")] = {0};
+    size_t len = 0;
+
+    while (len < digits->len && text[len] != 'e') {
+        len++;
+    }
+    memcpy(exponent, text + len, digits->len - len);
+    if (add_point) {
+        text[len++] = '.';
+    }
+    if (exponent[0] != '\0') {
+        const char *magnitude = exponent + (exponent[1] == '-' ? 2 : 1);
+        text[len++] = e;
+        text[len++] = exponent[1] == '-' ? '-' : '+';
+        if (magnitude[1] == '\0') {
+            text[len++] = '0';
+        }
+        while (*magnitude != '\0') {
+            text[len++] = *magnitude++;
+        }
+    }
+    digits->len = len;
+}
+
+static void real(struct sink *sink, struct conversion *c, double value)
+{
+    const char *sign = __builtin_signbit(value) ? "-" : c->plus;
     int precision = c->precision < 0 ? 6 : c->precision > 64 ? 64 : c->precision;
     char letter = (char)(c->letter | 0x20);
+    bool is_upper = letter != c->letter;
     struct hyperstep_digits digits;
 
-    hyperstep_digits(is_negative ? -value : value, (uint8_t)precision,
-                     letter == 'e' || letter == 'a', &digits);
-    field(sink, c, is_negative ? "-" : c->plus, 0, digits.text, (int)digits.len);
+    if (!__builtin_isfinite(value)) {
+        const char *words = is_upper ? "INFNAN" : "infnan";
+        c->zeros = false;
+        field(sink, c, sign, 0, __builtin_isnan(value) ? words + 3 : words, 3);
+        return;
+    }
+    hyperstep_digits(__builtin_fabs(value), (uint8_t)precision, letter == 'e' || letter == 'a',
+                     &digits);
+    respell(&digits, c->alternate && precision == 0, is_upper ? 'E' : 'e');
+    field(sink, c, sign, 0, digits.text, (int)digits.len);
 }
 
 static void string(struct sink *sink, const struct conversion *c, const char *text)
@@ -185,6 +225,9 @@ static void convert(struct sink *sink, struct conversion c, va_list *arguments)
     case 'c':
         field(sink, &c, "", 0, &(char){(char)va_arg(*arguments, int)}, 1);
         break;
+    case 'n':
+        (void)va_arg(*arguments, void *);
+        break;
     default:
         emit(sink, c.letter);
     }
@@ -245,7 +288,7 @@ WEAK int snprintf(char *to, size_t size, const char *format, ...)
 WEAK int putchar(int c)
 {
     hyperstep_log((char)c);
-    return c;
+    return (unsigned char)c;
 }
 
 WEAK int puts(const char *text)

@@ -141,6 +141,9 @@ static struct action answer_park(struct machine *m, struct control *c)
         pass_slot(m, c);
         return proceed(m, c);
     }
+    if (slot->unit >= MAX_UNITS || !(m->alive & bit(slot->unit))) {
+        return fatal(m);
+    }
     c->status.last_dispatched_ch = slot->channel;
     m->starting = false;
     arm_watchdog(m, c, slot->nanos);

@@ -50,4 +50,6 @@ struct machine {
     bool finished;
 };
 
+_Static_assert(sizeof(struct machine) == 32, "see tests/c/scheduler/machine.rs");
+
 struct action machine_step(struct machine *machine, struct control *control, struct event event);
