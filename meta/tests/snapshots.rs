@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use hyperstep_meta::{Glue, RustThread, Sources, UnitKind};
+use hyperstep_meta::{Component, Glue, RustThread, Sources, UnitKind};
 use hyperstep_model::{Model, Options, ThreadId};
 use insta::assert_snapshot;
 
 const MODEL: &str = include_str!("latch.sysml");
 const THREAD: ThreadId = ThreadId(0);
+const NAME: &str = "p_hold";
 
 fn generate(model: &str, code: impl FnOnce(&Glue<'_>) -> String) -> String {
     let files = vec![("/project/latch.sysml".into(), model.into())];
@@ -35,8 +36,8 @@ fn controller() {
 #[test]
 fn rust_thread() {
     let code = RustThread {
-        name: "p_hold".into(),
-        component: "/project/component/mod.rs".into(),
+        name: NAME.into(),
+        component: Component::Module("/project/component/mod.rs".into()),
         gumbox: None,
         has_allocator: false,
     };
@@ -46,6 +47,6 @@ fn rust_thread() {
 #[test]
 fn c_thread() {
     assert_snapshot!(generate(&MODEL.replace("= Rust;", "= C;"), |glue| {
-        [glue.c_types(), glue.c_header(THREAD), glue.c_glue(THREAD)].join("\n")
+        [glue.c_types(), glue.c_header(THREAD, NAME), glue.c_glue(THREAD, NAME)].join("\n")
     }));
 }
