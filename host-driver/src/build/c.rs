@@ -30,7 +30,6 @@ const FLAGS: &[&str] = &[
     // A large frame must not step over the guard below its stack.
     "-fstack-clash-protection",
     "-Werror=implicit-function-declaration",
-    "-Wall",
 ];
 
 /// A C compiler with its binary tools.
@@ -65,7 +64,12 @@ impl Toolchain {
             .target(triple)
             .opt_level(2)
             .debug(false);
-        config.no_default_flags(true).warnings(false).cargo_metadata(false).cargo_warnings(false);
+        config
+            .no_default_flags(true)
+            .warnings(true)
+            .extra_warnings(false)
+            .cargo_metadata(false)
+            .cargo_warnings(false);
         let compiler = config.out_dir(&build.folder).try_get_compiler().into_diagnostic()?;
         Ok(Self {
             compiler,

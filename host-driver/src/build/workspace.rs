@@ -12,6 +12,10 @@ use super::Build;
 use crate::files;
 use crate::project::{Code, Crate, Dependency, Home, Origin, Project};
 
+const GUEST: &str = include_str!("guest.rs.in");
+/// Crate types. A unit is linked by itself.
+const UNIT: &str = "staticlib";
+const LIBRARY: &str = "rlib";
 const SMOKE_TESTS: &str = include_str!("smoke_tests.rs.in");
 /// Cargo takes the `vstd` of the lock file, which erases both the older and the newer syntax of
 /// Verus, unless a crate from a registry or from Git needs another.
@@ -69,8 +73,7 @@ enum Root<'a> {
 struct Member<'a> {
     name: String,
     root: Root<'a>,
-    /// Whether it is linked by itself, as a static library.
-    is_unit: bool,
+    kind: &'static str,
     dependencies: Table,
     /// The user's crate that it stands for.
     original: Option<&'a Crate>,
@@ -82,13 +85,14 @@ pub struct Workspace<'a> {
     pub folder: PathBuf,
     /// Every file that was written.
     pub files: Vec<PathBuf>,
-    members: Vec<String>,
+    members: BTreeSet<String>,
 }
 
 impl<'a> Workspace<'a> {
     pub fn write(build: &'a Build<'a>, prefix: &'a str) -> Result<Self> {
         let folder = build.project.output().join("crates");
-        let mut workspace = Self { build, prefix, folder, files: Vec::new(), members: Vec::new() };
+        let mut workspace =
+            Self { build, prefix, folder, files: Vec::new(), members: BTreeSet::new() };
         workspace.add_glue()?;
         workspace.add_users_code()?;
         workspace.add_controller()?;
@@ -127,13 +131,13 @@ impl<'a> Workspace<'a> {
         &mut self,
         name: &str,
         root: String,
-        is_unit: bool,
+        kind: &'static str,
         dependencies: Table,
     ) -> Result<()> {
         self.add(Member {
             name: name.to_owned(),
             root: Root::Generated(root),
-            is_unit,
+            kind,
             dependencies,
             original: None,
         })
@@ -141,21 +145,21 @@ impl<'a> Workspace<'a> {
 
     fn add_glue(&mut self) -> Result<()> {
         let Build { glue, project, .. } = *self.build;
-        self.add_generated("data", glue.data_crate(), false, self.needs(&[], &["ports"]))?;
+        self.add_generated("data", glue.data_crate(), LIBRARY, self.needs(&[], &["ports"]))?;
         let homes: BTreeSet<_> =
             project.executable.values().map(|home| home_member(project, home)).collect();
         let members: Vec<_> = homes.iter().map(String::as_str).chain(["data"]).collect();
         self.add_generated(
             "observers",
             glue.observers_crate(),
-            false,
+            LIBRARY,
             self.needs(&members, &["observers", "ports"]),
         )?;
-        self.add_generated(C_THREAD, Glue::c_thread_crate(), true, self.needs(&[], &["ports"]))?;
+        self.add_generated(C_THREAD, Glue::c_thread_crate(), UNIT, self.needs(&[], &["ports"]))?;
         self.add_generated(
             EXECUTOR,
             Glue::executor_crate(),
-            true,
+            UNIT,
             self.needs(&[], &["board/executor"]),
         )
     }
@@ -171,13 +175,17 @@ impl<'a> Workspace<'a> {
                 uses.push((home_member(project, &Home::Thread(id)), UnitKind::Library));
             }
             for (name, kind) in uses {
-                let root = Root::Generated(glue.thread_crate(id, code, kind));
+                let mut root = glue.thread_crate(id, code, kind);
                 let mut dependencies = self.needs(&["data"], &["ports"]);
+                if kind == UnitKind::Library && code.has_allocator {
+                    root.push_str("#[macro_use]\nextern crate guest;\n");
+                    dependencies.extend(self.add_guest()?);
+                }
                 dependencies.insert("log".to_owned(), "0.4".into());
                 self.add(Member {
                     name,
-                    root,
-                    is_unit: kind == UnitKind::Thread,
+                    root: Root::Generated(root),
+                    kind: if kind == UnitKind::Thread { UNIT } else { LIBRARY },
                     dependencies,
                     original: Some(original),
                 })?;
@@ -192,12 +200,18 @@ impl<'a> Workspace<'a> {
             self.add(Member {
                 name,
                 root,
-                is_unit: false,
+                kind: LIBRARY,
                 dependencies: Table::new(),
                 original: Some(original),
             })?;
         }
         Ok(())
+    }
+
+    /// Adds the crate that lets a thread's code be the controller's guest, and depends on it.
+    fn add_guest(&mut self) -> Result<Table> {
+        self.add_generated("guest", GUEST.to_owned(), "proc-macro", Table::new())?;
+        Ok(self.needs(&["guest"], &[]))
     }
 
     fn add_controller(&mut self) -> Result<()> {
@@ -218,11 +232,11 @@ impl<'a> Workspace<'a> {
             let member = home_member(project, &Home::Crate(folder.clone()));
             dependencies.insert(library.name.clone(), self.sibling(&member).into());
         }
-        self.add_generated(CONTROLLER, glue.controller_crate(&tests), true, dependencies)
+        self.add_generated(CONTROLLER, glue.controller_crate(&tests), UNIT, dependencies)
     }
 
     fn add(&mut self, member: Member<'_>) -> Result<()> {
-        let Member { name, root, is_unit, mut dependencies, original } = member;
+        let Member { name, root, kind, mut dependencies, original } = member;
         let path = match root {
             Root::Generated(source) => text(&self.put(format!("{name}/lib.rs"), &source)?),
             Root::Own(path) => text(path),
@@ -239,17 +253,19 @@ impl<'a> Workspace<'a> {
         let features = original.map(|original| original.features.clone()).unwrap_or_default();
         let (package, edition) =
             (self.package(&name), original.map_or("2021", |original| &original.edition));
-        let kind = if is_unit { "staticlib" } else { "rlib" };
+
+        let library =
+            original.filter(|one| one.names_itself).map_or(&package, |one| &one.name).clone();
         let manifest = toml! {
             dependencies = dependencies
             target = platforms
             features = features
             package = { name = package, edition = edition, build = false }
-            lib = { path = path, crate-type = [kind] }
+            lib = { name = library, path = path, crate-type = [kind] }
             lints = { rust = { non_snake_case = "allow", unexpected_cfgs = "allow" } }
         };
         self.put(format!("{name}/Cargo.toml"), &manifest.to_string())?;
-        self.members.push(name);
+        self.members.insert(name);
         Ok(())
     }
 

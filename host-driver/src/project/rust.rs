@@ -28,6 +28,8 @@ pub struct Crate {
     pub features: BTreeMap<String, Vec<String>>,
     /// Whether its root has `#![feature]`s, as HAMR's do.
     pub wants_nightly: bool,
+    /// Whether its root has a `#![crate_name]`.
+    pub names_itself: bool,
     /// Whether it is a GUMBO library, which tests can reach.
     pub is_library: bool,
 }
@@ -187,7 +189,9 @@ impl Crates {
             // Its place is taken first, so that a cycle ends here and Cargo reports it.
             self.local.insert(folder.to_owned(), Crate::default());
             let mut found = self.read(site, folder)?;
-            found.wants_nightly = Tokens::of(&found.root)?.has(&["feature", "proc_macro_hygiene"]);
+            let tokens = Tokens::of(&found.root)?;
+            found.wants_nightly = tokens.has(&["feature", "proc_macro_hygiene"]);
+            found.names_itself = tokens.has(&["crate_name"]);
             self.local.insert(folder.to_owned(), found);
         }
         Ok(self.local.get_mut(folder).expect("it was just added"))
@@ -219,6 +223,10 @@ impl Crates {
                 !GLUE.contains(&name.unwrap_or(item))
             });
         }
+        // HAMR builds what it ships with this feature.
+        if features.contains_key("sel4") {
+            features.entry("default".to_owned()).or_default().push("sel4".to_owned());
+        }
         let edition = manifest.package.edition.as_ref().and_then(Value::as_str);
         Ok(Crate {
             name: manifest.lib.name.unwrap_or_else(|| manifest.package.name.replace('-', "_")),
@@ -240,8 +248,11 @@ impl Crates {
         if name == "data" {
             return Ok((Origin::Data, Table::new()));
         } else if VERUS.contains(&name) {
-            let features = entry.get("features").map(|list| ("features".to_owned(), list.clone()));
-            return Ok((Origin::Verus, features.into_iter().collect()));
+            // No target has `std`, so whatever more than the core is asked for becomes `alloc`.
+            let wants_more = entry.get("features").is_some()
+                || entry.get("default-features").and_then(Value::as_bool) != Some(false);
+            let features = Vec::from_iter((wants_more && name == "vstd").then_some("alloc"));
+            return Ok((Origin::Verus, toml::toml! { features = features }));
         }
         let mut entry = match site.manifest.dependencies.get(name) {
             Some(replacement) => full_entry(replacement, &site.root)?,
