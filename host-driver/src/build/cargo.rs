@@ -158,7 +158,7 @@ impl Build<'_> {
     fn cargo(&self, workspace: &Workspace<'_>, output: &Path, triple: &str) -> Result<Command> {
         let mut cargo = CARGO.command()?;
         cargo
-            .args(["build", "--workspace", "--target", triple])
+            .args(["build", "--target", triple])
             .arg("--manifest-path")
             .arg(workspace.folder.join("Cargo.toml"))
             .arg("--target-dir")

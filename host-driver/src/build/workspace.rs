@@ -85,14 +85,14 @@ pub struct Workspace<'a> {
     pub folder: PathBuf,
     /// Every file that was written.
     pub files: Vec<PathBuf>,
-    members: BTreeSet<String>,
+    /// The other members are built as these need them, and not with their default features.
+    units: Vec<String>,
 }
 
 impl<'a> Workspace<'a> {
     pub fn write(build: &'a Build<'a>, prefix: &'a str) -> Result<Self> {
         let folder = build.project.output().join("crates");
-        let mut workspace =
-            Self { build, prefix, folder, files: Vec::new(), members: BTreeSet::new() };
+        let mut workspace = Self { build, prefix, folder, files: Vec::new(), units: Vec::new() };
         workspace.add_glue()?;
         workspace.add_users_code()?;
         workspace.add_controller()?;
@@ -265,7 +265,7 @@ impl<'a> Workspace<'a> {
             lints = { rust = { non_snake_case = "allow", unexpected_cfgs = "allow" } }
         };
         self.put(format!("{name}/Cargo.toml"), &manifest.to_string())?;
-        self.members.insert(name);
+        self.units.extend((kind == UNIT).then_some(name));
         Ok(())
     }
 
@@ -296,9 +296,9 @@ impl<'a> Workspace<'a> {
     }
 
     fn add_manifest(&mut self) -> Result<()> {
-        let (members, patches) = (self.members.clone(), self.build.project.crates.patches.clone());
+        let (units, patches) = (self.units.clone(), self.build.project.crates.patches.clone());
         let manifest = toml! {
-            workspace = { resolver = "3", members = members }
+            workspace = { resolver = "3", members = (units.clone()), default-members = units }
             patch = patches
 
             // The user's code keeps the overflow checks and debug assertions of `cargo test`.
