@@ -1,4 +1,6 @@
 //! End-to-end tests: each runs the real binaries on a copy of a project.
 
+mod discovery;
 mod example;
 mod support;
+mod thread_code;
