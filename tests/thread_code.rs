@@ -20,7 +20,7 @@ fn spread_the_sensor_over_crates(project: &Project) {
     let more = "[dependencies]\ndata.path = '../data'\n[features]\ndefault = ['std']\nstd = []";
     add_crate(project, "plain", more, source);
     add_crate(project, "scripted", "", "pub const PART: i32 = env!(\"PART\").len() as i32;");
-    let script = r#"fn main() { println!("cargo::rustc-env=PART={:90}", "x") }"#;
+    let script = r#"fn main() { println!("cargo::rustc-env=PART={:x>90}", "x") }"#;
     project.write(format!("{TREE}/crates/scripted/build.rs"), script);
     add_crate(project, "replacement", "", "pub const PART: i32 = 10;");
 
@@ -70,7 +70,7 @@ fn the_example_passes_with_its_code_spread_out_and_renamed() {
     project.write("hyperstep.toml", manifest);
     project.test(emulated_target(), &[]).ends(0, "OK: 15 of 15 tests passed");
 
-    project.edit("scripted/build.rs", "{:90}", "{:89}");
+    project.edit("scripted/build.rs", ">90}", ">89}");
     project.test(emulated_target(), &[]).ends(1, "FAILED: ").says("VIOLATION CEP_Post iv_sensor");
 }
 

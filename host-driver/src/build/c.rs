@@ -114,6 +114,10 @@ impl Build<'_> {
                 self.glue.c_defines().iter().map(|(name, value)| format!("-D{name}={value}")),
             );
         }
+        if !is_own {
+            // Inlining can leave a loop with no line of its own, for a fault to be traced to.
+            command.arg("-fno-inline");
+        }
         for folder in include_folders {
             command.arg("-I").arg(folder);
         }
