@@ -1,6 +1,6 @@
 //! Says who died, why and where.
 
-use core::fmt::{self, Display};
+use core::fmt::{self, Display, Write};
 use core::sync::atomic::Ordering::Relaxed;
 
 use hyperstep_board::Unit;
@@ -10,6 +10,9 @@ use hyperstep_scheduler::{Cause, Control, Fault};
 
 use crate::line::Lossy;
 use crate::plan::Plan;
+
+/// Not on the heap, which the running test may have filled.
+type String = heapless::String<1024>;
 
 /// The end of one unit.
 pub struct Obituary {
@@ -22,6 +25,7 @@ pub struct Obituary {
     was_busy: bool,
     is_overflow: bool,
     address: u64,
+    roots: &'static [&'static str],
     trace: heapless::Vec<u64, 12>,
 }
 
@@ -46,6 +50,7 @@ impl Obituary {
             was_busy: Control::shared().busy.load(Relaxed) != 0,
             is_overflow: cause == Cause::Memory && stack.is_overflow(site.address),
             address: site.address,
+            roots: plan.roots,
             trace: trace.take(12).collect(),
         }
     }
@@ -54,21 +59,33 @@ impl Obituary {
         self.cause == Cause::Timeout || self.death == Some(Death::Timeout)
     }
 
-    fn last_words(&self) -> heapless::Vec<u8, 1024> {
+    fn last_words(&self) -> String {
         let words = Outbox::of(self.unit).last_words().bytes();
-        words.iter().map(|byte| byte.get()).collect()
+        let words: heapless::Vec<u8, 1024> = words.iter().map(|byte| byte.get()).collect();
+        let mut text = String::new();
+        // An error only means that the rest would not fit on a line anyway.
+        let _ = write!(text, "{}", Lossy(&words));
+        text
     }
 
     /// Whether it was the test's own code that panicked, with `expected` in its message.
     pub fn is_own_panic(&self, expected: &str) -> bool {
-        let words = alloc::format!("{}", Lossy(&self.last_words()));
+        let words = self.last_words();
         let message = words.split_once(": ").map_or("", |(_, message)| message);
         (self.thread, self.death, self.was_busy) == (None, Some(Death::Panic), false)
             && message.contains(expected)
     }
 
+    /// Where a test was when its time ran out.
+    pub fn whereabouts(&self) -> impl Display {
+        fmt::from_fn(|f| {
+            self.thread.map_or(Ok(()), |name| write!(f, ", waiting for thread {name}"))?;
+            self.trace().fmt(f)
+        })
+    }
+
     /// Where it was, for the driver to turn into a function and a line.
-    pub fn trace(&self) -> impl Display {
+    fn trace(&self) -> impl Display {
         fmt::from_fn(|f| {
             write!(f, " [trace {}", self.unit.number())?;
             self.trace.iter().try_for_each(|address| write!(f, " {address:x}"))?;
@@ -86,8 +103,12 @@ impl Display for Obituary {
         }
         let words = self.last_words();
         match (self.death, self.cause) {
-            (Some(Death::Panic), _) => return write!(f, "panicked at {}", Lossy(&words)),
-            (Some(Death::OutOfMemory), _) => write!(f, "exhausted its heap ({})", Lossy(&words)),
+            (Some(Death::Panic), _) if self.roots.iter().any(|root| words.starts_with(root)) => {
+                return write!(f, "panicked at {words}");
+            }
+            // A library's line does not say which of the user's led to it, so the trace follows.
+            (Some(Death::Panic), _) => write!(f, "panicked at {}", from_its_crate(&words)),
+            (Some(Death::OutOfMemory), _) => write!(f, "exhausted its heap ({words})"),
             (Some(Death::Timeout), _) | (_, Cause::Timeout) => f.write_str("ran out of time"),
             (_, Cause::Overrun) => f.write_str("overran its slot's watchdog"),
             (_, Cause::Memory) if self.is_overflow => f.write_str("overflowed its stack"),
@@ -99,4 +120,11 @@ impl Display for Obituary {
         }?;
         self.trace().fmt(f)
     }
+}
+
+/// A panic's words, without the folders above the crate of its file.
+fn from_its_crate(words: &str) -> &str {
+    let place = words.split_once(": ").map_or(words, |(place, _)| place);
+    let above = place.rsplit_once("/src/").and_then(|(folder, _)| folder.rfind('/'));
+    &words[above.map_or(0, |slash| slash + 1)..]
 }

@@ -166,8 +166,8 @@ impl Session {
         (0..=self.plan.system.threads.len()).for_each(|n| self.collect_log(Unit::numbered(n)));
         self.abandon_property();
         if obituary.is_timeout() {
-            let (limit, trace) = (self.time_limit(test), obituary.trace());
-            self.ledger.fail(format_args!("the test ran past its time limit of {limit} s{trace}"));
+            let (limit, place) = (self.time_limit(test), obituary.whereabouts());
+            self.ledger.fail(format_args!("the test ran past its time limit of {limit} s{place}"));
         } else if !test.panic.is_some_and(|expected| obituary.is_own_panic(expected)) {
             self.ledger.fail(format_args!("{obituary}"));
         }

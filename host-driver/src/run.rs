@@ -49,7 +49,7 @@ impl<'a> Run<'a> {
             project,
             image,
             settings,
-            symbols: Symbols { project, image, cache },
+            symbols: Symbols::new(project, image, cache),
             logs: RefCell::default(),
         }
     }

@@ -1,6 +1,7 @@
 //! Turns the addresses of a fault into a function and a line.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::path::Path;
 
 use addr2line::Loader;
@@ -13,18 +14,26 @@ use crate::project::Project;
 const MARK: &str = " [trace ";
 
 pub struct Symbols<'a> {
-    pub project: &'a Project,
-    pub image: &'a Image,
-    pub cache: &'a Cache,
+    project: &'a Project,
+    image: &'a Image,
+    cache: &'a Cache,
+    /// Each unit's debug information, read at its first fault.
+    loaders: Vec<OnceCell<Option<Loader>>>,
 }
 
+#[derive(Clone)]
 struct Frame {
     function: String,
     file: String,
     line: u32,
 }
 
-impl Symbols<'_> {
+impl<'a> Symbols<'a> {
+    pub fn new(project: &'a Project, image: &'a Image, cache: &'a Cache) -> Self {
+        let loaders = image.units.iter().map(|_| OnceCell::new()).collect();
+        Self { project, image, cache, loaders }
+    }
+
     /// A failure's line, with its trace replaced by the innermost place in the user's own code.
     pub fn resolve<'l>(&self, line: &'l str) -> Cow<'l, str> {
         let is_failure = ["TEST | FAIL ", "TEST | INFO  also failed: "]
@@ -42,19 +51,25 @@ impl Symbols<'_> {
     fn locate(&self, trace: &str) -> Option<Frame> {
         let mut words: Vec<_> = trace.split(' ').collect();
         // A line that was cut may end in part of an address.
-        let last = words.pop()?;
-        words.extend(last.strip_suffix(']'));
+        let last = words.pop()?.strip_suffix(']');
+        words.extend(last);
         let (unit, addresses) = words.split_first()?;
-        let loader = Loader::new(self.image.units.get(unit.parse::<usize>().ok()?)?).ok()?;
+        let loader = self.loader(unit.parse().ok()?)?;
         let addresses = addresses.iter().filter_map(|word| u64::from_str_radix(word, 16).ok());
         // A return address lies just past its call.
         let calls = addresses
             .enumerate()
             .map(|(depth, address)| address.saturating_sub(u64::from(depth > 0)));
-        let mut frames: Vec<_> = calls.flat_map(|address| frames(&loader, address)).collect();
-        let innermost =
-            frames.iter().position(|frame| self.is_users(Path::new(&frame.file))).unwrap_or(0);
-        (innermost < frames.len()).then(|| frames.swap_remove(innermost))
+        // The linker leaves the lines of the functions that it discards at address 0.
+        let code = loader.get_section_range(b".text")?;
+        let calls = calls.filter(|address| (code.begin..code.end).contains(address));
+        let mut frames = calls.flat_map(|address| frames(loader, address));
+        let innermost = frames.clone().next().filter(|_| last.is_some());
+        frames.find(|frame| self.is_users(Path::new(&frame.file))).or(innermost)
+    }
+
+    fn loader(&self, unit: usize) -> Option<&Loader> {
+        self.loaders.get(unit)?.get_or_init(|| Loader::new(&self.image.units[unit]).ok()).as_ref()
     }
 
     fn is_users(&self, file: &Path) -> bool {
