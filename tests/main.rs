@@ -2,5 +2,6 @@
 
 mod discovery;
 mod example;
+mod faults;
 mod support;
 mod thread_code;

@@ -62,10 +62,7 @@ package Faults {
 
   // Its watchdog allows it ten seconds.
   part def SlowWorker :> Worker {
-    attribute :>> Compute_Execution_Time {
-      :>> minimum = 1 [ms];
-      :>> maximum = 1000 [ms];
-    }
+    attribute :>> Compute_Execution_Time = 1 [ms] .. 1000 [ms];
     in port hang : EventPort;
   }
 

@@ -22,7 +22,10 @@ impl rust_worker {
         Self::default()
     }
 
-    pub fn initialize<API: rust_worker_Put_Api>(&mut self, _: &mut rust_worker_Application_Api<API>) {
+    pub fn initialize<API: rust_worker_Put_Api>(
+        &mut self,
+        _: &mut rust_worker_Application_Api<API>,
+    ) {
         *self.boxed = 300;
     }
 

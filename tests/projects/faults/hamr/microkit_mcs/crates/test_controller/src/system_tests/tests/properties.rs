@@ -1,4 +1,6 @@
 use super::*;
+use proptest::collection::vec;
+use proptest::strategy::Strategy;
 use proptest::{prop_assert, prop_assume};
 
 /// Has a thread act at levels on both sides of its edge.
@@ -13,6 +15,20 @@ fn search(thread: fn(Act, i32), act: Act) {
     );
     sys_assert!(!passed);
     sees_boot_state();
+}
+
+fn count_attempts<S: Strategy>(strategy: S, case: impl Fn(S::Value)) {
+    let attempts = core::cell::Cell::new(0);
+    run_property(
+        1,
+        || strategy,
+        |input| {
+            attempts.set(attempts.get() + 1);
+            case(input);
+            Ok(())
+        },
+    );
+    harness::line(format_args!("INFO  {} attempts", attempts.get()));
 }
 
 system_tests! {
@@ -54,30 +70,30 @@ system_tests! {
         fn clean() {
             sees_boot_state();
         }
-    }
 
-    suite hang {
-        fn is_shrunk_three_times() {
-            let attempts = core::cell::Cell::new(0);
-            run_property(1, || 50_000..100_000, |level| {
-                attempts.set(attempts.get() + 1);
-                c(Act::Spin, level);
-                Ok(())
-            });
-            harness::line(format_args!("INFO  {} attempts", attempts.get()));
+        fn hang() {
+            count_attempts(50_000..100_000, |level| c(Act::Spin, level));
+        }
+
+        fn long_input() {
+            count_attempts(vec(0..100, 1000), |_| c(Act::WriteNull, EDGE));
         }
     }
 
     suite seed {
         // In effect, only one seed makes it fail.
         fn rarely_fails() {
-            run_property(1, || proptest::strategy::Strategy::no_shrink(0..u64::MAX), |number| {
-                prop_assert!(number != RARE && false, "{}", number);
+            run_property(1, || (0..u64::MAX).no_shrink(), |number| {
+                prop_assert!(number != RARE);
                 Ok(())
             });
+        }
+
+        fn never_fails() {
+            run_property(1, || 0..10, |_| Ok(()));
         }
     }
 }
 
 /// The first number that the end-to-end tests' seed gives.
-const RARE: u64 = 0;
+const RARE: u64 = 5441596435691781150;
