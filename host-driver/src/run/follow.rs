@@ -18,6 +18,11 @@ const MARGIN: Duration = Duration::from_secs(10);
 /// Where a target's output comes from.
 pub trait Console {
     fn receive(&mut self, deadline: Instant) -> Received;
+
+    /// For how long in all this machine's load has kept the target from running.
+    fn time_starved(&self) -> Duration {
+        Duration::ZERO
+    }
 }
 
 pub enum Received {
@@ -37,9 +42,26 @@ pub struct Follower<'a> {
     log: File,
     /// The time limit of a test that has none of its own.
     timeout: Duration,
-    /// When the present wait began, and how long it may last.
-    since: Instant,
+}
+
+/// A wait for the target's next step.
+struct Wait {
     patience: Duration,
+    deadline: Instant,
+    starved: Duration,
+}
+
+impl Wait {
+    fn begin(patience: Duration, console: &impl Console) -> Self {
+        Self { patience, deadline: Instant::now() + patience, starved: console.time_starved() }
+    }
+
+    /// Gives back the time in which the target could not run, and says whether any is left.
+    fn extend(&mut self, console: &impl Console) -> bool {
+        let before = std::mem::replace(&mut self.starved, console.time_starved());
+        self.deadline += self.starved.saturating_sub(before);
+        self.deadline > Instant::now()
+    }
 }
 
 /// The target enforces a test's limit itself, by a clock that runs slow on a loaded machine.
@@ -49,25 +71,18 @@ fn patience(limit: Duration) -> Duration {
 
 impl<'a> Follower<'a> {
     pub fn new(run: &str, timeout: Duration, symbols: &'a Symbols<'a>, log: File) -> Self {
-        Self {
-            judge: Judge::new(Some(run)),
-            symbols,
-            log,
-            timeout,
-            since: Instant::now(),
-            patience: patience(timeout),
-        }
+        Self { judge: Judge::new(Some(run)), symbols, log, timeout }
     }
 
     pub fn follow(mut self, console: &mut impl Console) -> Result<Boot> {
         let mut lines = Lines::default();
+        let mut wait = Wait::begin(patience(self.timeout), console);
         let ending = loop {
-            let deadline = self.since + self.patience;
             // A target that floods the console must meet its deadline too.
-            let received = if Instant::now() > deadline + MARGIN {
+            let received = if Instant::now() > wait.deadline + MARGIN {
                 Received::Nothing
             } else {
-                console.receive(deadline)
+                console.receive(wait.deadline)
             };
             match received {
                 Received::Bytes(bytes) => {
@@ -75,20 +90,25 @@ impl<'a> Follower<'a> {
                         .write_all(&bytes)
                         .into_diagnostic()
                         .wrap_err("cannot write the console log")?;
-                    lines.push(&bytes).iter().for_each(|line| self.see(line));
+                    for line in lines.push(&bytes) {
+                        if let Some(patience) = self.see(&line) {
+                            wait = Wait::begin(patience, console);
+                        }
+                    }
                 }
+                Received::Nothing if wait.extend(console) => {}
                 Received::Nothing if self.is_over() => break Ending::EndOfLog,
                 Received::Nothing => {
                     break Ending::Lost(format!(
                         "the target was silent or stuck for {} s",
-                        self.patience.as_secs()
+                        wait.patience.as_secs()
                     ));
                 }
                 Received::End { is_clean: true, .. } if self.is_over() => break Ending::EndOfLog,
                 Received::End { cause, .. } => break Ending::Lost(cause),
             }
         };
-        lines.finish().inspect(|line| self.see(line));
+        lines.finish().inspect(|line| _ = self.see(line));
         Ok(self.judge.finish(ending))
     }
 
@@ -96,7 +116,8 @@ impl<'a> Follower<'a> {
         self.judge.is_done() || self.judge.has_crashed()
     }
 
-    fn see(&mut self, line: &str) {
+    /// If the line is a step forward, returns how long the next one may take.
+    fn see(&mut self, line: &str) -> Option<Duration> {
         let line = self.symbols.resolve(line);
         let (event, was_over) = (Event::parse(&line), self.is_over());
         self.judge.see(&event);
@@ -105,7 +126,7 @@ impl<'a> Follower<'a> {
             Event::Log { .. } | Event::Fault(_) => output::diagnostic(&line),
             _ => {}
         }
-        let wait = match &event {
+        match &event {
             _ if was_over => None,
             _ if self.is_over() => Some(AFTERMATH),
             Event::Begin(_) | Event::Pass(_) | Event::Fail(_) => Some(patience(self.timeout)),
@@ -114,9 +135,35 @@ impl<'a> Follower<'a> {
                 .and_then(|limit| limit.parse::<u32>().ok())
                 .map(|limit| patience(Duration::from_secs(limit.into()))),
             _ => None,
-        };
-        if let Some(wait) = wait {
-            (self.since, self.patience) = (Instant::now(), wait);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Starved(Duration);
+
+    impl Console for Starved {
+        fn receive(&mut self, _: Instant) -> Received {
+            Received::Nothing
+        }
+
+        fn time_starved(&self) -> Duration {
+            self.0
+        }
+    }
+
+    #[test]
+    fn only_starvation_during_a_wait_extends_it() {
+        let hours = |count: u64| Duration::from_secs(count * 3600);
+        let mut wait = Wait::begin(Duration::ZERO, &Starved(hours(5)));
+        let first = wait.deadline;
+        assert!(!wait.extend(&Starved(hours(5))));
+        for _ in 0..2 {
+            assert!(wait.extend(&Starved(hours(6))));
+            assert_eq!(wait.deadline, first + hours(1));
         }
     }
 }

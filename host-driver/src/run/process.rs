@@ -5,7 +5,7 @@ use std::io::{Read, Seek};
 use std::os::unix::process::CommandExt;
 use std::process::{self, Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use miette::{IntoDiagnostic, Result};
 
@@ -86,6 +86,13 @@ impl Console for Process {
             Err(RecvTimeoutError::Timeout) => Received::Nothing,
             Err(RecvTimeoutError::Disconnected) => self.ending(),
         }
+    }
+
+    /// Linux counts the nanoseconds that a process has spent waiting for a processor.
+    fn time_starved(&self) -> Duration {
+        let counts = std::fs::read_to_string(format!("/proc/{}/schedstat", self.child.id()));
+        let waited = counts.ok().and_then(|counts| counts.split(' ').nth(1)?.parse().ok());
+        Duration::from_nanos(waited.unwrap_or(0))
     }
 }
 
