@@ -148,7 +148,7 @@ impl<V: fmt::Debug> Search<'_, V> {
         let result = (self.test)(input);
         session::with(|session| {
             self.hangs += u32::from(session.status().flags & FLAG_OVERRUN != 0);
-            session.end_case(result)
+            session.end_case(result, seed)
         })
     }
 }
@@ -173,7 +173,7 @@ impl Session {
         Ok(saved.chain([fresh]).collect())
     }
 
-    fn end_case(&mut self, result: TestCaseResult) -> Outcome {
+    fn end_case(&mut self, result: TestCaseResult, seed: Seed) -> Outcome {
         self.collect_log(hyperstep_board::Unit::CONTROLLER);
         // What the system did wrong counts even if the body then rejects the input.
         let outcome = match (result, self.ledger.case.record.is_clean()) {
@@ -184,6 +184,7 @@ impl Session {
         };
         if let Outcome::Failed(_) = outcome {
             self.ledger.simplest.clone_from(&self.ledger.case);
+            self.ledger.simplest.unreported = Some(seed);
         }
         self.ledger.stage = Stage::Test;
         if self.resets || self.status().flags & HALTED != 0 {
@@ -194,21 +195,30 @@ impl Session {
 
     fn report_simplest(&mut self, message: &str, seed: Seed) {
         let ledger = &mut *self.ledger;
-        ledger.simplest.print_lines();
-        ledger.test.absorb(&ledger.simplest.record);
+        ledger.simplest.report_to(&mut ledger.test);
         message.lines().for_each(|line| say!("INFO  {line}"));
         say!("INFO  minimal failing input: {}", ledger.simplest.input);
         say!("INFO  reproduce with {seed}");
     }
 
-    /// Reports the case, if any, in which the test's body died.
+    /// Reports the property, if any, in which the test's body died.
     pub fn abandon_property(&mut self) {
         let ledger = &mut *self.ledger;
-        if let Stage::Case(seed) = ledger.stage {
+        let mut seed = ledger.simplest.unreported;
+        // A death while shrinking may be the panic that the test expects, so it cannot stand in for
+        // the case that was being shrunk.
+        if seed.is_some() {
+            ledger.simplest.report_to(&mut ledger.test);
+            let input = &ledger.simplest.input;
+            ledger.test.fail(Line::new(format_args!("the property had already failed on {input}")));
+        }
+        if let Stage::Case(running) = ledger.stage {
+            seed = Some(running);
             ledger.stage = Stage::Test;
-            ledger.case.print_lines();
-            ledger.test.absorb(&ledger.case.record);
+            ledger.case.report_to(&mut ledger.test);
             say!("INFO  failing input, not shrunk: {}", ledger.case.input);
+        }
+        if let Some(seed) = seed {
             say!("INFO  reproduce with {seed}");
         }
     }

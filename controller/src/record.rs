@@ -4,6 +4,7 @@ use heapless::{Deque, Vec};
 use hyperstep_observers::{Name, Violation};
 
 use crate::line::Line;
+use crate::property::Seed;
 
 /// How many violations `take` can return.
 pub const MAX_RECORDED: usize = 16;
@@ -74,7 +75,7 @@ impl Record {
     }
 
     /// Takes over all that `other` holds.
-    pub fn absorb(&mut self, other: &Self) {
+    fn absorb(&mut self, other: &Self) {
         other.failures.iter().for_each(|reason| self.fail(reason.clone()));
         let count = self.violations.count.saturating_add(other.violations.count);
         other.violations.kept.iter().for_each(|&violation| self.violations.add(violation));
@@ -89,6 +90,8 @@ impl Record {
 pub struct Case {
     pub input: Line,
     pub record: Record,
+    /// Its seed, if it has failed and has yet to be reported.
+    pub unreported: Option<Seed>,
     lines: Vec<Line, 64>,
     lost_lines: usize,
 }
@@ -103,6 +106,13 @@ impl Case {
 
     pub fn hold(&mut self, line: Line) {
         self.lost_lines += usize::from(self.lines.push(line).is_err());
+    }
+
+    /// Prints its lines, and makes all that went wrong in it the test's.
+    pub fn report_to(&mut self, test: &mut Record) {
+        self.print_lines();
+        test.absorb(&self.record);
+        self.unreported = None;
     }
 
     pub fn print_lines(&self) {

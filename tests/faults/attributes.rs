@@ -48,6 +48,19 @@ fn only_the_bodys_own_panic_satisfies_should_panic() {
 }
 
 #[test]
+fn a_panic_while_shrinking_does_not_hide_the_failed_case() {
+    let notes = ["INFO  failing input, not shrunk: *", "INFO  reproduce with *"];
+    let earlier = "FAIL  the property had already failed on 63045";
+    for Runs { plain, .. } in &*RUNS {
+        let test = "attribute::panics_while_shrinking";
+        prints(plain, &format!("{test}_in_the_strategy"), &[notes[1], earlier]);
+        let also = earlier.replace("FAIL  ", "INFO  also failed: ");
+        prints(plain, test, &[notes[0], notes[1], &rust_panic(63045), CRASHED, &also]);
+        passes(plain, "attribute::panics_in_a_case");
+    }
+}
+
+#[test]
 fn assertions_print_their_message_and_both_values() {
     let fail = |text, rest| format!("FAIL  {} {rest}", short_place("attributes.rs", text));
     for Runs { plain, .. } in &*RUNS {

@@ -92,7 +92,7 @@ fn in_the_body() {
 fn the_run_is_trusted_and_only_the_faulty_tests_fail() {
     for Runs { plain, .. } in &*RUNS {
         let (status, line) = verdict(plain);
-        assert!(status == 1 && line.starts_with("FAILED: 48 of 89 tests failed: "), "{plain}");
+        assert!(status == 1 && line.starts_with("FAILED: 50 of 92 tests failed: "), "{plain}");
     }
 }
 

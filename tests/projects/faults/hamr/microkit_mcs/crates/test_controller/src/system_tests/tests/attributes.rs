@@ -1,4 +1,5 @@
 use super::*;
+use proptest::strategy::Strategy;
 
 system_tests! {
     suite attribute {
@@ -60,6 +61,31 @@ system_tests! {
         fn panics_after_a_violation() {
             rust(Act::Misreport, EDGE);
             panic!("too late");
+        }
+
+        #[should_panic]
+        fn panics_while_shrinking() {
+            let is_first = core::cell::Cell::new(true);
+            run_property(1, || 1000..100_000, |level| {
+                assert!(is_first.replace(false));
+                rust(Act::Panic, level);
+                Ok(())
+            });
+        }
+
+        #[should_panic]
+        fn panics_while_shrinking_in_the_strategy() {
+            let is_first = core::cell::Cell::new(true);
+            let once = |level| is_first.replace(false).then_some(level).unwrap();
+            run_property(1, || (1000..100_000).prop_map(once), |_| {
+                proptest::prop_assert!(false);
+                Ok(())
+            });
+        }
+
+        #[should_panic]
+        fn panics_in_a_case() {
+            run_property(1, || 0..10, |_| panic!());
         }
 
         fn asserts_with_a_message() {
