@@ -42,13 +42,15 @@ pub fn clear(connection: usize, consumer: usize) {
 }
 
 /// Makes exactly `value` pending for one consumer, whatever else its batch sets, and in any order.
+///
+/// A data port holds one value for all its consumers, so it is simply written.
 pub fn set<T: Wire + Debug + PartialEq>(connection: usize, consumer: usize, value: Option<T>) {
     session::with(|session| {
         let system = session.plan.system;
         let shared = &system.connections[connection];
         session.batch.retain(|mark| (mark.connection, mark.consumer) != (connection, consumer));
-        let rival =
-            session.batch.iter().find(|mark| mark.connection == connection && mark.has_value);
+        let mut marks = session.batch.iter().filter(|_| shared.is_event);
+        let rival = marks.find(|mark| mark.connection == connection && mark.has_value);
 
         match (value, rival.map(|mark| mark.consumer)) {
             (None, _) => {}

@@ -125,8 +125,12 @@ impl Frame {
     /// Reads the aliases of a thread that has just run.
     pub fn latch(self, thread: usize, at: Position) {
         for alias in self.composition.aliases.iter().filter(|alias| alias.thread == thread) {
-            alias.cell.set(alias.value(self.system, at));
-            alias.cell.stamp().set(0);
+            let value = alias.value(self.system, at);
+            // Sending nothing does not replace an injection: the consumers still receive it.
+            if value.is_some() || alias.cell.stamp().get() == 0 {
+                alias.cell.set(value);
+                alias.cell.stamp().set(0);
+            }
         }
     }
 
