@@ -12,11 +12,57 @@ fn it_passes_on_every_target_with_the_same_lines() {
     }
 }
 
+/// Seeds a bug, runs two tests, and asserts the first violation and the clause that it names.
+#[track_caller]
+fn catches(
+    project: &Project,
+    (file, old, new): (&str, &str, &str),
+    violation: &str,
+    (model, clause, text): (&str, &str, &str),
+) {
+    project.edit(file, old, new);
+    let tests = ["twenty_strained_strokes", "a_clear_discards"];
+    let run = project.test(emulated_target(), &tests).ends(1, "FAILED: ");
+    project.edit(file, new, old);
+
+    let mut lines = run.results().into_iter().skip_while(|line| !line.starts_with("VIOLATION "));
+    assert_eq!(lines.next(), Some(format!("VIOLATION {violation}")), "{run}");
+    let named = format!("INFO  clause {clause} ({}) does not hold", project.place(model, text));
+    assert_eq!(lines.find(|line| line.starts_with("INFO  clause ")), Some(named), "{run}");
+}
+
 #[test]
-fn a_broken_guarantee_is_caught() {
+fn each_kind_of_check_catches_a_seeded_bug() {
+    const IDLE: &str = "api.put_status(Status::Idle);";
     let project = Project::example();
-    project.edit("iv_sensor_app.rs", "pressure <= PRESSURE_LIMIT", "pressure < PRESSURE_LIMIT");
-    let run = project.test(emulated_target(), &[]).ends(1, "FAILED: ").says("sysml/Threads.sysml:");
-    let lines = run.lines_of("dosing::twenty_strained_strokes_stop_the_pump");
-    assert!(lines[0].starts_with("VIOLATION CEP_Post iv_sensor "), "{run}");
+    let command =
+        |motion| format!("{IDLE} api.put_command(Command {{ motion: {motion}, amount: 1 }});");
+    let (push, load) = (command("Motion::Push"), command("Motion::Load"));
+
+    catches(
+        &project,
+        ("ctl_dosing_app.rs", IDLE, "api.put_status(Status::Blocked);"),
+        "IEP_Post ctl_dosing init",
+        ("Threads.sysml", "startsIdle", "guarantee startsIdle"),
+    );
+    catches(
+        &project,
+        ("iv_sensor_app.rs", "pressure <= PRESSURE_LIMIT", "pressure < PRESSURE_LIMIT"),
+        "CEP_Post iv_sensor hp=22 slot=4",
+        ("Threads.sysml", "relieved", "case relieved"),
+    );
+
+    // No contract limits what initialization sends. It reaches the motor unless an order replaces it.
+    catches(
+        &project,
+        ("ctl_dosing_app.rs", IDLE, &push),
+        "CEP_Pre drv_motor hp=0 slot=2",
+        ("Threads.sysml", "withinTravel", "assume withinTravel"),
+    );
+    catches(
+        &project,
+        ("ctl_dosing_app.rs", IDLE, &load),
+        "SysAssert nominal/No_Dose_Is_Lost at after motor hp=0 slot=2",
+        ("Infusion.sysml", "No_Dose_Is_Lost", "after motor:\n            plunger == remaining"),
+    );
 }

@@ -3,5 +3,9 @@
 mod discovery;
 mod example;
 mod faults;
+mod misuse;
+mod rebuild;
+mod refusals;
+mod relay;
 mod support;
 mod thread_code;

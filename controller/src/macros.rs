@@ -20,7 +20,7 @@ use core::fmt::Debug;
 macro_rules! system_tests {
     ($(
         $(#[$attribute:meta])*
-        suite $suite:ident $(($($key:ident = $value:ident),* $(,)?))? { $($tests:tt)* }
+        suite $suite:ident $(($($key:tt = $value:tt),* $(,)?))? { $($tests:tt)* }
     )+) => {
         $(
             $(#[$attribute])*
@@ -124,7 +124,7 @@ macro_rules! __must_be_registered {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __tests {
-    ($prefix:expr; [$($key:ident = $value:ident)*] $($(#[$($attribute:tt)*])* fn $name:ident() $body:block)*) => {
+    ($prefix:expr; [$($key:tt = $value:tt)*] $($(#[$($attribute:tt)*])* fn $name:ident() $body:block)*) => {
         $($crate::__function! { [] $([$($attribute)*])* fn $name() $body })*
 
         #[allow(dead_code)]
@@ -144,34 +144,52 @@ macro_rules! __tests {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __switch {
-    ($key:ident = on) => {
-        $crate::__switch!($key, true)
+    (gumbo = $value:tt) => {
+        crate::system_tests::observe::set_gumbo($crate::__switch!($value))
     };
-    ($key:ident = off) => {
-        $crate::__switch!($key, false)
+    (sysverif = $value:tt) => {
+        crate::system_tests::observe::set_sysverif($crate::__switch!($value))
     };
-    (gumbo, $on:literal) => {
-        crate::system_tests::observe::set_gumbo($on)
+    ($key:tt = $value:tt) => {
+        $crate::__refuse!("a suite's switches are `gumbo` and `sysverif`"; $key)
     };
-    (sysverif, $on:literal) => {
-        crate::system_tests::observe::set_sysverif($on)
+    (on) => {
+        true
     };
-    ($($other:tt)*) => {
-        ::core::compile_error!("a suite's switches are `gumbo` and `sysverif`, each `on` or `off`")
+    (off) => {
+        false
+    };
+    ($value:tt) => {
+        $crate::__refuse!("a switch is `on` or `off`"; $value)
     };
 }
 
-/// A test's function, without the attributes that only the runner knows.
+/// Fails to compile. `compile_error!` can point only at the whole block of tests, so a second
+/// error points at the words.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __refuse {
+    ($rule:literal; $($words:tt)*) => {{
+        ::core::compile_error!(::core::concat!($rule, ", not `", ::core::stringify!($($words)*), "`"));
+        $crate::__refuse!("no such rule" $($words)*)
+    }};
+}
+
+/// A test's function, with those of its attributes that are the compiler's.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __function {
     ([$($kept:tt)*] fn $($function:tt)*) => { $($kept)* fn $($function)* };
-    ($kept:tt [ignore $($_:tt)*] $($rest:tt)*) => { $crate::__function! { $kept $($rest)* } };
-    ($kept:tt [should_panic $($_:tt)*] $($rest:tt)*) => { $crate::__function! { $kept $($rest)* } };
-    ($kept:tt [timeout $($_:tt)*] $($rest:tt)*) => { $crate::__function! { $kept $($rest)* } };
-    ([$($kept:tt)*] $attribute:tt $($rest:tt)*) => {
-        $crate::__function! { [$($kept)* #$attribute] $($rest)* }
+    ([$($kept:tt)*] [cfg $what:tt] $($rest:tt)*) => {
+        $crate::__function! { [$($kept)* #[cfg $what]] $($rest)* }
     };
+    ([$($kept:tt)*] [allow $what:tt] $($rest:tt)*) => {
+        $crate::__function! { [$($kept)* #[allow $what]] $($rest)* }
+    };
+    ([$($kept:tt)*] [expect $what:tt] $($rest:tt)*) => {
+        $crate::__function! { [$($kept)* #[expect $what]] $($rest)* }
+    };
+    ($kept:tt $other:tt $($rest:tt)*) => { $crate::__function! { $kept $($rest)* } };
 }
 
 /// A test's entry in the table, with its attributes applied.
@@ -202,11 +220,10 @@ macro_rules! __entry {
     ($test:expr; [allow $_:tt] $($rest:tt)*) => { $crate::__entry!($test; $($rest)*) };
     ($test:expr; [expect $_:tt] $($rest:tt)*) => { $crate::__entry!($test; $($rest)*) };
     ($test:expr; [$($other:tt)*] $($rest:tt)*) => {
-        ::core::compile_error!(::core::concat!(
-            "a system test takes `#[ignore]`, `#[should_panic]`, `#[timeout(SECS)]` and `#[cfg]`, but not `#[",
-            ::core::stringify!($($other)*),
-            "]`"
-        ))
+        $crate::__refuse!(
+            "a system test takes `#[ignore]`, `#[should_panic]`, `#[timeout(SECS)]` and `#[cfg]`";
+            $($other)*
+        )
     };
 }
 

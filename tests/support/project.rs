@@ -28,16 +28,27 @@ impl Project {
         Self { folder: tempfile::Builder::new().prefix("a project").tempdir().unwrap() }
     }
 
+    /// A copy of a fixture for a `static`, which is never dropped: each run replaces the last one's.
+    pub fn shared_fixture(name: &str) -> Self {
+        let (parent, folder) = (Path::new(env!("CARGO_TARGET_TMPDIR")), format!("shared {name}"));
+        _ = fs::remove_dir_all(parent.join(&folder));
+        let folder = tempfile::Builder::new().prefix(&folder).rand_bytes(0).tempdir_in(parent);
+        Self { folder: folder.unwrap() }.filled_from(&checkout().join("tests/projects").join(name))
+    }
+
     pub fn copy(original: &Path) -> Self {
-        let project = Self::empty();
+        Self::empty().filled_from(original)
+    }
+
+    fn filled_from(self, original: &Path) -> Self {
         let walk = walkdir::WalkDir::new(original).into_iter();
         for entry in walk.filter_entry(|entry| entry.file_name() != "target") {
             let path = entry.unwrap().into_path();
             if path.is_file() {
-                project.write(path.strip_prefix(original).unwrap(), fs::read(&path).unwrap());
+                self.write(path.strip_prefix(original).unwrap(), fs::read(&path).unwrap());
             }
         }
-        project
+        self
     }
 
     pub fn root(&self) -> &Path {
@@ -52,6 +63,15 @@ impl Project {
         let mut found: Vec<_> = paths.filter(|path| path.ends_with(end)).collect();
         assert_eq!(found.len(), 1, "files that end in {end}: {found:?}");
         found.remove(0)
+    }
+
+    /// `<path>:<line>` of the one `text` in a [file](Self::file).
+    pub fn place(&self, file: &str, text: &str) -> String {
+        let path = self.file(file);
+        let whole = fs::read_to_string(&path).unwrap();
+        assert_eq!(whole.matches(text).count(), 1, "occurrences of {text:?} in {file}");
+        let line = 1 + whole[..whole.find(text).unwrap()].matches('\n').count();
+        format!("{}:{line}", path.strip_prefix(self.root()).unwrap().display())
     }
 
     pub fn write(&self, path: impl AsRef<Path>, contents: impl AsRef<[u8]>) {

@@ -1,0 +1,59 @@
+//! Tests that must not compile, or must not pass.
+
+use crate::support::{Outcome, Project};
+
+/// Asserts that an error with this message points at the one `text` in `file`.
+#[track_caller]
+fn assert_error(project: &Project, run: &Outcome, message: &str, file: &str, text: &str) {
+    let place = format!("{}:", project.place(file, text));
+    let lines: Vec<_> = run.stderr.lines().collect();
+    let is_it = |pair: &[&str]| pair[0].contains(message) && pair[1].contains(&place);
+    assert!(lines.windows(2).any(is_it), "no {message:?} at {place} in {run}");
+}
+
+#[test]
+fn each_misuse_of_the_macros_is_named_at_its_line() {
+    let project = Project::fixture("relay");
+    let test = |file| project.test("host", &["--tests", &format!("misuse/{file}")]);
+    let refused = |file, errors: &[(&str, &str)]| {
+        let run = test(file).ends(2, "FAILED: the tests do not compile");
+        errors.iter().for_each(|(message, text)| assert_error(&project, &run, message, file, text));
+    };
+
+    let block = "system_tests! {";
+    let attributes =
+        "a system test takes `#[ignore]`, `#[should_panic]`, `#[timeout(SECS)]` and `#[cfg]`";
+    refused(
+        "words.rs",
+        &[
+            ("a suite's switches are `gumbo` and `sysverif`, not `gumbi`", block),
+            ("no rules expected `gumbi`", "gumbi = off"),
+            ("a switch is `on` or `off`, not `true`", block),
+            ("no rules expected keyword `true`", "gumbo = true"),
+            (&format!("{attributes}, not `test`"), block),
+            ("no rules expected `test`", "#[test]"),
+            (&format!("{attributes}, not `timeout = 5`"), block),
+            ("no rules expected `timeout`", "#[timeout = 5]"),
+            ("no rules expected `argument`", "argument: u8"),
+            ("no rules expected `->`", "-> bool"),
+        ],
+    );
+    refused(
+        "types.rs",
+        &[
+            ("mismatched types", "sys_assert!(1)"),
+            ("missing field `sv_total`", "b_left_PreState"),
+            ("cannot find function `put_c_right_sv_hidden`", "put_c_right_sv_hidden"),
+            ("cannot find function `set_d_clock`", "set_d_clock"),
+            ("a test's timeout is at least 1 second", block),
+        ],
+    );
+    refused("absent.rs", &[("file not found for module `absent_tests`", "system_test_files! {")]);
+
+    let run = test("unregistered.rs").ends(2, "FAILED: the tests do not compile");
+    let message = "these tests would never run: name their file in `system_test_files!`";
+    assert_error(&project, &run, message, "forgotten_tests.rs", block);
+
+    // A name leaves out its file, so two files can make the same one.
+    test("twins.rs").ends(3, "FAILED: ").says("twin is listed");
+}

@@ -1,0 +1,1 @@
+pub mod a_source_app;

@@ -1,0 +1,1 @@
+pub mod b_left_app;

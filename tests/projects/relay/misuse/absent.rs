@@ -1,0 +1,3 @@
+crate::system_test_files! {
+    mod absent_tests;
+}

@@ -1,0 +1,4 @@
+crate::system_test_files! {
+    mod first_tests;
+    mod second_tests;
+}

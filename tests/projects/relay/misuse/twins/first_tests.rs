@@ -1,0 +1,3 @@
+crate::system_tests! {
+    fn twin() {}
+}

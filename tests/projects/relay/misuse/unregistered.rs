@@ -1,0 +1,5 @@
+mod forgotten_tests;
+
+crate::system_tests! {
+    fn registered() {}
+}
