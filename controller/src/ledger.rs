@@ -2,9 +2,11 @@
 
 use core::fmt::Arguments;
 
+use hyperstep_board::Unit;
 use hyperstep_observers::{Expect, Name, Reporter, Violation};
 use hyperstep_scheduler::TestStatus;
 
+use crate::figures::Tally;
 use crate::line::Line;
 use crate::property::Seed;
 use crate::record::{Case, Record};
@@ -38,6 +40,8 @@ pub struct Ledger {
     pub passed: usize,
     pub failed: usize,
     pub init_failed: bool,
+    /// By the index of their thread.
+    pub tallies: heapless::Vec<Tally, { Unit::MAX }>,
     /// The scheduler's status at each level of the archive.
     pub saved: [TestStatus; 2],
     pub expectations: heapless::Vec<Expectation, MAX_EXPECTED>,

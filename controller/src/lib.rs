@@ -26,6 +26,7 @@ extern crate alloc;
 
 pub mod api;
 mod fault;
+mod figures;
 pub mod harness;
 #[doc(hidden)]
 pub mod inspect;

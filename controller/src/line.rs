@@ -83,6 +83,14 @@ macro_rules! say {
 }
 pub(crate) use say;
 
+/// Prints a figure for the driver. It is no result, so it may differ between targets.
+macro_rules! data {
+    ($($format:tt)*) => {
+        $crate::line::Line::new(format_args!("DATA | {}", format_args!($($format)*))).print()
+    };
+}
+pub(crate) use data;
+
 /// Bytes as text, with U+FFFD for what is not UTF-8.
 pub struct Lossy<'a>(pub &'a [u8]);
 

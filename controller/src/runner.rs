@@ -10,6 +10,7 @@ use hyperstep_observers::Expect;
 use hyperstep_scheduler::{FLAG_OVERRUN, FLAG_STOPPED, Slot, Verb};
 
 use crate::fault::Obituary;
+use crate::figures::Tally;
 use crate::ledger::Stage;
 use crate::line::{Line, say};
 use crate::plan::{Plan, Test};
@@ -63,6 +64,7 @@ impl Session {
     fn boot(&mut self, selection: &Selection) {
         self.ledger.stage = Stage::Boot;
         self.load_schedule();
+        self.ledger.tallies.extend(self.plan.system.threads.iter().map(|_| Tally::default()));
         if let Some(run) = self.parameters.get(Key::Run) {
             say!("INFO  run={run}");
         }
@@ -214,6 +216,7 @@ impl Session {
     }
 
     fn finish(&mut self, selection: &Selection) -> ! {
+        self.print_figures();
         let (passed, failed) = (self.ledger.passed, self.ledger.failed);
         let init = if self.ledger.init_failed { "failed" } else { "ok" };
         let more = fmt::from_fn(|f| {

@@ -51,14 +51,22 @@ impl Session {
         let thread = self.plan.system.slots[slot as usize].thread;
         let thread = thread.expect("the scheduler does not park before padding");
         match self.observer.admit(thread, hp, slot, self.ledger) {
-            Admission::Reject => return self.control.request(Verb::Reject, 0, 0),
+            Admission::Reject => {
+                self.ledger.tallies[thread].rejected += 1;
+                return self.control.request(Verb::Reject, 0, 0);
+            }
             Admission::Idle => return self.control.request(Verb::Idle, 0, 0),
             Admission::Dispatch => {}
         }
         let status = self.control.request(Verb::Dispatch, 0, 0);
         self.collect_log(Unit::thread(thread));
         match Obituary::of_last_fault(self.plan) {
-            None => self.observer.complete(thread, hp, slot, self.ledger),
+            None => {
+                let tally = &mut self.ledger.tallies[thread];
+                tally.run += 1;
+                tally.checked += u64::from(self.observer.on.gumbo);
+                self.observer.complete(thread, hp, slot, self.ledger);
+            }
             Some(obituary) => {
                 if obituary.cause == Cause::Overrun {
                     self.observer.overran(thread, hp, self.ledger);

@@ -1,5 +1,6 @@
 //! Boots an image and follows what it prints.
 
+mod figures;
 mod follow;
 pub mod process;
 mod qemu;
@@ -7,7 +8,6 @@ mod seeds;
 mod settings;
 mod trace;
 
-use std::cell::RefCell;
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::Command;
@@ -22,6 +22,7 @@ use crate::cache::Cache;
 use crate::files::{self, About};
 use crate::output::status;
 use crate::project::Project;
+use figures::Figures;
 use follow::Follower;
 use process::Process;
 use trace::Symbols;
@@ -35,7 +36,9 @@ pub struct Run<'a> {
     image: &'a Image,
     settings: &'a Settings,
     symbols: Symbols<'a>,
-    logs: RefCell<Vec<PathBuf>>,
+    /// The console log of each boot so far.
+    pub logs: Vec<PathBuf>,
+    pub figures: Figures,
 }
 
 impl<'a> Run<'a> {
@@ -50,17 +53,13 @@ impl<'a> Run<'a> {
             image,
             settings,
             symbols: Symbols::new(project, image, cache),
-            logs: RefCell::default(),
+            logs: Vec::new(),
+            figures: Figures::default(),
         }
     }
 
-    /// The console log of each boot so far.
-    pub fn logs(&self) -> Vec<PathBuf> {
-        self.logs.borrow().clone()
-    }
-
     /// Boots again for the tests that remain, whenever the target is lost in one.
-    pub fn boot_until_done(&self) -> Result<Vec<Boot>> {
+    pub fn boot_until_done(&mut self) -> Result<Vec<Boot>> {
         let mut boots: Vec<Boot> = Vec::new();
         loop {
             let boot = self.boot(boots.iter().map(|boot| boot.tests().len()).sum())?;
@@ -77,7 +76,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn boot(&self, skip: usize) -> Result<Boot> {
+    fn boot(&mut self, skip: usize) -> Result<Boot> {
         let id = format!("{:016x}", fastrand::u64(..));
         let bootable = self.image.with_parameters(&self.settings.parameters(&id, skip))?;
         let command = match self.image.target.is_host() {
@@ -87,10 +86,11 @@ impl<'a> Run<'a> {
         let log = self.create_log(&id)?;
         let name = if self.image.target.is_host() { "the test process" } else { "QEMU" };
         let mut process = Process::start(&command, name)?;
-        Follower::new(&id, self.settings.timeout(), &self.symbols, log).follow(&mut process)
+        Follower::new(&id, self.settings.timeout(), &self.symbols, &mut self.figures, log)
+            .follow(&mut process)
     }
 
-    fn create_log(&self, id: &str) -> Result<File> {
+    fn create_log(&mut self, id: &str) -> Result<File> {
         let folder = self.project.output().join("logs");
         files::create_folder(&folder)?;
         let mut old = files::children(&folder);
@@ -99,7 +99,7 @@ impl<'a> Run<'a> {
         });
         old.iter().skip(KEPT_LOGS).for_each(|log| _ = fs::remove_file(log));
         let path = folder.join(format!("{id}.log"));
-        self.logs.borrow_mut().push(path.clone());
+        self.logs.push(path.clone());
         File::create(&path).about("create", &path)
     }
 }

@@ -46,3 +46,11 @@ fn a_filter_that_matches_nothing_fails() {
     let run = run(&RELAY, &[], &["no such test"]).ends(1, "FAILED: no test");
     run.says("DONE  matched=0 passed=0 failed=0 init=ok");
 }
+
+#[test]
+fn a_run_counts_its_dispatches() {
+    // Two hyperperiods of four threads, with one rejection if the checks are on.
+    let test = ["an_injection_outlasts_a_rejection"];
+    run(&RELAY, &[], &test).says("Dispatches 7 run, 7 checked, 1 rejected");
+    run(&RELAY, &[("GUMBO_CHECKS", "off")], &test).says("Dispatches 8 run, 0 checked, 0 rejected");
+}

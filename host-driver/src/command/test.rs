@@ -30,19 +30,22 @@ pub fn run(args: &TestArgs) -> Result<Verdict> {
     settings.replay(&seeds.load()?);
 
     let image = build::build(&project, &target, &cache)?;
-    let run = Run::new(&project, &image, &settings, &cache);
+    let mut run = Run::new(&project, &image, &settings, &cache);
     let boots = run.boot_until_done()?;
     let verdict = match &boots[..] {
         [only] if args.list => only.listing(),
         boots => resumed(boots),
     };
 
+    if !args.list {
+        run.figures.print();
+    }
     seeds.keep(boots.iter().flat_map(Boot::tests))?;
     if args.save_seeds {
         seeds.save()?;
     }
     if verdict.status() != Status::Passed {
-        run.logs().iter().for_each(|log| status("Console log", log.display()));
+        run.logs.iter().for_each(|log| status("Console log", log.display()));
     }
     Ok(verdict)
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use hyperstep_verdict::{Boot, Ending, Event, Judge, Lines};
 use miette::{IntoDiagnostic, Result, WrapErr};
 
+use super::figures::Figures;
 use super::trace::Symbols;
 use crate::output;
 
@@ -39,6 +40,7 @@ pub enum Received {
 pub struct Follower<'a> {
     judge: Judge,
     symbols: &'a Symbols<'a>,
+    figures: &'a mut Figures,
     log: File,
     /// The time limit of a test that has none of its own.
     timeout: Duration,
@@ -70,8 +72,14 @@ fn patience(limit: Duration) -> Duration {
 }
 
 impl<'a> Follower<'a> {
-    pub fn new(run: &str, timeout: Duration, symbols: &'a Symbols<'a>, log: File) -> Self {
-        Self { judge: Judge::new(Some(run)), symbols, log, timeout }
+    pub fn new(
+        run: &str,
+        timeout: Duration,
+        symbols: &'a Symbols<'a>,
+        figures: &'a mut Figures,
+        log: File,
+    ) -> Self {
+        Self { judge: Judge::new(Some(run)), symbols, figures, log, timeout }
     }
 
     pub fn follow(mut self, console: &mut impl Console) -> Result<Boot> {
@@ -124,6 +132,7 @@ impl<'a> Follower<'a> {
         match &event {
             event if event.is_result() => output::result(&line),
             Event::Log { .. } | Event::Fault(_) => output::diagnostic(&line),
+            Event::Data(figure) => self.figures.add(figure),
             _ => {}
         }
         match &event {

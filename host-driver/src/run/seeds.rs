@@ -53,11 +53,6 @@ impl From<Seed> for String {
 /// By the name of their test.
 pub type SavedSeeds = BTreeMap<String, BTreeSet<Seed>>;
 
-#[derive(Deserialize)]
-struct Versioned {
-    version: u32,
-}
-
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SeedFile {
@@ -78,14 +73,7 @@ fn read(path: &Path) -> Result<SavedSeeds> {
     if !path.exists() {
         return Ok(SavedSeeds::new());
     }
-    let Versioned { version } = files::read_toml(path)?;
-    if version != VERSION {
-        bail!(
-            "{} has version {version}, and this Hyperstep reads version {VERSION}",
-            path.display()
-        );
-    }
-    let SeedFile { seeds, .. } = files::read_toml(path)?;
+    let SeedFile { seeds, .. } = files::read_versioned(path, VERSION)?;
     if let Some(name) = seeds.keys().find(|name| name.contains('\0')) {
         bail!("{} has seeds for {name:?}, which is no test's name", path.display());
     }

@@ -6,6 +6,7 @@ use crate::lines::MAX_LINE;
 
 pub(crate) const RESULT_PREFIX: &str = "TEST | ";
 const LOG_PREFIX: &str = "LOG  | ";
+const DATA_PREFIX: &str = "DATA | ";
 const NOT_SELECTED: &str = " (not selected)";
 const MAX_NAME: usize = 1024;
 
@@ -40,6 +41,8 @@ pub enum Event {
         /// What it printed.
         text: String,
     },
+    /// A figure that the controller measured. It is no result.
+    Data(String),
     /// A boot banner.
     Boot(Stage),
     /// A fault that nothing contained.
@@ -62,13 +65,19 @@ impl Event {
                 .unwrap_or(("", rest));
             Self::Log { source: source.to_owned(), text: text.to_owned() }
         } else {
-            Self::boot_or_fault(line).unwrap_or_else(|| Self::Other(line.to_owned()))
+            Self::boot_or_fault(line).unwrap_or_else(|| match line.strip_prefix(DATA_PREFIX) {
+                Some(figure) => Self::Data(figure.to_owned()),
+                None => Self::Other(line.to_owned()),
+            })
         }
     }
 
     /// Whether the line starts with `TEST | `.
     pub fn is_result(&self) -> bool {
-        !matches!(self, Self::Log { .. } | Self::Boot(_) | Self::Fault(_) | Self::Other(_))
+        !matches!(
+            self,
+            Self::Log { .. } | Self::Data(_) | Self::Boot(_) | Self::Fault(_) | Self::Other(_)
+        )
     }
 
     pub(crate) fn boot_or_fault(line: &str) -> Option<Self> {

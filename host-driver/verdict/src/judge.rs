@@ -55,7 +55,7 @@ impl Judge {
     pub fn see(&mut self, event: &Event) {
         self.has_output = true;
         match event {
-            Event::Log { .. } => {}
+            Event::Log { .. } | Event::Data(_) => {}
             Event::Other(line) => self.has_mid_line_result |= line.contains(RESULT_PREFIX),
             Event::Boot(stage) => self.see_banner(*stage),
             Event::Fault(fault) => self.see_fault(fault),
@@ -170,7 +170,11 @@ impl Judge {
                 self.see_note(note);
                 Ok(())
             }
-            Event::Log { .. } | Event::Boot(_) | Event::Fault(_) | Event::Other(_) => Ok(()),
+            Event::Log { .. }
+            | Event::Data(_)
+            | Event::Boot(_)
+            | Event::Fault(_)
+            | Event::Other(_) => Ok(()),
         }
     }
 
