@@ -17,6 +17,7 @@ pub fn checkout() -> PathBuf {
 }
 
 /// Says that the running test, or a part of it, could not run. It goes past the harness's capture.
+#[expect(clippy::explicit_write, reason = "the harness captures `eprintln!`")]
 pub fn skipped(why: &str) {
     let test = std::thread::current();
     writeln!(std::io::stderr(), "SKIPPED {}: {why}", test.name().unwrap_or("a test")).unwrap();

@@ -87,9 +87,10 @@ impl Glue<'_> {
         let is_constrained = |ty: Type| self.layout.facts(ty).is_constrained();
         layout::threads(system).any(|id| {
             let (thread, contract) = (&system[id], &system[id].contract);
-            !(contract.integration.is_empty() && contract.initialize.is_empty())
-                || !(clauses::assumes(system, id).is_empty()
-                    && clauses::guarantees(system, id).is_empty())
+            !contract.integration.is_empty()
+                || !contract.initialize.is_empty()
+                || !clauses::assumes(system, id).is_empty()
+                || !clauses::guarantees(system, id).is_empty()
                 || thread.ports.iter().map(layout::payload).any(is_constrained)
                 || thread.state.iter().map(|state| state.ty).any(is_constrained)
         })

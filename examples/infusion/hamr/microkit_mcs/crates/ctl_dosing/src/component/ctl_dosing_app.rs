@@ -64,10 +64,7 @@ impl ctl_dosing {
     fn load(&mut self, order: Order) -> Command {
         self.rate = order.rate;
         self.remaining = order.volume;
-        Command {
-            motion: Motion::Load,
-            amount: order.volume,
-        }
+        Command { motion: Motion::Load, amount: order.volume }
     }
 
     fn push(&mut self, bolus: bool) -> Command {
@@ -78,9 +75,6 @@ impl ctl_dosing {
         }
         let amount = wanted.min(self.remaining);
         self.remaining -= amount;
-        Command {
-            motion: Motion::Push,
-            amount,
-        }
+        Command { motion: Motion::Push, amount }
     }
 }

@@ -40,11 +40,7 @@ impl iv_sensor {
             }
         }
 
-        api.put_line(if self.strain < STRAIN_LIMIT {
-            Line::Clear
-        } else {
-            Line::Occluded
-        });
+        api.put_line(if self.strain < STRAIN_LIMIT { Line::Clear } else { Line::Occluded });
     }
 
     pub fn notify(&mut self, channel: microkit_channel) {

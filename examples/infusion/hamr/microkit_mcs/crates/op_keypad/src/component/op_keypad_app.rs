@@ -8,10 +8,7 @@ const SCRIPT_FRAMES: u32 = 100;
 const ORDER_FRAME: u32 = 0;
 const BOLUS_FRAME: u32 = 50;
 
-const ROUTINE_ORDER: Order = Order {
-    rate: 2,
-    volume: 150,
-};
+const ROUTINE_ORDER: Order = Order { rate: 2, volume: 150 };
 
 #[derive(Default)]
 pub struct op_keypad {

@@ -300,17 +300,11 @@ fn order(rate: i32, volume: i32) -> Order {
 }
 
 fn load(amount: i32) -> Command {
-    Command {
-        motion: Motion::Load,
-        amount,
-    }
+    Command { motion: Motion::Load, amount }
 }
 
 fn push(amount: i32) -> Command {
-    Command {
-        motion: Motion::Push,
-        amount,
-    }
+    Command { motion: Motion::Push, amount }
 }
 
 fn panel(lamp: Lamp, bars: i32) -> Panel {
