@@ -55,5 +55,5 @@ fn each_misuse_of_the_macros_is_named_at_its_line() {
     assert_error(&project, &run, message, "forgotten_tests.rs", block);
 
     // A name leaves out its file, so two files can make the same one.
-    test("twins.rs").ends(3, "FAILED: ").says("twin is listed");
+    test("twins.rs").ends(3, "FAILED: ").says("two tests have the same name, twin");
 }

@@ -43,7 +43,7 @@ fn exact_matches_whole_names() {
 
 #[test]
 fn a_filter_that_matches_nothing_fails() {
-    let run = run(&RELAY, &[], &["no such test"]).ends(1, "FAILED: no test");
+    let run = run(&RELAY, &[], &["no such test"]).ends(1, "FAILED: the filter matched no test");
     run.says("DONE  matched=0 passed=0 failed=0 init=ok");
 }
 

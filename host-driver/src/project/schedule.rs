@@ -154,7 +154,7 @@ mod tests {
 
     #[test]
     fn python_is_read_through_its_names_and_without_its_comments() {
-        let text = "  channel_a = 3\r\n  pad = (0, 1_000, False)\n  a = (channel_a, 50, True) # a\n\
+        let text = "  channel_a = 3\r\n  pad = (0, 1_000, False)\n  a = (channel_a, 50, True) # a\n  \
                     user_schedule = schedule(\n pad,\n # a,\n (2, 7), a,\n)\n";
         assert_eq!(from_python(text).unwrap(), [(0, 1000), (2, 7), (3, 50)]);
     }
