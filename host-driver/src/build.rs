@@ -10,6 +10,7 @@
 
 mod c;
 mod cargo;
+pub mod editor;
 mod image;
 mod link;
 mod namespace;
@@ -47,6 +48,31 @@ struct Build<'a> {
 
 pub fn build(project: &Project, target: &Target, cache: &Cache) -> Result<Image> {
     let started = Instant::now();
+    with_build(project, target, cache, |build| {
+        let tools = c::Toolchain::find(build)?;
+        let libraries = build.compile_rust()?;
+        let units = build.gather_units(&tools, &libraries)?;
+        let image = build.link(&tools, &units, &libraries)?;
+        build.progress.status(
+            "Finished",
+            format_args!("the image in {:.2} s", started.elapsed().as_secs_f64()),
+        );
+        Ok(image)
+    })
+}
+
+/// Generates the Rust that editors read, and compiles nothing.
+pub fn describe(project: &Project, cache: &Cache) -> Result<()> {
+    with_build(project, &Target::Host, cache, |build| build.describe_rust())
+}
+
+/// Does `work` while no other run builds the project.
+fn with_build<T>(
+    project: &Project,
+    target: &Target,
+    cache: &Cache,
+    work: impl FnOnce(&Build<'_>) -> Result<T>,
+) -> Result<T> {
     let output = project.output();
     let folder = output.join(target.key());
     files::create_folder(&folder)?;
@@ -74,12 +100,5 @@ pub fn build(project: &Project, target: &Target, cache: &Cache) -> Result<Image>
         progress: Progress::start("building"),
     };
 
-    let tools = c::Toolchain::find(&build)?;
-    let libraries = build.compile_rust()?;
-    let units = build.gather_units(&tools, &libraries)?;
-    let image = build.link(&tools, &units, &libraries)?;
-    build
-        .progress
-        .status("Finished", format_args!("the image in {:.2} s", started.elapsed().as_secs_f64()));
-    Ok(image)
+    work(&build)
 }

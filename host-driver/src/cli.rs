@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 use crate::target::TargetName;
 
 /// Which binary was run.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, ValueEnum)]
 pub enum Program {
     /// `hyperstep`.
     Hyperstep,
@@ -16,6 +16,13 @@ pub enum Program {
 }
 
 impl Program {
+    pub(crate) fn grammar(self) -> clap::Command {
+        match self {
+            Self::Hyperstep => Cli::command(),
+            Self::RunTests => RunTests::command(),
+        }
+    }
+
     pub(crate) fn parse(self) -> Cli {
         match self {
             Self::Hyperstep => Cli::parse(),
@@ -76,6 +83,23 @@ pub(crate) enum Command {
     },
     /// Install sdfgen and the Rust target, and store a Microkit SDK
     Setup(SetupArgs),
+    /// Start a project in an empty folder, or add tests to a HAMR project
+    Init(ProjectArgs),
+    /// Say what is missing, and how to install it. The exit status is 1 if anything is
+    Doctor {
+        /// Check only what this target needs
+        #[arg(long, default_value = "sel4")]
+        target: TargetName,
+        /// The Microkit SDK
+        #[arg(long, value_name = "PATH")]
+        sdk: Option<PathBuf>,
+    },
+    /// Print a shell's completion script
+    Completions {
+        shell: clap_complete::Shell,
+        #[arg(default_value = "hyperstep")]
+        program: Program,
+    },
 }
 
 #[derive(Args)]
@@ -143,6 +167,15 @@ pub(crate) struct BuildArgs {
 #[derive(Args)]
 pub(crate) struct SetupArgs {
     /// Store a copy of this unpacked Microkit SDK, for later runs to find
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["download_sdk", "mirror", "sha256"])]
     pub sdk: Option<PathBuf>,
+    /// Download the SDK of the Microkit 2.3.0 release, check it and store it
+    #[arg(long)]
+    pub download_sdk: bool,
+    /// The folder that has the release's archives [default: the release on GitHub]
+    #[arg(long, value_name = "URL", requires = "download_sdk")]
+    pub mirror: Option<String>,
+    /// The sum that the archive must have [default: the built-in one]
+    #[arg(long, value_name = "HEX", requires = "download_sdk", value_parser = crate::sdk::parse_sum)]
+    pub sha256: Option<String>,
 }

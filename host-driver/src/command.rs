@@ -1,6 +1,9 @@
 //! One module for each command.
 
 mod check;
+mod completions;
+mod doctor;
+mod init;
 mod setup;
 mod test;
 mod verdict;
@@ -21,6 +24,9 @@ pub fn run(cli: Cli) -> Result<Status> {
         Command::Check(args) => check::run(&args).map(|()| Status::Passed),
         Command::Verdict { log } => verdict::run(&log).map(conclude),
         Command::Setup(args) => setup::run(&args).map(|()| Status::Passed),
+        Command::Init(args) => init::run(&args).map(|()| Status::Passed),
+        Command::Doctor { target, sdk } => doctor::run(target, sdk.as_deref()),
+        Command::Completions { shell, program } => Ok(completions::run(shell, program)),
     }
 }
 

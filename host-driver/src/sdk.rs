@@ -1,15 +1,20 @@
 //! The Microkit SDK.
 
+mod download;
+mod store;
+
 use std::env;
 use std::path::{Path, PathBuf};
 
+pub use download::{download, parse_sum};
 use miette::{Result, WrapErr, bail};
+pub use store::store_copy;
 
 use crate::cache::Cache;
 use crate::files;
 
-pub const HOW_TO_GET_ONE: &str =
-    "unpack the SDK of the Microkit 2.3.0 release, then run `hyperstep setup --sdk PATH`";
+pub const HOW_TO_GET_ONE: &str = "run `hyperstep setup --download-sdk`, or unpack the SDK of the \
+    Microkit 2.3.0 release and run `hyperstep setup --sdk PATH`";
 
 /// An SDK of a version that Hyperstep works with.
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! The programs that Hyperstep runs: finding them, and reporting their failures.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use miette::{Result, bail, miette};
@@ -45,6 +45,13 @@ impl Tool {
 pub fn python(cache: &Cache) -> Result<PathBuf> {
     let own = cache.python().join("bin/python");
     if own.exists() { Ok(own) } else { PYTHON.find() }
+}
+
+pub fn has_sdfgen(python: &Path) -> bool {
+    let check = format!(
+        "import sdfgen, importlib.metadata as m; raise SystemExit(m.version('sdfgen') != '{SDFGEN_VERSION}')"
+    );
+    run(Command::new(python).args(["-c", &check]), "looking for sdfgen").is_ok()
 }
 
 /// What a program that succeeded has printed.

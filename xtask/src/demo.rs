@@ -9,8 +9,8 @@ use crate::packages;
 
 const HOW_TO_GET_AN_SDK: &str = "\
 note: no Microkit SDK was found, so the demo runs on the `bare` target: aarch64 with no kernel.
-      To run it on seL4, unpack the SDK of the Microkit 2.3.0 release, then:
-          cargo run --release --bin hyperstep -- setup --sdk PATH";
+      To run it on seL4, first:
+          cargo run --release --bin hyperstep -- setup --download-sdk";
 
 pub fn run(sh: &Shell) -> Result<()> {
     packages::ensure(sh, packages::ALL)?;

@@ -3,6 +3,7 @@
 //! Each one installs what it lacks, so a fresh checkout needs only Rust.
 
 mod demo;
+mod dist;
 mod lint;
 mod packages;
 mod test;
@@ -22,6 +23,8 @@ use xshell::Shell;
 enum Task {
     /// Run the example's tests under QEMU
     Demo,
+    /// Pack the release binaries into a tarball in target/dist
+    Dist,
     /// Check the formatting and lints of all Rust, Python and C
     Lint,
     /// Run the linters, then every test
@@ -49,6 +52,7 @@ fn run(task: Task) -> Result<()> {
 
     match task {
         Task::Demo => demo::run(&sh),
+        Task::Dist => dist::run(&sh),
         Task::Lint => lint::run(&sh),
         Task::Test => test::run(&sh),
     }

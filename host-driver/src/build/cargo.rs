@@ -25,7 +25,7 @@ use crate::tool::{self, CARGO, RUSTC};
 pub struct Rustc {
     /// What `rustc -vV` says.
     version: String,
-    sysroot: PathBuf,
+    pub sysroot: PathBuf,
 }
 
 impl Rustc {
@@ -63,6 +63,7 @@ impl Build<'_> {
         let output = self.project.output().join("rust");
         let namespace = self.namespace(&output)?;
         let workspace = Workspace::write(self, &namespace.prefix)?;
+        self.update_editor(&workspace, &rustc);
 
         let threads = self.project.threads.iter().enumerate().map(|(index, code)| match code {
             Code::Rust(..) => thread_member(self.project, ThreadId(index)),
@@ -117,7 +118,7 @@ impl Build<'_> {
 
     /// Cargo goes by times. If a source has changed and its time would not tell Cargo so, as when
     /// a backup is moved back, the project's crates start afresh.
-    fn namespace(&self, output: &Path) -> Result<Namespace> {
+    pub(super) fn namespace(&self, output: &Path) -> Result<Namespace> {
         let stamps = files::children(output)
             .into_iter()
             .filter(|file| file.extension().is_some_and(|end| end == "stamp"));

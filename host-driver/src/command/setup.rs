@@ -1,17 +1,15 @@
 //! `hyperstep setup`.
 
-use std::fs;
-use std::path::Path;
 use std::process::Command;
 
 use miette::Result;
 
 use crate::build::Rustc;
-use crate::cache::{self, Cache};
+use crate::cache::Cache;
 use crate::cli::SetupArgs;
-use crate::files::{self, About};
+use crate::files;
 use crate::output::status;
-use crate::sdk::Sdk;
+use crate::sdk::{self, Sdk};
 use crate::target::AARCH64;
 use crate::tool::{self, PYTHON, SDFGEN_VERSION};
 
@@ -19,35 +17,13 @@ pub fn run(args: &SetupArgs) -> Result<()> {
     let cache = Cache::open()?;
     let _lock = files::lock(&cache.folder().join("setup.lock"))?;
     if let Some(folder) = &args.sdk {
-        store(&Sdk::open(folder)?, &cache)?;
+        sdk::store_copy(&Sdk::open(folder)?, &cache)?;
+    }
+    if args.download_sdk {
+        sdk::download(args.mirror.as_deref(), args.sha256.as_deref(), &cache)?;
     }
     install_rust_target(&cache)?;
     install_sdfgen(&cache)
-}
-
-fn store(sdk: &Sdk, cache: &Cache) -> Result<()> {
-    let (home, fresh) = (cache.sdk(), cache.folder().join("sdk.new"));
-    _ = fs::remove_dir_all(&fresh);
-    cache::install(&fresh, |draft| copy_folder(&sdk.folder, draft))?;
-    if home.exists() {
-        fs::remove_dir_all(&home).about("replace", &home)?;
-    }
-    fs::rename(&fresh, &home).about("create", &home)?;
-    status("Stored", format_args!("Microkit {} in {}", sdk.version, home.display()));
-    Ok(())
-}
-
-fn copy_folder(from: &Path, to: &Path) -> Result<()> {
-    for entry in walkdir::WalkDir::new(from).follow_links(true) {
-        let entry = entry.about("read", from)?;
-        let copy = to.join(entry.path().strip_prefix(from).expect("the walk stays inside"));
-        if entry.file_type().is_dir() {
-            files::create_folder(&copy)?;
-        } else {
-            fs::copy(entry.path(), &copy).about("copy", entry.path())?;
-        }
-    }
-    Ok(())
 }
 
 fn install_rust_target(cache: &Cache) -> Result<()> {
@@ -64,18 +40,20 @@ fn install_rust_target(cache: &Cache) -> Result<()> {
 }
 
 fn install_sdfgen(cache: &Cache) -> Result<()> {
-    let python = || Command::new(cache.python().join("bin/python"));
-    let has_it = format!(
-        "from importlib.metadata import version; assert version('sdfgen') == '{SDFGEN_VERSION}'"
-    );
-    if tool::run(python().args(["-c", &has_it]), "looking for sdfgen").is_err() {
+    let python = cache.python().join("bin/python");
+    if !tool::has_sdfgen(&python) {
         status("Installing", format_args!("sdfgen {SDFGEN_VERSION}"));
         tool::run(
             PYTHON.command()?.args(["-m", "venv", "--clear"]).arg(cache.python()),
             "making a Python environment",
         )?;
         tool::run(
-            python().args(["-m", "pip", "install", &format!("sdfgen=={SDFGEN_VERSION}")]),
+            Command::new(python).args([
+                "-m",
+                "pip",
+                "install",
+                &format!("sdfgen=={SDFGEN_VERSION}"),
+            ]),
             "installing sdfgen",
         )?;
     }

@@ -54,6 +54,11 @@ impl Site {
         Ok(Self { root, start, manifest })
     }
 
+    /// Whether it has a manifest or a tree.
+    pub fn is_project(&self) -> bool {
+        is_root(&self.root)
+    }
+
     /// A path as it is shown to the user.
     pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
         match path.strip_prefix(&self.root) {

@@ -1,0 +1,81 @@
+//! `hyperstep init`. It only ever creates files.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use miette::{Result, bail};
+
+use crate::build::{self, editor};
+use crate::cache::Cache;
+use crate::cli::ProjectArgs;
+use crate::files::{self, About};
+use crate::output::status;
+use crate::project::{Project, Site};
+
+macro_rules! starter {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("../../../examples/starter/", $name)))),*]
+    };
+}
+
+/// The manifest is last, so that a folder is a project only once it is whole.
+const STARTER: [(&str, &str); 5] =
+    starter!("sysml/CarPark.sysml", "src/counter.rs", "src/sign.c", "tests.rs", "hyperstep.toml");
+const FIRST_TESTS: &str = include_str!("first_tests.rs.in");
+
+pub fn run(args: &ProjectArgs) -> Result<()> {
+    let here = files::canonical(Path::new("."))?;
+    let mut entries = files::children(&here);
+    entries.retain(|entry| !files::name(entry).starts_with('.'));
+    let names_a_part = !args.model.is_empty() || args.tree.is_some() || args.system.is_some();
+    if !names_a_part && (entries.is_empty() || !Site::find(args)?.is_project()) {
+        start(&here, &entries)?;
+    }
+
+    let site = Site::find(args)?;
+    if let Some(named) = site.manifest.tests.as_ref().filter(|file| !file.exists()) {
+        create(&site.root, site.relative(named), FIRST_TESTS)?;
+    }
+    let mut project = Project::open(&site, None)?;
+    if project.tests.is_none() {
+        project.tests = Some(create(&site.root, Path::new("tests.rs"), FIRST_TESTS)?);
+    }
+    editor::link(&project)?;
+    build::describe(&project, &Cache::open()?)?;
+    status("Ready", "for `run-tests`");
+    Ok(())
+}
+
+/// Writes the starter project, unless any of it would mix with what is there.
+fn start(folder: &Path, entries: &[PathBuf]) -> Result<()> {
+    let is_model = |name: &String| {
+        ["sysml", "aadl"].iter().any(|kind| name.starts_with(kind) || name.ends_with(kind))
+    };
+    let names = || entries.iter().map(|entry| files::name(entry));
+    if let Some(model) = names().find(is_model) {
+        bail!(
+            help = "generate the tree with HAMR, or name each thread's code in a hyperstep.toml",
+            "there is a model here ({model}), but no hamr/microkit*/ and no hyperstep.toml"
+        );
+    }
+    let is_taken =
+        |name: &String| STARTER.iter().any(|(file, _)| Path::new(file).starts_with(name));
+    if let Some(name) = names().find(is_taken) {
+        bail!(
+            help = "run `hyperstep init` in an empty folder, or in a HAMR project",
+            "a new project needs the name {name}, which is taken here"
+        );
+    }
+    STARTER.iter().try_for_each(|(name, text)| create(folder, Path::new(name), text).map(drop))
+}
+
+fn create(root: &Path, name: &Path, text: &str) -> Result<PathBuf> {
+    let path = root.join(name);
+    files::create_folder(path.parent().unwrap_or(root))?;
+    File::create_new(&path)
+        .and_then(|mut file| file.write_all(text.as_bytes()))
+        .about("create", &path)?;
+    status("Created", name.display());
+    Ok(path)
+}
