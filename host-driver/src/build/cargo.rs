@@ -213,6 +213,13 @@ impl Build<'_> {
             match (serde_json::from_str(&line), line.trim_start().split_once(' ')) {
                 (Ok(Message::CompilerMessage(found)), _) => {
                     let is_error = found.message.level == DiagnosticLevel::Error;
+                    if culprit.is_none()
+                        && let Some(error) = self.no_tests(&found.message.message)
+                    {
+                        self.progress.diagnostic(&error);
+                        culprit = Some(found.target.name);
+                        continue;
+                    }
                     let is_users = found
                         .message
                         .spans
@@ -233,6 +240,19 @@ impl Build<'_> {
             }
         }
         Ok(culprit)
+    }
+
+    /// The user's words for the error that a tests file gets when it has neither macro.
+    fn no_tests(&self, message: &str) -> Option<String> {
+        let module = message.strip_prefix("cannot find value `__TESTS` in module ")?;
+        let file = self.project.relative(self.project.tests.as_deref()?).display();
+        let what = match module {
+            "`crate::system_tests::tests`" => file.to_string(),
+            _ => format!("the module {module} of {file}"),
+        };
+        Some(format!(
+            "error: {what} has no tests: declare them in `system_tests! {{ fn NAME() {{ }} }}`, or name their files in `system_test_files!`"
+        ))
     }
 
     fn is_users(&self, file: &Path) -> bool {
