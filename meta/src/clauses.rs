@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use hyperstep_model::{
-    BinaryOp, Clause, Compute, Expr, ExprKind, FunctionId, PortId, StateId, System, ThreadId, Type,
-    Variable,
+    BinaryOp, Clause, Compute, Expr, ExprKind, FunctionId, PortId, Quantified, Shape, StateId,
+    System, ThreadId, Type, Variable,
 };
 
 use crate::layout;
@@ -105,8 +105,8 @@ fn frame_clause(system: &System, state: StateId) -> Option<Clause> {
     let first = sections().find_map(|(_, section)| section.modifies.as_ref())?;
     let location = first.location.as_ref().unwrap_or(&system[state.thread].location).clone();
     let read = |variable| Expr { kind: ExprKind::Read(variable), ty: system[state].ty, span: 0..0 };
-    let mut expr =
-        binary(BinaryOp::Equal, read(Variable::PreState(state)), read(Variable::State(state)));
+    let values = [Variable::PreState(state), Variable::State(state)].map(read);
+    let mut expr = unchanged(system, values, 0);
     for (port, section) in sections() {
         if section.modifies.as_ref().is_some_and(|modifies| modifies.state.contains(&state)) {
             expr = binary(BinaryOp::Or, trigger(port)?, expr);
@@ -114,4 +114,59 @@ fn frame_clause(system: &System, state: StateId) -> Option<Clause> {
     }
     let name = format!("modifies, which leaves out {}", system[state].name);
     Some(Clause { name, description: None, expr, location })
+}
+
+fn has_floats(system: &System, ty: Type) -> bool {
+    let Type::Data(id) = ty else { return ty.is_float() };
+    match &system[id].shape {
+        Shape::Enum(_) => false,
+        Shape::Struct(fields) => fields.iter().any(|field| has_floats(system, field.ty)),
+        &Shape::Array { element, .. } => has_floats(system, element),
+    }
+}
+
+/// As `==`, but a NaN that stays one has not changed. `depth` counts the quantifiers around it.
+fn unchanged(system: &System, values: [Expr; 2], depth: usize) -> Expr {
+    let ty = values[0].ty;
+    let typed = |kind, ty| Expr { kind, ty, span: 0..0 };
+    let shape = match ty {
+        Type::Data(id) if has_floats(system, ty) => Some(&system[id].shape),
+        _ => None,
+    };
+    match shape {
+        Some(Shape::Struct(fields)) => {
+            let fields = fields.iter().enumerate().map(|(index, field)| {
+                let part = |whole| typed(ExprKind::Field(Box::new(whole), index), field.ty);
+                unchanged(system, values.clone().map(part), depth)
+            });
+            all(fields.collect())
+        }
+        Some(&Shape::Array { element, length }) => {
+            let index = Box::new(typed(ExprKind::Read(Variable::Bound(depth)), Type::Integer));
+            let part = |whole| typed(ExprKind::Index(Box::new(whole), index.clone()), element);
+            let body = unchanged(system, values.map(part), depth + 1);
+            let [low, high] =
+                [0, length as i128 - 1].map(|end| typed(ExprKind::Int(end), Type::Integer));
+            let each = Quantified { universal: true, name: "i".to_owned(), low, high, body };
+            boolean(ExprKind::Quantified(Box::new(each)))
+        }
+        _ if ty.is_float() => {
+            let nans = values.clone().map(|it| binary(BinaryOp::NotEqual, it.clone(), it));
+            let [before, after] = values;
+            binary(BinaryOp::Or, binary(BinaryOp::Equal, before, after), all(nans.into()))
+        }
+        _ => {
+            let [before, after] = values;
+            binary(BinaryOp::Equal, before, after)
+        }
+    }
+}
+
+/// The conjunction of one or more terms, balanced so that a wide struct does not make it deep.
+fn all(mut terms: Vec<Expr>) -> Expr {
+    if terms.len() == 1 {
+        return terms.remove(0);
+    }
+    let rest = terms.split_off(terms.len() / 2);
+    binary(BinaryOp::And, all(terms), all(rest))
 }
