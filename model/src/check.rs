@@ -167,7 +167,8 @@ impl<'a> Checker<'a> {
     /// A name that generated code will use.
     fn identifier(&mut self, name: &str, span: Span) -> String {
         let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        let help = "use ASCII letters, digits and `_`, and do not start with a digit";
+        let help =
+            "use ASCII letters, digits and `_`, but not `_` alone, and do not start with a digit";
         if name.is_empty() {
             self.error(span, "this needs a name", help);
         } else if !is_word || name == "_" || name.starts_with(|first: char| first.is_ascii_digit())

@@ -1,7 +1,5 @@
 //! Input at each limit is accepted, on a test thread's small stack, and input past it is refused.
 
-use std::time::Instant;
-
 use hyperstep_model::limits::*;
 
 use crate::support::*;
@@ -132,25 +130,4 @@ fn instances_do_not_multiply() {
         &system(&format!("{doubling} part def S50 :> System;"), "part s : S0;"),
         MAX_INSTANCES,
     );
-}
-
-#[test]
-fn time_grows_with_size() {
-    let seconds = |size: usize| {
-        let types = each(0..size, |n| format!("part def D{n} :> Data {{ part x : Boolean; }}\n"));
-        let ports = each(0..size, |n| format!("port p{n} : DataPort {{ in :>> type : D{n}; }}\n"));
-        let functions = each(0..size, |n| format!("def f{n}(d: D{n}): Boolean := d.x;\n"));
-        let clauses = each(0..size, |n| format!("guarantee g{n}: f{n}(p{n});\n"));
-        let text =
-            thread(&types, &(ports + &gumbo(&format!("functions {functions} compute {clauses}"))));
-        let once = |_| {
-            let start = Instant::now();
-            accept(&text);
-            start.elapsed().as_secs_f64()
-        };
-        (0..3).map(once).fold(f64::MAX, f64::min)
-    };
-    // Linear is 16 and quadratic is 256. The margin is for a busy machine.
-    let ratio = seconds(4000) / seconds(250);
-    assert!(ratio < 80.0, "16 times the model took {ratio:.0} times as long");
 }

@@ -1,14 +1,16 @@
 //! Real models, from the folder `shared/models` beside the repository.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
 use hyperstep_model::{Model, Options};
 
+#[expect(clippy::explicit_write, reason = "the harness captures `eprintln!`")]
 fn load(name: &str) -> Option<Model> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/models").join(name);
     let Ok(entries) = fs::read_dir(&folder) else {
-        eprintln!("skipped: there is no {}", folder.display());
+        writeln!(std::io::stderr(), "SKIPPED {name}: there is no ../shared/models").unwrap();
         return None;
     };
     let mut files: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
