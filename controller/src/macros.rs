@@ -121,11 +121,12 @@ macro_rules! __must_be_registered {
     };
 }
 
+/// A body is matched as tokens, not as a `block`, so that an editor can expand one that is half typed.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __tests {
-    ($prefix:expr; [$($key:tt = $value:tt)*] $($(#[$($attribute:tt)*])* fn $name:ident() $body:block)*) => {
-        $($crate::__function! { [] $([$($attribute)*])* fn $name() $body })*
+    ($prefix:expr; [$($key:tt = $value:tt)*] $($(#[$($attribute:tt)*])* fn $name:ident() { $($body:tt)* })*) => {
+        $($crate::__function! { [] $([$($attribute)*])* fn $name() { $($body)* } })*
 
         #[allow(dead_code)]
         fn __switches() {
