@@ -3,6 +3,7 @@
 mod discovery;
 mod example;
 mod faults;
+mod install;
 mod language;
 mod misuse;
 mod rebuild;
