@@ -34,6 +34,7 @@ fn each_misuse_of_the_macros_is_named_at_its_line() {
             ("no rules expected `test`", "#[test]"),
             (&format!("{attributes}, not `timeout = 5`"), block),
             ("no rules expected `timeout`", "#[timeout = 5]"),
+            ("a suite takes `#[cfg]` and `#[allow]`, not `ignore`", block),
             ("no rules expected `argument`", "argument: u8"),
             ("no rules expected `->`", "-> bool"),
         ],
@@ -53,6 +54,24 @@ fn each_misuse_of_the_macros_is_named_at_its_line() {
     let run = test("unregistered.rs").ends(2, "FAILED: the tests do not compile");
     let message = "these tests would never run: name their file in `system_test_files!`";
     assert_error(&project, &run, message, "forgotten_tests.rs", block);
+
+    project.write("misuse/nested.rs", "crate::system_tests! { fn outer() { nest(); } }\nfn nest() { crate::system_tests! { fn inner() {} } }");
+    test("nested.rs").ends(2, "FAILED: the tests do not").says("must_not_be_inside_a_function");
+
+    project.write("misuse/idle.rs", "crate::system_tests! { fn runs() {} } #[test] fn unit() {}");
+    project.write("misuse/idle/unnamed.rs", "crate::system_tests! { fn never() {} }");
+    let run = test("idle.rs").ends(0, "OK: 1 of 1").says("what misuse/idle.rs marks `#[test]`");
+    run.says("the tests in misuse/idle/unnamed.rs do not run");
+
+    let twice = "use crate::system_tests::{api, inspect, observe::*};
+        crate::system_tests! { fn twice() {
+            expect(Expect::CepPre(Thread::b_left));
+            inspect::put_a_source_feed(-1);
+            api::hstep(1);
+            expect(Expect::CepPre(Thread::b_left));
+        } }";
+    project.write("misuse/twice.rs", twice);
+    test("twice.rs").ends(1, "FAILED: 1 of 1").says("expected violation did not occur");
 
     // A name leaves out its file, so two files can make the same one.
     test("twins.rs").ends(3, "FAILED: ").says("two tests have the same name, twin");

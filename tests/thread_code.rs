@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Project, emulated_target};
+use crate::support::{Outcome, Project, emulated_target};
 
 const TREE: &str = "hamr/microkit_mcs";
 
@@ -20,7 +20,11 @@ fn spread_the_sensor_over_crates(project: &Project) {
     let more = "[dependencies]\ndata.path = '../data'\n[features]\ndefault = ['std']\nstd = []";
     add_crate(project, "plain", more, source);
     add_crate(project, "scripted", "", "pub const PART: i32 = env!(\"PART\").len() as i32;");
-    let script = r#"fn main() { println!("cargo::rustc-env=PART={:x>90}", "x") }"#;
+    let script = r#"fn main() {
+        let part = std::fs::read_to_string("part.txt").unwrap();
+        println!("cargo::rustc-env=PART={part}")
+    }"#;
+    project.write(format!("{TREE}/crates/scripted/part.txt"), "x".repeat(90));
     project.write(format!("{TREE}/crates/scripted/build.rs"), script);
     add_crate(project, "replacement", "", "pub const PART: i32 = 10;");
 
@@ -70,8 +74,26 @@ fn the_example_passes_with_its_code_spread_out_and_renamed() {
     project.write("hyperstep.toml", manifest);
     project.test(emulated_target(), &[]).ends(0, "OK: 15 of 15 tests passed");
 
-    project.edit("scripted/build.rs", ">90}", ">89}");
+    project.write(project.file("part.txt"), "x".repeat(89));
     project.test(emulated_target(), &[]).ends(1, "FAILED: ").says("VIOLATION CEP_Post iv_sensor");
+}
+
+#[test]
+fn a_variable_or_a_header_that_hides_another_is_an_input() {
+    let project = Project::example();
+    let limit = r#"= if option_env!("LOW").is_some() { 299 } else { 300 };"#;
+    project.edit("iv_sensor_app.rs", "= 300;", limit);
+    // It also uses a name that Microkit's tool looks for.
+    let bars = "#include \"bars.h\"\n#define MAX_BARS (4 * (microkit_name[0] == 'u') / PARTS)";
+    project.edit("ui_display_user.c", "#define MAX_BARS 4", bars);
+    project.write(format!("{TREE}/components/ui_display/include/bars.h"), "#define PARTS 1");
+    let test = || project.command(&["test", "--target", emulated_target()]);
+    Outcome::of(&mut test()).ends(0, "OK: 15 of 15 tests passed");
+
+    Outcome::of(test().env("LOW", "1")).ends(1, "FAILED: ").says("VIOLATION CEP_Post iv_sensor");
+    let header = "static volatile int PARTS;";
+    project.write(format!("{TREE}/components/ui_display/src/bars.h"), header);
+    Outcome::of(&mut test()).ends(1, "FAILED: ").says("attempt to divide by zero");
 }
 
 #[test]

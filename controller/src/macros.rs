@@ -19,11 +19,12 @@ use core::fmt::Debug;
 #[macro_export]
 macro_rules! system_tests {
     ($(
-        $(#[$attribute:meta])*
+        $(#[$($attribute:tt)*])*
         suite $suite:ident $(($($key:tt = $value:tt),* $(,)?))? { $($tests:tt)* }
     )+) => {
         $(
-            $(#[$attribute])*
+            $(const _: () = $crate::__suite_attribute!($($attribute)*);)*
+            $(#[$($attribute)*])*
             pub mod $suite {
                 #[allow(unused_imports)]
                 use super::*;
@@ -37,7 +38,7 @@ macro_rules! system_tests {
         )+
         #[allow(unused_doc_comments)]
         pub const __TESTS: $crate::Node =
-            $crate::Node::Module(::core::module_path!(), &[$($(#[$attribute])* $suite::__TESTS),+]);
+            $crate::Node::Module(::core::module_path!(), &[$($(#[$($attribute)*])* $suite::__TESTS),+]);
         $crate::__must_be_registered!();
     };
     ($($tests:tt)+) => {
@@ -118,6 +119,13 @@ macro_rules! __must_be_registered {
             crate::system_tests::tests::__TESTS.includes(::core::module_path!()),
             "these tests would never run: name their file in `system_test_files!`"
         );
+        // Inside a function, only the first of these names finds the struct.
+        #[allow(non_camel_case_types, dead_code)]
+        struct system_tests_must_not_be_inside_a_function {
+            in_module: (),
+        }
+        const _: system_tests_must_not_be_inside_a_function =
+            self::system_tests_must_not_be_inside_a_function { in_module: () };
     };
 }
 
@@ -140,6 +148,16 @@ macro_rules! __tests {
             )
         ),*]);
     };
+}
+
+/// The compiler would drop `#[ignore]` or `#[should_panic]` from a module.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __suite_attribute {
+    (cfg $_:tt) => { () };
+    (allow $_:tt) => { () };
+    (doc $($_:tt)*) => { () };
+    ($($other:tt)*) => { $crate::__refuse!("a suite takes `#[cfg]` and `#[allow]`"; $($other)*) };
 }
 
 #[doc(hidden)]

@@ -3,8 +3,8 @@
 use hyperstep_observers::Name;
 pub use hyperstep_observers::{Expect, Kind, Violation};
 
-use crate::ledger::Expectation;
 pub use crate::ledger::MAX_EXPECTED;
+use crate::ledger::{Expectation, Ledger, Stage};
 pub use crate::record::MAX_RECORDED;
 use crate::session;
 
@@ -51,10 +51,11 @@ fn find<T: Thread>(wanted: impl Fn(T, Name) -> bool) -> (T, Name) {
 pub fn expect<T: Thread>(expect: Expect<T>) {
     let expect = expect.map(|wanted| find(|thread: T, _| thread == wanted).1);
     session::with(|session| {
-        let expectations = &mut session.ledger.expectations;
-        if expectations.iter().all(|known| known.expect != expect)
-            && expectations.push(Expectation { expect, is_met: false }).is_err()
-        {
+        let Ledger { expectations, stage, .. } = session.ledger;
+        if let Some(known) = expectations.iter_mut().find(|known| known.expect == expect) {
+            // Each case of a property repeats the call, and the last case is no special one.
+            known.is_met &= *stage != Stage::Test;
+        } else if expectations.push(Expectation { expect, is_met: false }).is_err() {
             session.ledger.fail(format_args!("more than {MAX_EXPECTED} expectations in one test"));
         }
     });

@@ -51,6 +51,8 @@ pub fn build(project: &Project, target: &Target, cache: &Cache) -> Result<Image>
     with_build(project, target, cache, |build| {
         let tools = c::Toolchain::find(build)?;
         let libraries = build.compile_rust()?;
+        let compiled = stamp::prerequisites(&libraries.units[0].with_extension("d"));
+        project.idle_tests(&compiled)?.iter().for_each(|note| build.progress.diagnostic(note));
         let units = build.gather_units(&tools, &libraries)?;
         let image = build.link(&tools, &units, &libraries)?;
         build.progress.status(

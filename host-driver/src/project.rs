@@ -9,6 +9,7 @@
 mod code;
 mod design;
 mod drift;
+mod idle;
 mod manifest;
 mod rust;
 mod schedule;

@@ -113,6 +113,20 @@ pub unsafe extern "C" fn hyperstep_assert_failed(
     unit::die(Death::Panic, format_args!("{file}:{line}: assertion failed: {condition}"))
 }
 
+/// The start of what GCC's `-fsanitize` knows of an operation.
+#[repr(C)]
+pub struct Operation {
+    file: *const c_char,
+    line: u32,
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __ubsan_handle_divrem_overflow_abort(operation: &Operation) -> ! {
+    // SAFETY: the compiler passes a string literal.
+    let file = unsafe { CStr::from_ptr(operation.file) }.to_str().unwrap_or("?");
+    unit::die(Death::Panic, format_args!("{file}:{}: attempt to divide by zero", operation.line))
+}
+
 const _: () = {
     assert!(size_of::<Queue>() == 32 && size_of::<Input>() == 56 && size_of::<Variable>() == 24);
     assert!(size_of::<unit::Identity>() == 16 && size_of::<Digits>() == 408);

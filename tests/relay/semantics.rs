@@ -36,7 +36,9 @@ fn a_listing_has_every_test_in_order_and_runs_none() {
 
 #[test]
 fn exact_matches_whole_names() {
-    let names = ["--exact", "bare", "no_gumbo::the_other_layer_still_reports", "stepping::"];
+    let names = ["--exact", "bare", "no_gumbo::the_other_layer_still_reports"];
+    run(&RELAY, &[], &[&names[..], &["stepping::"]].concat())
+        .ends(1, r#"FAILED: the filter "stepping::" matched no test"#);
     let run = run(&RELAY, &[], &names).ends(0, "OK: 2 of 2 tests passed");
     assert_eq!(run.lines_of("bare"), ["PASS  bare"]);
 }

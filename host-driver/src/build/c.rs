@@ -6,7 +6,7 @@ use std::process::Command;
 use miette::{IntoDiagnostic, Result};
 
 use super::Build;
-use super::stamp::Step;
+use super::stamp::{Includes, Step};
 use crate::files;
 use crate::target::{AARCH64, Target};
 use crate::tool::{self, CROSS_CC, HOST_CC};
@@ -117,6 +117,8 @@ impl Build<'_> {
         if !is_own {
             // Inlining can leave a loop with no line of its own, for a fault to be traced to.
             command.arg("-fno-inline");
+            // aarch64 would give 0 and go on.
+            command.args(["-fsanitize=integer-divide-by-zero", "-fno-sanitize-recover=all"]);
         }
         for folder in include_folders {
             command.arg("-I").arg(folder);
@@ -134,7 +136,7 @@ impl Build<'_> {
             what,
             commands: vec![command],
             inputs,
-            rule: Some(rule),
+            includes: Some(Includes { rule, folders: include_folders.to_vec() }),
             output,
         })
     }

@@ -1,5 +1,6 @@
 //! Runs Cargo on the generated workspace.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -53,6 +54,16 @@ pub struct Libraries {
     pub executor: PathBuf,
 }
 
+/// What Cargo's messages showed.
+#[derive(Default)]
+struct Seen {
+    /// The first crate that had an error.
+    culprit: Option<String>,
+    /// Whether it built from a user's own `Cargo.toml`. Only Cargo knows all the inputs of such a
+    /// package and its build script, so it is asked on every run.
+    has_users_package: bool,
+}
+
 impl Build<'_> {
     pub(super) fn compile_rust(&self) -> Result<Libraries> {
         let rustc = Rustc::find(self.cache)?;
@@ -84,8 +95,10 @@ impl Build<'_> {
         wanted.push(libraries.executor.clone());
 
         let mut cargo = self.cargo(&workspace, &output, triple)?;
+        // Code can read the environment as it compiles, and only Cargo knows which does.
+        let environment = format!("{:?}", BTreeSet::from_iter(std::env::vars_os()));
         let (recipe, path) = (
-            format!("{cargo:?} {}", rustc.version),
+            format!("{cargo:?} {} {}", rustc.version, blake3::hash(environment.as_bytes())),
             output.join(triple).with_added_extension("stamp"),
         );
         let old = Stamp::load(&path);
@@ -107,8 +120,8 @@ impl Build<'_> {
         stamp.add(self.rust_sources()?.into_iter().chain(workspace.files.clone()).chain(found()));
         stamp.store(&path)?;
         let started = SystemTime::now();
-        self.run_cargo(&mut cargo, &namespace.prefix)?;
-        if stamp.add_found(found(), started) {
+        let seen = self.run_cargo(&mut cargo, &namespace.prefix)?;
+        if stamp.add_found(found(), started) && !seen.has_users_package {
             stamp.recipe = recipe;
         }
         stamp.add(wanted);
@@ -174,7 +187,7 @@ impl Build<'_> {
         Ok(cargo)
     }
 
-    fn run_cargo(&self, cargo: &mut Command, prefix: &str) -> Result<()> {
+    fn run_cargo(&self, cargo: &mut Command, prefix: &str) -> Result<Seen> {
         let colour = std::io::stderr().is_terminal();
         cargo.arg(if colour {
             "--message-format=json-diagnostic-rendered-ansi"
@@ -190,11 +203,11 @@ impl Build<'_> {
         let mut child = cargo.spawn().about("run", cargo.get_program().as_ref())?;
         // The pipe ends only once the command's own copies are closed too.
         cargo.stdout(Stdio::null()).stderr(Stdio::null());
-        let culprit = self.relay(BufReader::new(reader), &format!("{prefix}_"))?;
+        let seen = self.relay(BufReader::new(reader), &format!("{prefix}_"))?;
         if child.wait().into_diagnostic()?.success() {
-            return Ok(());
+            return Ok(seen);
         }
-        match culprit.as_deref() {
+        match seen.culprit.as_deref() {
             Some(CONTROLLER) => bail!("the tests do not compile"),
             Some(member) if let Some(thread) = member.strip_prefix("thread_") => bail!(
                 help = "an error in generated code means that the thread lacks an entry point or a `pub` state variable that the model gives it",
@@ -205,9 +218,9 @@ impl Build<'_> {
         }
     }
 
-    /// Passes on Cargo's progress and diagnostics, and returns the first crate that had an error.
-    fn relay(&self, output: BufReader<impl Read>, prefix: &str) -> Result<Option<String>> {
-        let mut culprit = None;
+    /// Passes on Cargo's progress and diagnostics.
+    fn relay(&self, output: BufReader<impl Read>, prefix: &str) -> Result<Seen> {
+        let mut seen = Seen::default();
         for line in output.split(b'\n') {
             let line = String::from_utf8_lossy(&line.into_diagnostic()?).replace(prefix, "");
             match (serde_json::from_str(&line), line.trim_start().split_once(' ')) {
@@ -228,7 +241,11 @@ impl Build<'_> {
                     if is_error || is_users {
                         self.progress.diagnostic(&found.message.rendered.unwrap_or_default());
                     }
-                    culprit = culprit.or(is_error.then_some(found.target.name));
+                    seen.culprit = seen.culprit.or(is_error.then_some(found.target.name));
+                }
+                (Ok(Message::CompilerArtifact(built)), _) => {
+                    seen.has_users_package |= built.package_id.repr.starts_with("path+")
+                        && self.is_users(built.manifest_path.as_std_path());
                 }
                 (Ok(_), _)
                 | (_, Some(("Finished" | "Locking" | "Adding" | "Removing" | "Downgrading", _))) => {
@@ -239,7 +256,7 @@ impl Build<'_> {
                 _ => self.progress.diagnostic(&line),
             }
         }
-        Ok(culprit)
+        Ok(seen)
     }
 
     /// The user's words for the error that a tests file gets when it has neither macro.

@@ -68,7 +68,7 @@ impl Build<'_> {
             what: name.to_owned(),
             commands: vec![command],
             inputs,
-            rule: None,
+            includes: None,
             output,
         })
     }
@@ -162,7 +162,7 @@ impl Build<'_> {
             what,
             commands: vec![python],
             inputs: vec![program, layout],
-            rule: None,
+            includes: None,
             output,
         })
         .wrap_err("sdfgen did not describe the system; `hyperstep setup` installs it")

@@ -1,6 +1,6 @@
 //! Decides by contents whether a step must run again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -86,9 +86,30 @@ pub struct Step {
     pub what: String,
     pub commands: Vec<Command>,
     pub inputs: Vec<PathBuf>,
-    /// The Makefile rule in which it lists further inputs.
-    pub rule: Option<PathBuf>,
+    pub includes: Option<Includes>,
     pub output: PathBuf,
+}
+
+/// How a compiler finds further inputs.
+pub struct Includes {
+    /// The Makefile rule in which it lists them.
+    pub rule: PathBuf,
+    /// Where it looks, besides next to the file that asks.
+    pub folders: Vec<PathBuf>,
+}
+
+impl Includes {
+    /// Every path at which a new header could hide one of those that were `found`.
+    fn rivals(&self, found: &[PathBuf]) -> BTreeSet<PathBuf> {
+        let listed = self.folders.iter().map(PathBuf::as_path);
+        let places: BTreeSet<_> =
+            listed.clone().chain(found.iter().filter_map(|file| file.parent())).collect();
+        let names = found.iter().flat_map(|file| {
+            let within = listed.clone().filter_map(|folder| file.strip_prefix(folder).ok());
+            within.chain(file.file_name().map(Path::new))
+        });
+        names.flat_map(|name| places.iter().map(move |place| place.join(name))).collect()
+    }
 }
 
 impl Build<'_> {
@@ -123,7 +144,15 @@ impl Build<'_> {
             }
         }
         stamp.add([step.output.clone()]);
-        if stamp.add_found(step.rule.as_deref().map(prerequisites).unwrap_or_default(), started) {
+        let mut is_settled = true;
+        if let Some(includes) = &step.includes {
+            let found = prerequisites(&includes.rule);
+            let (present, absent): (Vec<_>, _) =
+                includes.rivals(&found).into_iter().partition(|file| file.exists());
+            is_settled = stamp.add_found([found, present].concat(), started);
+            stamp.files.extend(absent.into_iter().map(|file| (file, String::new())));
+        }
+        if is_settled {
             stamp.recipe = recipe;
         }
         stamp.store(&path)?;

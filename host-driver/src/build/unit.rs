@@ -20,6 +20,17 @@ use crate::target::Target;
 /// What every target has for a C thread, besides Hyperstep's own functions.
 const SUPPORT: [&str; 6] = ["memcpy", "memmove", "memset", "memcmp", "bcmp", "strlen"];
 
+/// Microkit's tool looks these up in a domain, and fails if the unit has a local symbol of the name.
+const PATCHED: [&str; 7] = [
+    "__sel4_ipc_buffer_obj",
+    "microkit_ioports",
+    "microkit_irqs",
+    "microkit_name",
+    "microkit_notifications",
+    "microkit_passive",
+    "microkit_pps",
+];
+
 impl Build<'_> {
     /// Returns each unit's object, by its number.
     pub(super) fn gather_units(
@@ -119,13 +130,14 @@ impl Build<'_> {
             &symbol,
         ]);
         objcopy.arg(format!("--redefine-sym=hyperstep_unit={symbol}")).arg(&output);
+        objcopy.args(PATCHED.map(|name| format!("--redefine-sym={name}=own_{name}")));
         let what = format!("the unit {name}");
         self.make(Step {
             verb: "Linking",
             what,
             commands: vec![ld, objcopy],
             inputs: objects,
-            rule: None,
+            includes: None,
             output,
         })
     }

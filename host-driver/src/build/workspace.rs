@@ -16,6 +16,7 @@ const GUEST: &str = include_str!("guest.rs.in");
 /// Crate types. A unit is linked by itself.
 const UNIT: &str = "staticlib";
 const LIBRARY: &str = "rlib";
+const MACROS: &str = "proc-macro";
 const SMOKE_TESTS: &str = include_str!("smoke_tests.rs.in");
 /// Cargo takes the `vstd` of the lock file, which erases both the older and the newer syntax of
 /// Verus, unless a crate from a registry or from Git needs another.
@@ -210,7 +211,7 @@ impl<'a> Workspace<'a> {
 
     /// Adds the crate that lets a thread's code be the controller's guest, and depends on it.
     fn add_guest(&mut self) -> Result<Table> {
-        self.add_generated("guest", GUEST.to_owned(), "proc-macro", Table::new())?;
+        self.add_generated("guest", GUEST.to_owned(), MACROS, Table::new())?;
         Ok(self.needs(&["guest"], &[]))
     }
 
@@ -256,12 +257,17 @@ impl<'a> Workspace<'a> {
 
         let library =
             original.filter(|one| one.names_itself).map_or(&package, |one| &one.name).clone();
+        let mut lib = toml! { name = library path = path };
+        lib.extend(match kind {
+            MACROS => toml! { proc-macro = true },
+            _ => toml! { crate-type = [kind] },
+        });
         let manifest = toml! {
             dependencies = dependencies
             target = platforms
             features = features
             package = { name = package, edition = edition, build = false }
-            lib = { name = library, path = path, crate-type = [kind] }
+            lib = lib
             lints = { rust = { non_snake_case = "allow", unexpected_cfgs = "allow" } }
         };
         self.put(format!("{name}/Cargo.toml"), &manifest.to_string())?;

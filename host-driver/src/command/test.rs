@@ -36,6 +36,7 @@ pub fn run(args: &TestArgs) -> Result<Verdict> {
         [only] if args.list => only.listing(),
         boots => resumed(boots),
     };
+    let verdict = verdict.unless(idle_filter(args, &boots[0]));
 
     if !args.list {
         run.figures.print();
@@ -48,4 +49,13 @@ pub fn run(args: &TestArgs) -> Result<Verdict> {
         run.logs.iter().for_each(|log| status("Console log", log.display()));
     }
     Ok(verdict)
+}
+
+/// A test that is renamed must not drop out of a run that names it beside others.
+fn idle_filter(args: &TestArgs, boot: &Boot) -> Option<String> {
+    let is_idle = |filter: &&String| {
+        let mut names = boot.listed().map(|test| test.name);
+        !names.any(|name| if args.exact { name == *filter } else { name.contains(*filter) })
+    };
+    args.filters.iter().find(is_idle).map(|filter| format!("the filter {filter:?} matched no test"))
 }

@@ -44,6 +44,14 @@ impl Verdict {
         Self::new(Status::Untrusted, cause)
     }
 
+    /// Fails a run that would otherwise pass.
+    pub fn unless(self, cause: Option<String>) -> Self {
+        match cause {
+            Some(cause) if self.status == Status::Passed => Self::new(Status::Failed, &cause),
+            _ => self,
+        }
+    }
+
     /// How the run ended.
     pub fn status(&self) -> Status {
         self.status

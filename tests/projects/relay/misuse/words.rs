@@ -7,6 +7,8 @@ crate::system_tests! {
         #[timeout = 5]
         fn malformed() {}
     }
+    #[ignore]
+    suite ignored {}
     suite parameters {
         fn takes(argument: u8) {}
     }
