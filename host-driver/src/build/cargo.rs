@@ -226,11 +226,11 @@ impl Build<'_> {
             match (serde_json::from_str(&line), line.trim_start().split_once(' ')) {
                 (Ok(Message::CompilerMessage(found)), _) => {
                     let is_error = found.message.level == DiagnosticLevel::Error;
-                    if culprit.is_none()
+                    if seen.culprit.is_none()
                         && let Some(error) = self.no_tests(&found.message.message)
                     {
                         self.progress.diagnostic(&error);
-                        culprit = Some(found.target.name);
+                        seen.culprit = Some(found.target.name);
                         continue;
                     }
                     let is_users = found
