@@ -34,9 +34,6 @@ pub fn run(args: &ProjectArgs) -> Result<()> {
     }
 
     let site = Site::find(args)?;
-    if let Some(named) = site.manifest.tests.as_ref().filter(|file| !file.exists()) {
-        create(&site.root, site.relative(named), FIRST_TESTS)?;
-    }
     let mut project = Project::open(&site, None)?;
     if project.tests.is_none() {
         project.tests = Some(create(&site.root, Path::new("tests.rs"), FIRST_TESTS)?);
