@@ -44,7 +44,6 @@ fn clause_lines(text: &str) -> impl Iterator<Item = usize> {
 }
 
 #[test]
-#[expect(clippy::explicit_write, reason = "the harness captures `eprintln!`")]
 fn every_clause_compiles_to_an_observer() {
     let Ok(folders) = fs::read_dir(Path::new(CHECKOUT).join("../shared/models")) else {
         let why = "SKIPPED every_clause_compiles_to_an_observer: there is no ../shared/models";

@@ -9,9 +9,15 @@ use miette::{Diagnostic, LabeledSpan, NamedSource, SourceCode};
 use crate::Location;
 use crate::source::{Source, Span};
 
+/// Showing a source line takes a pass over its file, so only this many errors are shown with theirs.
+const MAX_SHOWN: usize = 100;
+
+/// A longer line is named, and not shown.
+const MAX_SHOWN_LINE: usize = 1000;
+
 /// Every error that was found, in the order of the files and their lines. There is at least one.
 ///
-/// `Display` gives their number, and [`Diagnostic::related`] gives each with its source.
+/// `Display` gives their number, and [`Diagnostic::related`] gives the first with their source.
 /// The alternate form, `{:#}`, lists them as plain text.
 #[derive(thiserror::Error)]
 pub struct Errors(Vec<Error>);
@@ -87,8 +93,12 @@ impl fmt::Debug for Errors {
 }
 
 impl Diagnostic for Errors {
+    fn help<'a>(&'a self) -> Option<Box<dyn fmt::Display + 'a>> {
+        (self.0.len() > MAX_SHOWN).then(|| Box::new(format!("the first {MAX_SHOWN} follow")) as _)
+    }
+
     fn related<'a>(&'a self) -> Option<Box<dyn Iterator<Item = &'a dyn Diagnostic> + 'a>> {
-        Some(Box::new(self.0.iter().map(|error| error as &dyn Diagnostic)))
+        Some(Box::new(self.0.iter().take(MAX_SHOWN).map(|error| error as &dyn Diagnostic)))
     }
 }
 
@@ -162,7 +172,15 @@ impl Fault {
             None => {}
         }
         let code = Arc::clone(&sources[span.file].code);
-        let site = Site { location: span.locate(sources), code, labels };
+        let (location, text) = (span.locate(sources), code.inner().as_bytes());
+        let [before, after] =
+            [span.start.saturating_sub(MAX_SHOWN_LINE), span.start + MAX_SHOWN_LINE];
+        let mut lines = text[before..after.min(text.len())].split(|&byte| byte == b'\n');
+        if lines.any(|line| line.len() >= MAX_SHOWN_LINE) {
+            help = format!("{help} (at {}:{})", location.file.display(), location.line);
+            labels.clear();
+        }
+        let site = Site { location, code, labels };
         Error { message, help, site: Some(site) }
     }
 }

@@ -118,3 +118,18 @@ fn errors_are_diagnostics() {
         assert!(report.contains(phrase), "{report}");
     }
 }
+
+#[test]
+fn a_report_stays_short() {
+    let report = |clause: &str| {
+        let errors = check(&contract(&format!("compute {}", clause.repeat(500)))).unwrap_err();
+        let mut report = String::new();
+        NarratableReportHandler::new().render_report(&mut report, &errors).unwrap();
+        assert!(report.contains("500 errors") && report.contains("the first 100 follow"));
+        assert_eq!(report.matches("expected an expression").count(), 100);
+        report
+    };
+    assert!(report("guarantee g: +;\n").contains("guarantee g: +;"));
+    let one_line = report("guarantee g: +; ");
+    assert!(!one_line.contains("guarantee g") && one_line.contains("(at model.sysml:"));
+}

@@ -46,7 +46,11 @@ fn extremes(high: bool) -> Every {
         text: [u8::MAX; 101],
         mode: Mode::High,
     };
-    if high { top } else { low }
+    if high {
+        top
+    } else {
+        low
+    }
 }
 
 macro_rules! check_limits {

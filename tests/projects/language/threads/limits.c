@@ -2,7 +2,9 @@
 
 #include <float.h>
 
-void limits_c_t_initialize(void) {}
+void limits_c_t_initialize(void)
+{
+}
 
 static bool equal(const Kinds_Every *x, const Kinds_Every *y)
 {

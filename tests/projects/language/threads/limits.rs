@@ -10,11 +10,18 @@ impl limits_r_t {
 
     pub fn initialize(&mut self, _: &mut limits_r_t_Application_Api<impl limits_r_t_Put_Api>) {}
 
-    pub fn timeTriggered(&mut self, api: &mut limits_r_t_Application_Api<impl limits_r_t_Full_Api>) {
+    pub fn timeTriggered(
+        &mut self,
+        api: &mut limits_r_t_Application_Api<impl limits_r_t_Full_Api>,
+    ) {
         let high = api.get_high();
         macro_rules! end {
             ($ty:ty) => {
-                if high { <$ty>::MAX } else { <$ty>::MIN }
+                if high {
+                    <$ty>::MAX
+                } else {
+                    <$ty>::MIN
+                }
             };
         }
         let mut made = Every {
