@@ -20,7 +20,8 @@ UNIT_PRIORITY = 100
 TICK_BUDGET_US = 5_000
 # A budget that equals its period never runs out. A long one is seldom renewed.
 FULL_BUDGET_US = 1_000_000
-# No region has a physical address, so sdfgen never uses this.
+PAGE = 0x1000
+# sdfgen chooses no physical address, so it never uses this.
 PADDR_TOP = 0xA000_0000
 
 
@@ -36,7 +37,13 @@ class Area(TypedDict):
     mappings: list[Mapping]
 
 
+class Device(TypedDict):
+    address: int
+    physical: int
+
+
 class Layout(TypedDict):
+    uart: Device
     units: list[str]
     areas: list[Area]
     tick_channel: int
@@ -71,6 +78,13 @@ def describe(layout: Layout) -> str:
             domains[mapping["domain"]].add_map(
                 SystemDescription.Map(region, area["address"], permissions)
             )
+
+    uart = SystemDescription.MemoryRegion(system, "uart", PAGE, paddr=layout["uart"]["physical"])
+    system.add_mr(uart)
+    for name in ("controller", "scheduler"):
+        domains[name].add_map(
+            SystemDescription.Map(uart, layout["uart"]["address"], "rw", cached=False)
+        )
     return system.render()
 
 

@@ -6,14 +6,12 @@
 #include <microkit.h>
 
 #include "scheduler.h"
+#include "uart.h"
 
 /* The highest channel, so that a yield that came with a tick is seen first. */
 #define TICK MAX_UNITS
 /* The registers up to the link register, in the order of `seL4_UserContext`. */
 #define REGISTERS_TO_X30 (offsetof(seL4_UserContext, x30) / sizeof(seL4_Word) + 1)
-
-/* Every domain starts at the same address, by the SDK's linker script. */
-extern char _start[];
 
 static seL4_UserContext registers;
 
@@ -39,11 +37,18 @@ static seL4_CPtr tcb(uint32_t unit)
     return BASE_TCB_CAP + unit + 1;
 }
 
+static void print(const char *text)
+{
+    while (*text != '\0') {
+        uart_put(*text++);
+    }
+}
+
 void platform_fatal(const char *why)
 {
-    microkit_dbg_puts("\nHYPERSTEP|FATAL: ");
-    microkit_dbg_puts(why);
-    microkit_dbg_puts("\n");
+    print("\nHYPERSTEP|FATAL: ");
+    print(why);
+    print("\n");
 }
 
 void platform_wake(uint32_t unit)
@@ -57,7 +62,7 @@ void platform_wake(uint32_t unit)
 /* `microkit_pd_restart` would leave the stack pointer where the fault had it. */
 void platform_start(uint32_t unit)
 {
-    registers.pc = (seL4_Word)_start;
+    registers.pc = UNIT_CODE + (seL4_Word)unit * CODE_STRIDE;
     registers.sp = STACK_TOP + (seL4_Word)unit * UNIT_STRIDE;
     if (seL4_TCB_WriteRegisters(tcb(unit), seL4_True, 0, 2, &registers) != seL4_NoError) {
         platform_fatal("a unit could not be started");
@@ -77,6 +82,9 @@ void platform_halt(uint32_t unit, struct site *site)
 
 void init(void)
 {
+    uart_enable();
+    /* A boot loader may have left a line open. */
+    print("\n");
     /* The children have lower priorities, so none has run yet. */
     for (uint32_t unit = 0; unit < UNIT_COUNT; unit++) {
         microkit_pd_stop(unit + 1);

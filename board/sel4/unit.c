@@ -3,6 +3,8 @@
 
 #include <microkit.h>
 
+#include "uart.h"
+
 #define SCHEDULER 0
 /* The slots in which libmicrokit's own event loop finds these capabilities. */
 #define INPUT_CAP 1
@@ -25,7 +27,7 @@ void hyperstep_yield(void)
 void hyperstep_console(const char *bytes, size_t len)
 {
     for (size_t i = 0; i < len; i++) {
-        microkit_dbg_putc(bytes[i]);
+        uart_put(bytes[i]);
     }
 }
 

@@ -12,8 +12,11 @@
 #![cfg_attr(not(test), no_std)]
 #![expect(unsafe_code, reason = "this crate wraps raw memory in safe types")]
 
+pub mod boards;
+pub mod checksum;
 pub mod heap;
 pub mod map;
+pub mod meter;
 pub mod outbox;
 pub mod parameters;
 mod region;

@@ -16,6 +16,8 @@ const WINDOW: usize = 256 * MIB;
 
 /// Commands and status, between the controller and the scheduler.
 pub const CONTROL: usize = BASE;
+/// On `sel4`, the page of the console's registers.
+pub const UART: usize = BASE + MIB;
 /// The controller's results, which outlast its restarts.
 pub const LEDGER: Range<usize> = BASE + 2 * MIB..BASE + 4 * MIB;
 /// What the observers remember between dispatches.
@@ -24,6 +26,13 @@ pub const TRACKING: Region = Region::at(BASE + 16 * MIB, 32 * MIB);
 pub const ARCHIVE: Region = Region::at(BASE + 64 * MIB, 96 * MIB);
 /// The ports' queues, each on pages of its own.
 pub const QUEUES: Region = Region::at(BASE + WINDOW, WINDOW - 2 * MIB);
+
+/// Where the code of the domain with this index starts: the scheduler, the tick, then each unit.
+///
+/// They lie apart only so that a debugger can hold the symbols of all.
+pub const fn domain_code(index: usize) -> usize {
+    (index + 1) * 64 * MIB - 32 * MIB
+}
 
 /// The most stack that a unit can have.
 pub const MAX_STACK: usize = 32 * MIB;

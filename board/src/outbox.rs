@@ -7,6 +7,8 @@ use core::fmt::{self, Write};
 
 use crate::{Bytes, Region, Unit, unit};
 
+/// Where these two parts end.
+const FIGURES: usize = 32;
 const LAST_WORDS: usize = 1024;
 
 /// Why a unit ended itself.
@@ -37,7 +39,12 @@ impl Outbox {
 
     /// What the unit said as it died.
     pub fn last_words(self) -> Text {
-        Text(self.0.part(8, LAST_WORDS - 8))
+        Text(self.0.part(FIGURES, LAST_WORDS - FIGURES))
+    }
+
+    /// A few words that outlast resets and restarts.
+    pub const fn figures(self) -> Region {
+        self.0.part(8, FIGURES - 8)
     }
 
     /// Why the unit ended itself, if it did. The next call returns `None`.

@@ -21,6 +21,10 @@ pub enum Key {
     Ignored = b'i',
     /// Leave out this many selected tests, which an earlier boot began.
     Skip = b'k',
+    /// `K/N`: keep every `N`th selected test, from the `K`th.
+    Partition = b'p',
+    /// The same, among those that are left, for one of several boots at once.
+    Shard = b'j',
     /// Order the tests by this number.
     Shuffle = b'h',
     /// `PROPTEST_SEED`.
@@ -37,6 +41,10 @@ pub enum Key {
     NoCapture = b'c',
     /// A test's time limit in seconds, unless it sets its own.
     Timeout = b't',
+    /// Time the dispatches, since the board's counter can be read.
+    Timed = b'm',
+    /// Find out whether the watchdog's tick comes.
+    ProbeTick = b'w',
 }
 
 /// A test's time limit in seconds, unless something sets another.

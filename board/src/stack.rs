@@ -5,6 +5,9 @@ use core::ptr;
 
 use crate::Unit;
 
+/// What a thread fills its stack with before it initializes.
+pub(crate) const PAINT: usize = 0xa55a_c33c_a55a_c33c;
+
 /// The mapped part of a unit's stack. The controller can read every unit's.
 #[derive(Clone, Copy, Debug)]
 pub struct Stack {
@@ -28,6 +31,12 @@ impl Stack {
     /// Whether `address` lies in the guard below it.
     pub fn is_overflow(self, address: u64) -> bool {
         (self.unit.stack().start..self.range().start).contains(&(address as usize))
+    }
+
+    /// The most bytes that have been in use, if it was painted.
+    pub fn peak(self) -> usize {
+        let unused = self.range().step_by(8).take_while(|&at| self.word(at) == Some(PAINT));
+        self.bytes - 8 * unused.count()
     }
 
     fn word(self, address: usize) -> Option<usize> {

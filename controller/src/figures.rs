@@ -1,6 +1,14 @@
 //! What each thread has done in this boot, which a reset does not undo.
 
-use crate::line::data;
+use core::fmt;
+use core::sync::atomic::Ordering::Relaxed;
+
+use hyperstep_board::Unit;
+use hyperstep_board::meter::Meter;
+use hyperstep_board::parameters::Key;
+use hyperstep_board::stack::Stack;
+
+use crate::line::{self, data};
 use crate::session::Session;
 
 #[derive(Clone, Copy, Default)]
@@ -14,10 +22,36 @@ pub struct Tally {
 }
 
 impl Session {
-    pub fn print_figures(&self) {
-        for (thread, tally) in self.plan.system.threads.iter().zip(&self.ledger.tallies) {
-            let Tally { run, checked, rejected } = tally;
-            data!("thread run={run} checked={checked} rejected={rejected} name={}", thread.name);
+    pub fn prepare_figures(&mut self) {
+        for (index, thread) in self.plan.system.threads.iter().enumerate() {
+            self.ledger.tallies.extend([Tally::default()]);
+            Meter::of(Unit::thread(index))
+                .prepare(thread.stack_bytes, self.parameters.has(Key::Timed));
         }
     }
+
+    /// Waits for a tick, for longer than one takes on the fastest processor.
+    pub fn probe_tick(&self) {
+        let start = self.control.now.load(Relaxed);
+        let has_come = (0..1_000_000_000).any(|_| self.control.now.load(Relaxed) != start);
+        data!("watchdog works={}", u8::from(has_come));
+    }
+
+    pub fn print_figures(&self) {
+        let threads = self.plan.system.threads.iter().zip(&self.ledger.tallies);
+        for (index, (thread, Tally { run, checked, rejected })) in threads.enumerate() {
+            let unit = Unit::thread(index);
+            let stack = Stack::of(unit, thread.stack_bytes).peak();
+            let nanos = Meter::of(unit).longest_nanos().filter(|_| *run > 0);
+            let nanos = fmt::from_fn(|f| nanos.map_or(Ok(()), |nanos| write!(f, " nanos={nanos}")));
+            data!(
+                "thread index={index} run={run} checked={checked} rejected={rejected} stack={stack}{nanos}"
+            );
+        }
+    }
+}
+
+/// Vouches for every result line before `DONE`.
+pub fn print_checksum() {
+    data!("checksum {:016x}", line::sum().get());
 }

@@ -1,8 +1,11 @@
 //! Text that is fit for one line of the console.
 
+use core::cell::Cell;
 use core::fmt::{self, Display, Write};
 
+use hyperstep_board::outbox::Outbox;
 use hyperstep_board::unit::{self, Local};
+use hyperstep_board::{Unit, checksum};
 
 /// The most bytes in a result line, without its end.
 pub const MAX_LINE: usize = 254;
@@ -13,6 +16,11 @@ static ROOTS: Local<&[&str]> = Local::new(&[]);
 /// Sets the folders that lines leave out of paths.
 pub fn set_roots(roots: &'static [&'static str]) {
     *ROOTS.borrow() = roots;
+}
+
+/// The checksum of the result lines so far.
+pub fn sum() -> &'static Cell<u64> {
+    Outbox::of(Unit::CONTROLLER).figures().word(0)
 }
 
 /// The start of some text, with each line break and its indentation as one space, and no other
@@ -63,6 +71,9 @@ impl Line {
     }
 
     pub fn print(&self) {
+        if self.0.starts_with(PREFIX) {
+            sum().update(|sum| checksum::add(sum, &self.0));
+        }
         let mut bytes = [b'\n'; MAX_LINE + 1];
         bytes[..self.0.len()].copy_from_slice(self.0.as_bytes());
         unit::write_console(&bytes[..=self.0.len()]);

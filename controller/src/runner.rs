@@ -10,7 +10,7 @@ use hyperstep_observers::Expect;
 use hyperstep_scheduler::{FLAG_OVERRUN, FLAG_STOPPED, Slot, Verb};
 
 use crate::fault::Obituary;
-use crate::figures::Tally;
+use crate::figures;
 use crate::ledger::Stage;
 use crate::line::{Line, say};
 use crate::plan::{Plan, Test};
@@ -43,7 +43,10 @@ pub fn run(plan: &'static Plan) -> ! {
         }
         session::with(|session| session.end(test));
     }
-    session::with(|session| session.finish(&selection))
+    session::with(|session| {
+        session.print_figures();
+        session.finish(&selection)
+    })
 }
 
 /// Runs a body well down the stack, out of the way of a restart's first calls.
@@ -64,13 +67,16 @@ impl Session {
     fn boot(&mut self, selection: &Selection) {
         self.ledger.stage = Stage::Boot;
         self.load_schedule();
-        self.ledger.tallies.extend(self.plan.system.threads.iter().map(|_| Tally::default()));
+        self.prepare_figures();
         if let Some(run) = self.parameters.get(Key::Run) {
             say!("INFO  run={run}");
         }
         selection.list();
         if self.parameters.has(Key::List) {
             self.finish(selection);
+        }
+        if self.parameters.has(Key::ProbeTick) {
+            self.probe_tick();
         }
         if let Some(seed) = self.parameters.get(Key::Shuffle) {
             say!("INFO  shuffle={seed}");
@@ -216,7 +222,7 @@ impl Session {
     }
 
     fn finish(&mut self, selection: &Selection) -> ! {
-        self.print_figures();
+        figures::print_checksum();
         let (passed, failed) = (self.ledger.passed, self.ledger.failed);
         let init = if self.ledger.init_failed { "failed" } else { "ok" };
         let more = fmt::from_fn(|f| {

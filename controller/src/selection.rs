@@ -6,7 +6,7 @@ use hyperstep_board::parameters::{Key, Parameters};
 use proptest::prelude::Rng as _;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use crate::line::say;
+use crate::line::{data, say};
 use crate::plan::{Node, Test};
 
 pub struct Selection {
@@ -15,6 +15,17 @@ pub struct Selection {
     order: Vec<usize>,
     /// The tests that would run but for `#[ignore]`.
     ignored: Vec<&'static Test>,
+    /// If this boot is a shard, how many tests all the shards have.
+    shared: Option<usize>,
+}
+
+/// Keeps the `K`th of every `N` tests, for a share of `K/N`.
+fn keep_share(tests: &mut Vec<usize>, share: Option<&str>) {
+    if let Some((k, n)) = share.and_then(|share| share.split_once('/')) {
+        let [k, n] =
+            [k, n].map(|number| number.parse::<usize>().expect("the driver checks shares"));
+        *tests = tests.iter().copied().skip(k - 1).step_by(n).collect();
+    }
 }
 
 impl Selection {
@@ -36,13 +47,16 @@ impl Selection {
         let ignored = others.into_iter().map(|index| declared[index]);
         let ignored = ignored.filter(|test| test.is_ignored).collect();
 
+        keep_share(&mut order, parameters.get(Key::Partition));
+        let shared = parameters.has(Key::Shard).then_some(order.len());
+        keep_share(&mut order, parameters.get(Key::Shard));
         if let Some(seed) = parameters.number(Key::Shuffle) {
             let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
             order.sort_by_cached_key(|_| rng.next_u64());
         }
         let skip = parameters.number(Key::Skip).unwrap_or(0) as usize;
         order.drain(..skip.min(order.len()));
-        Self { declared, order, ignored }
+        Self { declared, order, ignored, shared }
     }
 
     pub fn matched(&self) -> usize {
@@ -65,5 +79,6 @@ impl Selection {
             say!("LIST  {}{note}", test.name);
         }
         self.ignored.iter().for_each(|test| say!("INFO  ignored: {}", test.name));
+        self.shared.inspect(|count| data!("shared {count}"));
     }
 }

@@ -11,9 +11,9 @@
 mod c;
 mod cargo;
 pub mod editor;
-mod image;
 mod link;
 mod namespace;
+mod pack;
 mod stamp;
 mod unit;
 mod workspace;
@@ -24,11 +24,11 @@ use std::time::Instant;
 pub use cargo::Rustc;
 use hyperstep_meta::{Glue, Sources};
 use hyperstep_model::ThreadId;
-pub use image::Image;
 use miette::{IntoDiagnostic, Result};
 
 use crate::cache::Cache;
 use crate::files;
+use crate::image::Image;
 use crate::output::Progress;
 use crate::project::Project;
 use crate::target::Target;

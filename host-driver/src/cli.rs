@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
-use crate::target::TargetName;
+use crate::run::Share;
+use crate::target::{Config, TargetName};
 
 /// Which binary was run.
 #[derive(Clone, Copy, ValueEnum)]
@@ -74,6 +75,14 @@ pub(crate) struct Place {
 pub(crate) enum Command {
     /// Build, boot and judge the project's system tests
     Test(TestArgs),
+    /// Build the test image, for `test --image` to run here or elsewhere
+    Build(ImageArgs),
+    /// List the boards, and say how far each has been tried
+    Boards {
+        /// The Microkit SDK
+        #[arg(long, value_name = "PATH")]
+        sdk: Option<PathBuf>,
+    },
     /// Check the model, and show its threads, connections, schedule and contracts
     Check(ProjectArgs),
     /// Judge a saved serial log
@@ -132,6 +141,32 @@ pub(crate) struct TestArgs {
     /// Write the seeds that have failed to a file beside the tests, to be committed
     #[arg(long)]
     pub save_seeds: bool,
+    /// Spread the tests over N QEMUs, processes or boards
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    pub jobs: Option<u8>,
+    /// Run only the Kth of every N selected tests
+    #[arg(long, value_name = "K/N")]
+    pub partition: Option<Share>,
+    /// Show each thread's longest dispatch and peak stack, against the model's budgets
+    #[arg(long)]
+    pub budgets: bool,
+    /// Wait for a debugger on this loopback port, and print the command that starts one
+    #[arg(long, value_name = "PORT", require_equals = true, num_args = 0..=1)]
+    #[arg(default_missing_value = "1234", conflicts_with = "jobs")]
+    pub gdb: Option<u16>,
+    /// Run an image that is already built, and build nothing
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["tests", "model", "system", "tree", "sdk", "save_seeds"])]
+    pub image: Option<PathBuf>,
+    #[command(flatten)]
+    pub build: BuildArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct ImageArgs {
+    /// Where to write the image. Its symbols go beside it [default: under target/hyperstep/images/]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
     #[command(flatten)]
     pub build: BuildArgs,
 }
@@ -156,6 +191,12 @@ pub(crate) struct BuildArgs {
     /// Where to run [default: sel4 if there is an SDK, otherwise host]
     #[arg(long)]
     pub target: Option<TargetName>,
+    /// A board of the SDK, or one or more of the lab's [default: qemu_virt_aarch64]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub board: Vec<String>,
+    /// The kernel's configuration [default: debug]
+    #[arg(long)]
+    pub config: Option<Config>,
     /// The tests to build, in place of the project's own
     #[arg(long, value_name = "FILE")]
     pub tests: Option<PathBuf>,

@@ -1,5 +1,7 @@
 //! One module for each command.
 
+mod boards;
+mod build;
 mod check;
 mod completions;
 mod doctor;
@@ -21,6 +23,8 @@ pub fn run(cli: Cli) -> Result<Status> {
     }
     match cli.command {
         Command::Test(args) => test::run(&args).map(conclude),
+        Command::Build(args) => build::run(&args).map(|()| Status::Passed),
+        Command::Boards { sdk } => boards::run(sdk.as_deref()).map(|()| Status::Passed),
         Command::Check(args) => check::run(&args).map(|()| Status::Passed),
         Command::Verdict { log } => verdict::run(&log).map(conclude),
         Command::Setup(args) => setup::run(&args).map(|()| Status::Passed),

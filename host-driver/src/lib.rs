@@ -8,11 +8,14 @@
 
 #![forbid(unsafe_code)]
 
+mod budgets;
 mod build;
 mod cache;
 mod cli;
 mod command;
 mod files;
+mod fleet;
+mod image;
 mod outline;
 mod output;
 mod project;

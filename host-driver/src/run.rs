@@ -1,105 +1,136 @@
-//! Boots an image and follows what it prints.
+//! Boots an image on each station, and follows what it prints.
 
 mod figures;
 mod follow;
+mod local;
+mod printer;
 pub mod process;
-mod qemu;
 mod seeds;
 mod settings;
+mod station;
 mod trace;
+mod transcript;
 
 use std::fs::{self, File};
 use std::path::PathBuf;
-use std::process::Command;
+use std::time::{Duration, Instant};
 
-use hyperstep_verdict::Boot;
+pub use figures::{Figures, Usage};
+use hyperstep_verdict::{Boot, Judge};
+pub use local::Local;
 use miette::Result;
 pub use seeds::Seeds;
-pub use settings::Settings;
+pub use settings::{Settings, Share};
+pub use station::Station;
+pub use transcript::Transcript;
 
-use crate::build::Image;
-use crate::cache::Cache;
 use crate::files::{self, About};
+use crate::image::Image;
 use crate::output::status;
-use crate::project::Project;
-use figures::Figures;
 use follow::Follower;
-use process::Process;
+use printer::Printer;
+use settings::Turn;
 use trace::Symbols;
 
 /// How many console logs a project keeps.
 const KEPT_LOGS: usize = 100;
 
-/// One run of the tests, which is one boot unless the target is lost.
+/// One run of the tests. Each station has a shard of them, and boots once unless it is lost.
 pub struct Run<'a> {
-    project: &'a Project,
-    image: &'a Image,
-    settings: &'a Settings,
-    symbols: Symbols<'a>,
-    /// The console log of each boot so far.
-    pub logs: Vec<PathBuf>,
+    pub image: &'a Image,
+    pub settings: &'a Settings,
+    /// The folder of the console logs.
+    pub logs: PathBuf,
+}
+
+/// All that is known of one boot.
+pub struct Record {
+    pub id: String,
+    /// The [name](Station::name) of its station.
+    pub station: String,
+    pub log: PathBuf,
+    pub time: Duration,
+    pub boot: Boot,
+    pub transcript: Transcript,
     pub figures: Figures,
 }
 
-impl<'a> Run<'a> {
-    pub fn new(
-        project: &'a Project,
-        image: &'a Image,
-        settings: &'a Settings,
-        cache: &'a Cache,
-    ) -> Self {
-        Self {
-            project,
-            image,
-            settings,
-            symbols: Symbols::new(project, image, cache),
-            logs: Vec::new(),
-            figures: Figures::default(),
+impl Run<'_> {
+    /// Returns each station's boots.
+    pub fn on(&self, stations: &mut [Box<dyn Station>]) -> Result<Vec<Vec<Record>>> {
+        self.prune_logs()?;
+        let of = stations.len();
+        if let [only] = stations {
+            return Ok(vec![self.shard(&mut **only, None)?]);
         }
+        std::thread::scope(|scope| {
+            let shards = (1..).zip(stations).map(|(number, station)| {
+                scope.spawn(move || self.shard(&mut **station, Some(Share { number, of })))
+            });
+            let shards = Vec::from_iter(shards).into_iter();
+            shards.map(|shard| shard.join().expect("a shard does not panic")).collect()
+        })
     }
 
     /// Boots again for the tests that remain, whenever the target is lost in one.
-    pub fn boot_until_done(&mut self) -> Result<Vec<Boot>> {
-        let mut boots: Vec<Boot> = Vec::new();
+    fn shard(&self, station: &mut dyn Station, shard: Option<Share>) -> Result<Vec<Record>> {
+        let mut records: Vec<Record> = Vec::new();
         loop {
-            let boot = self.boot(boots.iter().map(|boot| boot.tests().len()).sum())?;
-            let remaining = if boot.tests().is_empty() { 0 } else { boot.remaining() };
-            if remaining == 0 {
-                boots.push(boot);
-                return Ok(boots);
-            }
+            let skip = records.iter().map(|record| record.boot.tests().len()).sum();
+            records.push(self.boot(station, shard, skip)?);
+            let boot = &records[records.len() - 1].boot;
+            // Only an image with run parameters can be told what to skip.
+            let (1.., Some(_)) = (boot.remaining(), self.image.label()) else {
+                return Ok(records);
+            };
+            let (remaining, verdict) = (boot.remaining(), boot.verdict());
             status(
                 "Booting",
-                format_args!("again for {remaining} more tests: {}", boot.verdict().message()),
+                format_args!("again for {remaining} more tests: {}", verdict.message()),
             );
-            boots.push(boot);
         }
     }
 
-    fn boot(&mut self, skip: usize) -> Result<Boot> {
-        let id = format!("{:016x}", fastrand::u64(..));
-        let bootable = self.image.with_parameters(&self.settings.parameters(&id, skip))?;
-        let command = match self.image.target.is_host() {
-            true => Command::new(&bootable.file),
-            false => qemu::command(&bootable.file)?,
+    fn boot(&self, station: &mut dyn Station, shard: Option<Share>, skip: usize) -> Result<Record> {
+        let (id, started) = (format!("{:016x}", fastrand::u64(..)), Instant::now());
+        let turn = Turn { id: &id, shard, skip, clocks: station.clocks() };
+        let image = self.image.with_parameters(&self.settings.parameters(&turn))?;
+        let (name, path) = (station.name(), self.logs.join(format!("{id}.log")));
+        let mut log = File::create(&path).about("create", &path)?;
+        let (boot, transcript, figures) = match station.boot(&image, &mut log) {
+            Err(error) => {
+                let causes = Vec::from_iter(error.chain().map(ToString::to_string));
+                (Boot::unstarted(causes.join(": ")), Transcript::default(), Figures::default())
+            }
+            Ok(mut console) => Follower {
+                judge: self.image.label().map_or(Judge::new(None), |_| Judge::of_own_image(&id)),
+                symbols: Symbols::new(self.image),
+                printer: Printer::new(shard.is_some()),
+                transcript: Transcript::default(),
+                figures: Figures::default(),
+                log,
+                timeout: self.settings.timeout(),
+            }
+            .follow(&mut *console)?,
         };
-        let log = self.create_log(&id)?;
-        let name = if self.image.target.is_host() { "the test process" } else { "QEMU" };
-        let mut process = Process::start(&command, name)?;
-        Follower::new(&id, self.settings.timeout(), &self.symbols, &mut self.figures, log)
-            .follow(&mut process)
+        Ok(Record {
+            id,
+            station: name,
+            log: path,
+            time: started.elapsed(),
+            boot,
+            transcript,
+            figures,
+        })
     }
 
-    fn create_log(&mut self, id: &str) -> Result<File> {
-        let folder = self.project.output().join("logs");
-        files::create_folder(&folder)?;
-        let mut old = files::children(&folder);
+    fn prune_logs(&self) -> Result<()> {
+        files::create_folder(&self.logs)?;
+        let mut old = files::children(&self.logs);
         old.sort_by_cached_key(|log| {
             std::cmp::Reverse(fs::metadata(log).and_then(|log| log.modified()).ok())
         });
         old.iter().skip(KEPT_LOGS).for_each(|log| _ = fs::remove_file(log));
-        let path = folder.join(format!("{id}.log"));
-        self.logs.push(path.clone());
-        File::create(&path).about("create", &path)
+        Ok(())
     }
 }

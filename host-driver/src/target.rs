@@ -3,14 +3,16 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use hyperstep_board::boards::{Board, VIRT};
 use miette::{Result, bail};
+use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
 use crate::sdk::{HOW_TO_GET_ONE, Sdk};
 
 pub const AARCH64: &str = "aarch64-unknown-none";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TargetName {
     /// Protection domains on seL4: the verdict that counts
@@ -19,6 +21,16 @@ pub enum TargetName {
     Bare,
     /// One native process
     Host,
+}
+
+/// A configuration of the kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Config {
+    /// With assertions, and a console on which it reports faults
+    Debug,
+    /// The kernel that ships
+    Release,
 }
 
 #[derive(Clone, Debug)]
@@ -32,37 +44,64 @@ pub enum Target {
 #[derive(Clone, Debug)]
 pub struct Kernel {
     pub sdk: Sdk,
-    pub board: String,
-    pub config: String,
+    pub board: &'static Board,
+    pub config: Config,
     /// Its folder in the SDK.
     pub folder: PathBuf,
 }
 
+/// What the user has asked for.
+#[derive(Clone, Copy, Default)]
+pub struct Wish<'a> {
+    pub target: Option<TargetName>,
+    pub board: Option<&'static Board>,
+    pub config: Option<Config>,
+    pub sdk: Option<&'a Path>,
+}
+
+/// What an image is for, as runs and reports name it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Platform {
+    pub target: TargetName,
+    pub board: Option<String>,
+    pub config: Option<Config>,
+    /// The version of the SDK.
+    pub sdk: Option<String>,
+}
+
 impl Target {
-    /// A named target never falls back to another.
-    pub fn choose(name: Option<TargetName>, sdk: Option<&Path>, cache: &Cache) -> Result<Self> {
-        match name {
-            Some(TargetName::Bare) => return Ok(Self::Bare),
-            Some(TargetName::Host) => return Ok(Self::Host),
-            Some(TargetName::Sel4) | None => {}
-        }
-        match (Sdk::find(sdk, cache)?, name) {
-            (Some(sdk), _) => {
-                let (board, config) = ("qemu_virt_aarch64".to_owned(), "debug".to_owned());
-                Ok(Self::Sel4(Kernel { folder: sdk.board(&board, &config)?, sdk, board, config }))
+    /// A named target never falls back to another, and a board or a kernel names `sel4`.
+    pub fn choose(wish: Wish<'_>, cache: &Cache) -> Result<Self> {
+        let Wish { target, board, config, sdk } = wish;
+        match (target, board, config) {
+            (Some(TargetName::Sel4) | None, ..) => {}
+            (Some(name), _, Some(_)) => {
+                bail!("the target {name} has no kernel for --config to choose")
             }
-            (None, None) => Ok(Self::Host),
-            (None, Some(_)) => bail!(
+            (Some(TargetName::Host), None, _) => return Ok(Self::Host),
+            (Some(TargetName::Bare), ..) if board.is_none_or(|board| board.name == VIRT.name) => {
+                return Ok(Self::Bare);
+            }
+            (Some(name), ..) => bail!("the target {name} does not run on that board"),
+        }
+        let Some(sdk) = Sdk::find(sdk, cache)? else {
+            if target.is_none() && board.is_none() && config.is_none() {
+                return Ok(Self::Host);
+            }
+            bail!(
                 help = HOW_TO_GET_ONE,
                 "the target sel4 needs a Microkit SDK, and none was found"
-            ),
-        }
+            );
+        };
+        let (board, config) = (board.unwrap_or(VIRT), config.unwrap_or(Config::Debug));
+        let folder = sdk.board(board.name, &config.to_string())?;
+        Ok(Self::Sel4(Kernel { sdk, board, config, folder }))
     }
 
     /// The name of its build folder.
     pub fn key(&self) -> String {
         match self {
-            Self::Sel4(kernel) => format!("sel4-{}-{}", kernel.board, kernel.config),
+            Self::Sel4(kernel) => format!("sel4-{}-{}", kernel.board.name, kernel.config),
             Self::Bare => "bare".to_owned(),
             Self::Host => "host".to_owned(),
         }
@@ -71,18 +110,53 @@ impl Target {
     pub fn is_host(&self) -> bool {
         matches!(self, Self::Host)
     }
+
+    pub fn platform(&self) -> Platform {
+        let plain = |target, board| Platform { target, board, config: None, sdk: None };
+        match self {
+            Self::Sel4(Kernel { sdk, board, config, .. }) => Platform {
+                config: Some(*config),
+                sdk: Some(sdk.version.clone()),
+                ..plain(TargetName::Sel4, Some(board.name.to_owned()))
+            },
+            Self::Bare => plain(TargetName::Bare, Some(VIRT.name.to_owned())),
+            Self::Host => plain(TargetName::Host, None),
+        }
+    }
 }
 
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Sel4(Kernel { sdk, board, config, .. }) => {
-                write!(f, "sel4 (Microkit {}, {board}, {config} kernel, under QEMU)", sdk.version)
+impl Platform {
+    /// Its board, unless it is `host`.
+    pub fn board(&self) -> Option<&'static Board> {
+        Board::named(self.board.as_deref()?)
+    }
+
+    /// Names it, with where it runs, such as "under QEMU".
+    pub fn describe(&self, place: &str) -> String {
+        match self.target {
+            TargetName::Sel4 => {
+                let parts = [
+                    self.sdk.as_ref().map(|version| format!("Microkit {version}")),
+                    self.board.clone(),
+                    self.config.map(|config| format!("{config} kernel")),
+                    Some(place.to_owned()),
+                ];
+                format!("sel4 ({})", Vec::from_iter(parts.into_iter().flatten()).join(", "))
             }
-            Self::Bare => {
-                f.write_str("bare (aarch64 under QEMU, with no kernel: this is not seL4)")
-            }
-            Self::Host => f.write_str("host (one native process: this is not seL4)"),
+            TargetName::Bare => format!("bare (aarch64 {place}, with no kernel: this is not seL4)"),
+            TargetName::Host => "host (one native process: this is not seL4)".to_owned(),
         }
+    }
+}
+
+impl fmt::Display for TargetName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl fmt::Display for Config {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
     }
 }

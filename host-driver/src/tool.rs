@@ -21,6 +21,7 @@ pub const CROSS_CC: Tool = Tool {
     names: &["aarch64-none-elf-gcc", "aarch64-linux-gnu-gcc", "aarch64-elf-gcc"],
     install: "apt-get install gcc-aarch64-linux-gnu",
 };
+pub const GDBSERVER: Tool = Tool { names: &["gdbserver"], install: "apt-get install gdbserver" };
 pub const HOST_CC: Tool = Tool { names: &["cc", "gcc"], install: "apt-get install gcc" };
 pub const PYTHON: Tool = Tool { names: &["python3"], install: "apt-get install python3-venv" };
 pub const CARGO: Tool = Tool { names: &["cargo"], install: "rustup default stable" };

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
+use hyperstep_board::boards::{Bits, Board};
 use hyperstep_board::snapshot::{self, Level};
-use hyperstep_board::{Unit, map, parameters};
+use hyperstep_board::{Unit, map};
 use hyperstep_model::Direction;
 use hyperstep_ports::Queue;
 use hyperstep_scheduler::TICK_MILLISECONDS;
@@ -54,14 +55,28 @@ impl Glue<'_> {
     }
 
     /// The macros that the scheduler's and the platform's C is compiled with.
-    pub fn c_defines(&self) -> Vec<(&'static str, String)> {
-        vec![
+    pub fn c_defines(&self, board: &Board) -> Vec<(String, String)> {
+        let (code, uart) = (map::domain_code(2), &board.uart);
+        let defines = [
             ("CONTROL_ADDRESS", format!("{:#x}ul", map::CONTROL)),
             ("STACK_TOP", format!("{:#x}ul", Unit::CONTROLLER.stack().end)),
             ("UNIT_STRIDE", format!("{:#x}ul", Unit::STRIDE)),
             ("UNIT_COUNT", format!("{}u", self.system.threads.len() + 1)),
-            ("PARAMETERS_CAPACITY", parameters::CAPACITY.to_string()),
-        ]
+            ("UNIT_CODE", format!("{code:#x}ul")),
+            ("CODE_STRIDE", format!("{:#x}ul", map::domain_code(3) - code)),
+            (
+                "UART_ADDRESS",
+                format!("{:#x}ul", map::UART + board.uart_address as usize % map::PAGE),
+            ),
+            ("UART_DATA", format!("{:#x}u", uart.data)),
+        ];
+        let registers =
+            [("READY", uart.ready)].into_iter().chain(uart.enable.map(|bits| ("ENABLE", bits)));
+        let registers = registers.flat_map(|(name, Bits { offset, mask, value })| {
+            [("OFFSET", offset), ("MASK", mask), ("VALUE", value)]
+                .map(|(part, number)| (format!("UART_{name}_{part}"), format!("{number:#x}u")))
+        });
+        defines.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(registers).collect()
     }
 
     /// The image whose units have these footprints.
@@ -164,8 +179,11 @@ impl Image {
     }
 
     /// The input of `meta.py`.
-    pub fn json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("an image has only strings and numbers")
+    pub fn json(&self, board: &Board) -> String {
+        let mut layout = serde_json::json!(self);
+        let page = board.uart_address & !(map::PAGE as u64 - 1);
+        layout["uart"] = serde_json::json!({ "address": map::UART, "physical": page });
+        format!("{layout:#}")
     }
 
     /// The tables of a `bare` or `host` image, as C. `board/executor/src/image.rs` reads them.

@@ -2,6 +2,7 @@
 
 #![expect(unsafe_code, reason = "a thread restores its own memory")]
 
+use hyperstep_board::meter::Meter;
 use hyperstep_board::snapshot::{self, Level};
 use hyperstep_board::{Region, Unit, outbox, unit};
 
@@ -48,7 +49,10 @@ impl Orders {
 /// It must be the first thing that the unit does.
 pub unsafe fn main(initialize: fn(), dispatch: fn()) -> ! {
     // SAFETY: nothing is borrowed yet.
-    if !unsafe { snapshot::restore(Level::Boot) } {
+    let is_restored = unsafe { snapshot::restore(Level::Boot) };
+    let meter = Meter::of(unit::identity().unit);
+    if !is_restored {
+        meter.paint_stack();
         outbox::install_logger();
         unit::run_constructors();
         initialize();
@@ -66,7 +70,7 @@ pub unsafe fn main(initialize: fn(), dispatch: fn()) -> ! {
             snapshot::save(Level::Property);
         }
         // Opaque, so that no static is cached across a restore.
-        core::hint::black_box(dispatch)();
+        meter.time(core::hint::black_box(dispatch));
     }
 }
 

@@ -24,6 +24,14 @@ pub fn write(mut bytes: &[u8]) {
     }
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn hyperstep_nanos() -> u64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a live value.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+}
+
 pub fn exit(finished: bool) -> ! {
     // SAFETY: it takes no pointer.
     unsafe { libc::_exit(c_int::from(!finished)) }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use hyperstep_board::boards::VIRT;
 use miette::{IntoDiagnostic, Result};
 
 use super::Build;
@@ -110,8 +111,9 @@ impl Build<'_> {
             command.args(["-mstrict-align", "-mno-outline-atomics"]);
         }
         if is_own {
+            let board = self.target.platform().board().unwrap_or(VIRT);
             command.arg("-Wextra").args(
-                self.glue.c_defines().iter().map(|(name, value)| format!("-D{name}={value}")),
+                self.glue.c_defines(board).iter().map(|(name, value)| format!("-D{name}={value}")),
             );
         }
         if !is_own {

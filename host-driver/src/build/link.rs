@@ -3,21 +3,23 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use hyperstep_board::map;
 use hyperstep_meta::{Footprint, META_PY};
 use miette::{IntoDiagnostic, Result, WrapErr, miette};
 use object::{Object, ObjectSymbol};
 use rayon::prelude::*;
 
+use super::Build;
 use super::c::Toolchain;
 use super::cargo::Libraries;
 use super::stamp::Step;
-use super::{Build, Image};
 use crate::files::{self, About};
+use crate::image::Image;
 use crate::target::{Kernel, Target};
 use crate::tool;
 
 const SCHEDULER: [&str; 2] = ["scheduler/c/scheduler.c", "scheduler/c/machine.c"];
-const PARAMETERS: &str = "board/link/parameters.c";
+const EXECUTABLE: &str = "image.elf";
 
 fn footprint(unit: &Path) -> Result<Footprint> {
     let bytes = files::read(unit)?;
@@ -81,7 +83,8 @@ impl Build<'_> {
     ) -> Result<Image> {
         let tables = self.folder.join("tables.c");
         files::write(&tables, self.memory(units)?.executor_tables())?;
-        let mut inputs = self.platform(tools, &[SCHEDULER[0], SCHEDULER[1], PARAMETERS])?;
+        let mut inputs = self.platform(tools, &SCHEDULER)?;
+        inputs.push(self.label(tools, vec![EXECUTABLE.to_owned(); units.len()])?);
         inputs.push(self.compile_platform(tools, &tables)?);
         inputs.extend(units.iter().chain([&libraries.executor]).cloned());
 
@@ -95,14 +98,20 @@ impl Build<'_> {
                 .args(["--gc-sections", "-u", "_start", "-z", "noexecstack", "-T"])
                 .arg(self.runtime.join("board/link/bare.ld"));
         }
-        let executable = self.link_step("image.elf", command, inputs)?;
-        Image::hold(self, &vec![executable; units.len()], &[])
+        let executable = self.link_step(EXECUTABLE, command, inputs)?;
+        let image = if self.target.is_host() {
+            executable.clone()
+        } else {
+            self.flatten(tools, &executable)?
+        };
+        self.hold(&image, &[executable])
     }
 
     fn link_domains(&self, tools: &Toolchain, kernel: &Kernel, units: &[PathBuf]) -> Result<Image> {
         let library = kernel.folder.join("lib");
-        let link = |name: &str, objects: &[&PathBuf]| {
+        let link = |index: usize, name: &str, objects: &[&PathBuf]| {
             let mut ld = Command::new(&tools.ld);
+            ld.arg(format!("-Ttext={:#x}", map::domain_code(index)));
             ld.args([
                 "-z",
                 "noexecstack",
@@ -126,34 +135,35 @@ impl Build<'_> {
             "board/sel4/parent.c",
             "board/sel4/tick.c",
             "board/sel4/unit.c",
-            PARAMETERS,
         ];
-        let [scheduler, machine, parent, tick, glue, parameters] =
-            &self.platform(tools, &sources)?[..]
-        else {
+        let [scheduler, machine, parent, tick, glue] = &self.platform(tools, &sources)?[..] else {
             unreachable!("each source has its object")
         };
-        let domains = self.glue.unit_names().into_par_iter().zip(units).enumerate().map(
-            |(number, (name, unit))| match number {
-                0 => link(&name, &[glue, unit, parameters]),
-                _ => link(&name, &[glue, unit]),
-            },
-        );
-        let domains: Vec<_> = domains.collect::<Result<_>>()?;
-        let others = [
-            link("scheduler", &[scheduler, machine, parent])?,
-            link("tick", &[tick])?,
-            self.describe(&domains)?,
-        ];
-        Image::hold(self, &domains, &others)
+        let names = self.glue.unit_names();
+        let parameters =
+            &self.label(tools, names.iter().map(|name| format!("{name}.elf")).collect())?;
+        let domains =
+            names.into_par_iter().zip(units).enumerate().map(
+                |(number, (name, unit))| match number {
+                    0 => link(2 + number, &name, &[glue, unit, parameters]),
+                    _ => link(2 + number, &name, &[glue, unit]),
+                },
+            );
+        let mut domains: Vec<_> = domains.collect::<Result<_>>()?;
+        let description = self.describe(kernel, &domains)?;
+        domains.extend([
+            link(0, "scheduler", &[scheduler, machine, parent])?,
+            link(1, "tick", &[tick])?,
+        ]);
+        self.hold(&self.pack_domains(kernel, description, &domains)?, &domains)
     }
 
     /// Makes Microkit's system description.
-    fn describe(&self, domains: &[PathBuf]) -> Result<PathBuf> {
-        let [program, layout, output] = ["meta.py", "layout.json", super::image::DESCRIPTION]
-            .map(|name| self.folder.join(name));
+    fn describe(&self, kernel: &Kernel, domains: &[PathBuf]) -> Result<PathBuf> {
+        let [program, layout, output] =
+            ["meta.py", "layout.json", "test.system"].map(|name| self.folder.join(name));
         files::write(&program, META_PY)?;
-        files::write(&layout, self.memory(domains)?.json())?;
+        files::write(&layout, self.memory(domains)?.json(kernel.board))?;
         let mut python = Command::new(tool::python(self.cache)?);
         python.arg(&program).arg(&layout).arg(&output);
         let what = "the system to Microkit".to_owned();

@@ -10,7 +10,7 @@ use miette::{IntoDiagnostic, Result, bail};
 use crate::build::Rustc;
 use crate::cache::Cache;
 use crate::output;
-use crate::target::{AARCH64, Target, TargetName};
+use crate::target::{AARCH64, Target, TargetName, Wish};
 use crate::tool::{self, CARGO, CROSS_CC, HOST_CC, PYTHON, QEMU, RUSTC, SDFGEN_VERSION, Tool};
 
 /// One thing that a target needs.
@@ -36,7 +36,6 @@ pub fn run(target: TargetName, sdk: Option<&Path>) -> Result<Status> {
             }
         }
     }
-    let target = format!("{target:?}").to_lowercase();
     if missing.is_empty() {
         output::result(format_args!("OK: the target {target} has all that it needs"));
         return Ok(Status::Passed);
@@ -133,7 +132,8 @@ fn sdfgen(cache: &Cache) -> Result<String> {
 }
 
 fn microkit(flag: Option<&Path>, cache: &Cache) -> Result<String> {
-    let Target::Sel4(kernel) = Target::choose(Some(TargetName::Sel4), flag, cache)? else {
+    let wish = Wish { target: Some(TargetName::Sel4), sdk: flag, ..Wish::default() };
+    let Target::Sel4(kernel) = Target::choose(wish, cache)? else {
         unreachable!("a named target never falls back to another");
     };
     // An SDK for another platform has every file, and a tool that cannot start.

@@ -1,54 +1,142 @@
 //! `hyperstep test`.
 
-use hyperstep_verdict::{Boot, Status, Verdict, resumed};
-use miette::Result;
+use std::path::Path;
 
-use crate::build;
+use hyperstep_board::boards::VIRT;
+use hyperstep_verdict::{Boot, Status, Verdict, sharded};
+use miette::{Result, bail};
+
+use super::build::choose_target;
 use crate::cache::Cache;
 use crate::cli::TestArgs;
-use crate::output::status;
+use crate::fleet::Fleet;
+use crate::image::Image;
+use crate::output::{status, warning};
 use crate::project::{Project, Site};
-use crate::run::{Run, Seeds, Settings};
-use crate::target::Target;
-use crate::tool::QEMU;
+use crate::run::{Figures, Record, Run, Seeds, Settings, Station};
+use crate::target::{Platform, TargetName};
+use crate::{budgets, build};
+
+/// An image, and where it is to run.
+struct Ready {
+    image: Image,
+    platform: Platform,
+    stations: Vec<Box<dyn Station>>,
+    seeds: Seeds,
+}
 
 pub fn run(args: &TestArgs) -> Result<Verdict> {
     let mut settings = Settings::new(args)?;
-    let cache = Cache::open()?;
     let site = Site::find(&args.build.project)?;
-    let target = args.build.target.or(site.manifest.target);
-    let target = Target::choose(target, args.build.sdk.as_deref(), &cache)?;
-    if !target.is_host() {
-        QEMU.find()?;
-    }
-    let project = Project::open(&site, args.build.tests.as_deref())?;
-    status("Target", &target);
-    let seeds = Seeds::of(&project);
-    if args.save_seeds {
-        seeds.require_tests_file()?;
-    }
-    settings.replay(&seeds.load()?);
-
-    let image = build::build(&project, &target, &cache)?;
-    let mut run = Run::new(&project, &image, &settings, &cache);
-    let boots = run.boot_until_done()?;
-    let verdict = match &boots[..] {
-        [only] if args.list => only.listing(),
-        boots => resumed(boots),
+    let Ready { image, platform, mut stations, seeds } = match &args.image {
+        Some(file) => open(args, &site, file, &settings)?,
+        None => build(args, &site)?,
     };
-    let verdict = verdict.unless(idle_filter(args, &boots[0]));
-
-    if !args.list {
-        run.figures.print();
+    settings.replay(&seeds.load()?);
+    if let Some(port) = args.gdb {
+        announce_debugger(&image, &platform, port);
     }
-    seeds.keep(boots.iter().flat_map(Boot::tests))?;
+
+    let run = Run { image: &image, settings: &settings, logs: site.output().join("logs") };
+    let shards = run.on(&mut stations)?;
+    let verdict = judge(args, &shards);
+
+    let records = || shards.iter().flatten();
+    if let Some(label) = image.label() {
+        let figures = Figures::sum(records().map(|record| &record.figures));
+        budgets::summarize(label, &figures);
+        if args.budgets {
+            budgets::print(label, &figures, &stations[0].place());
+        }
+    }
+    seeds.keep(records().flat_map(|record| record.boot.tests()))?;
     if args.save_seeds {
         seeds.save()?;
     }
     if verdict.status() != Status::Passed {
-        run.logs.iter().for_each(|log| status("Console log", log.display()));
+        records().for_each(|record| status("Console log", record.log.display()));
     }
     Ok(verdict)
+}
+
+fn stations(
+    args: &TestArgs,
+    site: &Site,
+    fleet: Fleet,
+    platform: &Platform,
+) -> Result<Vec<Box<dyn Station>>> {
+    let jobs = if args.list { Some(1) } else { args.jobs.map(usize::from) };
+    fleet.stations(platform, jobs, args.gdb, &site.output().join("runs"))
+}
+
+fn announce(platform: &Platform, stations: &[Box<dyn Station>]) {
+    let mut places = Vec::from_iter(stations.iter().map(|station| station.place()));
+    places.dedup();
+    status("Target", platform.describe(&places.join(" and ")));
+}
+
+fn build(args: &TestArgs, site: &Site) -> Result<Ready> {
+    let (cache, fleet) = (Cache::open()?, Fleet::choose(&args.build.board, site)?);
+    let target = choose_target(&args.build, site, &fleet, &cache)?;
+    let platform = target.platform();
+    let stations = stations(args, site, fleet, &platform)?;
+    let project = Project::open(site, args.build.tests.as_deref())?;
+    announce(&platform, &stations);
+    let seeds = Seeds::of(&site.output(), project.tests.as_deref());
+    if args.save_seeds {
+        seeds.require_tests_file()?;
+    }
+    Ok(Ready { image: build::build(&project, &target, &cache)?, platform, stations, seeds })
+}
+
+fn open(args: &TestArgs, site: &Site, file: &Path, settings: &Settings) -> Result<Ready> {
+    let (image, fleet) = (Image::open(file)?, Fleet::choose(&args.build.board, site)?);
+    let platform = image.label().map(|label| label.platform.clone()).unwrap_or_else(|| Platform {
+        target: TargetName::Sel4,
+        board: Some(fleet.kind.unwrap_or(VIRT).name.to_owned()),
+        config: None,
+        sdk: None,
+    });
+    let name = file.display();
+    if fleet.kind.is_some_and(|kind| platform.board.as_deref() != Some(kind.name))
+        || args.build.target.is_some_and(|target| target != platform.target)
+        || args.build.config.is_some_and(|config| Some(config) != platform.config)
+    {
+        bail!("{name} is for {}, which is not what was asked for", platform.describe("as built"));
+    }
+    let stations = stations(args, site, fleet, &platform)?;
+    if image.label().is_none() {
+        if settings.are_particular() || stations.len() > 1 {
+            bail!("Hyperstep did not build {name}, so it takes no filter, seed, switch or share");
+        }
+        warning(format_args!(
+            "Hyperstep did not build {name}, so its output has no run ID or checksum"
+        ));
+    }
+    announce(&platform, &stations);
+    Ok(Ready { image, platform, stations, seeds: Seeds::of(&site.output(), None) })
+}
+
+fn announce_debugger(image: &Image, platform: &Platform, port: u16) {
+    let mut command =
+        vec![if platform.board.is_some() { "gdb-multiarch" } else { "gdb" }.to_owned()];
+    for (index, file) in image.executables().iter().enumerate() {
+        let file = file.to_string_lossy().into_owned();
+        command.extend(match index {
+            0 => vec![file],
+            _ => vec!["-ex".to_owned(), format!("with confirm off -- add-symbol-file {file:?}")],
+        });
+    }
+    command.extend(["-ex".to_owned(), format!("target remote 127.0.0.1:{port}")]);
+    status("Waiting", format_args!("for a debugger: {}", shell_words::join(command)));
+}
+
+fn judge(args: &TestArgs, shards: &[Vec<Record>]) -> Verdict {
+    let boots = |records: &Vec<Record>| records.iter().map(|record| record.boot.clone()).collect();
+    let shards: Vec<Vec<Boot>> = shards.iter().map(boots).collect();
+    let first = &shards[0][0];
+    let verdict = if args.list { first.listing() } else { sharded(&shards) };
+    verdict.unless(idle_filter(args, first))
 }
 
 /// A test that is renamed must not drop out of a run that names it beside others.

@@ -21,6 +21,7 @@ pub fn run(log: &Path) -> Result<Verdict> {
         if event.is_result() {
             output::result(&line);
         }
+        judge.weigh(&line);
         judge.see(&event);
     };
     let mut chunk = vec![0; 64 * 1024];

@@ -59,6 +59,11 @@ impl Site {
         is_root(&self.root)
     }
 
+    /// Where builds, logs and failing seeds go.
+    pub fn output(&self) -> PathBuf {
+        self.root.join("target/hyperstep")
+    }
+
     /// A path as it is shown to the user.
     pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
         match path.strip_prefix(&self.root) {

@@ -1,41 +1,86 @@
-//! What the controller measured, added up over a run's boots.
+//! What the controller measured.
 
 use std::collections::BTreeMap;
 
-use crate::output::status;
+use hyperstep_board::Unit;
 
-#[derive(Default)]
+use crate::output::warning;
+
+#[derive(Clone, Default)]
 pub struct Figures {
-    threads: BTreeMap<String, Tally>,
+    /// By their index in the system.
+    pub threads: BTreeMap<usize, Usage>,
+    /// Whether the watchdog was found not to work.
+    pub lacks_watchdog: bool,
 }
 
-#[derive(Default)]
-struct Tally {
-    run: u64,
-    checked: u64,
-    rejected: u64,
+/// What one thread did.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub run: u64,
+    pub checked: u64,
+    pub rejected: u64,
+    pub peak_stack_bytes: u64,
+    /// Its longest dispatch, if any was timed.
+    pub longest_nanos: Option<u64>,
+}
+
+impl Usage {
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            run: self.run.saturating_add(other.run),
+            checked: self.checked.saturating_add(other.checked),
+            rejected: self.rejected.saturating_add(other.rejected),
+            peak_stack_bytes: self.peak_stack_bytes.max(other.peak_stack_bytes),
+            longest_nanos: self.longest_nanos.max(other.longest_nanos),
+        }
+    }
 }
 
 impl Figures {
     /// Takes in the text of a `DATA` line: a kind, then `key=value` fields.
-    pub fn add(&mut self, figure: &str) {
-        let Some(fields) = figure.strip_prefix("thread ") else { return };
-        let fields: BTreeMap<_, _> =
-            fields.split(' ').filter_map(|field| field.split_once('=')).collect();
-        let number = |key| fields.get(key).and_then(|value| value.parse::<u64>().ok()).unwrap_or(0);
-        let Some(&name) = fields.get("name") else { return };
-        let tally = self.threads.entry(name.to_owned()).or_default();
-        tally.run += number("run");
-        tally.checked += number("checked");
-        tally.rejected += number("rejected");
+    pub fn see(&mut self, figure: &str) {
+        let (kind, fields) = figure.split_once(' ').unwrap_or((figure, ""));
+        let fields =
+            BTreeMap::from_iter(fields.split(' ').filter_map(|field| field.split_once('=')));
+        let number = |key| fields.get(key)?.parse::<u64>().ok();
+        match kind {
+            "watchdog" if number("works") == Some(0) => {
+                self.lacks_watchdog = true;
+                warning(
+                    "the watchdog gets no tick here, so only the driver's deadline guards against a hang",
+                );
+            }
+            "thread" => {
+                let usage = || {
+                    let usage = Usage {
+                        run: number("run")?,
+                        checked: number("checked")?,
+                        rejected: number("rejected")?,
+                        peak_stack_bytes: number("stack")?,
+                        longest_nanos: number("nanos"),
+                    };
+                    Some((
+                        number("index").filter(|&index| index < Unit::MAX as u64)? as usize,
+                        usage,
+                    ))
+                };
+                self.threads.extend(usage());
+            }
+            _ => {}
+        }
     }
 
-    pub fn print(&self) {
-        if !self.threads.is_empty() {
-            let sum = |part: fn(&Tally) -> u64| self.threads.values().map(part).sum::<u64>();
-            let [run, checked, rejected] =
-                [sum(|t| t.run), sum(|t| t.checked), sum(|t| t.rejected)];
-            status("Dispatches", format_args!("{run} run, {checked} checked, {rejected} rejected"));
+    /// The figures of several boots together.
+    pub fn sum<'a>(boots: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut sum = Self::default();
+        for boot in boots {
+            sum.lacks_watchdog |= boot.lacks_watchdog;
+            for (&index, &usage) in &boot.threads {
+                let total = sum.threads.entry(index).or_default();
+                *total = total.plus(usage);
+            }
         }
+        sum
     }
 }

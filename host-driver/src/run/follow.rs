@@ -8,42 +8,25 @@ use hyperstep_verdict::{Boot, Ending, Event, Judge, Lines};
 use miette::{IntoDiagnostic, Result, WrapErr};
 
 use super::figures::Figures;
+use super::printer::Printer;
+use super::station::{Console, Received};
 use super::trace::Symbols;
-use crate::output;
+use super::transcript::Transcript;
 
 /// How long a fault after `DONE`, or the rest of a crash report, is waited for.
 const AFTERMATH: Duration = Duration::from_millis(100);
 /// What a loaded machine may add to any wait.
 const MARGIN: Duration = Duration::from_secs(10);
 
-/// Where a target's output comes from.
-pub trait Console {
-    fn receive(&mut self, deadline: Instant) -> Received;
-
-    /// For how long in all this machine's load has kept the target from running.
-    fn time_starved(&self) -> Duration {
-        Duration::ZERO
-    }
-}
-
-pub enum Received {
-    Bytes(Vec<u8>),
-    /// The deadline passed.
-    Nothing,
-    /// Nothing more will come.
-    End {
-        is_clean: bool,
-        cause: String,
-    },
-}
-
 pub struct Follower<'a> {
-    judge: Judge,
-    symbols: &'a Symbols<'a>,
-    figures: &'a mut Figures,
-    log: File,
+    pub judge: Judge,
+    pub symbols: Symbols<'a>,
+    pub printer: Printer,
+    pub transcript: Transcript,
+    pub figures: Figures,
+    pub log: File,
     /// The time limit of a test that has none of its own.
-    timeout: Duration,
+    pub timeout: Duration,
 }
 
 /// A wait for the target's next step.
@@ -54,12 +37,12 @@ struct Wait {
 }
 
 impl Wait {
-    fn begin(patience: Duration, console: &impl Console) -> Self {
+    fn begin(patience: Duration, console: &dyn Console) -> Self {
         Self { patience, deadline: Instant::now() + patience, starved: console.time_starved() }
     }
 
     /// Gives back the time in which the target could not run, and says whether any is left.
-    fn extend(&mut self, console: &impl Console) -> bool {
+    fn extend(&mut self, console: &dyn Console) -> bool {
         let before = std::mem::replace(&mut self.starved, console.time_starved());
         self.deadline += self.starved.saturating_sub(before);
         self.deadline > Instant::now()
@@ -71,18 +54,8 @@ fn patience(limit: Duration) -> Duration {
     2 * limit + MARGIN
 }
 
-impl<'a> Follower<'a> {
-    pub fn new(
-        run: &str,
-        timeout: Duration,
-        symbols: &'a Symbols<'a>,
-        figures: &'a mut Figures,
-        log: File,
-    ) -> Self {
-        Self { judge: Judge::new(Some(run)), symbols, figures, log, timeout }
-    }
-
-    pub fn follow(mut self, console: &mut impl Console) -> Result<Boot> {
+impl Follower<'_> {
+    pub fn follow(mut self, console: &mut dyn Console) -> Result<(Boot, Transcript, Figures)> {
         let mut lines = Lines::default();
         let mut wait = Wait::begin(patience(self.timeout), console);
         let ending = loop {
@@ -104,7 +77,7 @@ impl<'a> Follower<'a> {
                         }
                     }
                 }
-                Received::Nothing if wait.extend(console) => {}
+                Received::Nothing if wait.extend(console) && !self.is_over() => {}
                 Received::Nothing if self.is_over() => break Ending::EndOfLog,
                 Received::Nothing => {
                     break Ending::Lost(format!(
@@ -117,7 +90,8 @@ impl<'a> Follower<'a> {
             }
         };
         lines.finish().inspect(|line| _ = self.see(line));
-        Ok(self.judge.finish(ending))
+        self.printer.flush();
+        Ok((self.judge.finish(ending), self.transcript, self.figures))
     }
 
     fn is_over(&self) -> bool {
@@ -126,14 +100,14 @@ impl<'a> Follower<'a> {
 
     /// If the line is a step forward, returns how long the next one may take.
     fn see(&mut self, line: &str) -> Option<Duration> {
+        self.judge.weigh(line);
         let line = self.symbols.resolve(line);
         let (event, was_over) = (Event::parse(&line), self.is_over());
         self.judge.see(&event);
-        match &event {
-            event if event.is_result() => output::result(&line),
-            Event::Log { .. } | Event::Fault(_) => output::diagnostic(&line),
-            Event::Data(figure) => self.figures.add(figure),
-            _ => {}
+        self.printer.see(&event, &line);
+        self.transcript.see(&event, &line);
+        if let Event::Data(figure) = &event {
+            self.figures.see(figure);
         }
         match &event {
             _ if was_over => None,

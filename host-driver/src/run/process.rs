@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use miette::{IntoDiagnostic, Result};
 
-use super::follow::{Console, Received};
+use super::station::{Console, Received};
 use crate::files::About;
 
 /// The first argument with which the driver runs itself, on the way to becoming a child.
@@ -36,7 +36,9 @@ pub fn become_child_if_asked() {
 }
 
 pub struct Process {
-    name: &'static str,
+    name: String,
+    /// When it started, if a debugger may hold it for any time.
+    debugged: Option<Instant>,
     child: Child,
     chunks: Receiver<Vec<u8>>,
     errors: std::fs::File,
@@ -44,7 +46,7 @@ pub struct Process {
 
 impl Process {
     /// The child lives no longer than the thread that calls this.
-    pub fn start(command: &Command, name: &'static str) -> Result<Self> {
+    pub fn start(command: &Command, name: String, is_debugged: bool) -> Result<Self> {
         let errors = tempfile::tempfile().into_diagnostic()?;
         let driver = env::current_exe().into_diagnostic()?;
         let mut child = Command::new(&driver)
@@ -64,7 +66,7 @@ impl Process {
                 && sender.send(chunk[..len].to_vec()).is_ok()
             {}
         });
-        Ok(Self { name, child, chunks, errors })
+        Ok(Self { name, debugged: is_debugged.then(Instant::now), child, chunks, errors })
     }
 
     fn ending(&mut self) -> Received {
@@ -90,6 +92,9 @@ impl Console for Process {
 
     /// Linux counts the nanoseconds that a process has spent waiting for a processor.
     fn time_starved(&self) -> Duration {
+        if let Some(started) = self.debugged {
+            return started.elapsed();
+        }
         let counts = std::fs::read_to_string(format!("/proc/{}/schedstat", self.child.id()));
         let waited = counts.ok().and_then(|counts| counts.split(' ').nth(1)?.parse().ok());
         Duration::from_nanos(waited.unwrap_or(0))

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::{self, About};
 use crate::output::status;
-use crate::project::Project;
 
 const VERSION: u32 = 1;
 const HEADER: &str =
@@ -85,10 +84,10 @@ fn merge(seeds: &mut SavedSeeds, more: SavedSeeds) {
 }
 
 impl Seeds {
-    pub fn of(project: &Project) -> Self {
+    pub fn of(output: &Path, tests: Option<&Path>) -> Self {
         Self {
-            local: project.output().join("seeds.toml"),
-            committed: project.tests.as_ref().map(|tests| tests.with_extension("seeds.toml")),
+            local: output.join("seeds.toml"),
+            committed: tests.map(|tests| tests.with_extension("seeds.toml")),
         }
     }
 

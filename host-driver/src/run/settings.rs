@@ -1,18 +1,55 @@
 //! The flags and environment variables that become run parameters.
 
 use std::env::{self, VarError};
+use std::fmt;
+use std::str::FromStr;
 use std::time::Duration;
 
 use hyperstep_board::parameters::{DEFAULT_TIMEOUT, Key, Parameters};
 use miette::{Result, bail};
 
 use super::seeds::{SavedSeeds, Seed};
+use super::station::Clocks;
 use crate::cli::TestArgs;
 
 pub struct Settings {
     values: Vec<(Key, String)>,
     timeout: u64,
     has_explicit_seed: bool,
+}
+
+/// The `number`th of every `of` tests.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub number: usize,
+    pub of: usize,
+}
+
+impl FromStr for Share {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers = text.split_once('/').and_then(|(k, n)| k.parse().ok().zip(n.parse().ok()));
+        match numbers {
+            Some((number, of)) if (1..=of).contains(&number) => Ok(Self { number, of }),
+            _ => Err("it must be K/N, with K from 1 to N"),
+        }
+    }
+}
+
+impl fmt::Display for Share {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.number, self.of)
+    }
+}
+
+/// What sets one boot apart from the run's others.
+pub struct Turn<'a> {
+    pub id: &'a str,
+    pub shard: Option<Share>,
+    /// How many of its tests earlier boots began.
+    pub skip: usize,
+    pub clocks: Clocks,
 }
 
 /// A variable's value. One that is empty counts as unset.
@@ -45,6 +82,7 @@ impl Settings {
         values.extend(args.shuffle.map(|seed| {
             (Key::Shuffle, seed.unwrap_or_else(|| fastrand::u32(..).into()).to_string())
         }));
+        values.extend(args.partition.map(|share| (Key::Partition, share.to_string())));
         let switches = [
             (Key::Exact, args.exact),
             (Key::List, args.list),
@@ -79,12 +117,18 @@ impl Settings {
         Duration::from_secs(self.timeout)
     }
 
-    /// The parameters of the boot `run`, which leaves out the first `skip` selected tests.
-    pub fn parameters(&self, run: &str, skip: usize) -> Vec<u8> {
-        let boot = [(Key::Run, run.to_owned()), (Key::Skip, skip.to_string())];
-        boot.iter()
-            .chain(&self.values)
-            .flat_map(|(key, value)| Parameters::encode(*key, value))
-            .collect()
+    /// Whether the user has asked for anything that an image must be told.
+    pub fn are_particular(&self) -> bool {
+        self.has_explicit_seed
+            || self.values.iter().any(|(key, _)| ![Key::Seed, Key::Timeout].contains(key))
+    }
+
+    pub fn parameters(&self, turn: &Turn<'_>) -> Vec<u8> {
+        let mut own = vec![(Key::Run, turn.id.to_owned()), (Key::Skip, turn.skip.to_string())];
+        own.extend(turn.shard.map(|share| (Key::Shard, share.to_string())));
+        own.extend(turn.clocks.has_counter.then(|| (Key::Timed, String::new())));
+        own.extend((!turn.clocks.has_tick).then(|| (Key::ProbeTick, String::new())));
+        let all = own.iter().chain(&self.values);
+        all.flat_map(|(key, value)| Parameters::encode(*key, value)).collect()
     }
 }

@@ -6,17 +6,13 @@ use std::path::Path;
 
 use addr2line::Loader;
 
-use crate::build::Image;
-use crate::cache::Cache;
-use crate::project::Project;
+use crate::image::{Image, Label};
 
 /// What the controller puts before a unit's number and its return addresses, innermost first.
 const MARK: &str = " [trace ";
 
 pub struct Symbols<'a> {
-    project: &'a Project,
     image: &'a Image,
-    cache: &'a Cache,
     /// Each unit's debug information, read at its first fault.
     loaders: Vec<OnceCell<Option<Loader>>>,
 }
@@ -29,9 +25,9 @@ struct Frame {
 }
 
 impl<'a> Symbols<'a> {
-    pub fn new(project: &'a Project, image: &'a Image, cache: &'a Cache) -> Self {
-        let loaders = image.units.iter().map(|_| OnceCell::new()).collect();
-        Self { project, image, cache, loaders }
+    pub fn new(image: &'a Image) -> Self {
+        let units = image.label().iter().flat_map(|label| &label.units).count();
+        Self { image, loaders: (0..units).map(|_| OnceCell::new()).collect() }
     }
 
     /// A failure's line, with its trace replaced by the innermost place in the user's own code.
@@ -40,21 +36,26 @@ impl<'a> Symbols<'a> {
             .iter()
             .any(|start| line.starts_with(start));
         match line.rsplit_once(MARK) {
-            Some((start, trace)) if is_failure && let Some(frame) = self.locate(trace) => {
-                let file = self.project.relative(Path::new(&frame.file)).display();
+            Some((start, trace))
+                if is_failure
+                    && let Some(label) = self.image.label()
+                    && let Some(frame) = self.locate(label, trace) =>
+            {
+                let file = Path::new(&frame.file);
+                let file = file.strip_prefix(&label.root).unwrap_or(file).display();
                 format!("{start} in {} ({file}:{})", frame.function, frame.line).into()
             }
             _ => line.into(),
         }
     }
 
-    fn locate(&self, trace: &str) -> Option<Frame> {
+    fn locate(&self, label: &Label, trace: &str) -> Option<Frame> {
         let mut words: Vec<_> = trace.split(' ').collect();
         // A line that was cut may end in part of an address.
         let last = words.pop()?.strip_suffix(']');
         words.extend(last);
         let (unit, addresses) = words.split_first()?;
-        let loader = self.loader(unit.parse().ok()?)?;
+        let loader = self.loader(label, unit.parse().ok()?)?;
         let addresses = addresses.iter().filter_map(|word| u64::from_str_radix(word, 16).ok());
         // A return address lies just past its call.
         let calls = addresses
@@ -65,21 +66,21 @@ impl<'a> Symbols<'a> {
         let calls = calls.filter(|address| (code.begin..code.end).contains(address));
         let mut frames = calls.flat_map(|address| frames(loader, address));
         let innermost = frames.clone().next().filter(|_| last.is_some());
-        frames.find(|frame| self.is_users(Path::new(&frame.file))).or(innermost)
+        frames.find(|frame| is_users(label, Path::new(&frame.file))).or(innermost)
     }
 
-    fn loader(&self, unit: usize) -> Option<&Loader> {
-        self.loaders.get(unit)?.get_or_init(|| Loader::new(&self.image.units[unit]).ok()).as_ref()
+    fn loader(&self, label: &Label, unit: usize) -> Option<&Loader> {
+        let load = || Loader::new(self.image.symbols.as_ref()?.join(&label.units[unit])).ok();
+        self.loaders.get(unit)?.get_or_init(load).as_ref()
     }
+}
 
-    fn is_users(&self, file: &Path) -> bool {
-        let is_built =
-            file.starts_with(self.project.output()) || file.starts_with(self.cache.folder());
-        let is_library = file
-            .components()
-            .any(|part| ["registry", "rustlib"].iter().any(|name| part.as_os_str() == *name));
-        !is_built && file.exists() && (file.starts_with(&self.project.root) || !is_library)
-    }
+fn is_users(Label { root, cache, .. }: &Label, file: &Path) -> bool {
+    let is_built = file.starts_with(root.join("target/hyperstep")) || file.starts_with(cache);
+    let is_library = file
+        .components()
+        .any(|part| ["registry", "rustlib"].iter().any(|name| part.as_os_str() == *name));
+    !is_built && (file.starts_with(root) || (file.exists() && !is_library))
 }
 
 /// The functions at an address, with those that are inlined there first.

@@ -15,9 +15,22 @@ pub struct Boot {
     pub(crate) account: Result<Done, String>,
     pub(crate) boot_violation: Option<String>,
     pub(crate) can_resume: bool,
+    /// If it is a shard, how many tests all the shards have.
+    pub(crate) shared: Option<usize>,
 }
 
 impl Boot {
+    /// A boot that never got as far as starting the image.
+    pub fn unstarted(cause: String) -> Self {
+        Self {
+            table: Table::default(),
+            account: Err(cause),
+            boot_violation: None,
+            can_resume: false,
+            shared: None,
+        }
+    }
+
     /// The listed tests, in the order of their `LIST` lines.
     pub fn listed(&self) -> impl Iterator<Item = Listed<'_>> {
         self.table.listed()

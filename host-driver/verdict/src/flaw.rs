@@ -53,8 +53,14 @@ pub(crate) enum Flaw {
     NeverRan(String),
     #[error("DONE says {field}={claimed}, but the log shows {seen}: output was lost or corrupted")]
     Count { field: &'static str, claimed: usize, seen: usize },
+    #[error("the result lines do not match their checksum: one was dropped, added or corrupted")]
+    Checksum,
+    #[error("the checksum of the result lines is missing: output was lost or corrupted")]
+    NoChecksum,
     #[error("DONE says list=1, but tests ran")]
     ListingRanTests,
+    #[error("they list different tests, or do not agree on how many they share")]
+    UnlikeShards,
     #[error("the log's table of tests is larger than {0} MiB")]
     TableFull(usize),
 }

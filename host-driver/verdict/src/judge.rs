@@ -1,5 +1,7 @@
 //! Follows the events of one boot, and decides whether they can be trusted.
 
+use hyperstep_board::checksum;
+
 use crate::boot::Boot;
 use crate::console::{Fault, Origin, Stage};
 use crate::done::Done;
@@ -36,6 +38,13 @@ pub struct Judge {
     stray_violation: Option<String>,
     /// The first `also failed` note.
     failure_note: Option<String>,
+    /// The checksum of the result lines that were weighed.
+    sum: u64,
+    /// Whether the target's own checksum agreed with it.
+    sums_agree: Option<bool>,
+    needs_checksum: bool,
+    /// How many tests this boot says that it shares with others.
+    shared: Option<usize>,
     has_output: bool,
     has_started: bool,
     has_rebooted: bool,
@@ -51,11 +60,30 @@ impl Judge {
         Self { run_id: run_id.map(str::to_owned), ..Self::default() }
     }
 
+    /// A judge of an image that Hyperstep built, which must vouch for its lines with a checksum.
+    pub fn of_own_image(run_id: &str) -> Self {
+        Self { needs_checksum: true, ..Self::new(Some(run_id)) }
+    }
+
+    /// Takes the next line as it arrived, before its event.
+    pub fn weigh(&mut self, line: &str) {
+        if line.starts_with(RESULT_PREFIX) {
+            self.sum = checksum::add(self.sum, line);
+        }
+    }
+
     /// Takes the next event.
     pub fn see(&mut self, event: &Event) {
         self.has_output = true;
         match event {
-            Event::Log { .. } | Event::Data(_) => {}
+            Event::Log { .. } => {}
+            Event::Data(figure) => match figure.trim_end().split_once(' ') {
+                Some(("checksum", sum)) => {
+                    self.sums_agree = Some(sum == format!("{:016x}", self.sum))
+                }
+                Some(("shared", count)) => self.shared = count.parse().ok(),
+                _ => {}
+            },
             Event::Other(line) => self.has_mid_line_result |= line.contains(RESULT_PREFIX),
             Event::Boot(stage) => self.see_banner(*stage),
             Event::Fault(fault) => self.see_fault(fault),
@@ -104,6 +132,7 @@ impl Judge {
             can_resume: self.running().is_some() && !self.is_disordered,
             account,
             boot_violation: self.stray_violation,
+            shared: self.shared,
             table: self.table,
         }
     }
@@ -221,6 +250,8 @@ impl Judge {
             (_, Some(note)) if done.init_ok && done.failed == 0 => {
                 Err(Flaw::StrayFailureNote(note.clone()))
             }
+            _ if self.sums_agree == Some(false) => Err(Flaw::Checksum),
+            _ if self.sums_agree.is_none() && self.needs_checksum => Err(Flaw::NoChecksum),
             _ => Ok(()),
         }
     }

@@ -1,0 +1,111 @@
+//! The aarch64 boards of the Microkit SDK.
+
+/// A UART that is polled, and only written. Firmware has set its baud rate.
+#[derive(Debug)]
+pub struct Uart {
+    /// The name of its design.
+    pub family: &'static str,
+    /// The offset of the register that takes a byte.
+    pub data: u32,
+    /// There is room for one when these bits of this register have this value.
+    pub ready: Bits,
+    /// What turns its transmitter on, if a reset leaves that off.
+    pub enable: Option<Bits>,
+}
+
+/// Some bits of a 32-bit register.
+#[derive(Clone, Copy, Debug)]
+pub struct Bits {
+    /// The register's offset.
+    pub offset: u32,
+    /// Which bits.
+    pub mask: u32,
+    /// What they hold.
+    pub value: u32,
+}
+
+const fn set(offset: u32, mask: u32) -> Bits {
+    Bits { offset, mask, value: mask }
+}
+
+const fn clear(offset: u32, mask: u32) -> Bits {
+    Bits { offset, mask, value: 0 }
+}
+
+const fn uart(family: &'static str, data: u32, ready: Bits) -> Uart {
+    Uart { family, data, ready, enable: None }
+}
+
+const PL011: Uart =
+    Uart { enable: Some(set(0x30, 0x101)), ..uart("PL011", 0, clear(0x18, 1 << 5)) };
+const CADENCE: Uart = Uart {
+    enable: Some(Bits { offset: 0, mask: 0x30, value: 0x10 }),
+    ..uart("Cadence", 0x30, set(0x2c, 1 << 3))
+};
+const IMX: Uart = uart("i.MX", 0x40, set(0x98, 1 << 14));
+const LPUART: Uart = uart("i.MX LPUART", 0x1c, set(0x14, 1 << 23));
+const MESON: Uart = uart("Meson", 0, clear(0xc, 1 << 21));
+const NS8250: Uart = uart("8250", 0, set(0x14, 1 << 5));
+const STM32: Uart = uart("STM32", 0x28, set(0x1c, 1 << 7));
+
+/// One board.
+#[derive(Debug)]
+pub struct Board {
+    /// Its name in the SDK.
+    pub name: &'static str,
+    /// Its console.
+    pub uart: Uart,
+    /// Where the console's registers start.
+    pub uart_address: u64,
+    /// Where the SDK's loader expects to be.
+    pub load_address: u64,
+    /// The arguments with which QEMU models it, if it can.
+    pub qemu: &'static [&'static str],
+}
+
+const fn board(name: &'static str, uart: Uart, uart_address: u64, load_address: u64) -> Board {
+    Board { name, uart, uart_address, load_address, qemu: &[] }
+}
+
+/// The default board, and the only one of the `bare` target.
+pub const VIRT: &Board = &BOARDS[0];
+
+/// Every board.
+pub static BOARDS: [Board; 20] = [
+    Board {
+        qemu: &["-machine", "virt,virtualization=on", "-cpu", "cortex-a53", "-m", "2G"],
+        ..board("qemu_virt_aarch64", PL011, 0x0900_0000, 0x7000_0000)
+    },
+    Board {
+        qemu: &["-machine", "virt", "-cpu", "cortex-a53", "-m", "2G"],
+        ..board("qemu_virt_aarch64_el1", PL011, 0x0900_0000, 0x7000_0000)
+    },
+    Board {
+        qemu: &["-machine", "xlnx-zcu102,virtualization=on", "-m", "4G"],
+        ..board("zcu102", CADENCE, 0xff00_0000, 0x4000_0000)
+    },
+    board("imx8mm_evk", IMX, 0x3089_0000, 0x4100_0000),
+    board("imx8mp_evk", IMX, 0x3089_0000, 0x4100_0000),
+    board("imx8mp_iotgate", IMX, 0x3089_0000, 0x5000_0000),
+    board("imx8mq_evk", IMX, 0x3086_0000, 0x4100_0000),
+    board("kria_k26", CADENCE, 0xff01_0000, 0x4000_0000),
+    board("maaxboard", IMX, 0x3086_0000, 0x5000_0000),
+    board("odroidc2", MESON, 0xc810_04c0, 0x2000_0000),
+    board("odroidc4", MESON, 0xff80_3000, 0x2000_0000),
+    board("rock3b", NS8250, 0xfe66_0000, 0x3000_0000),
+    board("rockpro64", NS8250, 0xff1a_0000, 0x3000_0000),
+    board("rpi4b_1gb", NS8250, 0xfe21_5040, 0x1000_0000),
+    board("rpi4b_2gb", NS8250, 0xfe21_5040, 0x1000_0000),
+    board("rpi4b_4gb", NS8250, 0xfe21_5040, 0x1000_0000),
+    board("rpi4b_8gb", NS8250, 0xfe21_5040, 0x1000_0000),
+    board("stm32mp2", STM32, 0x400e_0000, 0x8800_0000),
+    board("tqma8xqp1gb", LPUART, 0x5a07_0000, 0x9000_0000),
+    board("ultra96v2", CADENCE, 0xff01_0000, 0x4000_0000),
+];
+
+impl Board {
+    /// The board with this name.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        BOARDS.iter().find(|board| board.name == name)
+    }
+}

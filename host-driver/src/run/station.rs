@@ -1,0 +1,50 @@
+//! Something that boots an image and yields bytes: a process, QEMU or a board.
+
+use std::fs::File;
+use std::time::{Duration, Instant};
+
+use miette::Result;
+
+pub trait Station: Send {
+    /// How reports name it.
+    fn name(&self) -> String;
+
+    /// Where the image runs, such as "under QEMU".
+    fn place(&self) -> String;
+
+    fn clocks(&self) -> Clocks;
+
+    /// Starts an image. All that the console yields is judged, so what came before the image goes
+    /// to `log`, as `LOG` lines. An error means a run that cannot be trusted.
+    fn boot(&mut self, image: &[u8], log: &mut File) -> Result<Box<dyn Console + '_>>;
+}
+
+/// What is known of a station's timers.
+#[derive(Clone, Copy)]
+pub struct Clocks {
+    /// Whether a domain can read the counter.
+    pub has_counter: bool,
+    /// Whether the watchdog's tick is sure to come. Otherwise each boot finds out.
+    pub has_tick: bool,
+}
+
+/// Where a target's output comes from.
+pub trait Console {
+    fn receive(&mut self, deadline: Instant) -> Received;
+
+    /// For how long in all this machine's load, or a debugger, has kept the target from running.
+    fn time_starved(&self) -> Duration {
+        Duration::ZERO
+    }
+}
+
+pub enum Received {
+    Bytes(Vec<u8>),
+    /// The deadline passed.
+    Nothing,
+    /// Nothing more will come.
+    End {
+        is_clean: bool,
+        cause: String,
+    },
+}

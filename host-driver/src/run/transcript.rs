@@ -1,0 +1,74 @@
+//! What each test printed, and how long it took, for reports.
+
+use std::time::{Duration, Instant};
+
+use hyperstep_verdict::Event;
+
+/// The most text that is kept of one test, and of one boot.
+const TEST_BYTES: usize = 64 << 10;
+const BOOT_BYTES: usize = 16 << 20;
+
+#[derive(Default)]
+pub struct Transcript {
+    /// What came before the first test.
+    pub opening: Output,
+    /// One for each `BEGIN`, in order.
+    pub tests: Vec<Passage>,
+    bytes: usize,
+}
+
+pub struct Passage {
+    pub name: String,
+    /// By this machine's clock, from its `BEGIN` to its last line.
+    pub time: Duration,
+    pub output: Output,
+    began: Instant,
+}
+
+#[derive(Default)]
+pub struct Output {
+    /// Whole result, log and fault lines.
+    pub lines: Vec<String>,
+    /// The text of each `VIOLATION` among them.
+    pub violations: Vec<String>,
+    /// How many more lines are only in the console log.
+    pub omitted: usize,
+    bytes: usize,
+}
+
+impl Transcript {
+    pub fn see(&mut self, event: &Event, line: &str) {
+        match event {
+            Event::List { .. }
+            | Event::Done(_)
+            | Event::Data(_)
+            | Event::Boot(_)
+            | Event::Other(_) => {}
+            Event::Begin(name) => self.tests.push(Passage {
+                name: name.clone(),
+                time: Duration::ZERO,
+                output: Output::default(),
+                began: Instant::now(),
+            }),
+            _ => self.keep(event, line),
+        }
+    }
+
+    fn keep(&mut self, event: &Event, line: &str) {
+        let output = self.tests.last_mut().map_or(&mut self.opening, |test| {
+            test.time = test.began.elapsed();
+            &mut test.output
+        });
+        let bytes = line.len() + size_of::<String>();
+        if output.bytes + bytes > TEST_BYTES || self.bytes + bytes > BOOT_BYTES {
+            output.omitted += 1;
+            return;
+        }
+        output.bytes += bytes;
+        self.bytes += bytes;
+        output.lines.push(line.to_owned());
+        if let Event::Violation(what) = event {
+            output.violations.push(what.clone());
+        }
+    }
+}
