@@ -1,8 +1,10 @@
 //! End-to-end tests: each runs the real binaries on a copy of a project.
 
+mod boards;
 mod discovery;
 mod example;
 mod faults;
+mod images;
 mod install;
 mod language;
 mod misuse;

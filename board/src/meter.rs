@@ -60,6 +60,13 @@ impl Meter {
     }
 }
 
+/// Whether a condition comes true within this time. The board must have a counter.
+pub fn within(milliseconds: u64, condition: impl Fn() -> bool) -> bool {
+    let (start, counts) = (clock::now(), clock::hertz() * milliseconds / 1000);
+    while !condition() && clock::now().wrapping_sub(start) < counts {}
+    condition()
+}
+
 /// The physical counter, which the SDK's kernels let every domain read.
 #[cfg(target_os = "none")]
 mod clock {

@@ -4,9 +4,10 @@ use core::fmt;
 use core::sync::atomic::Ordering::Relaxed;
 
 use hyperstep_board::Unit;
-use hyperstep_board::meter::Meter;
+use hyperstep_board::meter::{self, Meter};
 use hyperstep_board::parameters::Key;
 use hyperstep_board::stack::Stack;
+use hyperstep_scheduler::TICK_MILLISECONDS;
 
 use crate::line::{self, data};
 use crate::session::Session;
@@ -30,10 +31,16 @@ impl Session {
         }
     }
 
-    /// Waits for a tick, for longer than one takes on the fastest processor.
+    /// Waits for a tick, for several of its periods.
     pub fn probe_tick(&self) {
+        /// Only QEMU lacks the counter, and it takes about 0.4 s over this many tries.
+        const TRIES: u32 = 20_000_000;
         let start = self.control.now.load(Relaxed);
-        let has_come = (0..1_000_000_000).any(|_| self.control.now.load(Relaxed) != start);
+        let has_come = || self.control.now.load(Relaxed) != start;
+        let has_come = match self.parameters.has(Key::Timed) {
+            true => meter::within(10 * TICK_MILLISECONDS, has_come),
+            false => (0..TRIES).any(|_| has_come()),
+        };
         data!("watchdog works={}", u8::from(has_come));
     }
 

@@ -28,12 +28,16 @@ impl Project {
         Self { folder: tempfile::Builder::new().prefix("a project").tempdir().unwrap() }
     }
 
-    /// A copy of a fixture for a `static`, which is never dropped: each run replaces the last one's.
-    pub fn shared_fixture(name: &str) -> Self {
+    /// An empty folder for a `static`, which is never dropped: each run replaces the last one's.
+    pub fn shared(name: &str) -> Self {
         let (parent, folder) = (Path::new(env!("CARGO_TARGET_TMPDIR")), format!("shared {name}"));
         _ = fs::remove_dir_all(parent.join(&folder));
         let folder = tempfile::Builder::new().prefix(&folder).rand_bytes(0).tempdir_in(parent);
-        Self { folder: folder.unwrap() }.filled_from(&checkout().join("tests/projects").join(name))
+        Self { folder: folder.unwrap() }
+    }
+
+    pub fn shared_fixture(name: &str) -> Self {
+        Self::shared(name).filled_from(&checkout().join("tests/projects").join(name))
     }
 
     pub fn copy(original: &Path) -> Self {

@@ -67,6 +67,7 @@ impl Station for Local {
     }
 
     fn clocks(&self) -> Clocks {
+        // QEMU 7.2 traps the counter unless the kernel exports the timer too, as only these do.
         let is_sure = self.board.is_none_or(|board| board.name.starts_with("qemu_virt"));
         Clocks { has_counter: is_sure, has_tick: is_sure }
     }
