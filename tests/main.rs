@@ -11,5 +11,6 @@ mod misuse;
 mod rebuild;
 mod refusals;
 mod relay;
+mod reports;
 mod support;
 mod thread_code;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
+use crate::report::ReportArgs;
 use crate::run::Share;
 use crate::target::{Config, TargetName};
 
@@ -89,6 +90,8 @@ pub(crate) enum Command {
     Verdict {
         /// The log, or `-` for standard input
         log: PathBuf,
+        #[command(flatten)]
+        report: ReportArgs,
     },
     /// Install sdfgen and the Rust target, and store a Microkit SDK
     Setup(SetupArgs),
@@ -158,6 +161,8 @@ pub(crate) struct TestArgs {
     #[arg(long, value_name = "FILE")]
     #[arg(conflicts_with_all = ["tests", "model", "system", "tree", "sdk", "save_seeds"])]
     pub image: Option<PathBuf>,
+    #[command(flatten)]
+    pub report: ReportArgs,
     #[command(flatten)]
     pub build: BuildArgs,
 }

@@ -19,6 +19,7 @@ mod image;
 mod outline;
 mod output;
 mod project;
+mod report;
 mod run;
 mod sdk;
 mod target;
@@ -38,6 +39,11 @@ pub fn main(program: Program) -> ExitCode {
     _ = miette::set_hook(Box::new(|_| {
         Box::new(miette::MietteHandlerOpts::new().wrap_lines(false).build())
     }));
+    if let Err(error) = program.grammar().try_get_matches()
+        && error.use_stderr()
+    {
+        report::misuse(&miette::miette!("{}", error.to_string().trim_start_matches("error: ")));
+    }
     match command::run(program.parse()) {
         Ok(status) => ExitCode::from(status.code()),
         Err(error) => {

@@ -2,13 +2,25 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-/// Prints a result line. A reader that has gone away does not change the verdict.
+static IS_RESERVED: AtomicBool = AtomicBool::new(false);
+
+/// Keeps standard output for a [`document`], and sends results to standard error.
+pub fn reserve_stdout() {
+    IS_RESERVED.store(true, Ordering::Relaxed);
+}
+
+/// A reader that has gone away does not change the verdict.
+pub fn document(text: impl Display) {
+    _ = writeln!(io::stdout(), "{text}");
+}
+
 pub fn result(line: impl Display) {
-    _ = writeln!(io::stdout(), "{line}");
+    if IS_RESERVED.load(Ordering::Relaxed) { diagnostic(line) } else { document(line) }
 }
 
 pub fn diagnostic(line: impl Display) {

@@ -22,7 +22,7 @@ use miette::Result;
 pub use seeds::Seeds;
 pub use settings::{Settings, Share};
 pub use station::Station;
-pub use transcript::Transcript;
+pub use transcript::{Passage, Transcript};
 
 use crate::files::{self, About};
 use crate::image::Image;

@@ -38,6 +38,13 @@ pub const PYTHON: Requirement = Requirement {
     packages: &["python3", "python3-venv"],
 };
 
+/// The tests validate JUnit reports with it.
+pub const XMLLINT: Requirement = Requirement {
+    name: "xmllint",
+    probe: ("xmllint", &["--version"]),
+    packages: &["libxml2-utils"],
+};
+
 /// What it takes to build an image and boot it.
 pub const ALL: &[Requirement] = &[QEMU, GCC, BINUTILS, PYTHON];
 

@@ -7,6 +7,7 @@ use crate::{lint, packages};
 
 pub fn run(sh: &Shell) -> Result<()> {
     packages::ensure(sh, packages::ALL)?;
+    packages::ensure(sh, &[packages::XMLLINT])?;
     cmd!(sh, "cargo run --bin hyperstep -- setup").run()?;
     lint::run(sh)?;
 

@@ -1,6 +1,9 @@
 //! `hyperstep test`.
 
+mod summary;
+
 use std::path::Path;
+use std::time::Instant;
 
 use hyperstep_board::boards::VIRT;
 use hyperstep_verdict::{Boot, Status, Verdict, sharded};
@@ -13,6 +16,7 @@ use crate::fleet::Fleet;
 use crate::image::Image;
 use crate::output::{status, warning};
 use crate::project::{Project, Site};
+use crate::report::Summary;
 use crate::run::{Figures, Record, Run, Seeds, Settings, Station};
 use crate::target::{Platform, TargetName};
 use crate::{budgets, build};
@@ -25,7 +29,7 @@ struct Ready {
     seeds: Seeds,
 }
 
-pub fn run(args: &TestArgs) -> Result<Verdict> {
+pub fn run(args: &TestArgs) -> Result<(Verdict, Summary)> {
     let mut settings = Settings::new(args)?;
     let site = Site::find(&args.build.project)?;
     let Ready { image, platform, mut stations, seeds } = match &args.image {
@@ -38,7 +42,9 @@ pub fn run(args: &TestArgs) -> Result<Verdict> {
     }
 
     let run = Run { image: &image, settings: &settings, logs: site.output().join("logs") };
+    let started = Instant::now();
     let shards = run.on(&mut stations)?;
+    let time = started.elapsed();
     let verdict = judge(args, &shards);
 
     let records = || shards.iter().flatten();
@@ -56,7 +62,9 @@ pub fn run(args: &TestArgs) -> Result<Verdict> {
     if verdict.status() != Status::Passed {
         records().for_each(|record| status("Console log", record.log.display()));
     }
-    Ok(verdict)
+    let subject = summary::subject(args, &run, platform, place(&stations));
+    let summary = summary::of(args, &image, &shards, &verdict);
+    Ok((verdict, Summary { subject: Some(subject), seconds: Some(time.as_secs_f64()), ..summary }))
 }
 
 fn stations(
@@ -69,10 +77,14 @@ fn stations(
     fleet.stations(platform, jobs, args.gdb, &site.output().join("runs"))
 }
 
-fn announce(platform: &Platform, stations: &[Box<dyn Station>]) {
+fn place(stations: &[Box<dyn Station>]) -> String {
     let mut places = Vec::from_iter(stations.iter().map(|station| station.place()));
     places.dedup();
-    status("Target", platform.describe(&places.join(" and ")));
+    places.join(" and ")
+}
+
+fn announce(platform: &Platform, stations: &[Box<dyn Station>]) {
+    status("Target", platform.describe(&place(stations)));
 }
 
 fn build(args: &TestArgs, site: &Site) -> Result<Ready> {

@@ -9,13 +9,16 @@ use miette::Result;
 
 use crate::files::About;
 use crate::output;
+use crate::report::Summary;
+use crate::run::Transcript;
 
-pub fn run(log: &Path) -> Result<Verdict> {
+pub fn run(log: &Path) -> Result<(Verdict, Summary)> {
     let mut input: Box<dyn Read> = match log.to_str() {
         Some("-") => Box::new(io::stdin().lock()),
         _ => Box::new(File::open(log).about("read", log)?),
     };
     let (mut lines, mut judge) = (Lines::default(), Judge::new(None));
+    let mut transcript = Transcript::default();
     let mut see = |line: String| {
         let event = Event::parse(&line);
         if event.is_result() {
@@ -23,11 +26,17 @@ pub fn run(log: &Path) -> Result<Verdict> {
         }
         judge.weigh(&line);
         judge.see(&event);
+        transcript.see(&event, &line);
     };
     let mut chunk = vec![0; 64 * 1024];
     while let len @ 1.. = input.read(&mut chunk).about("read", log)? {
         lines.push(&chunk[..len]).into_iter().for_each(&mut see);
     }
     lines.finish().into_iter().for_each(see);
-    Ok(judge.finish(Ending::EndOfLog).verdict())
+    let boot = judge.finish(Ending::EndOfLog);
+    let verdict = boot.verdict();
+    let mut summary = Summary::judged(&verdict, &[(&boot, &transcript)]);
+    // A log does not say when its lines came.
+    summary.tests.iter_mut().for_each(|test| test.seconds = None);
+    Ok((verdict, summary))
 }

@@ -113,6 +113,10 @@ impl Settings {
         }
     }
 
+    pub fn value(&self, key: Key) -> Option<String> {
+        self.values.iter().find(|(other, _)| *other == key).map(|(_, value)| value.clone())
+    }
+
     pub fn timeout(&self) -> Duration {
         Duration::from_secs(self.timeout)
     }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use hyperstep_verdict::Event;
 
-/// The most text that is kept of one test, and of one boot.
+/// The most text that is kept of each kind in one test, and of one boot.
 const TEST_BYTES: usize = 64 << 10;
 const BOOT_BYTES: usize = 16 << 20;
 
@@ -14,6 +14,8 @@ pub struct Transcript {
     pub opening: Output,
     /// One for each `BEGIN`, in order.
     pub tests: Vec<Passage>,
+    /// The tests that were left out for their `#[ignore]`.
+    pub ignored: Vec<String>,
     bytes: usize,
 }
 
@@ -29,11 +31,13 @@ pub struct Passage {
 pub struct Output {
     /// Whole result, log and fault lines.
     pub lines: Vec<String>,
-    /// The text of each `VIOLATION` among them.
+    /// The text of each `VIOLATION`.
     pub violations: Vec<String>,
     /// How many more lines are only in the console log.
     pub omitted: usize,
-    bytes: usize,
+    /// The size of its log lines and that of its other lines, so that a talkative thread cannot
+    /// crowd out a violation.
+    bytes: [usize; 2],
 }
 
 impl Transcript {
@@ -50,6 +54,14 @@ impl Transcript {
                 output: Output::default(),
                 began: Instant::now(),
             }),
+            Event::Info(note)
+                if self.tests.is_empty()
+                    && self.bytes < BOOT_BYTES
+                    && let Some(name) = note.strip_prefix("ignored: ") =>
+            {
+                self.bytes += line.len() + size_of::<String>();
+                self.ignored.push(name.to_owned());
+            }
             _ => self.keep(event, line),
         }
     }
@@ -60,11 +72,12 @@ impl Transcript {
             &mut test.output
         });
         let bytes = line.len() + size_of::<String>();
-        if output.bytes + bytes > TEST_BYTES || self.bytes + bytes > BOOT_BYTES {
+        let kept = &mut output.bytes[usize::from(event.is_result())];
+        if *kept + bytes > TEST_BYTES || self.bytes + bytes > BOOT_BYTES {
             output.omitted += 1;
             return;
         }
-        output.bytes += bytes;
+        *kept += bytes;
         self.bytes += bytes;
         output.lines.push(line.to_owned());
         if let Event::Violation(what) = event {

@@ -1,0 +1,60 @@
+//! What the driver knows of a run, for its reports.
+
+use hyperstep_board::parameters::Key;
+use hyperstep_verdict::Verdict;
+
+use crate::budgets;
+use crate::cli::TestArgs;
+use crate::image::Image;
+use crate::report::{BootEntry, Subject, Summary, ThreadEntry};
+use crate::run::{Figures, Record, Run};
+use crate::target::Platform;
+
+pub fn subject(args: &TestArgs, run: &Run<'_>, platform: Platform, place: String) -> Subject {
+    // An image that HAMR built is told nothing.
+    let told = |key| run.image.label().and(run.settings.value(key));
+    Subject {
+        platform,
+        image_sha256: run.image.sha256(),
+        place,
+        seed: told(Key::Seed),
+        shuffle: told(Key::Shuffle),
+        partition: told(Key::Partition),
+        filters: args.filters.clone(),
+        gumbo_checks: told(Key::GumboOff).is_none(),
+        sysverif_checks: told(Key::SysverifOff).is_none(),
+    }
+}
+
+pub fn of(args: &TestArgs, image: &Image, shards: &[Vec<Record>], verdict: &Verdict) -> Summary {
+    let records = || shards.iter().flatten();
+    let boots = Vec::from_iter(records().map(|record| (&record.boot, &record.transcript)));
+    let mut summary = Summary::judged(verdict, &boots);
+    if args.list {
+        summary.mark_as_listing();
+    }
+    // Every partition names the ignored tests, and their reports together must hold each once.
+    if args.partition.is_some_and(|share| share.number > 1) {
+        summary.drop_ignored();
+    }
+    summary.boots.extend(records().map(|record| BootEntry {
+        id: record.id.clone(),
+        station: record.station.clone(),
+        log: record.log.display().to_string(),
+        seconds: record.time.as_secs_f64(),
+        lacks_watchdog: record.figures.lacks_watchdog,
+    }));
+    let figures = Figures::sum(records().map(|record| &record.figures));
+    let rows = image.label().into_iter().flat_map(|label| budgets::rows(label, &figures));
+    summary.threads.extend(rows.map(|(budget, usage)| ThreadEntry {
+        name: budget.name.clone(),
+        dispatches: usage.run,
+        checked: usage.checked,
+        rejected: usage.rejected,
+        longest_nanos: usage.longest_nanos,
+        budget_nanos: budget.nanos,
+        peak_stack_bytes: usage.peak_stack_bytes,
+        budget_stack_bytes: budget.stack_bytes,
+    }));
+    summary
+}

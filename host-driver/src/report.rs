@@ -1,0 +1,92 @@
+//! Reports of a run. Each format is written from one [`Summary`].
+
+mod junit;
+mod misuse;
+mod summary;
+mod tally;
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{self, Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use hyperstep_verdict::{Status, Verdict};
+use miette::{Result, bail};
+pub use misuse::misuse;
+pub use summary::{BootEntry, Subject, Summary, ThreadEntry};
+
+use crate::files::{self, About};
+use crate::output;
+
+/// How far into a file its root element is looked for.
+const HEAD_BYTES: u64 = 1024;
+
+#[derive(Args)]
+pub struct ReportArgs {
+    /// Write a JUnit report, which fails unless the run passes
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// What goes to standard output
+    #[arg(long, value_name = "FORMAT", default_value = "human")]
+    message_format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// The result lines, then the verdict
+    Human,
+    /// One JSON document. The lines go to standard error
+    Json,
+}
+
+impl ReportArgs {
+    /// Does a run and reports it, however it ends.
+    pub fn around(&self, run: impl FnOnce() -> Result<(Verdict, Summary)>) -> Result<Status> {
+        if self.message_format == Format::Json {
+            output::reserve_stdout();
+        }
+        let attempt = || {
+            // A driver that is killed leaves this, and not an earlier run's pass.
+            self.write_files(&Summary::unfinished())?;
+            let (verdict, summary) = run()?;
+            self.write_files(&summary)?;
+            output::result(&verdict);
+            self.print(&summary);
+            Ok(verdict.status())
+        };
+        attempt().inspect_err(|error| self.refuse(error))
+    }
+
+    fn refuse(&self, error: &miette::Report) {
+        let summary = Summary::refused(error);
+        // The first error is the one to show, and what is left in the file fails already.
+        _ = self.write_files(&summary);
+        self.print(&summary);
+    }
+
+    fn write_files(&self, summary: &Summary) -> Result<()> {
+        let Some(file) = &self.junit else { return Ok(()) };
+        files::write(&replaceable(file)?, junit::render(summary).about("write", file)?)
+    }
+
+    fn print(&self, summary: &Summary) {
+        if self.message_format == Format::Json {
+            output::document(serde_json::to_string(summary).expect("a summary has no maps"));
+        }
+    }
+}
+
+/// `--junit` with its value forgotten takes the next argument, which may be a log or a source.
+fn replaceable(file: &Path) -> Result<PathBuf> {
+    let Ok(old) = fs::metadata(file) else { return path::absolute(file).about("write", file) };
+    let mut head = Vec::new();
+    if old.is_file() {
+        let read = File::open(file).and_then(|old| old.take(HEAD_BYTES).read_to_end(&mut head));
+        read.about("read", file)?;
+    }
+    let head = String::from_utf8_lossy(&head);
+    if !old.is_file() || !(head.trim().is_empty() || head.contains("<testsuite")) {
+        bail!("{} is not a JUnit report, so --junit will not replace it", file.display());
+    }
+    files::canonical(file)
+}

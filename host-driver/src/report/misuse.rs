@@ -1,0 +1,36 @@
+//! Reports for a command line that never becomes a run.
+
+use std::env;
+use std::path::PathBuf;
+
+use super::{Format, ReportArgs};
+use crate::output;
+
+/// Fails the reports that the command line asks for. The parser stops at its first error, so the
+/// flags are looked for here.
+pub fn misuse(error: &miette::Report) {
+    let directory = value("-C").unwrap_or_else(|| ".".into());
+    let junit = value("--junit").filter(|file| file.is_absolute() || directory.is_dir());
+    let is_json = value("--message-format").is_some_and(|format| format.as_os_str() == "json");
+    if is_json {
+        output::reserve_stdout();
+    }
+    let message_format = if is_json { Format::Json } else { Format::Human };
+    ReportArgs { junit: junit.map(|file| directory.join(file)), message_format }.refuse(error);
+}
+
+fn value(flag: &str) -> Option<PathBuf> {
+    let mut words = env::args_os().skip(1).take_while(|word| word != "--");
+    while let Some(word) = words.next() {
+        match word.to_str().and_then(|word| word.strip_prefix(flag)) {
+            Some("") => {
+                let next = words.next()?;
+                return (!next.as_encoded_bytes().starts_with(b"-")).then(|| next.into());
+            }
+            Some(rest) if rest.starts_with('=') => return Some(rest[1..].into()),
+            Some(rest) if !flag.starts_with("--") => return Some(rest.into()),
+            _ => {}
+        }
+    }
+    None
+}
