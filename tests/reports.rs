@@ -18,10 +18,24 @@ static FAULTS: LazyLock<Project> = LazyLock::new(|| {
     let project = Project::shared_fixture("faults");
     let hostile = r#""level {level} ]]> <a b='&'> \u{1}\u{8}\u{ffff} end""#;
     project.edit("rust_worker_app.rs", r#""level {level}\nTEST | PASS  forged""#, hostile);
+    project.edit("logs.rs", "system_tests! {", DYING);
     let built = project.run(&["build", "--target", "host", "-o", "host.img"]);
     assert_eq!(built.status, Some(0), "{built}");
     project
 });
+
+const DYING: &str = r#"system_tests! {
+    suite dying {
+        #[cfg(target_os = "linux")]
+        fn aborts() {
+            extern "C" {
+                fn _exit(status: i32) -> !;
+            }
+            unsafe { _exit(9) }
+        }
+
+        fn after() {}
+    }"#;
 
 /// What a run that passed might have left.
 const STALE: &str = r#"<testsuites><testsuite name="old"/></testsuites>"#;

@@ -82,6 +82,14 @@ fn a_driver_that_is_killed() {
 }
 
 #[test]
+fn a_target_that_dies_in_a_test() {
+    let reports = Reports::on_host("dying::");
+    check(&reports, 3, "untrusted", &["dying::aborts error", "dying::after passed", ERROR]);
+    assert_eq!(reports.json["boots"].as_array().unwrap().len(), 2);
+    assert!(reports.test("dying::aborts")["seconds"].is_null());
+}
+
+#[test]
 fn a_file_that_is_no_report_is_kept() {
     let project = Project::empty();
     project.write("serial.log", "precious");

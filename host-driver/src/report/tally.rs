@@ -52,7 +52,8 @@ fn begun(test: &Test, passage: Option<&Passage>) -> TestEntry {
     };
     entry.seed.clone_from(&test.seed);
     if let Some(Passage { time, output, .. }) = passage {
-        entry.seconds = Some(time.as_secs_f64());
+        // A lost test ran on past its last line.
+        entry.seconds = (entry.outcome != Fate::Lost).then_some(time.as_secs_f64());
         entry.violations.clone_from(&output.violations);
         entry.output.clone_from(&output.lines);
         entry.omitted_lines = output.omitted;
