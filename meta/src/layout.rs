@@ -26,6 +26,7 @@ const STACK_MARGIN: usize = 56 * KIB;
 /// What a pure event carries.
 const EVENT: Type = Type::Int(IntType { signed: false, bits: 8 });
 
+/// The type of what a port carries. A pure event carries a byte that means nothing.
 pub fn payload(port: &Port) -> Type {
     match port.kind {
         PortKind::Data(ty) | PortKind::EventData(ty) => ty,
@@ -64,7 +65,7 @@ pub fn pages(bytes: usize) -> usize {
 #[derive(Clone, Copy)]
 pub struct Facts {
     pub size: usize,
-    align: usize,
+    pub align: usize,
     /// Whether all bytes are some value.
     is_dense: bool,
     pub has_invariants: bool,

@@ -10,16 +10,19 @@ mod clauses;
 mod image;
 mod layout;
 mod rust;
+mod value;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use hyperstep_model::{FunctionId, System, ThreadId};
+use hyperstep_model::{FunctionId, PortId, System, ThreadId};
 
 pub use c::c_type;
 pub use image::{Footprint, Image};
 use layout::Layout;
-pub use rust::{Component, RustThread, UnitKind};
+pub use layout::payload;
+pub use rust::{Component, RustThread, Step, UnitKind};
+pub use value::Value;
 
 /// The program that turns [`Image::json`] into Microkit's system description.
 pub const META_PY: &str = include_str!("../meta.py");
@@ -66,5 +69,10 @@ impl<'a> Glue<'a> {
         let glue = Self { system, sources, layout: Layout::new(system)? };
         glue.check_accessor_names()?;
         Ok(glue)
+    }
+
+    /// The index of a port's connection in the observers' tables.
+    pub fn connection_index(&self, port: PortId) -> usize {
+        self.layout.ports[&port].connection
     }
 }

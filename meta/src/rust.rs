@@ -4,6 +4,7 @@ mod controller;
 mod data;
 mod expr;
 mod inspect;
+mod script;
 mod tables;
 mod thread;
 
@@ -12,6 +13,7 @@ use std::path::Path;
 use hyperstep_model::{PortId, StateId, ThreadId, Type};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote};
+pub use script::Step;
 pub use thread::{Component, RustThread, UnitKind};
 
 use crate::{Glue, layout};

@@ -11,11 +11,13 @@ use crate::layout::{self, is_event, payload};
 use crate::{Error, Glue};
 
 impl Glue<'_> {
-    pub(super) fn port_name(&self, port: PortId) -> String {
+    /// What tests call a port.
+    pub fn port_name(&self, port: PortId) -> String {
         format!("{}_{}", self.system[port.thread].name, self.system[port].name)
     }
 
-    fn state_name(&self, state: StateId) -> String {
+    /// What tests call a state variable.
+    pub fn state_name(&self, state: StateId) -> String {
         format!("{}_sv_{}", self.system[state.thread].name, self.system[state].name)
     }
 
