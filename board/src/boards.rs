@@ -77,7 +77,8 @@ pub static BOARDS: [Board; 20] = [
         ..board("qemu_virt_aarch64", PL011, 0x0900_0000, 0x7000_0000)
     },
     Board {
-        qemu: &["-machine", "virt", "-cpu", "cortex-a53", "-m", "2G"],
+        // The loader drops to EL1 itself. Started there, it traps on a call to the firmware.
+        qemu: &["-machine", "virt,virtualization=on", "-cpu", "cortex-a53", "-m", "2G"],
         ..board("qemu_virt_aarch64_el1", PL011, 0x0900_0000, 0x7000_0000)
     },
     Board {

@@ -91,6 +91,12 @@ pub fn truncate(value: f64) -> Eval<i128> {
     fits.then_some(value as i128).ok_or(Undefined::Range)
 }
 
+/// A float rounded to 32 bits. Only an infinity may become one.
+pub fn shorten(value: f64) -> Eval<f32> {
+    let short = value as f32;
+    (short.is_finite() == value.is_finite()).then_some(short).ok_or(Undefined::Range)
+}
+
 /// `left + right`.
 #[inline]
 pub fn add(left: i128, right: i128) -> Eval<i128> {
@@ -186,6 +192,7 @@ mod tests {
     fn conversions_keep_the_value_or_are_undefined() {
         assert_eq!((narrow::<u8>(255), narrow::<u8>(256)), (Ok(255), Err(Undefined::Range)));
         assert_eq!((truncate(-1.9), truncate(f64::NAN)), (Ok(-1), Err(Undefined::Range)));
+        assert_eq!((shorten(0.1), shorten(1e300)), (Ok(0.1), Err(Undefined::Range)));
         assert_eq!(at(&[4, 5], 1), Ok(&5));
         assert_eq!([at(&[4, 5], -1), at(&[4, 5], 2)], [Err(Undefined::Index); 2]);
     }

@@ -108,22 +108,11 @@ fn from_xml(text: &str) -> Result<Domains> {
 
 /// Reads `user_schedule = schedule(...)` and the assignments that it names, and runs nothing.
 fn from_python(text: &str) -> Result<Domains> {
-    let text = pattern(r"#.*").replace_all(text, "");
-    let assignments =
-        pattern(r"(?m)^([ \t]*)(\w+)[ \t]*=\s*((?:schedule)?\((?:[^()]|\([^()]*\))*\)|.*?)\s*?$");
-    let assignments: Vec<_> =
-        assignments.captures_iter(&text).map(|found| found.extract::<3>().1).collect();
-    let is_schedule = |[_, name, _]: &[&str; 3]| *name == "user_schedule";
-    let (Some([depth, ..]), Some(last)) = (
-        assignments.iter().find(|one| is_schedule(one)),
-        assignments.iter().rposition(is_schedule),
-    ) else {
+    let text = pattern(r#"(?s:""".*?"""|'''.*?''')|#.*"#).replace_all(text, "");
+    let values = python_values(&text);
+    if !values.contains_key("user_schedule") {
         bail!("it has no `user_schedule = schedule(...)`");
-    };
-    // The last value counts. One that is indented further may depend on a condition.
-    let values: HashMap<_, _> = (assignments[..=last].iter())
-        .map(|&[indent, name, value]| (name, if indent.len() > depth.len() { name } else { value }))
-        .collect();
+    }
     let Some(entries) = values["user_schedule"].strip_prefix("schedule(") else {
         bail!("its last `user_schedule` is not a plain, unconditional `schedule(...)`");
     };
@@ -146,6 +135,30 @@ fn from_python(text: &str) -> Result<Domains> {
             })
         })
         .collect()
+}
+
+/// The text of each name's value. One that is in any doubt has its own name as its value.
+fn python_values(text: &str) -> HashMap<&str, &str> {
+    let plain =
+        pattern(r"(?m)^([ \t]*)(\w+)[ \t]*=\s*((?:schedule)?\((?:[^()]|\([^()]*\))*\)|.*?)\s*?$");
+    let mut values = HashMap::new();
+    for found in plain.captures_iter(text) {
+        let (start, [indent, name, value]) = (found.get_match().start(), found.extract().1);
+        let is_outside = |line: &&str| {
+            !line.trim().is_empty() && line.len() - line.trim_start().len() < indent.len()
+        };
+        let block = text[..start].lines().rev().find(is_outside).map(str::trim_start);
+        let is_certain = block.is_none_or(|line| line.starts_with("def ") || line.starts_with(')'));
+        // The last schedule counts, but a slot may have been made from any value of another name.
+        let is_new = name == "user_schedule" || values.get(name).is_none_or(|&old| old == value);
+        values.insert(name, if is_certain && is_new { value } else { name });
+    }
+    let other = pattern(r"(?m):[ \t]*(\w+)[ \t]*=[^=]|(\w+)[ \t]*[-+*/|]=|^[ \t]*(\w+)[ \t]*:.*=");
+    for found in other.captures_iter(text) {
+        let names = found.iter().skip(1).flatten();
+        values.extend(names.map(|name| (name.as_str(), name.as_str())));
+    }
+    values
 }
 
 #[cfg(test)]
@@ -171,9 +184,24 @@ mod tests {
     fn the_last_schedule_counts_unless_it_is_conditional() {
         let text = "user_schedule = schedule((2, 1))\nuser_schedule = schedule((3, 1))\n";
         assert_eq!(from_python(text).unwrap(), [(3, 1)]);
-        for more in ["if x:\n  user_schedule = schedule((4, 1))", "user_schedule = other()"] {
+        for more in [
+            "if x:\n  user_schedule = schedule((4, 1))",
+            "user_schedule = other()",
+            "user_schedule += (a,)",
+            "user_schedule: tuple = a",
+            "if x: user_schedule = a",
+        ] {
             assert!(from_python(&format!("{text}{more}")).is_err(), "{more}");
         }
+    }
+
+    #[test]
+    fn a_string_is_no_code_and_a_doubtful_value_is_refused() {
+        let line = |channel| format!("user_schedule = schedule(({channel}, 1))\n");
+        let text = format!("{}\"\"\"\n{}\"\"\"", line("2"), line("3"));
+        assert_eq!(from_python(&text).unwrap(), [(2, 1)]);
+        assert!(from_python(&format!("if x:\n {}else:\n {}", line("2"), line("3"))).is_err());
+        assert!(from_python(&format!("c = 3\nc = 4\n{}", line("c"))).is_err());
     }
 
     #[test]

@@ -241,7 +241,9 @@ impl Glue<'_> {
     }
 
     fn cast(&self, operand: TokenStream, from: Type, to: Type) -> TokenStream {
-        if to.is_float() {
+        if (from, to) == (Type::F64, Type::F32) {
+            return quote!(eval::shorten(#operand)?);
+        } else if to.is_float() {
             let to = self.rust_type(to);
             return quote!(#operand as #to);
         }

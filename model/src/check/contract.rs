@@ -130,10 +130,15 @@ impl<'a> Checker<'a> {
             parts.iter().flat_map(|(_, part)| &part.cases).map(|(_, clause)| &clause.name),
         );
         let mut compute = Compute::default();
-        if parts.iter().any(|(_, part)| part.modifies.is_some()) {
-            let names = || parts.iter().flat_map(|(_, part)| part.modifies.iter().flatten());
-            let location = names().next().map(|name| self.locate(name.span));
-            compute.modifies = Some(Modifies { state: self.modifies(home, names()), location });
+        let mut lists = parts.iter().filter_map(|(_, part)| part.modifies.as_ref());
+        if let Some(names) = lists.next() {
+            let location = names.first().map(|name| self.locate(name.span));
+            compute.modifies =
+                Some(Modifies { state: self.modifies(home, names.iter()), location });
+        }
+        if let Some(name) = lists.flatten().next() {
+            let message = "a second `modifies` would weaken the one that is inherited";
+            self.error(name.span, message, "list every variable in the first");
         }
         for &(scope, part) in parts {
             for clause in &part.general {

@@ -77,7 +77,10 @@ impl<'a> Checker<'a> {
                     "remove it: data starts as zeros",
                 );
             }
-            found = tree[id].typing.as_ref().map(|path| (id, path)).or(found);
+            let Some(path) = &tree[id].typing else { continue };
+            if let Some(earlier) = found.replace((id, path)) {
+                self.require_narrowing(feature, earlier, (id, path))?;
+            }
         }
         let (id, path) = found.ok_or_else(|| {
             self.error(

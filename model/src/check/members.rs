@@ -92,15 +92,7 @@ impl<'a> Checker<'a> {
             let keeps =
                 |&(base, _): &(Id, u64)| next.layers.iter().any(|&(layer, _)| layer == base);
             if lineage.is_some_and(|old| old.class != next.class || !old.layers.iter().all(keeps)) {
-                let message = format!(
-                    "`{}` does not specialize the type that `{}` already has",
-                    path.last, feature.name
-                );
-                return Err(self.error(
-                    path.span(),
-                    message,
-                    "a redefinition can only narrow a type",
-                ));
+                return Err(self.widened(feature, path));
             }
             lineage = Some(next);
         }
@@ -113,6 +105,34 @@ impl<'a> Checker<'a> {
         let mut lineage = Lineage::default();
         self.specialize(scope, path, &mut lineage)?;
         Ok(lineage.class)
+    }
+
+    /// A datum that is given another type must keep the invariants of its first.
+    pub(super) fn require_narrowing(
+        &mut self,
+        feature: &Feature<'a>,
+        (old_scope, old): (Id, &'a NamePath),
+        (scope, path): (Id, &'a NamePath),
+    ) -> Checked<()> {
+        let Definition::Model(base) = self.definition(old_scope, old)? else { return Ok(()) };
+        let mut lineage = Lineage::default();
+        match self.definition(scope, path)? {
+            Definition::Model(same) if same == base => return Ok(()),
+            Definition::Model(id) if self.tree[id].kind == Kind::Definition => {
+                self.specialize(scope, path, &mut lineage)?;
+            }
+            _ => {}
+        }
+        match lineage.layers.iter().any(|&(layer, _)| layer == base) {
+            true => Ok(()),
+            false => Err(self.widened(feature, path)),
+        }
+    }
+
+    fn widened(&mut self, feature: &Feature<'a>, path: &NamePath) -> Reported {
+        let (new, name) = (&path.last, &feature.name);
+        let message = format!("`{new}` does not specialize the type that `{name}` already has");
+        self.error(path.span(), message, "a redefinition can only narrow a type")
     }
 
     /// Adds what `path` names, and gives the set of its layers.

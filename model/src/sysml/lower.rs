@@ -69,8 +69,7 @@ impl Lowering<'_> {
 
     fn member(&mut self, node: &SyntaxNode, parent: Id, depth: usize) {
         match node.kind() {
-            K::DOCUMENTATION => {}
-            K::COMMENT_ELEM => self.comment(node, parent),
+            K::DOCUMENTATION | K::COMMENT_ELEM => self.comment(node, parent),
             K::REP => self.representation(node, parent),
             _ if self.runs_on(node) => {}
             K::IMPORT => self.import(node, parent),
@@ -222,7 +221,7 @@ impl Lowering<'_> {
             let head = self.span(node.text_range()).to(self.span(language.text_range()));
             let block = gumbo::parse(self.text, head, self.span(body.text_range()));
             self.tree.elements[parent.0].blocks.push(block);
-        } else if nearest(&name, ["GUMBO"]).is_some() {
+        } else if nearest(&name, ["GUMBO"]).is_some() || name.to_uppercase().contains("GUMBO") {
             let span = self.span(language.text_range());
             let message = format!("unknown language `{name}`");
             self.defer(parent, Fault::new(span, message, "did you mean `GUMBO`?"));
@@ -230,9 +229,12 @@ impl Lowering<'_> {
     }
 
     fn comment(&mut self, node: &SyntaxNode, parent: Id) {
-        let span = self.span(node.text_range());
-        let text = &self.text[span.range()];
-        if text.starts_with("/*{") && text.ends_with("}*/") {
+        let Some(body) = tokens(node).find(|token| token.kind() == K::COMMENT_BODY) else {
+            return;
+        };
+        let span = self.span(body.text_range());
+        let text = body.text().trim_start_matches("/*").trim_end_matches("*/").trim();
+        if text.starts_with('{') && text.ends_with('}') {
             self.defer(
                 parent,
                 Fault::new(

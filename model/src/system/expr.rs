@@ -55,7 +55,8 @@ pub enum ExprKind {
     /// when an integer is outside its field's or element's range.
     Construct(TypeId, Vec<Expr>),
     /// A number converted to the expression's type. A float is truncated toward zero to make an
-    /// integer. Undefined when the result is outside an integer type's range.
+    /// integer. Undefined when the result is outside an integer type's range, or when a finite
+    /// float would become infinite.
     Cast(Box<Expr>),
     /// Boolean negation.
     Not(Box<Expr>),

@@ -192,3 +192,29 @@ fn a_block_is_never_ignored() {
     refuse(&thread("", "«/*{» compute guarantee x: false; }*/"), "only a comment");
     refuse(&thread("", &format!("«//»*** contract\n{}", gumbo("compute"))), "hides it");
 }
+
+#[test]
+fn nothing_that_looks_like_a_contract_is_dropped_or_weakened() {
+    use crate::support::{accept, gumbo, process, system, thread};
+
+    refuse(&thread("", "doc «/*{» compute guarantee g: false; }*/"), "only a comment");
+    refuse(&thread("", "«/* »{ compute guarantee g: false; } */"), "only a comment");
+    refuse(&thread("", "language «\"GUMBO v2\"» /*{ }*/"), "unknown language");
+
+    let base = gumbo("state n: Integer_32; m: Integer_32; compute modifies n;");
+    let more = gumbo("compute modifies «m»;");
+    let threads = format!("part def A :> Task {{ {base} }} part def B :> A {{ {more} }}");
+    refuse(&system(&threads, &process("p", 2, "B")), "would weaken");
+
+    let retyped = |name: &str| {
+        let types = format!(
+            "part def Tight :> Struct {{ part v : Integer_32; }} part def Tighter :> Tight;
+            part def Loose :> Struct {{ part v : Integer_32; }}
+            part def A :> Struct {{ part f : Tight; }} part def B :> A {{ part :>> f : {name}; }}"
+        );
+        thread(&types, "port q : DataPort { out :>> type : B; }")
+    };
+    accept(&retyped("Tighter"));
+    refuse(&retyped("«Loose»"), "can only narrow");
+    refuse(&retyped("«Integer_32»"), "can only narrow");
+}
