@@ -6,6 +6,7 @@ mod example;
 mod faults;
 mod images;
 mod install;
+mod lab;
 mod language;
 mod misuse;
 mod rebuild;

@@ -16,6 +16,7 @@ mod command;
 mod files;
 mod fleet;
 mod image;
+mod lab;
 mod outline;
 mod output;
 mod project;

@@ -21,7 +21,7 @@ pub use local::Local;
 use miette::Result;
 pub use seeds::Seeds;
 pub use settings::{Settings, Share};
-pub use station::Station;
+pub use station::{Clocks, Console, Received, Station};
 pub use transcript::{Passage, Transcript};
 
 use crate::files::{self, About};

@@ -45,6 +45,13 @@ pub const XMLLINT: Requirement = Requirement {
     packages: &["libxml2-utils"],
 };
 
+/// Only the tests need it.
+pub const U_BOOT: Requirement = Requirement {
+    name: "U-Boot for QEMU (/usr/lib/u-boot/qemu_arm64/u-boot.bin)",
+    probe: ("test", &["-f", "/usr/lib/u-boot/qemu_arm64/u-boot.bin"]),
+    packages: &["u-boot-qemu"],
+};
+
 /// What it takes to build an image and boot it.
 pub const ALL: &[Requirement] = &[QEMU, GCC, BINUTILS, PYTHON];
 

@@ -7,7 +7,7 @@ use crate::{lint, packages};
 
 pub fn run(sh: &Shell) -> Result<()> {
     packages::ensure(sh, packages::ALL)?;
-    packages::ensure(sh, &[packages::XMLLINT])?;
+    packages::ensure(sh, &[packages::XMLLINT, packages::U_BOOT])?;
     cmd!(sh, "cargo run --bin hyperstep -- setup").run()?;
     lint::run(sh)?;
 

@@ -36,6 +36,8 @@ pub struct Manifest {
     /// Entries that replace those of the same name in the user's `Cargo.toml`s.
     #[serde(default)]
     pub dependencies: toml::Table,
+    #[serde(default)]
+    pub boards: BTreeMap<String, crate::lab::Entry>,
 }
 
 #[derive(Deserialize)]

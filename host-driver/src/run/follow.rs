@@ -80,14 +80,21 @@ impl Follower<'_> {
                 Received::Nothing if wait.extend(console) && !self.is_over() => {}
                 Received::Nothing if self.is_over() => break Ending::EndOfLog,
                 Received::Nothing => {
+                    let seen = console.last_lines().map(|lines| format!(" ({lines})"));
                     break Ending::Lost(format!(
-                        "the target was silent or stuck for {} s",
-                        wait.patience.as_secs()
+                        "the target was silent or stuck for {} s{}",
+                        wait.patience.as_secs(),
+                        seen.unwrap_or_default()
                     ));
                 }
                 Received::End { is_clean: true, .. } if self.is_over() => break Ending::EndOfLog,
                 Received::End { cause, .. } => break Ending::Lost(cause),
             }
+        };
+        let ending = match (ending, console.close()) {
+            (ending, Ok(())) => ending,
+            (Ending::EndOfLog, Err(error)) => Ending::Lost(error.to_string()),
+            (Ending::Lost(how), Err(error)) => Ending::Lost(format!("{how}; then {error}")),
         };
         lines.finish().inspect(|line| _ = self.see(line));
         self.printer.flush();
@@ -95,7 +102,7 @@ impl Follower<'_> {
     }
 
     fn is_over(&self) -> bool {
-        self.judge.is_done() || self.judge.has_crashed()
+        self.judge.is_done() || self.judge.has_crashed() || self.judge.is_stale()
     }
 
     /// If the line is a step forward, returns how long the next one may take.
@@ -113,6 +120,8 @@ impl Follower<'_> {
             _ if was_over => None,
             _ if self.is_over() => Some(AFTERMATH),
             Event::Begin(_) | Event::Pass(_) | Event::Fail(_) => Some(patience(self.timeout)),
+            // Only `DONE` follows it, so a `DONE` that is lost need not cost a test's time.
+            Event::Data(figure) if figure.starts_with("checksum ") => Some(MARGIN),
             Event::Info(note) => note
                 .strip_prefix("timeout=")
                 .and_then(|limit| limit.parse::<u32>().ok())

@@ -36,6 +36,16 @@ pub trait Console {
     fn time_starved(&self) -> Duration {
         Duration::ZERO
     }
+
+    /// For a message: the last lines seen, where they are not all on the user's screen.
+    fn last_lines(&self) -> Option<String> {
+        None
+    }
+
+    /// Ends the boot. An error means a run that cannot be trusted.
+    fn close(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub enum Received {

@@ -122,6 +122,11 @@ impl Judge {
         self.fault.is_some() || self.has_rebooted
     }
 
+    /// Whether the output is another run's, so that there is no point in hearing it out.
+    pub fn is_stale(&self) -> bool {
+        self.flaw.as_ref().is_some_and(Flaw::is_stale)
+    }
+
     /// Ends the boot.
     pub fn finish(self, ending: Ending) -> Boot {
         let account = match (self.distrust(&ending), &self.done) {

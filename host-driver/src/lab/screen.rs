@@ -1,0 +1,92 @@
+//! What a person at the terminal would see. Nothing here does I/O.
+
+use std::collections::VecDeque;
+
+use hyperstep_verdict::Lines;
+
+const KEPT_LINES: usize = 5;
+const KEPT_BYTES: usize = 512;
+const QUOTED_CHARS: usize = 100;
+/// Fewer bytes than this may be the glitch of a power switch.
+const LEAST_GARBAGE: usize = 16;
+
+#[derive(Default)]
+pub struct Screen {
+    splitter: Lines,
+    lines: VecDeque<String>,
+    /// The latest bytes, as they came.
+    bytes: Vec<u8>,
+}
+
+impl Screen {
+    /// Returns the lines that `bytes` complete.
+    pub fn push(&mut self, bytes: &[u8]) -> Vec<String> {
+        self.bytes.extend(bytes);
+        self.bytes.drain(..self.bytes.len().saturating_sub(KEPT_BYTES));
+        let lines = self.splitter.push(bytes);
+        for line in lines.iter().filter(|line| !line.trim().is_empty()) {
+            // The answers to repeated keys would push out all else.
+            if self.lines.back() != Some(line) {
+                self.lines.push_back(line.clone());
+            }
+        }
+        self.lines.drain(..self.lines.len().saturating_sub(KEPT_LINES));
+        lines
+    }
+
+    /// The end of the line that no newline has ended yet.
+    pub fn unfinished(&self) -> String {
+        let mut lines = Lines::default();
+        lines.push(&self.bytes);
+        lines.finish().unwrap_or_default()
+    }
+
+    /// A result, a log line or the answer of `crc32` may be cut short at a prompt's characters.
+    pub fn is_at(&self, prompt: &str) -> bool {
+        let line = self.unfinished();
+        line.trim_end().ends_with(prompt.trim()) && !line.contains(" | ") && !line.contains(" ... ")
+    }
+
+    /// Whether over a quarter of the latest bytes are not text, as at a wrong baud rate.
+    pub fn is_garbled(&self) -> bool {
+        let is_text = |byte: &&u8| matches!(byte, b' '..=b'~' | b'\x08'..=b'\r' | b'\x1b');
+        let len = self.bytes.len();
+        len >= LEAST_GARBAGE && 4 * self.bytes.iter().filter(is_text).count() < 3 * len
+    }
+
+    /// A clause for the end of a message.
+    pub fn last_lines(&self) -> String {
+        if self.is_garbled() {
+            let last = &self.bytes[self.bytes.len() - LEAST_GARBAGE..];
+            return format!("last seen: \"{}\"", last.escape_ascii());
+        }
+        let lines = self.lines.iter().cloned().chain([self.unfinished()]);
+        let quote = |line: String| {
+            format!("`{}`", String::from_iter(line.trim().chars().take(QUOTED_CHARS)))
+        };
+        match Vec::from_iter(lines.filter(|line| !line.trim().is_empty()).map(quote)) {
+            lines if lines.is_empty() => "nothing was printed".to_owned(),
+            lines => format!("last seen: {}", lines.join(", ")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_unfinished_line_of_the_firmware_is_a_prompt() {
+        for (text, is_prompt) in [
+            ("ok\r\n\x1b[1mu-boot=> \x1b[0m", true),
+            ("=> \r\n", false),
+            ("=> go", false),
+            ("crc32 for 1000 ... 1fff ==> ", false),
+            ("LOG  | pump: 1 => ", false),
+        ] {
+            let mut screen = Screen::default();
+            text.bytes().for_each(|byte| _ = screen.push(&[byte]));
+            assert_eq!(screen.is_at("=> "), is_prompt, "{text:?}");
+        }
+    }
+}

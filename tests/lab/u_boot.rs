@@ -1,0 +1,71 @@
+//! The example, through real U-Boot.
+
+use std::io::{Read, Write};
+use std::net::UdpSocket;
+use std::path::Path;
+
+use super::rig::{Qemu, Rig, Wire};
+use super::{image, lab, table, test_command};
+use crate::support::{Outcome, skipped};
+
+const U_BOOT: &str = "/usr/lib/u-boot/qemu_arm64/u-boot.bin";
+
+fn board(wire: &mut Wire) {
+    let network = ["-netdev", "user,id=n,ipv6=off,tftp=.", "-device", "virtio-net-device,netdev=n"];
+    let mut qemu = Qemu::start(&wire.folder, &[&["-bios", U_BOOT], &network[..]].concat());
+    let (mut input, mut output) = (qemu.0.stdin.take().unwrap(), qemu.0.stdout.take().unwrap());
+    let (mut end, mut chunk) = (wire.end().try_clone().unwrap(), [0; 4096]);
+    std::thread::spawn(move || {
+        while let Ok(len @ 1..) = output.read(&mut chunk)
+            && end.write_all(&chunk[..len]).is_ok()
+        {}
+    });
+    while let Some(bytes) = wire.hear() {
+        input.write_all(&bytes).unwrap();
+    }
+}
+
+fn boots(load: &str) {
+    if !Path::new(U_BOOT).exists() {
+        return skipped("u-boot-qemu is not installed");
+    }
+    // Debian 12's U-Boot hangs in `go`.
+    let settings = format!(
+        r#"load = {load}
+        u-boot.start = "booti"
+        u-boot.setup = ["setenv gatewayip 10.0.2.2", "setenv netmask 255.255.255.0"]"#
+    );
+    let project = lab(&table("virt", &settings));
+    let rig = Rig::new(&project, "virt", board);
+    Outcome::of(&mut test_command(&project, "virt"))
+        .ends(0, "OK: 15 of 15 tests passed")
+        .says("on the lab's board virt");
+    assert_eq!(rig.switched(), "off on off");
+
+    let log = project.root().join("target/hyperstep/logs").read_dir().unwrap().next().unwrap();
+    let log = log.unwrap().path();
+    assert!(std::fs::read_to_string(&log).unwrap().contains("LOG  | virt: crc32 for 6ffff000"));
+    project.run(&["verdict", log.to_str().unwrap()]).ends(0, "OK: 15 of 15 tests passed");
+}
+
+#[test]
+fn by_the_built_in_tftp_server() {
+    image();
+    // This U-Boot asks only port 69. An address of its own keeps test runs apart.
+    let [.., high, low] = std::process::id().to_be_bytes();
+    let listen = format!("127.69.{high}.{}:69", low.clamp(1, 254));
+    if let Err(error) = UdpSocket::bind(&listen) {
+        return skipped(&format!("cannot listen on {listen}: {error}"));
+    }
+    boots(&format!(r#"{{ by = "tftp", listen = "{listen}", board-ip = "10.0.2.15" }}"#));
+}
+
+#[test]
+fn by_another_tftp_server() {
+    boots(r#"{ by = "tftp", folder = ".", server-ip = "10.0.2.2", board-ip = "10.0.2.15" }"#);
+}
+
+#[test]
+fn by_ymodem() {
+    boots(r#"{ by = "ymodem", unzip = true }"#);
+}
