@@ -10,8 +10,7 @@ pub fn run(sh: &Shell) -> Result<()> {
     let folder = dist.join(&name);
     sh.remove_path(&folder)?;
 
-    // Cargo knows where the binaries are, wherever the user keeps their target folder.
-    cmd!(sh, "cargo install --locked --no-track --path host-driver --root {folder}").run()?;
+    crate::release::install(sh, &folder)?;
     sh.copy_file("LICENSE", &folder)?;
     sh.copy_file("README.md", &folder)?;
     cmd!(sh, "cp -R docs {folder}").run()?;

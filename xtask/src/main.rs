@@ -5,7 +5,9 @@
 mod demo;
 mod dist;
 mod lint;
+mod mutants;
 mod packages;
+mod release;
 mod test;
 mod toolchain;
 mod venv;
@@ -27,6 +29,12 @@ enum Task {
     Dist,
     /// Check the formatting and lints of all Rust, Python and C
     Lint,
+    /// Seed bugs into the example, and count those that `fuzz` finds
+    Mutants {
+        /// The seed of every search
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+    },
     /// Run the linters, then every test
     Test,
 }
@@ -54,6 +62,7 @@ fn run(task: Task) -> Result<()> {
         Task::Demo => demo::run(&sh),
         Task::Dist => dist::run(&sh),
         Task::Lint => lint::run(&sh),
+        Task::Mutants { seed } => mutants::run(&sh, seed),
         Task::Test => test::run(&sh),
     }
 }
