@@ -20,6 +20,10 @@ pub const CONTROL: usize = BASE;
 pub const UART: usize = BASE + MIB;
 /// The controller's results, which outlast its restarts.
 pub const LEDGER: Range<usize> = BASE + 2 * MIB..BASE + 4 * MIB;
+/// The size of [`COVERAGE`].
+pub const COVERAGE_BYTES: usize = MIB / 4;
+/// The end of the ledger's area: how often each clause was checked.
+pub const COVERAGE: Region = Region::at(LEDGER.end - COVERAGE_BYTES, COVERAGE_BYTES);
 /// What the observers remember between dispatches.
 pub const TRACKING: Region = Region::at(BASE + 16 * MIB, 32 * MIB);
 /// The controller's copies of the tracking, the queues and the mailboxes.

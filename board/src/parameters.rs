@@ -43,6 +43,10 @@ pub enum Key {
     Timeout = b't',
     /// Time the dispatches, since the board's counter can be read.
     Timed = b'm',
+    /// Print how often each clause was checked.
+    Coverage = b'C',
+    /// Print the last dispatches before each failure.
+    Timeline = b'T',
     /// Find out whether the watchdog's tick comes.
     ProbeTick = b'w',
 }

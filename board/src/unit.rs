@@ -136,7 +136,7 @@ pub fn ledger<T: 'static>(first: impl FnOnce() -> T) -> &'static mut T {
     }
     static LENT: Local<bool> = Local::new(false);
 
-    const { assert!(size_of::<Kept<T>>() <= map::LEDGER.end - map::LEDGER.start) };
+    const { assert!(size_of::<Kept<T>>() <= map::LEDGER.end - map::LEDGER.start - map::COVERAGE_BYTES) };
     assert!(!core::mem::replace(&mut *LENT.borrow(), true));
     let kept: *mut Kept<T> = core::ptr::with_exposed_provenance_mut(map::LEDGER.start);
     // SAFETY: the area is zero at boot and large enough, `of` is read only once it was written, and

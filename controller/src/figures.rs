@@ -3,13 +3,14 @@
 use core::fmt;
 use core::sync::atomic::Ordering::Relaxed;
 
-use hyperstep_board::Unit;
 use hyperstep_board::meter::{self, Meter};
 use hyperstep_board::parameters::Key;
 use hyperstep_board::stack::Stack;
+use hyperstep_board::{Unit, checksum};
+use hyperstep_observers::coverage::Counter;
 use hyperstep_scheduler::TICK_MILLISECONDS;
 
-use crate::line::{self, data};
+use crate::line::{self, Line, data};
 use crate::session::Session;
 
 #[derive(Clone, Copy, Default)]
@@ -55,6 +56,24 @@ impl Session {
                 "thread index={index} run={run} checked={checked} rejected={rejected} stack={stack}{nanos}"
             );
         }
+        if self.parameters.has(Key::Coverage) {
+            self.print_coverage();
+        }
+    }
+
+    /// The counts can decide a verdict, so they have a checksum of their own.
+    fn print_coverage(&self) {
+        let (system, mut sum) = (self.plan.system, 0);
+        for (index, path) in system.files.iter().enumerate() {
+            data!("coverage file {index} {path}");
+        }
+        for (index, entry) in system.catalog.iter().enumerate() {
+            let [checked, exercised] = [Counter(index).checked(), Counter(index).exercised()];
+            let counts = Line::new(format_args!("{} {}", checked.get(), exercised.get()));
+            sum = checksum::add(sum, counts.as_str());
+            data!("coverage clause {counts} {} {} {}", entry.file, entry.line, entry.title);
+        }
+        data!("coverage end {} {sum:016x}", system.catalog.len());
     }
 }
 

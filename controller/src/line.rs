@@ -70,6 +70,10 @@ impl Line {
         Self::new(format_args!("{PREFIX}{text}"))
     }
 
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
     pub fn print(&self) {
         if self.0.starts_with(PREFIX) {
             sum().update(|sum| checksum::add(sum, &self.0));

@@ -6,7 +6,7 @@ use core::hint::black_box;
 use hyperstep_board::parameters::{DEFAULT_TIMEOUT, Key};
 use hyperstep_board::snapshot::Level;
 use hyperstep_board::{Unit, outbox};
-use hyperstep_observers::Expect;
+use hyperstep_observers::{Expect, coverage};
 use hyperstep_scheduler::{FLAG_OVERRUN, FLAG_STOPPED, Slot, Verb};
 
 use crate::fault::Obituary;
@@ -135,7 +135,9 @@ impl Session {
         if self.resets || self.status().flags & HALTED != 0 {
             self.restore(Level::Boot);
         } else {
+            coverage::pause(true);
             self.rewind();
+            coverage::pause(false);
         }
         self.ledger.stage = Stage::Test;
         self.set_deadline(Some(self.time_limit(test)));

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
+use crate::coverage::CoverageArgs;
 use crate::report::ReportArgs;
 use crate::run::Share;
 use crate::target::{Config, TargetName};
@@ -161,6 +162,8 @@ pub(crate) struct TestArgs {
     #[arg(long, value_name = "FILE")]
     #[arg(conflicts_with_all = ["tests", "model", "system", "tree", "sdk", "save_seeds"])]
     pub image: Option<PathBuf>,
+    #[command(flatten)]
+    pub coverage: CoverageArgs,
     #[command(flatten)]
     pub report: ReportArgs,
     #[command(flatten)]

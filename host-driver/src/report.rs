@@ -40,6 +40,10 @@ enum Format {
 }
 
 impl ReportArgs {
+    pub fn shows_coverage(&self) -> bool {
+        self.message_format == Format::Json
+    }
+
     /// Does a run and reports it, however it ends.
     pub fn around(&self, run: impl FnOnce() -> Result<(Verdict, Summary)>) -> Result<Status> {
         if self.message_format == Format::Json {

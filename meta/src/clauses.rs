@@ -1,6 +1,6 @@
 //! A thread's contract as flat lists of clauses, and what each clause depends on.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hyperstep_model::{
     BinaryOp, Clause, Compute, Expr, ExprKind, FunctionId, PortId, Quantified, Shape, StateId,
@@ -51,6 +51,27 @@ impl Reads {
     }
 }
 
+/// Whether it can be true for want of anything to say: an implication, or one or more of them
+/// under `and`, `forAll` and calls.
+pub fn has_antecedent(system: &System, expr: &Expr) -> bool {
+    fn visit(system: &System, expr: &Expr, known: &mut BTreeMap<FunctionId, bool>) -> bool {
+        match &expr.kind {
+            ExprKind::Binary(BinaryOp::Implies, ..) => true,
+            ExprKind::Binary(BinaryOp::And, left, right) => {
+                visit(system, right, known) && visit(system, left, known)
+            }
+            ExprKind::Quantified(each) => each.universal && visit(system, &each.body, known),
+            &ExprKind::Call(id, _) => known.get(&id).copied().unwrap_or_else(|| {
+                let has = system[id].body.as_ref().is_some_and(|body| visit(system, body, known));
+                known.insert(id, has);
+                has
+            }),
+            _ => false,
+        }
+    }
+    visit(system, expr, &mut BTreeMap::new())
+}
+
 fn boolean(kind: ExprKind) -> Expr {
     Expr { kind, ty: Type::Bool, span: 0..0 }
 }
@@ -68,7 +89,10 @@ fn guarded(guard: Option<Expr>, clause: &Clause) -> Clause {
 }
 
 /// The `compute` section, and each handler with its port.
-fn sections(system: &System, thread: ThreadId) -> impl Iterator<Item = (Option<PortId>, &Compute)> {
+pub fn sections(
+    system: &System,
+    thread: ThreadId,
+) -> impl Iterator<Item = (Option<PortId>, &Compute)> {
     let contract = &system[thread].contract;
     let handlers = contract.handlers.iter().map(|handler| (Some(handler.port), &handler.clauses));
     [(None, &contract.compute)].into_iter().chain(handlers)

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod c;
+mod catalog;
 mod clauses;
 mod image;
 mod layout;
@@ -61,12 +62,17 @@ pub struct Glue<'a> {
     system: &'a System,
     sources: &'a Sources,
     layout: Layout,
+    catalog: catalog::Catalog,
 }
 
 impl<'a> Glue<'a> {
     /// Lays the system out in memory.
     pub fn new(system: &'a System, sources: &'a Sources) -> Result<Self, Error> {
-        let glue = Self { system, sources, layout: Layout::new(system)? };
+        let catalog = catalog::Catalog::new(system);
+        let (bytes, limit) =
+            (16 * (catalog.entries.len() + 1), hyperstep_board::map::COVERAGE_BYTES);
+        layout::fit("the counts of the clauses' checks", bytes, limit)?;
+        let glue = Self { system, sources, layout: Layout::new(system)?, catalog };
         glue.check_accessor_names()?;
         Ok(glue)
     }

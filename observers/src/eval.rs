@@ -8,6 +8,42 @@ use hyperstep_ports::Wire;
 /// A value, or why there is none.
 pub type Eval<T> = Result<T, Undefined>;
 
+/// What a clause came to. A conjunction comes to the greater of its two sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    /// It is true because its antecedent is false.
+    Vacuous,
+    /// It applies, and is true.
+    Held,
+    /// It is false.
+    Broken,
+}
+
+/// The outcome of a clause with no antecedent.
+#[inline]
+pub fn plainly(truth: bool) -> Outcome {
+    if truth { Outcome::Held } else { Outcome::Broken }
+}
+
+/// `left and right`.
+#[inline]
+pub fn both(left: Outcome, right: impl FnOnce() -> Eval<Outcome>) -> Eval<Outcome> {
+    Ok(if left == Outcome::Broken { left } else { left.max(right()?) })
+}
+
+/// `(low .. high) -> forAll`, over a body with an antecedent.
+#[inline]
+pub fn each(low: i128, high: i128, body: impl Fn(i128) -> Eval<Outcome>) -> Eval<Outcome> {
+    let mut outcome = Outcome::Vacuous;
+    for value in low..=high {
+        outcome = outcome.max(body(value)?);
+        if outcome == Outcome::Broken {
+            break;
+        }
+    }
+    Ok(outcome)
+}
+
 /// Why an expression has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Undefined {
@@ -195,6 +231,18 @@ mod tests {
         assert_eq!((shorten(0.1), shorten(1e300)), (Ok(0.1), Err(Undefined::Range)));
         assert_eq!(at(&[4, 5], 1), Ok(&5));
         assert_eq!([at(&[4, 5], -1), at(&[4, 5], 2)], [Err(Undefined::Index); 2]);
+    }
+
+    #[test]
+    fn a_conjunction_is_vacuous_only_if_all_of_it_is_and_stops_once_broken() {
+        use Outcome::*;
+        let terms = [Vacuous, Held, Vacuous, Broken];
+        let term = |index| at(&terms, index).copied();
+        let outcomes = [0, 2, 9].map(|high| each(0, high, term));
+        assert_eq!(outcomes, [Ok(Vacuous), Ok(Held), Ok(Broken)]);
+        let outcomes = [0, 1, 3, 9].map(|index| both(Vacuous, || term(index)));
+        assert_eq!(outcomes, [Ok(Vacuous), Ok(Held), Ok(Broken), Err(Undefined::Index)]);
+        assert_eq!((both(Held, || term(0)), both(Broken, || term(9))), (Ok(Held), Ok(Broken)));
     }
 
     #[test]

@@ -9,6 +9,7 @@
 
 mod cell;
 mod composition;
+pub mod coverage;
 pub mod eval;
 mod gumbo;
 mod observer;

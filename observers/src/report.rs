@@ -4,7 +4,7 @@ use core::fmt::{self, Debug, Display};
 
 use hyperstep_board::Bytes;
 
-use crate::eval::Undefined;
+use crate::eval::{Outcome, Undefined};
 use crate::table::{Clause, Type};
 
 /// Which check was violated.
@@ -198,8 +198,10 @@ impl Breaches {
     /// Evaluates clauses over `bytes`, which are `subject` or a part of it.
     pub fn judge(&mut self, clauses: &'static [Clause], bytes: &Bytes, subject: Option<Value>) {
         for clause in clauses {
-            let undefined = match (clause.holds)(bytes) {
-                Ok(true) => continue,
+            let outcome = (clause.outcome)(bytes);
+            clause.counter.count(outcome);
+            let undefined = match outcome {
+                Ok(Outcome::Vacuous | Outcome::Held) => continue,
                 Err(why) if why.is_excused() => continue,
                 outcome => outcome.err(),
             };

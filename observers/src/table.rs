@@ -6,7 +6,8 @@ use hyperstep_board::{Bytes, Region};
 use hyperstep_ports::{Input, Queue, Variable, Wire};
 
 use crate::Cell;
-use crate::eval::Eval;
+use crate::coverage::Counter;
+use crate::eval::{Eval, Outcome};
 
 /// A whole system.
 pub struct System {
@@ -22,6 +23,10 @@ pub struct System {
     pub tracking: Region,
     /// The clauses that may go unchecked.
     pub doubtful: &'static [Doubtful],
+    /// Every clause that a run could cover, by its [`Counter`].
+    pub catalog: &'static [Entry],
+    /// The files that hold them.
+    pub files: &'static [&'static str],
 }
 
 impl System {
@@ -165,7 +170,26 @@ pub struct Clause {
     /// Its file and line.
     pub place: &'static str,
     /// Evaluates it. An invariant or an integration clause is given its subject.
-    pub holds: fn(&Bytes) -> Eval<bool>,
+    pub outcome: fn(&Bytes) -> Eval<Outcome>,
+    /// Its counts.
+    pub counter: Counter,
+}
+
+impl Clause {
+    /// Whether it is true. This is no check, and is not counted.
+    pub fn holds(&self, subject: &Bytes) -> Eval<bool> {
+        Ok((self.outcome)(subject)? != Outcome::Broken)
+    }
+}
+
+/// What a report says of a clause.
+pub struct Entry {
+    /// Its kind, its owner and its name, with spaces between.
+    pub title: &'static str,
+    /// An index into [`System::files`].
+    pub file: usize,
+    /// Its first line.
+    pub line: u32,
 }
 
 /// A clause that may go unchecked.

@@ -12,6 +12,7 @@ use miette::{Result, bail};
 use super::build::choose_target;
 use crate::cache::Cache;
 use crate::cli::TestArgs;
+use crate::coverage::Coverage;
 use crate::fleet::Fleet;
 use crate::image::Image;
 use crate::output::{status, warning};
@@ -55,6 +56,8 @@ pub fn run(args: &TestArgs) -> Result<(Verdict, Summary)> {
             budgets::print(label, &figures, &stations[0].place());
         }
     }
+    let coverage = Coverage::sum(records().map(|record| &record.figures.counts));
+    let verdict = verdict.unless(args.coverage.conclude(coverage.as_ref()));
     seeds.keep(records().flat_map(|record| record.boot.tests()))?;
     if args.save_seeds {
         seeds.save()?;
@@ -63,7 +66,7 @@ pub fn run(args: &TestArgs) -> Result<(Verdict, Summary)> {
         records().for_each(|record| status("Console log", record.log.display()));
     }
     let subject = summary::subject(args, &run, platform, place(&stations));
-    let summary = summary::of(args, &image, &shards, &verdict);
+    let summary = Summary { coverage, ..summary::of(args, &image, &shards, &verdict) };
     Ok((verdict, Summary { subject: Some(subject), seconds: Some(time.as_secs_f64()), ..summary }))
 }
 

@@ -4,6 +4,7 @@ use hyperstep_verdict::{Boot, Status, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::tally;
+use crate::coverage::Coverage;
 use crate::run::Transcript;
 use crate::target::Platform;
 
@@ -25,6 +26,7 @@ pub struct Summary {
     /// In the order of the listing.
     pub tests: Vec<TestEntry>,
     pub threads: Vec<ThreadEntry>,
+    pub coverage: Option<Coverage>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -115,6 +117,7 @@ impl Summary {
             boots: Vec::new(),
             tests: Vec::new(),
             threads: Vec::new(),
+            coverage: None,
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use hyperstep_board::Unit;
 
+use crate::coverage::Counts;
 use crate::output::warning;
 
 #[derive(Clone, Default)]
@@ -12,6 +13,8 @@ pub struct Figures {
     pub threads: BTreeMap<usize, Usage>,
     /// Whether the watchdog was found not to work.
     pub lacks_watchdog: bool,
+    /// Those of one boot. `Coverage::sum` adds them up.
+    pub counts: Counts,
 }
 
 /// What one thread did.
@@ -41,6 +44,10 @@ impl Figures {
     /// Takes in the text of a `DATA` line: a kind, then `key=value` fields.
     pub fn see(&mut self, figure: &str) {
         let (kind, fields) = figure.split_once(' ').unwrap_or((figure, ""));
+        if kind == "coverage" {
+            self.counts.see(fields);
+            return;
+        }
         let fields =
             BTreeMap::from_iter(fields.split(' ').filter_map(|field| field.split_once('=')));
         let number = |key| fields.get(key)?.parse::<u64>().ok();

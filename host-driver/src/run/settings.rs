@@ -87,6 +87,7 @@ impl Settings {
             (Key::Exact, args.exact),
             (Key::List, args.list),
             (Key::Ignored, args.ignored),
+            (Key::Coverage, args.coverage.are_given() || args.report.shows_coverage()),
             (Key::NoReset, args.no_reset),
             (Key::NoCapture, args.no_capture),
             (Key::GumboOff, is_off("GUMBO_CHECKS")?),
@@ -124,7 +125,9 @@ impl Settings {
     /// Whether the user has asked for anything that an image must be told.
     pub fn are_particular(&self) -> bool {
         self.has_explicit_seed
-            || self.values.iter().any(|(key, _)| ![Key::Seed, Key::Timeout].contains(key))
+            || self.values.iter().any(|(key, _)| {
+                ![Key::Seed, Key::Timeout, Key::Coverage, Key::Timeline].contains(key)
+            })
     }
 
     pub fn parameters(&self, turn: &Turn<'_>) -> Vec<u8> {

@@ -2,12 +2,14 @@
 //!
 //! Every integer is an `i128`, and whatever is undefined leaves through `?`.
 
-use hyperstep_model::{BinaryOp, Expr, ExprKind, Field, FunctionId, Shape, Type, Variable};
+use hyperstep_model::{
+    BinaryOp, Expr, ExprKind, Field, FunctionId, Quantified, Shape, Type, Variable,
+};
 use proc_macro2::{Delimiter, Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 
 use super::{ident, number};
-use crate::clauses::Reads;
+use crate::clauses::{Reads, has_antecedent};
 use crate::{Glue, layout};
 
 /// Gives the expression for the cell of a port or a state variable.
@@ -87,7 +89,7 @@ impl Glue<'_> {
             bindings.extend(quote!(let #name = #cell.#read::<#ty>();));
             scope.variables.push((variable, name));
         }
-        let body = self.expr(expr, &mut scope);
+        let body = self.outcome(expr, &mut scope);
         match subject.map(|ty| self.rust_type(ty)) {
             Some(ty) => {
                 quote!(|bytes| { let subject = eval::subject::<#ty>(bytes)?; #bindings Ok(#body) })
@@ -123,7 +125,61 @@ impl Glue<'_> {
             (None, None) => quote!(Err(eval::Undefined::NotExecutable)),
         };
         let (name, result) = (self.function_name(id), self.operand_type(function.result));
-        quote!(fn #name(#(#parameters),*) -> eval::Eval<#result> { #body })
+        let parameters = quote!(#(#parameters),*);
+        let conditional = function.body.as_ref().filter(|body| has_antecedent(self.system, body));
+        let twin = conditional.map(|body| {
+            let (name, body) = (format_ident!("{name}_outcome"), self.outcome(body, &mut scope));
+            quote!(fn #name(#parameters) -> eval::Eval<eval::Outcome> { Ok(#body) })
+        });
+        quote!(fn #name(#parameters) -> eval::Eval<#result> { #body } #twin)
+    }
+
+    /// A Boolean as an `Outcome`. It evaluates what `expr` does, once and in the same order.
+    fn outcome(&self, expr: &Expr, scope: &mut Scope<'_>) -> TokenStream {
+        match &expr.kind {
+            _ if !has_antecedent(self.system, expr) => {
+                let truth = self.expr(expr, scope);
+                quote!(eval::plainly(#truth))
+            }
+            ExprKind::Binary(BinaryOp::Implies, left, right) => {
+                let (left, right) = (whole(self.expr(left, scope)), self.outcome(right, scope));
+                quote!(if #left { #right } else { eval::Outcome::Vacuous })
+            }
+            ExprKind::Binary(BinaryOp::And, left, right) => {
+                let [left, right] = [left, right].map(|side| self.outcome(side, scope));
+                quote!(eval::both(#left, || Ok(#right))?)
+            }
+            ExprKind::Quantified(quantified) => {
+                self.quantify(quote!(each), quantified, scope, Self::outcome)
+            }
+            ExprKind::Call(id, arguments) => {
+                self.call(format_ident!("{}_outcome", self.function_name(*id)), arguments, scope)
+            }
+            _ => unreachable!("nothing else has an antecedent"),
+        }
+    }
+
+    fn call(&self, name: Ident, arguments: &[Expr], scope: &mut Scope<'_>) -> TokenStream {
+        let arguments = arguments.iter().map(|argument| {
+            let operand = whole(self.expr(argument, scope));
+            if self.is_aggregate(argument.ty) { quote!(&#operand) } else { operand }
+        });
+        quote!(#name(#(#arguments),*)?)
+    }
+
+    fn quantify(
+        &self,
+        quantifier: TokenStream,
+        quantified: &Quantified,
+        scope: &mut Scope<'_>,
+        write: fn(&Self, &Expr, &mut Scope<'_>) -> TokenStream,
+    ) -> TokenStream {
+        let [low, high] = [&quantified.low, &quantified.high].map(|end| self.expr(end, scope));
+        let name = format_ident!("{}_q{}", quantified.name, scope.bound.len());
+        scope.bound.push(name.clone());
+        let body = write(self, &quantified.body, scope);
+        scope.bound.pop();
+        quote!(eval::#quantifier(#low, #high, |#name| Ok(#body))?)
     }
 
     fn read(&self, variable: Variable, ty: Type, scope: &Scope<'_>) -> TokenStream {
@@ -196,23 +252,11 @@ impl Glue<'_> {
                 let [condition, then, otherwise] = &operands()[..] else { unreachable!() };
                 quote!(if #condition { #then } else { #otherwise })
             }
-            ExprKind::Call(id, arguments) => {
-                let arguments = operands().into_iter().zip(arguments).map(|(operand, argument)| {
-                    if self.is_aggregate(argument.ty) { quote!(&#operand) } else { operand }
-                });
-                let name = self.function_name(*id);
-                quote!(#name(#(#arguments),*)?)
-            }
+            ExprKind::Call(id, arguments) => self.call(self.function_name(*id), arguments, scope),
             ExprKind::Quantified(quantified) => {
-                let [low, high] =
-                    [&quantified.low, &quantified.high].map(|end| self.expr(end, scope));
-                let name = format_ident!("{}_q{}", quantified.name, scope.bound.len());
-                scope.bound.push(name.clone());
-                let body = self.expr(&quantified.body, scope);
-                scope.bound.pop();
                 let quantifier =
                     if quantified.universal { quote!(for_all) } else { quote!(exists) };
-                quote!(eval::#quantifier(#low, #high, |#name| Ok(#body))?)
+                self.quantify(quantifier, quantified, scope, Self::expr)
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The `observers` crate: the system's tables, with a predicate for each clause.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hyperstep_model::{
     Clause, Composition, Direction, Dispatch, FunctionId, Language, Location, Place, PortId,
@@ -13,6 +13,7 @@ use quote::{format_ident, quote};
 use super::expr::Cells;
 use super::{crate_root, ident, number};
 use crate::Glue;
+use crate::catalog::Section;
 use crate::clauses::{self, Reads};
 use crate::layout::{self, CompositionLayout, is_event, payload};
 
@@ -40,7 +41,8 @@ impl Glue<'_> {
             (0..system.types.len()).map(|id| tables.data_type(TypeId(id))).collect();
         let threads: Vec<_> = layout::threads(system).map(|thread| tables.thread(thread)).collect();
         let compositions: Vec<_> = (system.compositions.iter().zip(&self.layout.compositions))
-            .map(|(composition, layout)| tables.composition(composition, layout))
+            .enumerate()
+            .map(|(index, (composition, layout))| tables.composition(index, composition, layout))
             .collect();
         let connections =
             self.layout.connections.iter().map(|connection| self.connection(connection));
@@ -52,9 +54,10 @@ impl Glue<'_> {
         let functions = (0..system.functions.len()).map(|id| self.function(FunctionId(id)));
         let (imports, tracking, doubtful) =
             (Self::port_imports(), number(self.layout.tracking_bytes), tables.doubtful);
+        let catalog = self.catalog_fields();
         let items = quote! {
             #![allow(unused)]
-            use ::hyperstep_observers::{Cell, eval, table::*};
+            use ::hyperstep_observers::{Cell, coverage::Counter, eval, table::*};
             #imports
 
             pub static SYSTEM: System = System {
@@ -64,6 +67,7 @@ impl Glue<'_> {
                 compositions: &[#(#compositions),*],
                 tracking: map::TRACKING.part(0, #tracking),
                 doubtful: &[#(#doubtful),*],
+                #catalog
             };
 
             const fn cell(offset: usize, size: usize) -> Cell {
@@ -73,6 +77,23 @@ impl Glue<'_> {
             #(#functions)*
         };
         crate_root("The system's tables and contracts.", items)
+    }
+
+    fn catalog_fields(&self) -> TokenStream {
+        let entries = &self.catalog.entries;
+        let files = BTreeSet::from_iter(entries.iter().map(|entry| self.file(&entry.location)));
+        let entries = entries.iter().map(|entry| {
+            let title = format!("{} {} {}", entry.kind, entry.owner, entry.name);
+            let file = number(files.range(..self.file(&entry.location)).count());
+            let line = number(entry.location.line as usize);
+            quote!(Entry { title: #title, file: #file, line: #line })
+        });
+        quote!(catalog: &[#(#entries),*], files: &[#(#files),*],)
+    }
+
+    /// The indices in the catalog of a section's clauses.
+    fn counters(&self, section: Section) -> impl Iterator<Item = usize> + use<> {
+        self.catalog.start(section).into_iter().flat_map(|start| start..)
     }
 
     fn connection(&self, connection: &layout::Connection) -> TokenStream {
@@ -119,9 +140,13 @@ impl Glue<'_> {
         self.cell(offset, layout::stored_type(self.system, variable))
     }
 
-    fn place(&self, location: &Location) -> String {
+    fn file(&self, location: &Location) -> String {
         let file = location.file.strip_prefix(&self.sources.root).unwrap_or(&location.file);
-        format!("{}:{}", file.display(), location.line)
+        file.display().to_string()
+    }
+
+    fn place(&self, location: &Location) -> String {
+        format!("{}:{}", self.file(location), location.line)
     }
 
     /// Whether a thread's state is known only if its own code exposes it.
@@ -148,7 +173,7 @@ impl Tables<'_> {
     fn clause(
         &mut self,
         check: &str,
-        clause: &Clause,
+        (clause, counter): (&Clause, usize),
         subject: Option<Type>,
         cells: Cells<'_>,
     ) -> TokenStream {
@@ -167,12 +192,13 @@ impl Tables<'_> {
         if !hidden.is_empty() || obstacle.is_some() {
             self.doubt(check, clause, &hidden, obstacle);
         }
-        let (name, place, holds) = (
+        let counter = number(counter);
+        let (name, place, outcome) = (
             &clause.name,
             glue.place(&clause.location),
             glue.predicate(&clause.expr, subject, cells),
         );
-        quote!(Clause { name: #name, place: #place, holds: #holds })
+        quote!(Clause { name: #name, place: #place, outcome: #outcome, counter: Counter(#counter) })
     }
 
     /// One of a thread's checks. A stand-in makes no guarantee.
@@ -180,19 +206,19 @@ impl Tables<'_> {
         &mut self,
         thread: ThreadId,
         kind: &str,
-        clauses: impl IntoIterator<Item = &'c Clause>,
+        clauses: impl IntoIterator<Item = (&'c Clause, usize)>,
         subject: Option<Type>,
     ) -> TokenStream {
         let glue = self.glue;
         let check = format!("{} {kind}", glue.system[thread].name);
         let mut entries = Vec::new();
-        for clause in clauses {
+        for (clause, counter) in clauses {
             if kind != "CEP_Pre" && glue.sources.stand_ins.contains(&thread) {
                 self.doubt(&check, clause, &[], Some("its thread is a stand-in".to_owned()));
             } else {
-                entries.push(
-                    self.clause(&check, clause, subject, &|variable| glue.own_cell(variable)),
-                );
+                entries.push(self.clause(&check, (clause, counter), subject, &|variable| {
+                    glue.own_cell(variable)
+                }));
             }
         }
         quote!(&[#(#entries),*])
@@ -203,6 +229,7 @@ impl Tables<'_> {
         let (definition, rust) = (&glue.system[id], glue.rust_type(ty));
         let check = format!("{}::{} invariants", definition.package, definition.name);
         let invariants: Vec<_> = (definition.invariants.iter())
+            .zip(glue.counters(Section::Invariants(id)))
             .map(|clause| {
                 self.clause(&check, clause, Some(ty), &|_| {
                     unreachable!("an invariant reads its subject alone")
@@ -234,8 +261,10 @@ impl Tables<'_> {
             Direction::In => ("CEP_Pre", glue.input(id)),
             Direction::Out => ("CEP_Post", glue.queue(id)),
         };
-        let clauses = glue.system[id.thread].contract.integration.iter().filter(|i| i.port == id);
-        let clauses = self.check(id.thread, kind, clauses.map(|i| &i.clause), Some(payload(port)));
+        let clauses = glue.system[id.thread].contract.integration.iter();
+        let clauses = clauses.zip(glue.counters(Section::Integration(id.thread)));
+        let clauses = clauses.filter(|(i, _)| i.port == id).map(|(i, n)| (&i.clause, n));
+        let clauses = self.check(id.thread, kind, clauses, Some(payload(port)));
         let (name, is_event) = (&port.name, is_event(port));
         let (ty, cell) = (glue.type_table(payload(port)), glue.own_cell(Variable::Port(id)));
         quote!(Port { name: #name, is_event: #is_event, ty: &#ty, end: #end, cell: #cell, clauses: #clauses })
@@ -252,9 +281,13 @@ impl Tables<'_> {
             let [before, after] = [Variable::PreState(state), Variable::State(state)].map(|v| glue.own_cell(v));
             quote!(State { name: #name, ty: &#ty, variable: #variable, before: #before, after: #after })
         });
-        let initialize = self.check(id, "IEP_Post", &thread.contract.initialize, None);
-        let assumes = self.check(id, "CEP_Pre", &clauses::assumes(system, id), None);
-        let guarantees = self.check(id, "CEP_Post", &clauses::guarantees(system, id), None);
+        let mut check = |kind, clauses: &[Clause], section| {
+            self.check(id, kind, clauses.iter().zip(glue.counters(section)), None)
+        };
+        let initialize = check("IEP_Post", &thread.contract.initialize, Section::Initialize(id));
+        let assumes = check("CEP_Pre", &clauses::assumes(system, id), Section::Assumes(id));
+        let guarantees =
+            check("CEP_Post", &clauses::guarantees(system, id), Section::Guarantees(id));
         let (name, is_sporadic, unit) =
             (&thread.name, thread.dispatch == Dispatch::Sporadic, Glue::unit(id));
         let is_stand_in = glue.sources.stand_ins.contains(&id);
@@ -285,6 +318,7 @@ impl Tables<'_> {
 
     fn composition(
         &mut self,
+        index: usize,
         composition: &Composition,
         layout: &CompositionLayout,
     ) -> TokenStream {
@@ -315,7 +349,10 @@ impl Tables<'_> {
         let properties: Vec<_> = composition
             .properties
             .iter()
-            .map(|property| self.property(composition, property, &cell))
+            .enumerate()
+            .map(|(inner, property)| {
+                self.property(composition, property, Section::Assertions(index, inner), &cell)
+            })
             .collect();
         let (name, marking) = (&composition.name, number(layout.marking));
         quote! {
@@ -333,15 +370,16 @@ impl Tables<'_> {
         &mut self,
         composition: &Composition,
         property: &Property,
+        section: Section,
         cells: Cells<'_>,
     ) -> TokenStream {
         let check = format!("{}/{} SysAssert", composition.name, property.name);
         let mut points: BTreeMap<_, Vec<TokenStream>> = BTreeMap::new();
-        for assertion in &property.assertions {
+        for (assertion, counter) in property.assertions.iter().zip(self.glue.counters(section)) {
             // No transition enters START, so it sorts first.
             let reached =
                 composition.transitions.iter().position(|t| t.outputs.contains(&assertion.place));
-            let clause = self.clause(&check, &assertion.clause, None, cells);
+            let clause = self.clause(&check, (&assertion.clause, counter), None, cells);
             points.entry((reached, assertion.place, &assertion.point)).or_default().push(clause);
         }
         let points = points.into_iter().map(|((_, place, name), clauses)| {

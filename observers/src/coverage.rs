@@ -1,0 +1,43 @@
+//! How often each clause was checked. The counts lie where no reset or restart reaches.
+
+use core::cell::Cell;
+
+use hyperstep_board::map;
+
+use crate::eval::{Eval, Outcome};
+
+/// The counts of the clause with this index in [`System::catalog`](crate::table::System::catalog).
+#[derive(Clone, Copy, Debug)]
+pub struct Counter(pub usize);
+
+impl Counter {
+    /// How often it was evaluated and not excused.
+    #[inline]
+    pub fn checked(self) -> &'static Cell<u64> {
+        map::COVERAGE.word(2 * self.0 + 2)
+    }
+
+    /// How often its antecedent was true then.
+    #[inline]
+    pub fn exercised(self) -> &'static Cell<u64> {
+        map::COVERAGE.word(2 * self.0 + 3)
+    }
+
+    #[inline]
+    pub(crate) fn count(self, outcome: Eval<Outcome>) {
+        if is_paused().get() == 0 && !outcome.is_err_and(|why| why.is_excused()) {
+            let applies = outcome.is_ok_and(|outcome| outcome != Outcome::Vacuous);
+            self.checked().update(|count| count + 1);
+            self.exercised().update(|count| count + u64::from(applies));
+        }
+    }
+}
+
+fn is_paused() -> &'static Cell<u64> {
+    map::COVERAGE.word(0)
+}
+
+/// Stops or resumes counting. A check whose violation nobody would hear of covers nothing.
+pub fn pause(paused: bool) {
+    is_paused().set(paused.into());
+}

@@ -1,0 +1,110 @@
+//! Contract coverage, on the starter project.
+
+use serde_json::Value;
+
+use crate::support::{Outcome, Project, checkout, emulated_target};
+
+const TESTS: &str = r#"
+use crate::system_tests::{api, harness::run_property, inspect};
+
+crate::system_tests! {
+    suite cars {
+        fn arrive_and_wait() {
+            assert!(run_property(5, || 0..9, |_: i32| {
+                inspect::put_gate_counter_arrival(0);
+                api::hstep(2);
+                Ok(())
+            }));
+        }
+
+        #[should_panic]
+        fn restart_the_controller() {
+            api::sstep(1);
+            panic!();
+        }
+
+        fn leave() {
+            inspect::put_gate_counter_departure(0);
+            api::hstep(1);
+        }
+    }
+
+    suite unchecked(gumbo = off) {
+        fn fill_it() {
+            inspect::put_gate_counter_sv_cars(10);
+            inspect::put_gate_counter_departure(0);
+            inspect::put_gate_counter_arrival(0);
+            api::hstep(1);
+            inspect::put_gate_counter_departure(0);
+            api::hstep(1);
+        }
+    }
+}
+"#;
+
+const SIGN: &str = "
+      state
+        hidden: Base_Types::Integer_32;
+      functions
+        def warns(free: Base_Types::Integer_32, at: Base_Types::Integer_32): Base_Types::Boolean :=
+          '->:'(free == at, free < 10 [i32]);
+      compute
+        assume neverNegative:
+          vacancies >= 0 [i32];
+        guarantee called: warns(vacancies, 9 [i32]) and warns(vacancies, 1 [i32]);
+        guarantee nested: vacancies >= 0 [i32] implies warns(vacancies, 0 [i32]);
+        guarantee excused: hidden == In(hidden);";
+
+/// Each clause as `<name> <exercised>/<checked>`.
+fn counts(run: &Outcome) -> Vec<String> {
+    let report: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run}"));
+    let clauses = report["coverage"]["clauses"].as_array().unwrap_or_else(|| panic!("{run}"));
+    let name = |clause: &Value| clause["name"].as_str().unwrap().to_owned();
+    clauses.iter().map(|it| format!("{} {}/{}", name(it), it["exercised"], it["checked"])).collect()
+}
+
+#[test]
+fn checks_are_counted_and_removing_a_test_uncovers_its_case() {
+    let project = Project::copy(&checkout().join("examples/starter"));
+    let assumption =
+        "\n      compute\n        assume neverNegative:\n          vacancies >= 0 [i32];";
+    project.edit("CarPark.sysml", assumption, SIGN);
+    project.write("tests.rs", TESTS);
+    let json = |target, more: &[&str]| {
+        counts(&project.test(target, &[&["--message-format", "json"], more].concat()))
+    };
+
+    let mut expected = [
+        "startsEmpty 1/1",
+        "carsFit 12/12",
+        "reportsVacancies 12/12",
+        "entering 5/12",
+        "leaving 1/12",
+        "steady 6/12",
+        "neverNegative 11/11",
+        "called 10/11",
+        "nested 0/11",
+        "excused 0/0",
+        "saysWhenFull 11/11",
+    ];
+    assert_eq!(json(emulated_target(), &[]), expected);
+    expected[0] = "startsEmpty 2/2";
+    assert_eq!(json("host", &["-j", "2"]), expected, "each shard initializes");
+
+    let gap = |clause: &str, text| {
+        format!("{}: {clause} of {text}", project.place("CarPark.sysml", clause))
+    };
+    let whole = project.test("host", &["--coverage", "--fail-under", "81.8"]).ends(0, "OK: ");
+    let whole = (whole.says("Coverage 9 of 11 clauses exercised (81.8%)"))
+        .says(&gap("guarantee nested", "street_sign: vacuous in 11 checks"))
+        .says(&gap("guarantee excused", "street_sign: never checked"));
+    assert!(!whole.stderr.contains("leaving"), "{whole}");
+
+    project.edit("tests.rs", "fn leave()", "#[ignore] fn leave()");
+    assert_eq!(project.run(&["build", "--target", "host", "-o", "host.img"]).status, Some(0));
+    let gate = ["test", "--image", "host.img", "--fail-under", "81.8"];
+    (project.run(&gate).ends(1, "FAILED: contract coverage is under 81.8%: 8 of 11 clauses"))
+        .says(&gap("case leaving", "gate_counter: vacuous in 11 checks"));
+    Outcome::of(project.command(&gate).env("GUMBO_CHECKS", "off"))
+        .ends(1, "FAILED: contract coverage is under 81.8%: 0 of 11 clauses");
+}
