@@ -16,7 +16,10 @@ static ELSEWHERE: LazyLock<Project> = LazyLock::new(|| {
     let elsewhere = Project::shared("image");
     let file = elsewhere.root().join("faults.img");
     let args = ["build", "--target", emulated_target(), "-o", file.to_str().unwrap()];
-    Project::fixture("faults").run(&args).ends(0, file.to_str().unwrap());
+    let project = Project::fixture("faults");
+    project.run(&args).ends(0, file.to_str().unwrap());
+    project.write("notes", "mine");
+    project.run(&[&args[..4], &["notes"]].concat()).ends(2, "FAILED: notes is not one of");
     elsewhere
 });
 
@@ -38,6 +41,7 @@ fn a_damaged_image_is_refused_and_a_foreign_one_takes_no_filter() {
         project.run(&["test", "--image", "x.img", "fault_c_write"])
     };
     test(&image[..marks[5]]).ends(2, "FAILED: x.img is damaged");
+    test(&image[..image.len() - 1]).ends(2, "FAILED: x.img is damaged");
     test(b"").ends(2, "FAILED: x.img is empty");
     test(&image[..marks[0]]).ends(2, "FAILED: Hyperstep did not build x.img");
 }

@@ -1,9 +1,13 @@
-//! The sum by which the driver knows that every result line arrived as it was sent.
+//! The sum by which the driver knows that every result and figure arrived as it was sent.
 
-/// Adds a line to a sum that starts at 0, by FNV-1a.
+/// Adds a line to a sum that starts at 0, by FNV-1a, if it is a result or a figure.
 ///
 /// Only visible ASCII counts, since terminals and editors add and drop the rest.
 pub fn add(sum: u64, line: &str) -> u64 {
+    let is_figure = line.starts_with("DATA | ") && !line.starts_with("DATA | checksum ");
+    if !is_figure && !line.starts_with("TEST | ") {
+        return sum;
+    }
     let visible = line.bytes().filter(u8::is_ascii_graphic);
     visible.fold(sum, |sum, byte| (sum ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }

@@ -75,9 +75,7 @@ impl Line {
     }
 
     pub fn print(&self) {
-        if self.0.starts_with(PREFIX) {
-            sum().update(|sum| checksum::add(sum, &self.0));
-        }
+        sum().update(|sum| checksum::add(sum, &self.0));
         let mut bytes = [b'\n'; MAX_LINE + 1];
         bytes[..self.0.len()].copy_from_slice(self.0.as_bytes());
         unit::write_console(&bytes[..=self.0.len()]);

@@ -72,7 +72,19 @@ impl Image {
         if !(1..=MAX_BYTES).contains(&fs::metadata(path).about("read", path)?.len()) {
             bail!("{} is empty, or larger than {MAX_BYTES} bytes", path.display());
         }
-        let bytes = files::read(path)?;
+        let mut image = Self::parse(files::read(path)?, path)?;
+        let (body, seal) = image.bytes.split_at(image.bytes.len().saturating_sub(blake3::OUT_LEN));
+        if image.own.is_some() && blake3::hash(body) != *seal {
+            bail!("{} is damaged: it is not as `hyperstep build` wrote it", path.display());
+        }
+        let folder = path.with_added_extension("symbols");
+        if fs::read_to_string(folder.join(OWNER)).is_ok_and(|hash| hash == image.sha256()) {
+            image.symbols = Some(folder);
+        }
+        Ok(image)
+    }
+
+    fn parse(bytes: Vec<u8>, path: &Path) -> Result<Self> {
         let own = match Room::find(&bytes) {
             Err(why) => bail!("{} is damaged: {why}", path.display()),
             Ok(None) => None,
@@ -83,17 +95,15 @@ impl Image {
                 }
             },
         };
-        let mut image = Self { bytes, own, symbols: None, _held: None };
-        let folder = path.with_added_extension("symbols");
-        if fs::read_to_string(folder.join(OWNER)).is_ok_and(|hash| hash == image.sha256()) {
-            image.symbols = Some(folder);
-        }
-        Ok(image)
+        Ok(Self { bytes, own, symbols: None, _held: None })
     }
 
     /// A fresh build's image, whose executables lie in a folder that no later build touches.
+    /// It is sealed with its hash, which no loader reads.
     pub fn built(path: &Path, executables: TempDir) -> Result<Self> {
-        let image = Self::open(path)?;
+        let mut bytes = files::read(path)?;
+        bytes.extend(*blake3::hash(&bytes).as_bytes());
+        let image = Self::parse(bytes, path)?;
         if image.own.is_none() {
             bail!("{} has lost its room for run parameters", path.display());
         }
@@ -102,6 +112,9 @@ impl Image {
 
     /// Writes it where [`open`](Self::open) finds it, with its symbols beside it.
     pub fn save(&self, path: &Path) -> Result<()> {
+        if fs::read(path).is_ok_and(|old| !old.is_empty() && matches!(Room::find(&old), Ok(None))) {
+            bail!("{} is not one of Hyperstep's images, so it is not replaced", path.display());
+        }
         let folder = path.with_added_extension("symbols");
         _ = fs::remove_file(folder.join(OWNER));
         for file in self.executables() {

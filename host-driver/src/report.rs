@@ -89,7 +89,9 @@ fn replaceable(file: &Path) -> Result<PathBuf> {
         read.about("read", file)?;
     }
     let head = String::from_utf8_lossy(&head);
-    if !old.is_file() || !(head.trim().is_empty() || head.contains("<testsuite")) {
+    let head = head.trim_start_matches('\u{feff}').trim();
+    if !old.is_file() || !(head.is_empty() || head.starts_with('<') && head.contains("<testsuite"))
+    {
         bail!("{} is not a JUnit report, so --junit will not replace it", file.display());
     }
     files::canonical(file)

@@ -103,7 +103,10 @@ impl Run<'_> {
                 (Boot::unstarted(causes.join(": ")), Transcript::default(), Figures::default())
             }
             Ok(mut console) => Follower {
-                judge: self.image.label().map_or(Judge::new(None), |_| Judge::of_own_image(&id)),
+                judge: self
+                    .image
+                    .label()
+                    .map_or(Judge::of_foreign_image(), |_| Judge::of_own_image(&id)),
                 symbols: Symbols::new(self.image),
                 printer: Printer::new(shard.is_some()),
                 transcript: Transcript::default(),

@@ -151,7 +151,13 @@ fn judge(args: &TestArgs, shards: &[Vec<Record>]) -> Verdict {
     let shards: Vec<Vec<Boot>> = shards.iter().map(boots).collect();
     let first = &shards[0][0];
     let verdict = if args.list { first.listing() } else { sharded(&shards) };
-    verdict.unless(idle_filter(args, first))
+    let is_empty = shards.iter().flatten().all(|boot| boot.listed().all(|test| !test.selected));
+    match args.partition {
+        Some(share) if is_empty && verdict.status() == Status::Failed => {
+            Verdict::failed(&format!("the partition {share} has none of the selected tests"))
+        }
+        _ => verdict.unless(idle_filter(args, first)),
+    }
 }
 
 /// A test that is renamed must not drop out of a run that names it beside others.

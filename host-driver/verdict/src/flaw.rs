@@ -13,6 +13,10 @@ pub(crate) enum Flaw {
         "the output is from run {found}, not from this run {expected}: it is old output or an old image"
     )]
     OtherRun { expected: String, found: String },
+    #[error(
+        "the output is from run {0}, and this image has no run ID: it is old output or an old image"
+    )]
+    UnaskedRun(String),
     #[error("the DONE line is incomplete: it lacks the run ID {0}")]
     DoneWithoutRun(String),
     #[error("DONE carries run ID {found}, but the output opened with {opened}")]
@@ -68,6 +72,6 @@ pub(crate) enum Flaw {
 impl Flaw {
     /// Whether the output is some other run's, so that nothing else in it matters.
     pub(crate) fn is_stale(&self) -> bool {
-        matches!(self, Self::Unopened(_) | Self::OtherRun { .. })
+        matches!(self, Self::Unopened(_) | Self::UnaskedRun(_) | Self::OtherRun { .. })
     }
 }

@@ -43,6 +43,7 @@ pub struct Judge {
     /// Whether the target's own checksum agreed with it.
     sums_agree: Option<bool>,
     needs_checksum: bool,
+    forbids_run_id: bool,
     /// How many tests this boot says that it shares with others.
     shared: Option<usize>,
     has_output: bool,
@@ -65,11 +66,14 @@ impl Judge {
         Self { needs_checksum: true, ..Self::new(Some(run_id)) }
     }
 
+    /// A judge of an image that Hyperstep did not build, which therefore prints no run ID.
+    pub fn of_foreign_image() -> Self {
+        Self { forbids_run_id: true, ..Self::default() }
+    }
+
     /// Takes the next line as it arrived, before its event.
     pub fn weigh(&mut self, line: &str) {
-        if line.starts_with(RESULT_PREFIX) {
-            self.sum = checksum::add(self.sum, line);
-        }
+        self.sum = checksum::add(self.sum, line);
     }
 
     /// Takes the next event.
@@ -133,6 +137,10 @@ impl Judge {
             (None, Some(done)) => Ok(done.clone()),
             (cause, _) => Err(self.in_context(cause.unwrap_or_else(|| self.silence()))),
         };
+        // Another run's results are none of this one's.
+        if let (true, Err(cause)) = (self.is_stale(), &account) {
+            return Boot::unstarted(cause.clone());
+        }
         Boot {
             can_resume: self.running().is_some() && !self.is_disordered,
             account,
@@ -215,6 +223,7 @@ impl Judge {
     /// Checks the ID on the first result line, if that line has one.
     fn open(&mut self, found: Option<&str>) -> Result<(), Flaw> {
         match (&self.run_id, found) {
+            (None, Some(found)) if self.forbids_run_id => Err(Flaw::UnaskedRun(clipped(found))),
             (Some(expected), None) => Err(Flaw::Unopened(expected.clone())),
             (Some(expected), Some(found)) if expected != found => {
                 Err(Flaw::OtherRun { expected: expected.clone(), found: clipped(found) })

@@ -44,6 +44,11 @@ impl Verdict {
         Self::new(Status::Untrusted, cause)
     }
 
+    /// The same for a cause that fails a run whose output is whole.
+    pub fn failed(cause: &str) -> Self {
+        Self::new(Status::Failed, cause)
+    }
+
     /// Fails a run that would otherwise pass.
     pub fn unless(self, cause: Option<String>) -> Self {
         match cause {

@@ -53,3 +53,14 @@ fn only_an_own_image_must_have_one() {
     check(Judge::of_own_image(ID), &without, Untrusted, "checksum of the result lines is missing");
     check(Judge::new(None), &without, Passed, "1 of 1");
 }
+
+#[test]
+fn figures_count_too() {
+    let with_figure = log().replace("DATA | checksum", "DATA | thread stack=52\nDATA | checksum");
+    check(Judge::of_own_image(ID), &with_figure, Untrusted, "do not match their checksum");
+}
+
+#[test]
+fn a_foreign_image_cannot_pass_on_the_output_of_one_of_ours() {
+    check(Judge::of_foreign_image(), &log(), Untrusted, "this image has no run ID");
+}
