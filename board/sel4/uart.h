@@ -33,3 +33,10 @@ static inline void uart_put(char byte)
     }
     uart_send(byte);
 }
+
+static inline uint8_t uart_receive(void)
+{
+    while ((*uart_register(UART_ARRIVED_OFFSET) & UART_ARRIVED_MASK) != UART_ARRIVED_VALUE) {
+    }
+    return (uint8_t)*uart_register(UART_INPUT);
+}

@@ -31,6 +31,11 @@ void hyperstep_console(const char *bytes, size_t len)
     }
 }
 
+uint8_t hyperstep_console_input(void)
+{
+    return uart_receive();
+}
+
 /* A restarted unit's statics may be ruined until `main` has restored them, so this uses none. */
 static void drop_notification(void)
 {

@@ -1,6 +1,6 @@
 //! The aarch64 boards of the Microkit SDK.
 
-/// A UART that is polled, and only written. Firmware has set its baud rate.
+/// A UART that is polled. Firmware has set its baud rate.
 #[derive(Debug)]
 pub struct Uart {
     /// The name of its design.
@@ -9,7 +9,11 @@ pub struct Uart {
     pub data: u32,
     /// There is room for one when these bits of this register have this value.
     pub ready: Bits,
-    /// What turns its transmitter on, if a reset leaves that off.
+    /// The offset of the register that gives a byte.
+    pub input: u32,
+    /// One has arrived when these bits of this register have this value.
+    pub arrived: Bits,
+    /// What turns its transmitter and its receiver on, if a reset leaves them off.
     pub enable: Option<Bits>,
 }
 
@@ -32,21 +36,23 @@ const fn clear(offset: u32, mask: u32) -> Bits {
     Bits { offset, mask, value: 0 }
 }
 
-const fn uart(family: &'static str, data: u32, ready: Bits) -> Uart {
-    Uart { family, data, ready, enable: None }
+const fn uart(family: &'static str, data: u32, ready: Bits, input: u32, arrived: Bits) -> Uart {
+    Uart { family, data, ready, input, arrived, enable: None }
 }
 
-const PL011: Uart =
-    Uart { enable: Some(set(0x30, 0x101)), ..uart("PL011", 0, clear(0x18, 1 << 5)) };
-const CADENCE: Uart = Uart {
-    enable: Some(Bits { offset: 0, mask: 0x30, value: 0x10 }),
-    ..uart("Cadence", 0x30, set(0x2c, 1 << 3))
+const PL011: Uart = Uart {
+    enable: Some(set(0x30, 0x301)),
+    ..uart("PL011", 0, clear(0x18, 1 << 5), 0, clear(0x18, 1 << 4))
 };
-const IMX: Uart = uart("i.MX", 0x40, set(0x98, 1 << 14));
-const LPUART: Uart = uart("i.MX LPUART", 0x1c, set(0x14, 1 << 23));
-const MESON: Uart = uart("Meson", 0, clear(0xc, 1 << 21));
-const NS8250: Uart = uart("8250", 0, set(0x14, 1 << 5));
-const STM32: Uart = uart("STM32", 0x28, set(0x1c, 1 << 7));
+const CADENCE: Uart = Uart {
+    enable: Some(Bits { offset: 0, mask: 0x3c, value: 0x14 }),
+    ..uart("Cadence", 0x30, set(0x2c, 1 << 3), 0x30, clear(0x2c, 1 << 1))
+};
+const IMX: Uart = uart("i.MX", 0x40, set(0x98, 1 << 14), 0, set(0x98, 1));
+const LPUART: Uart = uart("i.MX LPUART", 0x1c, set(0x14, 1 << 23), 0x1c, set(0x14, 1 << 21));
+const MESON: Uart = uart("Meson", 0, clear(0xc, 1 << 21), 4, clear(0xc, 1 << 20));
+const NS8250: Uart = uart("8250", 0, set(0x14, 1 << 5), 0, set(0x14, 1));
+const STM32: Uart = uart("STM32", 0x28, set(0x1c, 1 << 7), 0x24, set(0x1c, 1 << 5));
 
 /// One board.
 #[derive(Debug)]

@@ -16,6 +16,7 @@ pub mod boards;
 pub mod checksum;
 pub mod heap;
 pub mod map;
+pub mod message;
 pub mod meter;
 pub mod outbox;
 pub mod parameters;

@@ -17,6 +17,8 @@ pub enum Key {
     Exact = b'x',
     /// List the tests, and run none.
     List = b'l',
+    /// Run only the built-in test that serves `hyperstep console`.
+    Console = b'o',
     /// Run the ignored tests, and no others.
     Ignored = b'i',
     /// Leave out this many selected tests, which an earlier boot began.

@@ -33,6 +33,7 @@ unsafe extern "C" {
     safe static hyperstep_constructors_start: [extern "C" fn(); 0];
     safe static hyperstep_constructors_end: [extern "C" fn(); 0];
     safe fn hyperstep_yield();
+    safe fn hyperstep_console_input() -> u8;
     fn hyperstep_console(bytes: *const u8, len: usize);
 }
 
@@ -51,6 +52,11 @@ pub fn yield_now() {
 pub fn write_console(bytes: &[u8]) {
     // SAFETY: the platform only reads the slice.
     unsafe { hyperstep_console(bytes.as_ptr(), bytes.len()) }
+}
+
+/// Waits for a byte from the console. Only the controller may.
+pub fn read_console() -> u8 {
+    hyperstep_console_input()
 }
 
 /// The parameters that the driver put into this image. Only the controller has them.

@@ -22,6 +22,11 @@ fn reader(system: &'static System, connection: usize, consumer: usize) -> &'stat
 impl Session {
     fn inject<T: Wire>(&mut self, connection: &Connection, value: &T) {
         connection.inspector.queue.put(value);
+        self.announce_put(connection);
+    }
+
+    /// Tells the observers of a value that no thread has sent.
+    pub(crate) fn announce_put(&mut self, connection: &Connection) {
         let status = self.status();
         let (hp, slot) = (status.hyperperiod_num, status.current_timeslice);
         self.observer.injected(connection, hp, slot, self.ledger);

@@ -25,6 +25,7 @@
 extern crate alloc;
 
 pub mod api;
+mod console;
 mod fault;
 mod figures;
 pub mod harness;

@@ -26,7 +26,9 @@ pub fn run(plan: &'static Plan) -> ! {
     session::open(plan);
     let selection = session::with(|session| {
         session.set_deadline(None);
-        let selection = Selection::new(&plan.tests, session.parameters);
+        let is_console = session.parameters.has(Key::Console);
+        let tests = if is_console { &crate::console::TESTS } else { &plan.tests };
+        let selection = Selection::new(tests, session.parameters);
         match obituary {
             Some(obituary) => session.recover(&obituary, &selection),
             None => session.boot(&selection),

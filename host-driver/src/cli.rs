@@ -87,6 +87,8 @@ pub(crate) enum Command {
     },
     /// Check the model, and show its threads, connections, schedule and contracts
     Check(ProjectArgs),
+    /// Step the live system by hand, or by a script on standard input
+    Console(crate::command::console::ConsoleArgs),
     /// Judge a saved serial log
     Verdict {
         /// The log, or `-` for standard input

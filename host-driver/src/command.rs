@@ -4,6 +4,7 @@ mod boards;
 mod build;
 mod check;
 mod completions;
+pub mod console;
 mod doctor;
 mod init;
 mod setup;
@@ -29,6 +30,7 @@ pub fn run(cli: Cli) -> Result<Status> {
         Command::Boards { sdk } => boards::run(sdk.as_deref()).map(|()| Status::Passed),
         Command::Check(args) => check::run(&args).map(|()| Status::Passed),
         Command::Verdict { log, report } => report.around(|| verdict::run(&log)),
+        Command::Console(args) => console::run(&args),
         Command::Setup(args) => setup::run(&args).map(|()| Status::Passed),
         Command::Init(args) => init::run(&args).map(|()| Status::Passed),
         Command::Doctor { target, sdk } => doctor::run(target, sdk.as_deref()),

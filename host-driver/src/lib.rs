@@ -13,6 +13,7 @@ mod build;
 mod cache;
 mod cli;
 mod command;
+mod console;
 mod coverage;
 mod files;
 mod fleet;

@@ -22,6 +22,7 @@ use miette::Result;
 pub use seeds::Seeds;
 pub use settings::{Settings, Share};
 pub use station::{Clocks, Console, Received, Station};
+pub use trace::Symbols;
 pub use transcript::{Passage, Transcript};
 
 use crate::files::{self, About};
@@ -30,7 +31,6 @@ use crate::output::status;
 use follow::Follower;
 use printer::Printer;
 use settings::Turn;
-use trace::Symbols;
 
 /// How many console logs a project keeps.
 const KEPT_LOGS: usize = 100;

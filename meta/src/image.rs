@@ -69,9 +69,11 @@ impl Glue<'_> {
                 format!("{:#x}ul", map::UART + board.uart_address as usize % map::PAGE),
             ),
             ("UART_DATA", format!("{:#x}u", uart.data)),
+            ("UART_INPUT", format!("{:#x}u", uart.input)),
         ];
-        let registers =
-            [("READY", uart.ready)].into_iter().chain(uart.enable.map(|bits| ("ENABLE", bits)));
+        let registers = [("READY", uart.ready), ("ARRIVED", uart.arrived)]
+            .into_iter()
+            .chain(uart.enable.map(|bits| ("ENABLE", bits)));
         let registers = registers.flat_map(|(name, Bits { offset, mask, value })| {
             [("OFFSET", offset), ("MASK", mask), ("VALUE", value)]
                 .map(|(part, number)| (format!("UART_{name}_{part}"), format!("{number:#x}u")))

@@ -66,16 +66,26 @@ impl Variable {
         }
     }
 
+    /// Injects a value, whose bytes the caller then writes.
+    pub fn injection(&self) -> &'static Bytes {
+        self.raise(INJECTED);
+        self.slot(1)
+    }
+
     /// Sets the value that the thread adopts when it next runs.
     pub fn inject<T: Wire>(&self, value: &T) {
-        self.raise(INJECTED);
-        value.encode(self.slot(1));
+        value.encode(self.injection());
     }
 
     /// The published value, unless a test has read it already.
     #[track_caller]
     pub fn read<T: Wire>(&self) -> Option<T> {
-        if self.lower(UNREAD) { Some(valid(self.slot(0))) } else { None }
+        Some(valid(self.read_bytes()?))
+    }
+
+    /// The same, as bytes.
+    pub fn read_bytes(&self) -> Option<&'static Bytes> {
+        self.lower(UNREAD).then(|| self.slot(0))
     }
 
     /// The published value, unless the thread has never published one.

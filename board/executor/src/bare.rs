@@ -58,6 +58,13 @@ pub fn write(bytes: &[u8]) {
     }
 }
 
+pub fn read() -> u8 {
+    const RECEIVE_FIFO_EMPTY: u32 = 1 << 4;
+    let (data, flags) = (Register(UART), Register(UART + 0x18));
+    while flags.read() & RECEIVE_FIFO_EMPTY != 0 {}
+    data.read() as u8
+}
+
 /// A board cannot exit, so it falls silent as a seL4 image does.
 pub fn exit(_finished: bool) -> ! {
     loop {

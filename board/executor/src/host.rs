@@ -24,6 +24,16 @@ pub fn write(mut bytes: &[u8]) {
     }
 }
 
+/// Sleeps until a byte comes. The input ends only when the driver has gone.
+pub fn read() -> u8 {
+    let mut byte = 0u8;
+    // SAFETY: the kernel writes at most that one byte.
+    if unsafe { libc::read(0, (&raw mut byte).cast(), 1) } != 1 {
+        exit(false);
+    }
+    byte
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn hyperstep_nanos() -> u64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };

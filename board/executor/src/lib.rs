@@ -40,6 +40,11 @@ unsafe extern "C" fn hyperstep_console(bytes: *const u8, len: usize) {
     board::write(unsafe { core::slice::from_raw_parts(bytes, len) });
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn hyperstep_console_input() -> u8 {
+    board::read()
+}
+
 /// # Safety
 ///
 /// `why` must be a C string.

@@ -125,6 +125,10 @@ impl Console for Session<'_> {
         Received::Bytes(bytes)
     }
 
+    fn send(&mut self, text: &str) -> Result<()> {
+        self.terminal.type_slowly(text)
+    }
+
     fn last_lines(&self) -> Option<String> {
         Some(self.terminal.screen.last_lines())
     }

@@ -142,6 +142,10 @@ mod tests {
             Received::Nothing
         }
 
+        fn send(&mut self, _: &str) -> Result<()> {
+            unreachable!("a wait sends nothing")
+        }
+
         fn time_starved(&self) -> Duration {
             self.0
         }

@@ -1,13 +1,13 @@
 //! A child process as a console. It cannot outlive the driver, however the driver ends.
 
 use std::env;
-use std::io::{Read, Seek};
+use std::io::{Read, Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{self, Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use miette::{IntoDiagnostic, Result};
+use miette::{IntoDiagnostic, Result, miette};
 
 use super::station::{Console, Received};
 use crate::files::About;
@@ -53,7 +53,7 @@ impl Process {
             .args([BECOME, &process::id().to_string()])
             .arg(command.get_program())
             .args(command.get_args())
-            .stdin(Stdio::null())
+            .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(errors.try_clone().into_diagnostic()?)
             .spawn()
@@ -88,6 +88,11 @@ impl Console for Process {
             Err(RecvTimeoutError::Timeout) => Received::Nothing,
             Err(RecvTimeoutError::Disconnected) => self.ending(),
         }
+    }
+
+    fn send(&mut self, text: &str) -> Result<()> {
+        let input = self.child.stdin.as_mut().ok_or_else(|| miette!("{} has ended", self.name))?;
+        input.write_all(text.as_bytes()).map_err(|_| miette!("{} has ended", self.name))
     }
 
     /// Linux counts the nanoseconds that a process has spent waiting for a processor.

@@ -32,6 +32,9 @@ pub struct Clocks {
 pub trait Console {
     fn receive(&mut self, deadline: Instant) -> Received;
 
+    /// Types at the target. An error means that it is lost.
+    fn send(&mut self, text: &str) -> Result<()>;
+
     /// For how long in all this machine's load, or a debugger, has kept the target from running.
     fn time_starved(&self) -> Duration {
         Duration::ZERO

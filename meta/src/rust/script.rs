@@ -24,6 +24,10 @@ pub enum Step {
     RunToThread(ThreadId),
     /// Any other function of `api`, with its arguments.
     Api(&'static str, Vec<u32>),
+    /// Gets from a port's connection, and asserts the result.
+    Get(PortId, Option<Value>),
+    /// The same for a state variable.
+    GetState(StateId, Option<Value>),
     /// Does these steps so many times.
     Repeat(usize, Vec<Step>),
 }
@@ -42,6 +46,18 @@ impl Glue<'_> {
         prettyplease::unparse(&syn::parse2(function).expect("generated code is Rust"))
     }
 
+    /// A whole file of tests, with one suite.
+    pub fn test_file(&self, suite: &str, tests: &[(String, &[Step])]) -> String {
+        let functions = tests.iter().map(|(name, steps)| {
+            // The formatter lays out only the macros that it knows.
+            let text =
+                self.test_function(name, steps).replace(" assert_eq!", " crate::sys_assert_eq!");
+            text.lines().map(|line| format!("        {line}\n")).collect::<String>()
+        });
+        let (suite, functions) = (ident(suite), Vec::from_iter(functions).join("\n"));
+        format!("crate::system_tests! {{\n    suite {suite} {{\n{functions}    }}\n}}\n")
+    }
+
     fn statement(&self, step: &Step) -> TokenStream {
         let put = |name: String, ty, value| {
             let (put, value) = (format_ident!("put_{name}"), self.literal(ty, value));
@@ -55,6 +71,14 @@ impl Glue<'_> {
             ),
             &Step::PutState(state, ref value) => {
                 put(self.state_name(state), self.system[state].ty, value)
+            }
+            &Step::Get(port, ref value) => self.assertion(
+                &self.port_name(self.layout.connection(port).port),
+                payload(&self.system[port]),
+                value.as_ref(),
+            ),
+            &Step::GetState(state, ref value) => {
+                self.assertion(&self.state_name(state), self.system[state].ty, value.as_ref())
             }
             &Step::Clear(port) => {
                 let clear = format_ident!("clear_{}", self.port_name(port));
@@ -73,6 +97,23 @@ impl Glue<'_> {
                 let (count, steps) =
                     (number(*count), steps.iter().map(|step| self.statement(step)));
                 quote!(for _ in 0..#count { #(#steps)* })
+            }
+        }
+    }
+
+    fn assertion(&self, name: &str, ty: Type, value: Option<&Value>) -> TokenStream {
+        let get = format_ident!("get_{name}");
+        match value.map(|value| (has_nan(value), self.literal(ty, value))) {
+            None => quote!(assert_eq!(inspect::#get(), None);),
+            Some((false, value)) => quote!(assert_eq!(inspect::#get(), Some(#value));),
+            // NaN equals nothing, but it prints like any other.
+            Some((true, value)) => {
+                let ty = self.rust_type_under(quote!(data), ty);
+                quote! {{
+                    extern crate alloc;
+                    let (got, expected) = (inspect::#get(), Some::<#ty>(#value));
+                    assert_eq!(alloc::format!("{got:?}"), alloc::format!("{expected:?}"));
+                }}
             }
         }
     }
@@ -128,5 +169,13 @@ impl Glue<'_> {
                 quote!({ let mut array = [#zero; #length]; #(array[#indexes] = #others;)* array })
             }
         }
+    }
+}
+
+fn has_nan(value: &Value) -> bool {
+    match value {
+        Value::Float(float) => float.is_nan(),
+        Value::Parts(parts) => parts.iter().any(has_nan),
+        _ => false,
     }
 }
