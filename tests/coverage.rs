@@ -30,6 +30,10 @@ crate::system_tests! {
     }
 
     suite unchecked(gumbo = off) {
+        fn stop_before_the_sign() {
+            api::sstep(1);
+        }
+
         fn fill_it() {
             inspect::put_gate_counter_sv_cars(10);
             inspect::put_gate_counter_departure(0);
@@ -90,6 +94,7 @@ fn checks_are_counted_and_removing_a_test_uncovers_its_case() {
     assert_eq!(json(emulated_target(), &[]), expected);
     expected[0] = "startsEmpty 2/2";
     assert_eq!(json("host", &["-j", "2"]), expected, "each shard initializes");
+    assert_eq!(json("host", &["--no-reset"])[6], expected[6], "a slot between tests is no check");
 
     let gap = |clause: &str, text| {
         format!("{}: {clause} of {text}", project.place("CarPark.sysml", clause))

@@ -10,6 +10,7 @@ mod install;
 mod lab;
 mod language;
 mod misuse;
+mod page;
 mod rebuild;
 mod refusals;
 mod relay;

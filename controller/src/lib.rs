@@ -45,6 +45,7 @@ mod runner;
 mod selection;
 mod session;
 mod stepping;
+mod timeline;
 
 #[doc(hidden)]
 pub use hyperstep_board as board;

@@ -143,6 +143,9 @@ impl<V: fmt::Debug> Search<'_, V> {
         let text = Line::new(format_args!("{input:?}"));
         session::with(|session| {
             session.ledger.case.begin(text);
+            if session.keeps_timeline && session.resets {
+                session.ledger.case.record.timeline.clone_from(&session.ledger.test.timeline);
+            }
             session.ledger.stage = Stage::Case(seed);
         });
         let result = (self.test)(input);

@@ -5,6 +5,7 @@ use hyperstep_observers::{Name, Violation};
 
 use crate::line::Line;
 use crate::property::Seed;
+use crate::timeline::Timeline;
 
 /// How many violations `take` can return.
 pub const MAX_RECORDED: usize = 16;
@@ -33,6 +34,7 @@ pub struct Record {
     /// The first few different reasons to fail.
     pub failures: Vec<Line, MAX_FAILURES>,
     pub violations: Violations,
+    pub timeline: Timeline,
     /// The last lines that were logged.
     log: Deque<Line, MAX_LOG_LINES>,
     has_lost_log: bool,
@@ -42,6 +44,7 @@ impl Record {
     pub fn clear(&mut self) {
         self.failures.clear();
         self.violations = Violations::default();
+        self.timeline.clear();
         self.log.clear();
         self.has_lost_log = false;
     }
@@ -76,6 +79,9 @@ impl Record {
 
     /// Takes over all that `other` holds.
     fn absorb(&mut self, other: &Self) {
+        if self.is_clean() {
+            self.timeline.adopt(&other.timeline);
+        }
         other.failures.iter().for_each(|reason| self.fail(reason.clone()));
         let count = self.violations.count.saturating_add(other.violations.count);
         other.violations.kept.iter().for_each(|&violation| self.violations.add(violation));

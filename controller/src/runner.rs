@@ -198,6 +198,7 @@ impl Session {
         };
         ledger.failed += 1;
         ledger.test.print_log();
+        ledger.test.timeline.print(self.plan.system);
         say!("FAIL  {first}");
         others.iter().for_each(|reason| say!("INFO  also failed: {reason}"));
     }

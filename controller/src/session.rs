@@ -27,6 +27,7 @@ pub struct Session {
     /// Whether tests and cases start from a reset.
     pub resets: bool,
     captures: bool,
+    pub keeps_timeline: bool,
     pub test: Option<&'static Test>,
     /// The setters since the last command.
     pub batch: Vec<Mark>,
@@ -68,6 +69,7 @@ pub fn open(plan: &'static Plan) {
         observer: Observer { system: plan.system, live, on: live },
         resets: !parameters.has(Key::NoReset),
         captures: !parameters.has(Key::NoCapture),
+        keeps_timeline: parameters.has(Key::Timeline),
         test: None,
         batch: Vec::new(),
     });

@@ -50,7 +50,12 @@ impl Session {
     fn pass_slot(&mut self, hp: u32, slot: u32) -> TestStatus {
         let thread = self.plan.system.slots[slot as usize].thread;
         let thread = thread.expect("the scheduler does not park before padding");
-        match self.observer.admit(thread, hp, slot, self.ledger) {
+        let is_traced = self.is_tracing();
+        let admission = self.observer.admit(thread, hp, slot, self.ledger);
+        if is_traced {
+            self.trace_start(thread, hp, slot, admission);
+        }
+        match admission {
             Admission::Reject => {
                 self.ledger.tallies[thread].rejected += 1;
                 return self.control.request(Verb::Reject, 0, 0);
@@ -60,7 +65,8 @@ impl Session {
         }
         let status = self.control.request(Verb::Dispatch, 0, 0);
         self.collect_log(Unit::thread(thread));
-        match Obituary::of_last_fault(self.plan) {
+        let obituary = Obituary::of_last_fault(self.plan);
+        match &obituary {
             None => {
                 let tally = &mut self.ledger.tallies[thread];
                 tally.run += 1;
@@ -73,6 +79,9 @@ impl Session {
                 }
                 self.ledger.fail(format_args!("{obituary}"));
             }
+        }
+        if is_traced {
+            self.trace_end(obituary.is_none());
         }
         status
     }

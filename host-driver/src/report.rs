@@ -2,6 +2,7 @@
 
 mod junit;
 mod misuse;
+mod page;
 mod summary;
 mod tally;
 
@@ -13,12 +14,13 @@ use clap::{Args, ValueEnum};
 use hyperstep_verdict::{Status, Verdict};
 use miette::{Result, bail};
 pub use misuse::misuse;
+pub use page::Model;
 pub use summary::{BootEntry, Subject, Summary, ThreadEntry};
 
 use crate::files::{self, About};
 use crate::output;
 
-/// How far into a file its root element is looked for.
+/// How far into a file a report's mark is looked for.
 const HEAD_BYTES: u64 = 1024;
 
 #[derive(Args)]
@@ -26,6 +28,9 @@ pub struct ReportArgs {
     /// Write a JUnit report, which fails unless the run passes
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Write an HTML page with the verdict, the system, its coverage and each failure's timeline
+    #[arg(long = "report", value_name = "FILE")]
+    page: Option<PathBuf>,
     /// What goes to standard output
     #[arg(long, value_name = "FORMAT", default_value = "human")]
     message_format: Format,
@@ -41,7 +46,11 @@ enum Format {
 
 impl ReportArgs {
     pub fn shows_coverage(&self) -> bool {
-        self.message_format == Format::Json
+        self.message_format == Format::Json || self.has_page()
+    }
+
+    pub fn has_page(&self) -> bool {
+        self.page.is_some()
     }
 
     /// Does a run and reports it, however it ends.
@@ -69,8 +78,16 @@ impl ReportArgs {
     }
 
     fn write_files(&self, summary: &Summary) -> Result<()> {
-        let Some(file) = &self.junit else { return Ok(()) };
-        files::write(&replaceable(file)?, junit::render(summary).about("write", file)?)
+        let junit = self.junit.iter().try_for_each(|file| {
+            let path = replaceable(file, "<testsuite", "a JUnit report, so --junit")?;
+            files::write(&path, junit::render(summary).about("write", file)?)
+        });
+        // One that cannot be written must not leave an earlier pass in the other.
+        let page = self.page.iter().try_for_each(|file| {
+            let path = replaceable(file, page::MARK, "a page of Hyperstep's, so --report")?;
+            files::write(&path, page::render(summary).about("write", file)?)
+        });
+        junit.and(page)
     }
 
     fn print(&self, summary: &Summary) {
@@ -80,8 +97,8 @@ impl ReportArgs {
     }
 }
 
-/// `--junit` with its value forgotten takes the next argument, which may be a log or a source.
-fn replaceable(file: &Path) -> Result<PathBuf> {
+/// A flag with its value forgotten takes the next argument, which may be a log or a source.
+fn replaceable(file: &Path, mark: &str, what: &str) -> Result<PathBuf> {
     let Ok(old) = fs::metadata(file) else { return path::absolute(file).about("write", file) };
     let mut head = Vec::new();
     if old.is_file() {
@@ -90,9 +107,8 @@ fn replaceable(file: &Path) -> Result<PathBuf> {
     }
     let head = String::from_utf8_lossy(&head);
     let head = head.trim_start_matches('\u{feff}').trim();
-    if !old.is_file() || !(head.is_empty() || head.starts_with('<') && head.contains("<testsuite"))
-    {
-        bail!("{} is not a JUnit report, so --junit will not replace it", file.display());
+    if !old.is_file() || !(head.is_empty() || head.starts_with('<') && head.contains(mark)) {
+        bail!("{} is not {what} will not replace it", file.display());
     }
     files::canonical(file)
 }

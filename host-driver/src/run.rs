@@ -8,6 +8,7 @@ pub mod process;
 mod seeds;
 mod settings;
 mod station;
+pub mod timeline;
 mod trace;
 mod transcript;
 

@@ -46,7 +46,10 @@ impl Catalog {
                 catalog.entries.extend(property.assertions.iter().map(|assertion| Entry {
                     kind: "assertion",
                     owner: format!("{}/{}", composition.name, property.name),
-                    name: format!("{} {}", assertion.clause.name, assertion.point),
+                    name: match &assertion.clause.name {
+                        own if *own == property.name => assertion.point.clone(),
+                        base => format!("{} from {base}", assertion.point),
+                    },
                     location: assertion.clause.location.clone(),
                 }));
             }
@@ -90,6 +93,11 @@ impl Catalog {
             location: clause.location.clone(),
         }));
     }
+}
+
+/// Where each clause is written, in the order of the coverage figures.
+pub fn clause_locations(system: &System) -> Vec<Location> {
+    Catalog::new(system).entries.into_iter().map(|entry| entry.location).collect()
 }
 
 /// The types that some port or state variable holds. No run can check the others' invariants.

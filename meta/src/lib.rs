@@ -19,6 +19,7 @@ use std::path::PathBuf;
 use hyperstep_model::{FunctionId, PortId, System, ThreadId};
 
 pub use c::c_type;
+pub use catalog::clause_locations;
 pub use image::{Footprint, Image};
 use layout::Layout;
 pub use layout::payload;

@@ -28,7 +28,8 @@ impl Cell {
         &self.0.bytes()[Self::HEADER..]
     }
 
-    pub(crate) fn get(self) -> Option<&'static Bytes> {
+    /// The bytes of its value, if it has one.
+    pub fn get(self) -> Option<&'static Bytes> {
         self.is_present().then(|| self.bytes())
     }
 

@@ -17,5 +17,6 @@ mod report;
 pub mod table;
 
 pub use cell::Cell;
+pub use gumbo::{capture_after, capture_before};
 pub use observer::{Admission, Layers, Observer};
 pub use report::{Expect, Kind, Name, Position, Reporter, Violation};

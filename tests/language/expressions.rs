@@ -93,12 +93,16 @@ const PAIRS: &[[&str; 2]] = &[
     ["lo.b implies absent > 0", "not '->:'(lo.b, absent > 0)"],
     ["if hi.b ? T else absent > 0", "if lo.b ? absent > 0 else F"],
     ["(0 .. 9) -> exists { i; grid#(0)#(i) == 3 }", "(0 .. 9) -> forAll { i; grid#(0)#(i) < 3 }"],
+    // Implications under `and` and `forAll`, whose antecedents coverage follows.
+    ["(F implies F) and (T implies T)", "(F implies F) and (T implies F)"],
+    ["(T implies T) and (F implies absent > 0)", "(T implies F) and (T implies absent > 0)"],
+    ["(0 .. 9) -> forAll { i; i < 3 implies grid#(0)#(i) > 0 }", "(0 .. 9) -> forAll { i; i > 0 implies grid#(0)#(i) < 3 }"],
     // Casts.
     ["hi.u8.toS16 == 255 & hi.i64.toU64 == hi.i64", "hi.u8.toS16 == -1"],
     ["(hi.u8 - 128).toS8 == 127", "(lo.i8 + 128).toU8 == 128"],
     ["(-1.9).toS32 == -1 & 255.9.toU8 == 255", "1.9.toS32 == 2"],
     ["16777217.toF64 == 16777217", "16777217.toF32.toF64 == 16777217"],
-    ["hi.f32.toF64.toF32 == hi.f32", "hi.f64.toF32 <= hi.f32"],
+    ["hi.f32.toF64.toF32 == hi.f32", "hi.f32.toF64.toF32 < hi.f32"],
     // Arrays, quantifiers and constructors.
     ["grid#(1)#(0) == 40", "grid#(0)#(1) == 40"],
     ["size(grid) == 2 & size(hi.text) == 101", "size(grid#(0)) == 2"],
@@ -156,7 +160,7 @@ const UNDEFINED: &[(&str, &[&str])] = &[
     ),
     (
         "a number does not fit the type that it is converted to",
-        &["Row(1, 2, 256)", "mirror(Point(lo.i8, 0))", "scaled(Point(1, 0), 256)"],
+        &["hi.f64.toF32", "Row(1, 2, 256)", "mirror(Point(lo.i8, 0))", "scaled(Point(1, 0), 256)"],
     ),
 ];
 

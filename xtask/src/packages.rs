@@ -45,6 +45,13 @@ pub const XMLLINT: Requirement = Requirement {
     packages: &["libxml2-utils"],
 };
 
+/// The tests read the HTML report with it.
+pub const CHROMIUM: Requirement = Requirement {
+    name: "Chromium (chromium)",
+    probe: ("chromium", &["--version"]),
+    packages: &["chromium"],
+};
+
 /// Only the tests need it.
 pub const U_BOOT: Requirement = Requirement {
     name: "U-Boot for QEMU (/usr/lib/u-boot/qemu_arm64/u-boot.bin)",

@@ -17,7 +17,7 @@ use crate::fleet::Fleet;
 use crate::image::Image;
 use crate::output::{status, warning};
 use crate::project::{Project, Site};
-use crate::report::Summary;
+use crate::report::{Model, Summary};
 use crate::run::{Figures, Record, Run, Seeds, Settings, Station};
 use crate::target::{Platform, TargetName};
 use crate::{budgets, build};
@@ -28,12 +28,13 @@ struct Ready {
     platform: Platform,
     stations: Vec<Box<dyn Station>>,
     seeds: Seeds,
+    model: Option<Model>,
 }
 
 pub fn run(args: &TestArgs) -> Result<(Verdict, Summary)> {
     let mut settings = Settings::new(args)?;
     let site = Site::find(&args.build.project)?;
-    let Ready { image, platform, mut stations, seeds } = match &args.image {
+    let Ready { image, platform, mut stations, seeds, model } = match &args.image {
         Some(file) => open(args, &site, file, &settings)?,
         None => build(args, &site)?,
     };
@@ -66,7 +67,7 @@ pub fn run(args: &TestArgs) -> Result<(Verdict, Summary)> {
         records().for_each(|record| status("Console log", record.log.display()));
     }
     let subject = summary::subject(args, &run, platform, place(&stations));
-    let summary = Summary { coverage, ..summary::of(args, &image, &shards, &verdict) };
+    let summary = Summary { coverage, model, ..summary::of(args, &image, &shards, &verdict) };
     Ok((verdict, Summary { subject: Some(subject), seconds: Some(time.as_secs_f64()), ..summary }))
 }
 
@@ -101,7 +102,8 @@ fn build(args: &TestArgs, site: &Site) -> Result<Ready> {
     if args.save_seeds {
         seeds.require_tests_file()?;
     }
-    Ok(Ready { image: build::build(&project, &target, &cache)?, platform, stations, seeds })
+    let model = args.report.has_page().then(|| Model::of(&project)).transpose()?;
+    Ok(Ready { image: build::build(&project, &target, &cache)?, platform, stations, seeds, model })
 }
 
 fn open(args: &TestArgs, site: &Site, file: &Path, settings: &Settings) -> Result<Ready> {
@@ -129,7 +131,7 @@ fn open(args: &TestArgs, site: &Site, file: &Path, settings: &Settings) -> Resul
         ));
     }
     announce(&platform, &stations);
-    Ok(Ready { image, platform, stations, seeds: Seeds::of(&site.output(), None) })
+    Ok(Ready { image, platform, stations, seeds: Seeds::of(&site.output(), None), model: None })
 }
 
 fn announce_debugger(image: &Image, platform: &Platform, port: u16) {

@@ -10,13 +10,16 @@ use crate::output;
 /// flags are looked for here.
 pub fn misuse(error: &miette::Report) {
     let directory = value("-C").unwrap_or_else(|| ".".into());
-    let junit = value("--junit").filter(|file| file.is_absolute() || directory.is_dir());
+    let [junit, page] = ["--junit", "--report"].map(|flag| {
+        let file = value(flag).filter(|file| file.is_absolute() || directory.is_dir());
+        file.map(|file| directory.join(file))
+    });
     let is_json = value("--message-format").is_some_and(|format| format.as_os_str() == "json");
     if is_json {
         output::reserve_stdout();
     }
     let message_format = if is_json { Format::Json } else { Format::Human };
-    ReportArgs { junit: junit.map(|file| directory.join(file)), message_format }.refuse(error);
+    ReportArgs { junit, page, message_format }.refuse(error);
 }
 
 fn value(flag: &str) -> Option<PathBuf> {

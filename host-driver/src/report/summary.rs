@@ -3,9 +3,10 @@
 use hyperstep_verdict::{Boot, Status, Verdict};
 use serde::{Deserialize, Serialize};
 
-use super::tally;
+use super::{Model, tally};
 use crate::coverage::Coverage;
 use crate::run::Transcript;
+use crate::run::timeline::Timeline;
 use crate::target::Platform;
 
 /// Raised when a field goes or changes its meaning.
@@ -27,6 +28,9 @@ pub struct Summary {
     pub tests: Vec<TestEntry>,
     pub threads: Vec<ThreadEntry>,
     pub coverage: Option<Coverage>,
+    /// For the page, if the image was built in this run.
+    #[serde(skip)]
+    pub model: Option<Model>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,6 +81,7 @@ pub struct TestEntry {
     pub output: Vec<String>,
     /// How many more lines are only in the console log.
     pub omitted_lines: usize,
+    pub timeline: Timeline,
 }
 
 /// From best to worst.
@@ -118,6 +123,7 @@ impl Summary {
             tests: Vec::new(),
             threads: Vec::new(),
             coverage: None,
+            model: None,
         }
     }
 

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use hyperstep_verdict::{Boot, Outcome, Test};
 
 use super::summary::{Fate, TestEntry};
+use crate::run::timeline::Timeline;
 use crate::run::{Passage, Transcript};
 
 pub fn tests(boots: &[(&Boot, &Transcript)]) -> Vec<TestEntry> {
@@ -41,6 +42,7 @@ fn plain(name: &str, outcome: Fate, reason: Option<&str>) -> TestEntry {
         violations: Vec::new(),
         output: Vec::new(),
         omitted_lines: 0,
+        timeline: Timeline::default(),
     }
 }
 
@@ -51,11 +53,12 @@ fn begun(test: &Test, passage: Option<&Passage>) -> TestEntry {
         Outcome::Lost => plain(&test.name, Fate::Lost, Some("the test began, and has no result")),
     };
     entry.seed.clone_from(&test.seed);
-    if let Some(Passage { time, output, .. }) = passage {
+    if let Some(Passage { time, output, timeline, .. }) = passage {
         // A lost test ran on past its last line.
         entry.seconds = (entry.outcome != Fate::Lost).then_some(time.as_secs_f64());
         entry.violations.clone_from(&output.violations);
         entry.output.clone_from(&output.lines);
+        entry.timeline.clone_from(timeline);
         entry.omitted_lines = output.omitted;
     }
     entry

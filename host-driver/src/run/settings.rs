@@ -88,6 +88,7 @@ impl Settings {
             (Key::List, args.list),
             (Key::Ignored, args.ignored),
             (Key::Coverage, args.coverage.are_given() || args.report.shows_coverage()),
+            (Key::Timeline, args.report.has_page()),
             (Key::NoReset, args.no_reset),
             (Key::NoCapture, args.no_capture),
             (Key::GumboOff, is_off("GUMBO_CHECKS")?),

@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 use hyperstep_verdict::Event;
 
+use super::timeline::{Step, Timeline};
+
 /// The most text that is kept of each kind in one test, and of one boot.
 const TEST_BYTES: usize = 64 << 10;
 const BOOT_BYTES: usize = 16 << 20;
@@ -24,6 +26,7 @@ pub struct Passage {
     /// By this machine's clock, from its `BEGIN` to its last line.
     pub time: Duration,
     pub output: Output,
+    pub timeline: Timeline,
     began: Instant,
 }
 
@@ -43,6 +46,14 @@ pub struct Output {
 impl Transcript {
     pub fn see(&mut self, event: &Event, line: &str) {
         match event {
+            Event::Data(figure)
+                if self.bytes < BOOT_BYTES
+                    && let Some(text) = figure.strip_prefix("timeline ")
+                    && let Some(test) = self.tests.last_mut() =>
+            {
+                self.bytes += text.len() + size_of::<Step>();
+                test.timeline.see(text);
+            }
             Event::List { .. }
             | Event::Done(_)
             | Event::Data(_)
@@ -52,6 +63,7 @@ impl Transcript {
                 name: name.clone(),
                 time: Duration::ZERO,
                 output: Output::default(),
+                timeline: Timeline::default(),
                 began: Instant::now(),
             }),
             Event::Info(note)
