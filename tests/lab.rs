@@ -3,7 +3,7 @@
 mod description;
 mod failures;
 mod mock;
-mod rig;
+pub mod rig;
 mod u_boot;
 
 use std::path::{Path, PathBuf};
@@ -35,7 +35,7 @@ fn lab(tables: &str) -> Project {
 }
 
 /// The table of a board whose port and switch a [`rig::Rig`] of the same name provides.
-fn table(name: &str, rest: &str) -> String {
+pub fn table(name: &str, rest: &str) -> String {
     let mut table: toml::Table = toml::from_str(&format!(
         r#"kind = "qemu_virt_aarch64"
         serial = "{name}.tty"

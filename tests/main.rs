@@ -1,6 +1,7 @@
 //! End-to-end tests: each runs the real binaries on a copy of a project.
 
 mod boards;
+mod console;
 mod coverage;
 mod discovery;
 mod example;

@@ -74,19 +74,22 @@ pub fn run(link: Link<'_>, names: &Names<'_>) -> Result<Ending> {
 fn converse(session: &mut Session<'_>, names: &Names<'_>) -> Result<()> {
     let mut prompt = Prompt::new(names)?;
     output::diagnostic("`help` lists the commands, and Tab completes them.");
-    while let Some(line) = prompt.read(&format!("{}> ", session.position()))? {
-        let outcome = match Command::parse(&line, names) {
-            Ok(None) => Ok(()),
-            Ok(Some(Command::Quit)) => break,
-            Ok(Some(command)) => session.obey(command),
-            Err(why) => Err(why.into()),
-        };
-        match outcome {
-            Ok(()) => {}
-            Err(Trouble::BadLine(why)) => output::diagnostic(format_args!("error: {why}")),
-            Err(Trouble::Ended(_, why)) => {
-                output::diagnostic(format_args!("error: {why}; `save` and `quit` still work"));
-            }
+    while let Some(text) = prompt.read(&format!("{}> ", session.position()))? {
+        // What is pasted comes as one text. Its lines after a bad one are dropped.
+        for line in text.lines() {
+            let outcome = match Command::parse(line, names) {
+                Ok(None) => Ok(()),
+                Ok(Some(Command::Quit)) => return Ok(()),
+                Ok(Some(command)) => session.obey(command),
+                Err(why) => Err(why.into()),
+            };
+            let why = match outcome {
+                Ok(()) => continue,
+                Err(Trouble::BadLine(why)) => why,
+                Err(Trouble::Ended(_, why)) => format!("{why}; `save` and `quit` still work"),
+            };
+            output::diagnostic(format_args!("error: {why}"));
+            break;
         }
     }
     Ok(())
