@@ -8,6 +8,11 @@ pub fn add(sum: u64, line: &str) -> u64 {
     if !is_figure && !line.starts_with("TEST | ") {
         return sum;
     }
-    let visible = line.bytes().filter(u8::is_ascii_graphic);
+    add_text(sum, line)
+}
+
+/// The same for any text, which may come in pieces.
+pub fn add_text(sum: u64, text: &str) -> u64 {
+    let visible = text.bytes().filter(u8::is_ascii_graphic);
     visible.fold(sum, |sum, byte| (sum ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }

@@ -110,7 +110,7 @@ impl Message {
     /// Reads a message, unless it is damaged.
     pub fn parse(text: &str) -> Option<Self> {
         let (body, sum) = text.rsplit_once(' ')?;
-        if u64::from_str_radix(sum, 16) != Ok(checksum::add(0, body)) {
+        if u64::from_str_radix(sum, 16) != Ok(checksum::add_text(0, body)) {
             return None;
         }
         let (numbers, bytes) = body.split_once(':')?;
@@ -132,7 +132,7 @@ struct Summing<'a, 'f>(&'a mut fmt::Formatter<'f>, u64);
 
 impl Write for Summing<'_, '_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.1 = checksum::add(self.1, text);
+        self.1 = checksum::add_text(self.1, text);
         self.0.write_str(text)
     }
 }

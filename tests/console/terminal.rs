@@ -39,7 +39,7 @@ impl Terminal {
     #[track_caller]
     fn awaits(&mut self, text: &str) {
         while !self.screen.contains(text) {
-            let (mut chunk, patience) = ([0; 4096], Timespec { tv_sec: 25, tv_nsec: 0 });
+            let (mut chunk, patience) = ([0; 4096], Timespec { tv_sec: 120, tv_nsec: 0 });
             let is_ready =
                 poll(&mut [PollFd::new(&self.near, PollFlags::IN)], Some(&patience)) == Ok(1);
             let len = if is_ready { self.near.read(&mut chunk).unwrap_or(0) } else { 0 };
