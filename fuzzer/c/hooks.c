@@ -1,0 +1,109 @@
+/* What instrumented code calls. It is linked outside every unit, so no reset touches it. */
+
+#include <stdint.h>
+
+#define FEATURES 65536
+#define PAIRS 2048
+
+/* `src/feedback.rs` has the twins of these, and hands over their size to be compared. */
+struct pair {
+    uint64_t sides[2];
+    uint32_t bytes;
+    uint32_t frame;
+};
+
+struct feedback {
+    uint32_t is_on;
+    uint32_t is_logging;
+    uint32_t news;
+    uint32_t frame;
+    uint8_t best[FEATURES];
+    struct pair pairs[PAIRS];
+};
+
+static struct feedback unwatched;
+static struct feedback *feedback = &unwatched;
+
+uint64_t hyperstep_watch(struct feedback *watched)
+{
+    feedback = watched;
+    return sizeof *watched;
+}
+
+#define CALLER ((uint64_t)__builtin_return_address(0))
+
+static inline uint32_t spread(uint64_t key)
+{
+    return (key * 0x9e3779b97f4a7c15u) >> 40;
+}
+
+static inline void reach(uint64_t key, uint8_t level)
+{
+    uint8_t *best = &feedback->best[spread(key) % FEATURES];
+
+    if (level > *best) {
+        *best = level;
+        feedback->news++;
+    }
+}
+
+/* Coming nearer to equality, from either side, is news. That is what leads a counter to its limit. */
+static inline void compare(uint64_t site, uint32_t bytes, uint64_t left, uint64_t right)
+{
+    if (!feedback->is_on) {
+        return;
+    }
+    uint32_t unused = 64 - 8 * bytes;
+    int64_t difference = (int64_t)((left - right) << unused) >> unused;
+    uint64_t distance = difference < 0 ? -(uint64_t)difference : (uint64_t)difference;
+    uint8_t level = distance < 128 ? 255 - distance : 1 + (uint64_t)__builtin_clzll(distance);
+
+    reach(4 * site + 1 + (difference > 0) + (difference >= 0), level);
+    if (feedback->is_logging) {
+        /* A site has a few entries, so that a loop cannot crowd out the others. */
+        uint64_t key = 4 * site + spread(left + 3 * right + feedback->frame) % 4;
+        feedback->pairs[spread(key) % PAIRS] = (struct pair){{left, right}, bytes, feedback->frame};
+    }
+}
+
+void __sanitizer_cov_trace_pc(void)
+{
+    if (feedback->is_on) {
+        reach(4 * CALLER, 1);
+    }
+}
+
+#define COMPARISON(name, type)                                                                     \
+    void __sanitizer_cov_trace_##name(type left, type right)                                       \
+    {                                                                                              \
+        compare(CALLER, sizeof(type), left, right);                                                \
+    }
+
+COMPARISON(cmp1, uint8_t)
+COMPARISON(cmp2, uint16_t)
+COMPARISON(cmp4, uint32_t)
+COMPARISON(cmp8, uint64_t)
+COMPARISON(const_cmp1, uint8_t)
+COMPARISON(const_cmp2, uint16_t)
+COMPARISON(const_cmp4, uint32_t)
+COMPARISON(const_cmp8, uint64_t)
+
+/* Floats of one sign are ordered as their bits are. */
+#define FLOAT_COMPARISON(name, type, bits)                                                         \
+    void __sanitizer_cov_trace_##name(type left, type right)                                       \
+    {                                                                                              \
+        bits sides[2];                                                                             \
+        __builtin_memcpy(sides, (type[]){left, right}, sizeof sides);                              \
+        compare(CALLER, sizeof(type), sides[0], sides[1]);                                         \
+    }
+
+FLOAT_COMPARISON(cmpf, float, uint32_t)
+FLOAT_COMPARISON(cmpd, double, uint64_t)
+
+/* The table is the number of cases, their width in bits, and then the cases. */
+void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *table)
+{
+    for (uint64_t index = 0; index < table[0]; index++) {
+        compare(CALLER + (index << 32), (table[1] + 7) / 8, value, table[2 + index]);
+    }
+}

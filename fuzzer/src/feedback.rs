@@ -1,0 +1,65 @@
+//! What the search has reached so far. On `host`, `c/hooks.c` writes to it too.
+
+use alloc::boxed::Box;
+use core::cell::Cell;
+
+const FEATURES: usize = 65536;
+const PAIRS: usize = 2048;
+
+/// The operands of one comparison.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Pair {
+    pub sides: [u64; 2],
+    /// The size of each, or 0 in an entry that is not used.
+    pub bytes: u32,
+    pub frame: u32,
+}
+
+#[repr(C)]
+pub struct Feedback {
+    /// Whether what the code does now counts.
+    pub is_on: Cell<u32>,
+    /// Whether comparisons go to `pairs`.
+    pub is_logging: Cell<u32>,
+    /// How often a feature has been reached, or has been reached better than before.
+    pub news: Cell<u32>,
+    pub frame: Cell<u32>,
+    best: [Cell<u8>; FEATURES],
+    pub pairs: [Cell<Pair>; PAIRS],
+}
+
+impl Feedback {
+    pub fn install() -> &'static Self {
+        let feedback = Box::leak(Box::new(Self {
+            is_on: Cell::new(0),
+            is_logging: Cell::new(0),
+            news: Cell::new(0),
+            frame: Cell::new(0),
+            best: [const { Cell::new(0) }; FEATURES],
+            pairs: core::array::from_fn(|_| Cell::default()),
+        }));
+        #[cfg(not(any(test, target_os = "none")))]
+        {
+            #[expect(unsafe_code, reason = "the hooks keep the reference, and write only cells")]
+            unsafe extern "C" {
+                safe fn hyperstep_watch(feedback: &'static Feedback) -> usize;
+            }
+            assert_eq!(hyperstep_watch(feedback), size_of::<Self>());
+        }
+        feedback
+    }
+
+    pub fn reach(&self, key: u64) {
+        let best = &self.best[(mix(key, 0) >> 40) as usize % FEATURES];
+        if best.get() == 0 {
+            best.set(1);
+            self.news.update(|news| news.wrapping_add(1));
+        }
+    }
+}
+
+/// Adds a number to a hash.
+pub fn mix(hash: u64, number: u64) -> u64 {
+    (hash.rotate_left(23) ^ number).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}

@@ -1,0 +1,65 @@
+//! What is driven and when, which generated code fills in.
+
+use core::ops::Range;
+
+use hyperstep_observers::table::System;
+
+pub use crate::leaf::{Kind, Leaf};
+
+/// One search.
+pub struct Plan {
+    /// The system under test.
+    pub system: &'static System,
+    /// In the schedule's order.
+    pub sites: &'static [Site],
+    /// In the order of their sites.
+    pub lanes: &'static [Lane],
+    /// The size of one frame of input.
+    pub frame_bytes: usize,
+    /// The one thread whose failures count, if its inputs are driven directly.
+    pub subject: Option<usize>,
+    /// For each thread and each of its assumptions, the driven connections that it reads.
+    pub assumed: &'static [&'static [&'static [usize]]],
+    /// For each thread and each of its state variables, the scalars that are watched.
+    pub state: &'static [&'static [&'static [Leaf]]],
+    /// The integers of the contracts.
+    pub integers: &'static [i128],
+    /// Their floats.
+    pub floats: &'static [f64],
+}
+
+/// A place in the schedule at which values are put.
+pub struct Site {
+    /// The slot that is next, or the number of slots at the end of the frame.
+    pub slot: usize,
+    /// Its lanes.
+    pub lanes: Range<usize>,
+    /// The thread that has just had its slot, and whose outputs these are.
+    pub producer: Option<usize>,
+}
+
+/// The room for one value of one connection in a frame: an action's byte, and then the value.
+pub struct Lane {
+    /// Its connection.
+    pub connection: usize,
+    /// Where it starts.
+    pub offset: usize,
+    /// The size of its value.
+    pub size: usize,
+    /// The value's scalars.
+    pub leaves: &'static [Leaf],
+    /// Whether it adds to the events of the lane before it, for a deep queue.
+    pub is_extra: bool,
+    /// Whether no code ever writes its connection.
+    pub is_ownerless: bool,
+    /// Whether a composition would still see an event that is withheld.
+    pub is_aliased: bool,
+    /// Whether a composition would see its event in the wrong frame.
+    pub is_late: bool,
+}
+
+impl Lane {
+    pub(crate) fn value(&self) -> Range<usize> {
+        self.offset + 1..self.offset + 1 + self.size
+    }
+}

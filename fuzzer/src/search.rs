@@ -1,0 +1,185 @@
+//! The main loop, and what it tells the driver.
+
+use alloc::vec::Vec;
+
+use hyperstep_board::parameters::Key;
+use hyperstep_board::unit;
+use hyperstep_controller::drive::{self, data};
+
+use crate::execute::{End, Executor};
+use crate::input::Input;
+use crate::mutate::{MAX_FRAMES, Mutator};
+use crate::plan::Plan;
+use crate::shrink::Shrinker;
+
+/// How much of the controller's heap the corpus may take.
+const CORPUS_BYTES: usize = 3 << 20;
+/// How many frames are spent on one parent's children.
+const TURN_FRAMES: u64 = 256;
+const REPORT_MILLISECONDS: u64 = 250;
+
+struct Search {
+    executor: Executor,
+    mutator: Mutator,
+    /// The inputs that reached something new, oldest first.
+    corpus: Vec<Input>,
+    corpus_bytes: usize,
+    runs: u64,
+    discarded: u64,
+    longest: usize,
+    /// By the controller's clock.
+    started: u64,
+    reported: u64,
+    allowed: u64,
+}
+
+/// Why the search is over.
+enum Stop {
+    Time,
+    Found(Input),
+}
+
+/// Searches for as long as the run parameters say. A finding fails the running test.
+pub fn run(plan: &'static Plan) {
+    let parameters = unit::parameters();
+    let number = |key| parameters.number(key).expect("the driver sets it for a search");
+    let mut search = Search {
+        executor: Executor::new(plan),
+        mutator: Mutator::new(plan, number(Key::SearchSeed)),
+        corpus: Vec::new(),
+        corpus_bytes: 0,
+        runs: 0,
+        discarded: 0,
+        longest: 0,
+        started: drive::milliseconds(),
+        reported: 0,
+        allowed: 1000 * number(Key::SearchSeconds),
+    };
+    let Err(stop) = match parameters.has(Key::SearchBlindly) {
+        true => search.blindly(plan),
+        false => search.guided(plan),
+    };
+    search.report();
+    match stop {
+        Stop::Time => search.name_unmet_lanes(),
+        Stop::Found(input) => search.present(plan, input),
+    }
+}
+
+type Until<T> = Result<T, Stop>;
+
+impl Search {
+    fn blindly(&mut self, plan: &Plan) -> Until<core::convert::Infallible> {
+        let mut input = Input::idle(plan.frame_bytes, 1);
+        self.corpus.push(input.clone());
+        loop {
+            self.mutator.draw(&mut input);
+            self.attempt(&input)?;
+        }
+    }
+
+    fn guided(&mut self, plan: &Plan) -> Until<core::convert::Infallible> {
+        let mut child = Input::idle(plan.frame_bytes, 1);
+        self.corpus.push(child.clone());
+        // What the system does by itself comes first.
+        self.explore(&Input::idle(plan.frame_bytes, MAX_FRAMES / 8))?;
+        loop {
+            let parent = self.choose().clone();
+            self.log_comparisons(&parent)?;
+            let (last_frame, fewest) = (self.executor.frames + TURN_FRAMES, self.runs + 8);
+            while self.executor.frames < last_frame || self.runs < fewest {
+                let other = self.mutator.values.among(&self.corpus).expect("it has its seeds");
+                child.copy(&parent);
+                self.mutator.mutate(&mut child, other);
+                self.explore(&child)?;
+            }
+        }
+    }
+
+    /// The newest entries are the frontier. Otherwise the shorter of two is the cheaper to vary.
+    fn choose(&mut self) -> &Input {
+        let (rng, count) = (&mut self.mutator.values.rng, self.corpus.len());
+        let start = if rng.bool() { 0 } else { count.saturating_sub(4 << rng.usize(..5)) };
+        let [one, other] = [(); 2].map(|()| &self.corpus[rng.usize(start..count)]);
+        if other.frames() < one.frames() && rng.bool() { other } else { one }
+    }
+
+    fn log_comparisons(&mut self, parent: &Input) -> Until<()> {
+        let feedback = self.executor.feedback;
+        feedback.is_logging.set(1);
+        let result = self.attempt(parent);
+        feedback.is_logging.set(0);
+        let pairs = feedback.pairs.iter().map(|pair| pair.take());
+        self.mutator.pairs.clear();
+        self.mutator.pairs.extend(pairs.filter(|pair| pair.bytes != 0));
+        self.mutator.values.learn_from_ports();
+        result.map(drop)
+    }
+
+    /// Runs an input, and keeps as much of it as reached something new.
+    fn explore(&mut self, input: &Input) -> Until<()> {
+        let frames @ 1.. = self.attempt(input)? else { return Ok(()) };
+        let mut kept = input.clone();
+        kept.truncate(frames);
+        self.corpus_bytes += kept.weight();
+        // A fresh copy has no spare capacity.
+        self.corpus.push(kept.clone());
+        while self.corpus_bytes > CORPUS_BYTES {
+            let index = self.mutator.values.rng.usize(1..self.corpus.len());
+            self.corpus_bytes -= self.corpus.remove(index).weight();
+        }
+        Ok(())
+    }
+
+    /// Returns how many frames it took to reach all that was new.
+    fn attempt(&mut self, input: &Input) -> Until<usize> {
+        let outcome = self.executor.run(input);
+        self.runs += 1;
+        self.discarded += u64::from(outcome.end == End::Discarded);
+        self.longest = self.longest.max(outcome.frames);
+        if let End::Found(_) = outcome.end {
+            let mut found = input.clone();
+            found.truncate(outcome.frames);
+            return Err(Stop::Found(found));
+        }
+        match drive::milliseconds() - self.started {
+            elapsed if elapsed >= self.allowed => return Err(Stop::Time),
+            elapsed if elapsed >= self.reported + REPORT_MILLISECONDS => self.report(),
+            _ => {}
+        }
+        Ok(outcome.novel_frames)
+    }
+
+    fn report(&mut self) {
+        self.reported = drive::milliseconds() - self.started;
+        let Self { reported, runs, discarded, longest, .. } = *self;
+        let (frames, kept) = (self.executor.frames, self.corpus.len() - 1);
+        data(format_args!("fuzz progress {reported} {runs} {frames} {longest} {discarded} {kept}"));
+    }
+
+    fn name_unmet_lanes(&self) {
+        drive::end(false);
+        for (lane, fate) in self.executor.fates.iter().enumerate().filter(|(_, f)| !f.is_met) {
+            match fate.obstacle {
+                Some(clause) => {
+                    data(format_args!("fuzz unmet {lane} {} ({})", clause.name, clause.place));
+                }
+                None => data(format_args!("fuzz unmet {lane}")),
+            }
+        }
+        data(format_args!("fuzz end"));
+    }
+
+    fn present(&mut self, plan: &'static Plan, found: Input) {
+        data(format_args!("fuzz shrinking {}", found.frames()));
+        let shrinker = Shrinker::new(plan, &mut self.executor, found);
+        let simplest = shrinker.shrink(&mut self.mutator, &self.corpus);
+        self.executor.is_printing = true;
+        let outcome = self.executor.run(&simplest);
+        drive::end(true);
+        match outcome.end {
+            End::Found(slot) => data(format_args!("fuzz found {} {slot}", outcome.frames)),
+            _ => panic!("a failure did not repeat after a reset, so the system is not deterministic"),
+        }
+    }
+}

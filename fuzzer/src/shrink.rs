@@ -1,0 +1,196 @@
+//! Makes a finding short, and its values simple.
+
+use alloc::vec::Vec;
+
+use crate::execute::{End, Executor};
+use crate::input::{Input, LEAVE, PUT};
+use crate::leaf::{Kind, Leaf, scalars};
+use crate::mutate::Mutator;
+use crate::plan::{Lane, Plan};
+
+/// Each stage is bounded by frames rather than by time, so that a seed repeats it.
+const FRAMES: u64 = if cfg!(target_os = "none") { 4_000 } else { 100_000 };
+/// Each hang costs a whole watchdog.
+const MAX_HANGS: usize = 8;
+
+pub struct Shrinker<'a> {
+    plan: &'static Plan,
+    executor: &'a mut Executor,
+    best: Input,
+    draft: Input,
+    /// The executor's counts at which to give up.
+    last_frame: u64,
+    last_hang: usize,
+}
+
+impl<'a> Shrinker<'a> {
+    pub fn new(plan: &'static Plan, executor: &'a mut Executor, best: Input) -> Self {
+        let last_hang = executor.hangs + MAX_HANGS;
+        Self { plan, executor, draft: best.clone(), best, last_frame: 0, last_hang }
+    }
+
+    pub fn shrink(mut self, mutator: &mut Mutator, corpus: &[Input]) -> Input {
+        self.simplify();
+        self.shorten(mutator, corpus);
+        self.simplify();
+        self.best
+    }
+
+    fn is_spent(&self) -> bool {
+        self.executor.frames >= self.last_frame || self.executor.hangs >= self.last_hang
+    }
+
+    /// Keeps a change if the system still fails.
+    fn attempt(&mut self, change: impl FnOnce(&mut Input)) -> bool {
+        if self.is_spent() {
+            return false;
+        }
+        self.draft.copy(&self.best);
+        change(&mut self.draft);
+        if self.draft.stretches() == 0 || self.draft == self.best {
+            return false;
+        }
+        let outcome = self.executor.run(&self.draft);
+        let has_failed = matches!(outcome.end, End::Found(_));
+        if has_failed {
+            self.draft.truncate(outcome.frames);
+            self.best.copy(&self.draft);
+        }
+        has_failed
+    }
+
+    /// A shorter way may need other values, which leaving things out cannot find.
+    fn shorten(&mut self, mutator: &mut Mutator, corpus: &[Input]) {
+        self.last_frame = self.executor.frames + FRAMES;
+        while self.best.frames() > 1 && !self.is_spent() {
+            let frames = self.best.frames();
+            let other = mutator.values.among(corpus).expect("the corpus has its seeds");
+            self.attempt(|input| {
+                if mutator.values.one_in(4) {
+                    input.copy(other);
+                }
+                mutator.mutate(input, other);
+                input.truncate(frames - 1);
+            });
+        }
+    }
+
+    fn simplify(&mut self) {
+        self.last_frame = self.executor.frames + 4 * FRAMES;
+        loop {
+            let before = self.best.clone();
+            self.drop_frames();
+            for lane in self.plan.lanes {
+                self.attempt(|input| (0..input.stretches()).for_each(|s| leave(input, s, lane)));
+                self.each_stretch(|this, stretch| {
+                    this.attempt(|input| leave(input, stretch, lane));
+                    this.simplify_value(stretch, lane);
+                });
+            }
+            self.merge();
+            if self.best == before {
+                return;
+            }
+        }
+    }
+
+    /// Goes backward, since a change that is kept may cut the input short.
+    fn each_stretch(&mut self, mut visit: impl FnMut(&mut Self, usize)) {
+        for stretch in (0..self.best.stretches()).rev() {
+            if stretch < self.best.stretches() {
+                visit(self, stretch);
+            }
+        }
+    }
+
+    fn drop_frames(&mut self) {
+        for size in halves(self.best.stretches() as u128) {
+            self.each_stretch(|this, start| {
+                let end = start + size as usize;
+                if start % size as usize == 0 && end <= this.best.stretches() {
+                    this.attempt(|input| input.remove(start..end));
+                }
+            });
+        }
+        self.each_stretch(|this, stretch| {
+            for step in halves(this.best.repeats[stretch] as u128 - 1).map(|step| step as usize) {
+                if this.best.repeats.get(stretch).is_some_and(|&repeats| repeats > step) {
+                    this.attempt(|input| input.repeats[stretch] -= step);
+                }
+            }
+        });
+    }
+
+    /// Lets one of two neighbours stand for both, so that they print as a loop.
+    fn merge(&mut self) {
+        self.each_stretch(|this, later| {
+            let Some(earlier) = later.checked_sub(1) else { return };
+            [(earlier, later), (later, earlier)].into_iter().any(|(kept, dropped)| {
+                this.attempt(|input| {
+                    input.repeats[kept] += input.repeats[dropped];
+                    input.remove(dropped..dropped + 1);
+                })
+            });
+        });
+    }
+
+    fn value(&self, stretch: usize, lane: &Lane) -> Option<&[u8]> {
+        let frame = (stretch < self.best.stretches()).then(|| self.best.frame(stretch))?;
+        (frame[lane.offset] == PUT).then(|| &frame[lane.value()])
+    }
+
+    fn set(&mut self, stretch: usize, lane: &Lane, leaves: &[Leaf], number: i128) -> bool {
+        self.value(stretch, lane).is_some()
+            && self.attempt(|input| {
+                let value = &mut input.frame_mut(stretch)[lane.value()];
+                leaves.iter().for_each(|leaf| leaf.set(value, number));
+            })
+    }
+
+    fn simplify_value(&mut self, stretch: usize, lane: &Lane) {
+        let nonzero = |this: &Self| -> Vec<Leaf> {
+            let value = this.value(stretch, lane);
+            scalars(lane.leaves).filter(|leaf| value.is_some_and(|it| leaf.get(it) != 0)).collect()
+        };
+        for size in halves(nonzero(self).len() as u128) {
+            for leaves in nonzero(self).chunks(size as usize) {
+                self.set(stretch, lane, leaves, 0);
+            }
+        }
+        for leaf in nonzero(self) {
+            let Some(mut number) = self.value(stretch, lane).map(|it| leaf.get(it)) else { return };
+            if leaf.kind == Kind::Float {
+                self.simplify_float(stretch, lane, leaf, leaf.float(number));
+                continue;
+            }
+            if number < 0 && self.set(stretch, lane, &[leaf], number.abs() - 1) {
+                number = number.abs() - 1;
+            }
+            for step in halves(number.unsigned_abs().saturating_sub(1)) {
+                let nearer = number - number.signum() * step as i128;
+                if step < number.unsigned_abs() && self.set(stretch, lane, &[leaf], nearer) {
+                    number = nearer;
+                }
+            }
+        }
+    }
+
+    /// Tries 1, and then the float with ever more decimal places.
+    fn simplify_float(&mut self, stretch: usize, lane: &Lane, leaf: Leaf, float: f64) {
+        let rounded = [1.0, 10.0, 100.0, 1000.0].map(|scale| (float * scale) as i32 as f64 / scale);
+        for simpler in [1.0].into_iter().chain(rounded).map(|simpler| leaf.bits(simpler)) {
+            if simpler == leaf.bits(float) || self.set(stretch, lane, &[leaf], simpler) {
+                return;
+            }
+        }
+    }
+}
+
+fn leave(input: &mut Input, stretch: usize, lane: &Lane) {
+    input.frame_mut(stretch)[lane.offset..lane.value().end].fill(LEAVE);
+}
+
+/// `whole`, then its half rounded up, and so on down to 1.
+fn halves(whole: u128) -> impl Iterator<Item = u128> {
+    core::iter::successors((whole > 0).then_some(whole), |&n| (n > 1).then(|| n.div_ceil(2)))
+}
