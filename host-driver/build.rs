@@ -4,8 +4,16 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-const SOURCES: [&str; 7] =
-    ["Cargo.toml", "Cargo.lock", "board", "controller", "observers", "ports", "scheduler"];
+const SOURCES: [&str; 8] = [
+    "Cargo.toml",
+    "Cargo.lock",
+    "board",
+    "controller",
+    "fuzzer",
+    "observers",
+    "ports",
+    "scheduler",
+];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).with_file_name("");

@@ -60,6 +60,11 @@ impl Meter {
     }
 }
 
+/// A clock with no fixed start. The board must have a counter.
+pub fn milliseconds() -> u64 {
+    clock::now() / (clock::hertz() / 1000)
+}
+
 /// Whether a condition comes true within this time. The board must have a counter.
 pub fn within(milliseconds: u64, condition: impl Fn() -> bool) -> bool {
     let (start, counts) = (clock::now(), clock::hertz() * milliseconds / 1000);

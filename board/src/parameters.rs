@@ -51,6 +51,12 @@ pub enum Key {
     Timeline = b'T',
     /// Find out whether the watchdog's tick comes.
     ProbeTick = b'w',
+    /// The seed of `hyperstep fuzz`.
+    SearchSeed = b'Z',
+    /// For how long it searches.
+    SearchSeconds = b'Y',
+    /// It searches with no guidance.
+    SearchBlindly = b'X',
 }
 
 /// A test's time limit in seconds, unless something sets another.

@@ -50,7 +50,7 @@ pub fn put(connection: usize, value: &Bytes) {
     session::with(|session| {
         let connection = &session.plan.system.connections[connection];
         copy(value, connection.inspector.queue.push());
-        session.announce(connection);
+        session.announce_put(connection);
     });
 }
 
@@ -81,4 +81,9 @@ pub fn milliseconds() -> u64 {
         true => meter::milliseconds(),
         false => session.control.now.load(Relaxed) * TICK_MILLISECONDS,
     })
+}
+
+/// Whether a contract was broken before any test began.
+pub fn has_failed_at_boot() -> bool {
+    session::with(|session| session.ledger.init_failed)
 }

@@ -27,6 +27,8 @@ pub enum Stage {
     Test,
     /// It is running a case of a property, with this seed.
     Case(Seed),
+    /// It is one run of the fuzzer.
+    Run,
 }
 
 pub struct Expectation {
@@ -57,7 +59,7 @@ impl Ledger {
     /// The record of the running case, or else of the running test.
     pub fn record(&mut self) -> &mut Record {
         match self.stage {
-            Stage::Case(_) => &mut self.case.record,
+            Stage::Case(_) | Stage::Run => &mut self.case.record,
             _ => &mut self.test,
         }
     }
@@ -69,7 +71,7 @@ impl Ledger {
     /// Prints a result line, or holds it back with the running case.
     pub fn say(&mut self, line: Line) {
         match self.stage {
-            Stage::Case(_) => self.case.hold(line),
+            Stage::Case(_) | Stage::Run => self.case.hold(line),
             _ => line.print(),
         }
     }

@@ -26,6 +26,8 @@ extern crate alloc;
 
 pub mod api;
 mod console;
+#[doc(hidden)]
+pub mod drive;
 mod fault;
 mod figures;
 pub mod harness;

@@ -171,12 +171,14 @@ impl Session {
     /// Ends the test whose body has died. The scheduler's flags make the next one reset.
     fn recover(&mut self, obituary: &Obituary, selection: &Selection) {
         let test = selection.tests().nth(self.finished());
-        let (Some(test), Stage::Test | Stage::Case(_)) = (test, self.ledger.stage) else {
+        let (Some(test), Stage::Test | Stage::Case(_) | Stage::Run) = (test, self.ledger.stage)
+        else {
             Line::new(format_args!("HYPERSTEP|FATAL: outside every test, {obituary}")).print();
             self.halt();
         };
         (0..=self.plan.system.threads.len()).for_each(|n| self.collect_log(Unit::numbered(n)));
         self.abandon_property();
+        self.ledger.stage = Stage::Test;
         if obituary.is_timeout() {
             let (limit, place) = (self.time_limit(test), obituary.whereabouts());
             self.ledger.fail(format_args!("the test ran past its time limit of {limit} s{place}"));

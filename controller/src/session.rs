@@ -12,7 +12,7 @@ use hyperstep_observers::{Layers, Observer};
 use hyperstep_scheduler::{Control, TICK_MILLISECONDS};
 
 use crate::inspect::Mark;
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Stage};
 use crate::line::{Line, Lossy, MAX_LINE};
 use crate::plan::{Plan, Test};
 
@@ -28,6 +28,8 @@ pub struct Session {
     pub resets: bool,
     captures: bool,
     pub keeps_timeline: bool,
+    /// Whether the board has a counter that can be read.
+    pub is_timed: bool,
     pub test: Option<&'static Test>,
     /// The setters since the last command.
     pub batch: Vec<Mark>,
@@ -70,6 +72,7 @@ pub fn open(plan: &'static Plan) {
         resets: !parameters.has(Key::NoReset),
         captures: !parameters.has(Key::NoCapture),
         keeps_timeline: parameters.has(Key::Timeline),
+        is_timed: parameters.has(Key::Timed),
         test: None,
         batch: Vec::new(),
     });
@@ -101,6 +104,9 @@ impl Session {
 
     fn take_log(&mut self, unit: Unit) {
         let log = Outbox::of(unit).log();
+        if self.ledger.stage == Stage::Run {
+            return log.clear();
+        }
         let source = unit.thread_index().map_or("test", |t| self.plan.system.threads[t].name);
         let mut keep = |text: Arguments<'_>| {
             let line = Line::new(format_args!("LOG  | {source}: {text}"));

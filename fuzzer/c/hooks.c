@@ -4,6 +4,7 @@
 
 #define FEATURES 65536
 #define PAIRS 2048
+#define SITES 65536
 
 /* `src/feedback.rs` has the twins of these, and hands over their size to be compared. */
 struct pair {
@@ -30,12 +31,36 @@ uint64_t hyperstep_watch(struct feedback *watched)
     return sizeof *watched;
 }
 
-#define CALLER ((uint64_t)__builtin_return_address(0))
-
 static inline uint32_t spread(uint64_t key)
 {
     return (key * 0x9e3779b97f4a7c15u) >> 40;
 }
+
+/*
+ * Numbers the places that call a hook, as they first do. Their addresses differ from one build to
+ * the next, and a seed must not. In a table that is nearly full, places come to share a number.
+ */
+static inline uint64_t number(uint64_t address)
+{
+    static struct {
+        uint32_t address;
+        uint32_t number;
+    } sites[SITES];
+    static uint32_t count;
+    uint32_t index = spread(address) % SITES;
+
+    for (int tries = 0; tries < 16 && sites[index].address != address; tries++) {
+        if (sites[index].address == 0) {
+            sites[index].address = address;
+            sites[index].number = ++count;
+            break;
+        }
+        index = (index + 1) % SITES;
+    }
+    return sites[index].number;
+}
+
+#define CALLER (feedback->is_on ? number((uint64_t)__builtin_return_address(0)) : 0)
 
 static inline void reach(uint64_t key, uint8_t level)
 {

@@ -6,17 +6,18 @@
 use alloc::vec;
 use alloc::vec::Vec;
 use core::cell::Cell;
+use core::ops::Range;
 
 use hyperstep_board::Bytes;
 use hyperstep_controller::drive::{self, Trouble};
 use hyperstep_observers::Kind;
 use hyperstep_observers::table::{Clause, Connection};
 
-use crate::feedback::{Feedback, mix};
+use crate::feedback::Feedback;
 use crate::input::{Input, LEAVE, PUT, WITHHOLD};
-use crate::leaf::{self, scalars};
 use crate::legal::{self, cells};
 use crate::plan::{Lane, Plan, Site};
+use crate::watch::watch;
 
 /// How many bytes of a value go on one line.
 const LINE_BYTES: usize = 32;
@@ -43,7 +44,9 @@ pub struct Outcome {
 pub struct Fate {
     /// Whether a frame in which it was put has come to its end.
     pub is_met: bool,
-    /// The clause that last stood in its way.
+    /// Whether a value has met the clauses on single values.
+    has_been_legal: bool,
+    /// The clause that has stopped it furthest on.
     pub obstacle: Option<&'static Clause>,
 }
 
@@ -55,6 +58,8 @@ pub struct Executor {
     pub hangs: usize,
     /// How many frames have begun.
     pub frames: u64,
+    /// When to cut a run short, by the controller's clock.
+    pub deadline: u64,
     /// Whether what is done is printed for the driver.
     pub is_printing: bool,
     frame: Vec<u8>,
@@ -78,6 +83,7 @@ impl Executor {
             fates: vec![Fate::default(); plan.lanes.len()],
             hangs: 0,
             frames: 0,
+            deadline: u64::MAX,
             is_printing: false,
             frame: vec![0; plan.frame_bytes],
             done: vec![LEAVE; plan.lanes.len()],
@@ -105,11 +111,12 @@ impl Executor {
                 feedback.frame.set(outcome.frames as u32);
                 outcome.frames += 1;
                 outcome.end = self.play_frame().err().unwrap_or(End::Clean);
-                self.watch_state();
+                watch(self.plan, feedback, &mut self.state);
                 if feedback.news.get() != news {
                     outcome.novel_frames = outcome.frames;
                 }
-                if outcome.end != End::Clean {
+                if outcome.end != End::Clean || (outcome.frames.is_multiple_of(4) && self.is_late())
+                {
                     break 'frames;
                 }
             }
@@ -117,6 +124,10 @@ impl Executor {
         feedback.is_on.set(0);
         self.frames += outcome.frames as u64;
         outcome
+    }
+
+    pub fn is_late(&self) -> bool {
+        drive::milliseconds() >= self.deadline
     }
 
     fn play_frame(&mut self) -> Result<(), End> {
@@ -195,8 +206,14 @@ impl Executor {
     }
 
     fn discard(&mut self, clause: &'static Clause) -> End {
-        self.fates.iter_mut().for_each(|fate| fate.obstacle = fate.obstacle.or(Some(clause)));
+        self.obstruct(0..self.fates.len(), clause);
         End::Discarded
+    }
+
+    fn obstruct(&mut self, lanes: Range<usize>, clause: &'static Clause) {
+        let fates = self.fates[lanes].iter_mut();
+        let fates = fates.filter(|fate| fate.has_been_legal || fate.obstacle.is_none());
+        fates.for_each(|fate| fate.obstacle = Some(clause));
     }
 
     /// Whether what the consumers see of a connection may be the search's doing.
@@ -213,7 +230,8 @@ impl Executor {
         let mut ownerless = lanes.iter().filter(|l| l.is_ownerless).map(|l| self.connection(l));
         let unwritten = ownerless.find_map(|connection| {
             let is_read = connection.consumers.iter().any(|&(consumer, _)| consumer == thread);
-            let held = (is_read && !connection.is_event).then(|| connection.inspector.queue.latest());
+            let held =
+                (is_read && !connection.is_event).then(|| connection.inspector.queue.latest());
             legal::value(system, connection, held?)
         });
         let mut assumes = system.threads[thread].assumes.iter().zip(assumed[thread]);
@@ -235,7 +253,7 @@ impl Executor {
                 | self.done[lanes.clone()].iter().any(|&action| action != LEAVE)
             && let Some(clause) = self.broken_guarantee(producer, lanes.clone())
         {
-            self.fates[lanes.clone()].iter_mut().for_each(|fate| fate.obstacle = Some(clause));
+            self.obstruct(lanes.clone(), clause);
             self.done[lanes.clone()].fill(LEAVE);
             // A data port may still hold what was put earlier.
             return self.broken_guarantee(producer, lanes).map_or(Ok(()), |_| Err(End::Discarded));
@@ -251,11 +269,12 @@ impl Executor {
         match self.frame[lane.offset] {
             PUT => {
                 let value = cells(&mut self.frame[lane.value()]);
-                let Some(clause) = legal::value(self.plan.system, connection, value) else {
-                    return PUT;
-                };
-                self.fates[index].obstacle = Some(clause);
-                LEAVE
+                let refusal = legal::value(self.plan.system, connection, value);
+                let fate = &mut self.fates[index];
+                if !fate.has_been_legal {
+                    (fate.has_been_legal, fate.obstacle) = (refusal.is_none(), refusal);
+                }
+                if refusal.is_none() { PUT } else { LEAVE }
             }
             WITHHOLD if self.can_withhold(site, lane) => WITHHOLD,
             _ => LEAVE,
@@ -271,11 +290,7 @@ impl Executor {
     }
 
     /// Judges a thread's last dispatch as if it had sent what the consumers are about to see.
-    fn broken_guarantee(
-        &mut self,
-        thread: usize,
-        lanes: core::ops::Range<usize>,
-    ) -> Option<&'static Clause> {
+    fn broken_guarantee(&mut self, thread: usize, lanes: Range<usize>) -> Option<&'static Clause> {
         let Plan { system, lanes: all, .. } = self.plan;
         let checks = &system.threads[thread];
         if checks.guarantees.is_empty() {
@@ -340,37 +355,14 @@ impl Executor {
             drive::data(format_args!("fuzz mute {}", self.feedback.frame.get()));
         }
     }
-
-    /// A state variable's value is news, and so is a new mixture of modes and of zeros.
-    fn watch_state(&mut self) {
-        let (mut mixture, mut key) = (0, 0);
-        for (thread, watched) in self.plan.system.threads.iter().zip(self.plan.state) {
-            for (variable, leaves) in thread.state.iter().zip(*watched) {
-                let Some(value) = variable.variable.published() else { continue };
-                let end = leaves.last().map_or(0, |leaf| leaf.nth(leaf.count).offset);
-                self.state.clear();
-                self.state.extend(value[..end].iter().map(Cell::get));
-                for leaf in scalars(leaves) {
-                    let number = leaf.get(&self.state);
-                    let magnitude = 32 + number.unsigned_abs().max(1).ilog2() as i128;
-                    let class = if number.abs() < 32 { number } else { number.signum() * magnitude };
-                    let is_choice = matches!(leaf.kind, leaf::Kind::Choice(_));
-                    key += 1;
-                    mixture = mix(mixture, if is_choice { number } else { number.signum() } as u64);
-                    self.feedback.reach(mix(key, class as u64));
-                }
-            }
-        }
-        // It is folded, so that a system with many modes cannot fill the map.
-        self.feedback.reach(mixture >> 54);
-    }
 }
 
 fn print_put(frame: u32, lane: usize, value: &Bytes) {
     drive::data(format_args!("fuzz put {frame} {lane}"));
     for (line, bytes) in value.chunks(LINE_BYTES).enumerate() {
         if bytes.iter().any(|byte| byte.get() != 0) {
-            let list = core::fmt::from_fn(|f| bytes.iter().try_for_each(|b| write!(f, " {}", b.get())));
+            let list =
+                core::fmt::from_fn(|f| bytes.iter().try_for_each(|b| write!(f, " {}", b.get())));
             drive::data(format_args!("fuzz bytes {}{list}", line * LINE_BYTES));
         }
     }

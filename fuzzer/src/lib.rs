@@ -23,5 +23,6 @@ pub mod plan;
 mod search;
 mod shrink;
 mod values;
+mod watch;
 
 pub use search::run;

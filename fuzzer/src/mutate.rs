@@ -116,7 +116,8 @@ impl Mutator {
                 self.change_lane(lane, input.frame_mut(stretch));
                 let room = lane.offset..lane.value().end;
                 let held = input.frame(stretch)[room.clone()].to_vec();
-                (stretch..end).for_each(|s| input.frame_mut(s)[room.clone()].copy_from_slice(&held));
+                (stretch..end)
+                    .for_each(|s| input.frame_mut(s)[room.clone()].copy_from_slice(&held));
             }
             _ => {
                 let start = self.below(other.stretches());
@@ -170,7 +171,8 @@ impl Mutator {
                 match place {
                     Place::Scalar(leaf) => leaf.store(value, wanted.into()),
                     Place::Bytes(start, count, is_big) => {
-                        value[start..][..count].copy_from_slice(&spell(wanted, count, is_big)[..count]);
+                        value[start..][..count]
+                            .copy_from_slice(&spell(wanted, count, is_big)[..count]);
                     }
                 }
                 return;
@@ -196,13 +198,16 @@ impl Mutator {
         bytes: u32,
     ) -> Option<(&'static Lane, Place)> {
         let (mut found, mut count, lanes) = (None, 0, self.plan.lanes);
+        let named = self.plan.integers;
         let mask = u64::MAX >> (64 - 8 * bytes);
         let needed = ((seen | wanted) as u64 & mask).max(1).ilog2() as usize / 8 + 1;
         for lane in lanes.iter().filter(|lane| frame[lane.offset] == PUT) {
             let value = &frame[lane.value()];
-            let mut offer = |place| {
-                count += 1;
-                if self.values.one_in(count) {
+            // Among many equal elements, the contracts' numbers hint at those that matter.
+            let mut offer = |place, index: usize| {
+                let weight = if named.binary_search(&(index as i128)).is_ok() { 64 } else { 1 };
+                count += weight;
+                if self.values.rng.usize(..count) < weight {
                     found = Some((lane, place));
                 }
             };
@@ -213,12 +218,15 @@ impl Mutator {
                         let pattern = &spell(seen, needed, is_big)[..needed];
                         let windows = value[leaf.offset..][..leaf.count].windows(needed);
                         for (start, _) in windows.enumerate().filter(|(_, it)| *it == pattern) {
-                            offer(Place::Bytes(leaf.offset + start, needed, is_big));
+                            offer(Place::Bytes(leaf.offset + start, needed, is_big), start);
                         }
                     }
                 } else {
-                    let is_seen = |leaf: &Leaf| (leaf.get(value) as i64 ^ seen) as u64 & mask == 0;
-                    scalars(&[*leaf]).filter(is_seen).for_each(|leaf| offer(Place::Scalar(leaf)));
+                    for (index, element) in scalars(&[*leaf]).enumerate() {
+                        if (element.get(value) as i64 ^ seen) as u64 & mask == 0 {
+                            offer(Place::Scalar(element), index);
+                        }
+                    }
                 }
             }
         }

@@ -18,11 +18,11 @@ pub struct Plan {
     pub frame_bytes: usize,
     /// The one thread whose failures count, if its inputs are driven directly.
     pub subject: Option<usize>,
-    /// For each thread and each of its assumptions, the driven connections that it reads.
+    /// For each thread and each of its assumptions, the connections that it reads.
     pub assumed: &'static [&'static [&'static [usize]]],
     /// For each thread and each of its state variables, the scalars that are watched.
     pub state: &'static [&'static [&'static [Leaf]]],
-    /// The integers of the contracts.
+    /// The integers of the contracts, in ascending order.
     pub integers: &'static [i128],
     /// Their floats.
     pub floats: &'static [f64],

@@ -17,6 +17,8 @@ const CORPUS_BYTES: usize = 3 << 20;
 /// How many frames are spent on one parent's children.
 const TURN_FRAMES: u64 = 256;
 const REPORT_MILLISECONDS: u64 = 250;
+/// Only slow threads need this bound, which unlike the others depends on the machine.
+const SHRINKING_MILLISECONDS: u64 = 60_000;
 
 struct Search {
     executor: Executor,
@@ -30,7 +32,6 @@ struct Search {
     /// By the controller's clock.
     started: u64,
     reported: u64,
-    allowed: u64,
 }
 
 /// Why the search is over.
@@ -41,6 +42,9 @@ enum Stop {
 
 /// Searches for as long as the run parameters say. A finding fails the running test.
 pub fn run(plan: &'static Plan) {
+    if drive::has_failed_at_boot() {
+        return;
+    }
     let parameters = unit::parameters();
     let number = |key| parameters.number(key).expect("the driver sets it for a search");
     let mut search = Search {
@@ -53,8 +57,8 @@ pub fn run(plan: &'static Plan) {
         longest: 0,
         started: drive::milliseconds(),
         reported: 0,
-        allowed: 1000 * number(Key::SearchSeconds),
     };
+    search.executor.deadline = search.started + 1000 * number(Key::SearchSeconds);
     let Err(stop) = match parameters.has(Key::SearchBlindly) {
         true => search.blindly(plan),
         false => search.guided(plan),
@@ -142,9 +146,9 @@ impl Search {
             found.truncate(outcome.frames);
             return Err(Stop::Found(found));
         }
-        match drive::milliseconds() - self.started {
-            elapsed if elapsed >= self.allowed => return Err(Stop::Time),
-            elapsed if elapsed >= self.reported + REPORT_MILLISECONDS => self.report(),
+        match drive::milliseconds() {
+            now if now >= self.executor.deadline => return Err(Stop::Time),
+            now if now >= self.started + self.reported + REPORT_MILLISECONDS => self.report(),
             _ => {}
         }
         Ok(outcome.novel_frames)
@@ -172,14 +176,17 @@ impl Search {
 
     fn present(&mut self, plan: &'static Plan, found: Input) {
         data(format_args!("fuzz shrinking {}", found.frames()));
+        self.executor.deadline = drive::milliseconds() + SHRINKING_MILLISECONDS;
         let shrinker = Shrinker::new(plan, &mut self.executor, found);
         let simplest = shrinker.shrink(&mut self.mutator, &self.corpus);
-        self.executor.is_printing = true;
+        (self.executor.deadline, self.executor.is_printing) = (u64::MAX, true);
         let outcome = self.executor.run(&simplest);
         drive::end(true);
         match outcome.end {
             End::Found(slot) => data(format_args!("fuzz found {} {slot}", outcome.frames)),
-            _ => panic!("a failure did not repeat after a reset, so the system is not deterministic"),
+            _ => {
+                panic!("a failure did not repeat after a reset, so the system is not deterministic")
+            }
         }
     }
 }

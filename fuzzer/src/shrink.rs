@@ -37,7 +37,9 @@ impl<'a> Shrinker<'a> {
     }
 
     fn is_spent(&self) -> bool {
-        self.executor.frames >= self.last_frame || self.executor.hangs >= self.last_hang
+        self.executor.frames >= self.last_frame
+            || self.executor.hangs >= self.last_hang
+            || self.executor.is_late()
     }
 
     /// Keeps a change if the system still fails.

@@ -41,13 +41,13 @@ impl Values {
 
     /// Keeps what the producers' own code sends, which meets contracts that chance would not.
     pub fn learn_from_ports(&mut self) {
-        for lane in self.plan.lanes {
+        for lane in self.plan.lanes.iter().filter(|lane| lane.size <= KEPT_BYTES) {
             let connection = &self.plan.system.connections[lane.connection];
             let latest = connection.inspector.queue.latest();
             let mut value = alloc::vec![0; lane.size];
             let sent = Vec::from_iter(latest.iter().map(|byte| byte.get()));
             scalars(lane.leaves).for_each(|leaf| leaf.store(&mut value, leaf.get(&sent)));
-            let is_legal = lane.size <= KEPT_BYTES && self.is_legal(lane, &mut value);
+            let is_legal = self.is_legal(lane, &mut value);
             let known = &mut self.known[lane.connection];
             if !is_legal || known.contains(&value) {
                 continue;

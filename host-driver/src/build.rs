@@ -11,6 +11,7 @@
 mod c;
 mod cargo;
 pub mod editor;
+mod instrument;
 mod link;
 mod namespace;
 mod pack;
@@ -68,6 +69,18 @@ pub fn describe(project: &Project, cache: &Cache) -> Result<()> {
     with_build(project, &Target::Host, cache, |build| build.describe_rust())
 }
 
+/// What generated code must know of a project.
+pub fn sources(project: &Project) -> Sources {
+    Sources {
+        root: project.root.clone(),
+        executable: workspace::executable_paths(project),
+        stand_ins: (0..project.threads.len())
+            .filter(|&index| project.threads[index].is_stand_in())
+            .map(ThreadId)
+            .collect(),
+    }
+}
+
 /// Does `work` while no other run builds the project.
 fn with_build<T>(
     project: &Project,
@@ -82,14 +95,7 @@ fn with_build<T>(
     files::write(&output.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
     let _lock = files::lock(&output.join("lock"))?;
 
-    let sources = Sources {
-        root: project.root.clone(),
-        executable: workspace::executable_paths(project),
-        stand_ins: (0..project.threads.len())
-            .filter(|&index| project.threads[index].is_stand_in())
-            .map(ThreadId)
-            .collect(),
-    };
+    let sources = sources(project);
     let glue = Glue::new(&project.system, &sources).into_diagnostic()?;
     let runtime = cache.runtime()?;
     let build = Build {

@@ -77,6 +77,8 @@ pub(crate) struct Place {
 pub(crate) enum Command {
     /// Build, boot and judge the project's system tests
     Test(TestArgs),
+    /// Search for a violation or a fault, with no tests written
+    Fuzz(crate::fuzz::FuzzArgs),
     /// Build the test image, for `test --image` to run here or elsewhere
     Build(ImageArgs),
     /// List the boards, and say how far each has been tried

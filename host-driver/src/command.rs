@@ -6,6 +6,7 @@ mod check;
 mod completions;
 pub mod console;
 mod doctor;
+mod fuzz;
 mod init;
 mod setup;
 mod test;
@@ -26,6 +27,7 @@ pub fn run(cli: Cli) -> Result<Status> {
     }
     match cli.command {
         Command::Test(args) => args.report.around(|| test::run(&args)),
+        Command::Fuzz(args) => fuzz::run(&args),
         Command::Build(args) => build::run(&args).map(|()| Status::Passed),
         Command::Boards { sdk } => boards::run(sdk.as_deref()).map(|()| Status::Passed),
         Command::Check(args) => check::run(&args).map(|()| Status::Passed),

@@ -42,7 +42,8 @@ impl CoverageArgs {
         shortfall
     }
 
-    fn shortfall(&self, coverage: Option<&Coverage>) -> Option<String> {
+    /// Why the run must fail, if it must.
+    pub fn shortfall(&self, coverage: Option<&Coverage>) -> Option<String> {
         let least = self.fail_under?;
         let Some(coverage) = coverage else {
             return Some(format!("--fail-under cannot be met: {MISSING}"));

@@ -17,6 +17,7 @@ mod console;
 mod coverage;
 mod files;
 mod fleet;
+mod fuzz;
 mod image;
 mod lab;
 mod outline;

@@ -54,6 +54,12 @@ impl Progress {
         self.0.suspend(|| status(verb, what));
     }
 
+    /// Replaces its words, and says whether anybody can see them.
+    pub fn show(&self, what: String) -> bool {
+        self.0.set_message(what);
+        !self.0.is_hidden()
+    }
+
     pub fn diagnostic(&self, text: &str) {
         self.0.suspend(|| diagnostic(text.trim_end()));
     }

@@ -42,6 +42,8 @@ pub struct Project {
     pub executable: BTreeMap<FunctionId, Home>,
     /// The file of its tests, unless it has none.
     pub tests: Option<PathBuf>,
+    /// Whether it is built for `hyperstep fuzz`, which has a folder of its own.
+    pub is_searched: bool,
 }
 
 pub enum Code {
@@ -83,9 +85,16 @@ impl Project {
         code::gather(site, design, tests)
     }
 
+    /// As [`open`](Self::open), for a tool that writes its own tests.
+    pub fn without_tests(site: &Site) -> Result<Self> {
+        let design = Design::choose(site)?;
+        design.announce(site);
+        code::gather(site, design, None)
+    }
+
     /// Where builds, logs and failing seeds go.
     pub fn output(&self) -> PathBuf {
-        self.root.join("target/hyperstep")
+        self.root.join(if self.is_searched { "target/hyperstep/fuzz" } else { "target/hyperstep" })
     }
 
     /// A path as it is shown to the user.

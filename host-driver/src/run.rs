@@ -30,7 +30,7 @@ use crate::files::{self, About};
 use crate::image::Image;
 use crate::output::status;
 use follow::Follower;
-use printer::Printer;
+use printer::{Listener, Printer};
 use settings::Turn;
 
 /// How many console logs a project keeps.
@@ -42,6 +42,8 @@ pub struct Run<'a> {
     pub settings: &'a Settings,
     /// The folder of the console logs.
     pub logs: PathBuf,
+    /// What takes the lines, if they are not to be printed.
+    pub listener: Option<Listener<'a>>,
 }
 
 /// All that is known of one boot.
@@ -109,7 +111,7 @@ impl Run<'_> {
                     .label()
                     .map_or(Judge::of_foreign_image(), |_| Judge::of_own_image(&id)),
                 symbols: Symbols::new(self.image),
-                printer: Printer::new(shard.is_some()),
+                printer: Printer::new(shard.is_some(), self.listener),
                 transcript: Transcript::default(),
                 figures: Figures::default(),
                 log,

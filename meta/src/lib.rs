@@ -8,6 +8,7 @@
 mod c;
 mod catalog;
 mod clauses;
+mod edge;
 mod image;
 mod layout;
 mod rust;
@@ -20,6 +21,7 @@ use hyperstep_model::{FunctionId, PortId, System, ThreadId};
 
 pub use c::c_type;
 pub use catalog::clause_locations;
+pub use edge::{Deed, Edge};
 pub use image::{Footprint, Image};
 use layout::Layout;
 pub use layout::payload;

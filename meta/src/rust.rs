@@ -5,6 +5,7 @@ mod data;
 mod expr;
 mod inspect;
 mod script;
+mod search;
 mod tables;
 mod thread;
 

@@ -33,7 +33,13 @@ impl Cell {
         self.is_present().then(|| self.bytes())
     }
 
-    pub(crate) fn set(self, value: Option<&Bytes>) {
+    /// All of its memory, for whoever must put it back as it was.
+    pub fn raw(self) -> &'static Bytes {
+        self.0.bytes()
+    }
+
+    /// Replaces its value.
+    pub fn set(self, value: Option<&Bytes>) {
         self.0.word(0).set(value.is_some().into());
         if let Some(value) = value {
             copy(value, self.bytes());

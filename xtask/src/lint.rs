@@ -11,6 +11,7 @@ const TARGET_CRATES: &[&str] = &[
     "hyperstep-board",
     "hyperstep-controller",
     "hyperstep-executor",
+    "hyperstep-fuzzer",
     "hyperstep-observers",
     "hyperstep-ports",
     "hyperstep-scheduler",

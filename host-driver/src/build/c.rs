@@ -121,6 +121,7 @@ impl Build<'_> {
             command.arg("-fno-inline");
             // aarch64 would give 0 and go on.
             command.args(["-fsanitize=integer-divide-by-zero", "-fno-sanitize-recover=all"]);
+            command.args(self.is_instrumented().then_some(super::instrument::C_FLAG));
         }
         for folder in include_folders {
             command.arg("-I").arg(folder);

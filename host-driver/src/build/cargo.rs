@@ -184,6 +184,9 @@ impl Build<'_> {
                 "-Cforce-frame-pointers=yes\x1f-Crelocation-model=static",
             )
             .current_dir(self.cache.folder());
+        if self.is_instrumented() {
+            cargo.env("RUSTC_WORKSPACE_WRAPPER", self.rustc_wrapper()?);
+        }
         Ok(cargo)
     }
 

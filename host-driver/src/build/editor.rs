@@ -54,6 +54,7 @@ impl Build<'_> {
     /// A failure costs only completions, so it does not stop the tests.
     pub(super) fn update_editor(&self, workspace: &Workspace<'_>, rustc: &Rustc) {
         if is_linked(self.project)
+            && !self.project.is_searched
             && let Err(error) = self.write_description(workspace, rustc)
         {
             self.warn_of_editor(&error);

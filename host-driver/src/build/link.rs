@@ -84,6 +84,9 @@ impl Build<'_> {
         let tables = self.folder.join("tables.c");
         files::write(&tables, self.memory(units)?.executor_tables())?;
         let mut inputs = self.platform(tools, &SCHEDULER)?;
+        if self.is_instrumented() {
+            inputs.extend(self.platform(tools, &[super::instrument::HOOKS])?);
+        }
         inputs.push(self.label(tools, vec![EXECUTABLE.to_owned(); units.len()])?);
         inputs.push(self.compile_platform(tools, &tables)?);
         inputs.extend(units.iter().chain([&libraries.executor]).cloned());

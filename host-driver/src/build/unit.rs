@@ -161,6 +161,7 @@ fn require_self_contained(unit: &Path, thread: &str) -> Result<()> {
         .filter_map(|symbol| symbol.name().ok());
     let missing: BTreeSet<_> = undefined
         .filter(|name| !name.starts_with("hyperstep_") && !SUPPORT.contains(name))
+        .filter(|name| !name.starts_with(super::instrument::HOOK))
         .collect();
     if !missing.is_empty() {
         let missing = Vec::from_iter(missing).join(", ");

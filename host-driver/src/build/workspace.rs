@@ -223,6 +223,9 @@ impl<'a> Workspace<'a> {
         };
         let mut dependencies =
             self.needs(&["data", "observers"], &["controller", "observers", "ports"]);
+        if project.is_searched {
+            dependencies.extend(self.needs(&[], &["fuzzer"]));
+        }
         dependencies.extend(toml! {
             log = "0.4"
             proptest = { version = "1.12", default-features = false, features = ["alloc", "no_std"] }

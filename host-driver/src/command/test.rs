@@ -43,7 +43,8 @@ pub fn run(args: &TestArgs) -> Result<(Verdict, Summary)> {
         announce_debugger(&image, &platform, port);
     }
 
-    let run = Run { image: &image, settings: &settings, logs: site.output().join("logs") };
+    let logs = site.output().join("logs");
+    let run = Run { image: &image, settings: &settings, logs, listener: None };
     let started = Instant::now();
     let shards = run.on(&mut stations)?;
     let time = started.elapsed();

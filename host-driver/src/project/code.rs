@@ -19,7 +19,8 @@ pub fn gather(site: &Site, design: Design, tests: Option<PathBuf>) -> Result<Pro
     let threads = system.threads.iter().map(|one| thread(site, tree.as_ref(), one, &mut crates));
     let threads = threads.collect::<Result<_>>()?;
     let (root, executable) = (site.root.clone(), BTreeMap::new());
-    let mut project = Project { root, system, threads, crates, executable, tests };
+    let mut project =
+        Project { root, system, threads, crates, executable, tests, is_searched: false };
     find_libraries(&mut project, site, tree.as_ref())?;
     Ok(project)
 }

@@ -21,7 +21,7 @@ const MARGIN: Duration = Duration::from_secs(10);
 pub struct Follower<'a> {
     pub judge: Judge,
     pub symbols: Symbols<'a>,
-    pub printer: Printer,
+    pub printer: Printer<'a>,
     pub transcript: Transcript,
     pub figures: Figures,
     pub log: File,

@@ -9,20 +9,24 @@ use crate::output;
 /// A test with more lines than this is printed in parts.
 const MOST_HELD: usize = 1000;
 
-pub struct Printer {
+pub type Listener<'a> = &'a (dyn Fn(&Event) + Sync);
+
+pub struct Printer<'a> {
+    listener: Option<Listener<'a>>,
     /// Whether other boots print meanwhile, so that each test's lines must be kept together.
     is_shared: bool,
     /// Lines, each with whether it is a result.
     held: Vec<(bool, String)>,
 }
 
-impl Printer {
-    pub fn new(is_shared: bool) -> Self {
-        Self { is_shared, held: Vec::new() }
+impl<'a> Printer<'a> {
+    pub fn new(is_shared: bool, listener: Option<Listener<'a>>) -> Self {
+        Self { listener, is_shared, held: Vec::new() }
     }
 
     pub fn see(&mut self, event: &Event, line: &str) {
         match event {
+            _ if let Some(listener) = self.listener => return listener(event),
             // Another shard may have it.
             Event::List { selected: false, .. } if self.is_shared => return,
             Event::Begin(_) => self.flush(),

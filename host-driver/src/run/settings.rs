@@ -106,6 +106,12 @@ impl Settings {
         Ok(Self { values, timeout, has_explicit_seed })
     }
 
+    /// The settings of a tool's own run, which the environment does not change.
+    pub fn fixed(mut values: Vec<(Key, String)>, timeout: u64) -> Self {
+        values.push((Key::Timeout, timeout.to_string()));
+        Self { values, timeout, has_explicit_seed: false }
+    }
+
     /// Has seeds that failed before tried first, unless the user has chosen a seed.
     pub fn replay(&mut self, saved: &SavedSeeds) {
         for (test, seeds) in saved.iter().filter(|_| !self.has_explicit_seed) {

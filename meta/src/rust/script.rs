@@ -28,6 +28,8 @@ pub enum Step {
     Get(PortId, Option<Value>),
     /// The same for a state variable.
     GetState(StateId, Option<Value>),
+    /// Turns the system assertions off.
+    Mute,
     /// Does these steps so many times.
     Repeat(usize, Vec<Step>),
 }
@@ -93,6 +95,7 @@ impl Glue<'_> {
                     (ident(name), arguments.iter().copied().map(Literal::u32_unsuffixed));
                 quote!(api::#name(#(#arguments),*);)
             }
+            Step::Mute => quote!(crate::system_tests::observe::set_sysverif(false);),
             Step::Repeat(count, steps) => {
                 let (count, steps) =
                     (number(*count), steps.iter().map(|step| self.statement(step)));

@@ -201,7 +201,7 @@ impl Tables<'_> {
         quote!(Clause { name: #name, place: #place, outcome: #outcome, counter: Counter(#counter) })
     }
 
-    /// One of a thread's checks. A stand-in makes no guarantee.
+    /// One of a thread's checks. A stand-in's guarantees go unchecked, but bind the fuzzer.
     fn check<'c>(
         &mut self,
         thread: ThreadId,
@@ -213,12 +213,15 @@ impl Tables<'_> {
         let check = format!("{} {kind}", glue.system[thread].name);
         let mut entries = Vec::new();
         for (clause, counter) in clauses {
-            if kind != "CEP_Pre" && glue.sources.stand_ins.contains(&thread) {
-                self.doubt(&check, clause, &[], Some("its thread is a stand-in".to_owned()));
-            } else {
-                entries.push(self.clause(&check, (clause, counter), subject, &|variable| {
+            let known = self.doubtful.len();
+            entries.push(
+                self.clause(&check, (clause, counter), subject, &|variable| {
                     glue.own_cell(variable)
-                }));
+                }),
+            );
+            if kind != "CEP_Pre" && glue.sources.stand_ins.contains(&thread) {
+                self.doubtful.truncate(known);
+                self.doubt(&check, clause, &[], Some("its thread is a stand-in".to_owned()));
             }
         }
         quote!(&[#(#entries),*])

@@ -1,0 +1,272 @@
+//! `hyperstep fuzz`.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use hyperstep_board::parameters::{DEFAULT_TIMEOUT, Key};
+use hyperstep_meta::{Edge, Glue, Step};
+use hyperstep_model::System;
+use hyperstep_verdict::{Event, Status, Verdict};
+use miette::{IntoDiagnostic, Result, ensure};
+
+use crate::cache::Cache;
+use crate::coverage::Coverage;
+use crate::fleet::Fleet;
+use crate::fuzz::account::{Account, End};
+use crate::fuzz::{FuzzArgs, ports};
+use crate::output::{self, Progress, counted, status, warning};
+use crate::project::{Project, Site};
+use crate::run::{Record, Run, Settings};
+use crate::target::{Target, TargetName, Wish};
+use crate::{build, files};
+
+/// What shrinking may add to the search's time.
+const SHRINKING_SECONDS: u64 = 600;
+/// How often progress is printed where there is no terminal.
+const PROGRESS_MILLISECONDS: usize = 5000;
+
+struct Fuzz<'a> {
+    args: &'a FuzzArgs,
+    site: Site,
+    cache: Cache,
+    project: Project,
+    seed: u64,
+}
+
+pub fn run(args: &FuzzArgs) -> Result<Status> {
+    ensure!(args.build.tests.is_none(), "a search runs no tests, so --tests means nothing to it");
+    let site = Site::find(&args.build.project)?;
+    let project = Project::without_tests(&site)?;
+    let (system, sources) = (project.system.clone(), build::sources(&project));
+    let glue = Glue::new(&system, &sources).into_diagnostic()?;
+    let edge = ports::choose(args, &system, &glue)?;
+    let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
+    let mut fuzz = Fuzz { args, site, cache: Cache::open()?, project, seed };
+    let (searched, confirming) = fuzz.targets()?;
+
+    let (record, account) = fuzz.search(&searched, &glue.search_file(&edge))?;
+    let verdict = record.boot.verdict();
+    let steps = match verdict.status() {
+        Status::Passed if account.is_whole() => {
+            return Ok(conclude(&fuzz.judge_clean(&record, &account, &system, &edge)));
+        }
+        Status::Failed if has_failed_at_boot(&record) => Some(Vec::new()),
+        Status::Failed => account.steps(&system, &glue, &edge),
+        _ => None,
+    };
+    let Some(steps) = steps else {
+        status("Console log", record.log.display());
+        let cause = format!("the search did not come to its end: {}", verdict.message());
+        return Ok(conclude(&Err(Verdict::untrusted(&cause))));
+    };
+    let verdict = fuzz.present(&record, &account, (&glue, &steps), confirming.as_ref())?;
+    Ok(conclude(&Err(verdict)))
+}
+
+fn conclude(end: &Result<String, Verdict>) -> Status {
+    match end {
+        Ok(summary) => output::result(format_args!("OK: {summary}")),
+        Err(verdict) => output::result(verdict),
+    }
+    end.as_ref().map_or_else(Verdict::status, |_| Status::Passed)
+}
+
+fn lines(record: &Record) -> impl Iterator<Item = &String> {
+    let tests = record.transcript.tests.iter().map(|test| &test.output);
+    [&record.transcript.opening].into_iter().chain(tests).flat_map(|output| &output.lines)
+}
+
+fn has_failed_at_boot(record: &Record) -> bool {
+    !record.transcript.opening.violations.is_empty()
+        || failure(record).is_some_and(|it| it.starts_with("not run: during initialization"))
+}
+
+/// A run's first violation, or else why its test failed.
+fn failure(record: &Record) -> Option<String> {
+    lines(record).find_map(|line| match Event::parse(line) {
+        Event::Violation(what) | Event::Fail(what) => Some(what),
+        _ => None,
+    })
+}
+
+/// What is the same of a failure on every target. A fault's manner and place are not.
+fn gist(failure: &str) -> Vec<&str> {
+    let failure = failure.trim_start_matches("not run: during initialization, ");
+    failure.split(' ').take(if failure.starts_with("thread ") { 2 } else { usize::MAX }).collect()
+}
+
+impl Fuzz<'_> {
+    fn fleet(&self, target: &Target) -> Result<Fleet> {
+        Fleet::choose(if target.is_host() { &[] } else { &self.args.build.board }, &self.site)
+    }
+
+    /// Where to search, and where to confirm. A board and a kernel are for whichever is not `host`.
+    fn targets(&self) -> Result<(Target, Option<Target>)> {
+        let build = &self.args.build;
+        let board = Fleet::choose(&build.board, &self.site)?.kind;
+        let wish = Wish { target: None, board, config: build.config, sdk: build.sdk.as_deref() };
+        let searched = match build.target {
+            None | Some(TargetName::Host) => Target::Host,
+            target => Target::choose(Wish { target, ..wish }, &self.cache)?,
+        };
+        let confirming = (!self.args.no_confirm).then(|| Target::choose(wish, &self.cache));
+        Ok((searched, confirming.transpose()?))
+    }
+
+    /// Writes a tests file under a name that no other text has, so that searches can run at once.
+    fn adopt(&mut self, kind: &str, text: &str) -> Result<PathBuf> {
+        let name = format!("{kind}_{}.rs", &blake3::hash(text.as_bytes()).to_hex()[..8]);
+        let file = self.site.output().join("fuzz/tests").join(name);
+        files::write(&file, text)?;
+        self.project.tests = Some(file.clone());
+        Ok(file)
+    }
+
+    /// Builds the project and boots it once. `listen` is called when the build is done.
+    fn boot<L: Fn(&Event) + Sync>(
+        &self,
+        target: &Target,
+        settings: &Settings,
+        listen: impl FnOnce() -> L,
+    ) -> Result<Record> {
+        let (platform, output) = (target.platform(), self.site.output());
+        let mut stations =
+            self.fleet(target)?.stations(&platform, Some(1), None, &output.join("runs"))?;
+        status("Target", platform.describe(&stations[0].place()));
+        let image = build::build(&self.project, target, &self.cache)?;
+        let listener = listen();
+        let run =
+            Run { image: &image, settings, logs: output.join("logs"), listener: Some(&listener) };
+        Ok(run.on(&mut stations)?.remove(0).remove(0))
+    }
+
+    fn search(&mut self, target: &Target, plan: &str) -> Result<(Record, Account)> {
+        let FuzzArgs { time, random, .. } = *self.args;
+        self.project.is_searched = true;
+        self.adopt("search", plan)?;
+        let mut values = vec![
+            (Key::SearchSeed, self.seed.to_string()),
+            (Key::SearchSeconds, time.to_string()),
+            (Key::Coverage, String::new()),
+        ];
+        values.extend(random.then(|| (Key::SearchBlindly, String::new())));
+        let settings = Settings::fixed(values, u64::from(time) + SHRINKING_SECONDS);
+        let account = Mutex::new(Account::default());
+        let record = self.boot(target, &settings, || {
+            status("Searching", format_args!("for {time} s, with --seed {}", self.seed));
+            let (account, progress) = (&account, Progress::start("searching"));
+            move |event: &Event| {
+                follow(&mut account.lock().expect("nothing panics with it"), &progress, event);
+            }
+        })?;
+        Ok((record, account.into_inner().expect("nothing panics with it")))
+    }
+
+    fn judge_clean(
+        &self,
+        record: &Record,
+        account: &Account,
+        system: &System,
+        edge: &Edge,
+    ) -> Result<String, Verdict> {
+        let coverage = Coverage::sum([&record.figures.counts]);
+        coverage.iter().for_each(|coverage| coverage.print(true));
+        let mut unmet = None;
+        for (port, obstacle) in edge.unmet(&account.unmet) {
+            let port = ports::name(system, port);
+            let cause = match obstacle {
+                Some(clause) => {
+                    format!("the clause {clause} was never met while {port} was driven")
+                }
+                None => format!("{port} was never driven in a frame that came to its end"),
+            };
+            warning(&cause);
+            unmet.get_or_insert(cause);
+        }
+        if let Some(cause) = unmet {
+            return Err(Verdict::untrusted(&cause));
+        }
+        match self.args.coverage.shortfall(coverage.as_ref()) {
+            Some(cause) => Err(Verdict::failed(&cause)),
+            None => Ok(format!("nothing found: {}", account.effort)),
+        }
+    }
+
+    /// Prints a finding with its test, and runs that test.
+    fn present(
+        &mut self,
+        record: &Record,
+        account: &Account,
+        (glue, steps): (&Glue<'_>, &[Step]),
+        confirming: Option<&Target>,
+    ) -> Result<Verdict> {
+        let found = failure(record).unwrap_or_else(|| record.boot.verdict().message().to_owned());
+        for line in lines(record) {
+            match Event::parse(line) {
+                Event::Info(note) if note.starts_with("run=") => {}
+                Event::Violation(_) | Event::Info(_) | Event::Fail(_) => output::result(line),
+                _ => {}
+            }
+        }
+        let function = glue.test_function(&format!("found_by_seed_{}", self.seed), steps);
+        output::result(format_args!("\n{function}"));
+        let indented = String::from_iter(function.lines().map(|line| format!("    {line}\n")));
+        self.project.is_searched = false;
+        let file = self.adopt("finding", &format!("crate::system_tests! {{\n{indented}}}\n"))?;
+        status("Saved", format_args!("for --tests {}", self.project.relative(&file).display()));
+
+        let when = match account.end {
+            Some(End::Found { frames, .. }) => format!("in {}", counted(frames, "frame")),
+            _ => "at boot".to_owned(),
+        };
+        let finding = format!("{found}, {when} (--seed {}", self.seed);
+        let Some(target) = confirming else {
+            return Ok(Verdict::failed(&format!("{finding}, not confirmed)")));
+        };
+        let settings = Settings::fixed(Vec::new(), DEFAULT_TIMEOUT);
+        let again = self.boot(target, &settings, || {
+            |event: &Event| {
+                if let Event::Log { source, text } = event {
+                    output::diagnostic(format_args!("LOG  | {source}: {text}"));
+                }
+            }
+        })?;
+        let (verdict, place) = (again.boot.verdict(), target.platform().target);
+        let there = failure(&again).filter(|_| verdict.status() == Status::Failed);
+        if there.as_deref().map(gist) == Some(gist(&found)) {
+            return Ok(Verdict::failed(&format!("{finding}, confirmed on {place})")));
+        }
+        status("Console log", again.log.display());
+        let there = there.as_deref().unwrap_or(verdict.message());
+        Ok(Verdict::untrusted(&format!("{finding}), but on {place} its test gave: {there}")))
+    }
+}
+
+fn follow(account: &mut Account, progress: &Progress, event: &Event) {
+    let text = match event {
+        Event::Data(data) if let Some(text) = data.strip_prefix("fuzz ") => text,
+        Event::Info(note) if note.contains(" is unchecked") => {
+            return progress.diagnostic(&format!("warning: {note}"));
+        }
+        _ => return,
+    };
+    let before = account.effort.milliseconds / PROGRESS_MILLISECONDS;
+    account.see(text);
+    let effort = account.effort;
+    let explored = format!("{effort}; {} kept, {} discarded", effort.kept, effort.discarded);
+    match (text.split(' ').next(), account.unshrunk) {
+        (Some("progress"), _) => {
+            if !progress.show(explored.clone())
+                && effort.milliseconds / PROGRESS_MILLISECONDS > before
+            {
+                progress.status("Explored", explored);
+            }
+        }
+        (Some("shrinking"), Some(frames)) => {
+            let length = counted(frames, "frame");
+            progress.status("Found", format_args!("a failure in {length}, after {explored}"));
+            progress.show("shrinking".to_owned());
+        }
+        _ => {}
+    }
+}
