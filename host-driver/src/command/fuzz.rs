@@ -256,9 +256,8 @@ fn follow(account: &mut Account, progress: &Progress, event: &Event) {
     let explored = format!("{effort}; {} kept, {} discarded", effort.kept, effort.discarded);
     match (text.split(' ').next(), account.unshrunk) {
         (Some("progress"), _) => {
-            if !progress.show(explored.clone())
-                && effort.milliseconds / PROGRESS_MILLISECONDS > before
-            {
+            let is_shown = progress.show(explored.clone());
+            if !is_shown && effort.milliseconds / PROGRESS_MILLISECONDS > before {
                 progress.status("Explored", explored);
             }
         }
