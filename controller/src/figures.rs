@@ -3,14 +3,14 @@
 use core::fmt;
 use core::sync::atomic::Ordering::Relaxed;
 
+use hyperstep_board::Unit;
 use hyperstep_board::meter::{self, Meter};
 use hyperstep_board::parameters::Key;
 use hyperstep_board::stack::Stack;
-use hyperstep_board::{Unit, checksum};
 use hyperstep_observers::coverage::Counter;
 use hyperstep_scheduler::TICK_MILLISECONDS;
 
-use crate::line::{self, Line, data};
+use crate::line::{self, data};
 use crate::session::Session;
 
 #[derive(Clone, Copy, Default)]
@@ -61,19 +61,22 @@ impl Session {
         }
     }
 
-    /// The counts can decide a verdict, so they have a checksum of their own.
     fn print_coverage(&self) {
-        let (system, mut sum) = (self.plan.system, 0);
+        let system = self.plan.system;
         for (index, path) in system.files.iter().enumerate() {
             data!("coverage file {index} {path}");
         }
         for (index, entry) in system.catalog.iter().enumerate() {
             let [checked, exercised] = [Counter(index).checked(), Counter(index).exercised()];
-            let counts = Line::new(format_args!("{} {}", checked.get(), exercised.get()));
-            sum = checksum::add(sum, counts.as_str());
-            data!("coverage clause {counts} {} {} {}", entry.file, entry.line, entry.title);
+            let (checked, exercised) = (checked.get(), exercised.get());
+            data!(
+                "coverage clause {checked} {exercised} {} {} {}",
+                entry.file,
+                entry.line,
+                entry.title
+            );
         }
-        data!("coverage end {} {sum:016x}", system.catalog.len());
+        data!("coverage end {}", system.catalog.len());
     }
 }
 

@@ -70,10 +70,6 @@ impl Line {
         Self::new(format_args!("{PREFIX}{text}"))
     }
 
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
     pub fn print(&self) {
         sum().update(|sum| checksum::add(sum, &self.0));
         let mut bytes = [b'\n'; MAX_LINE + 1];

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use clap::Args;
-use hyperstep_board::checksum;
 use serde::{Deserialize, Serialize};
 
 use crate::output::{counted, diagnostic, status, warning};
@@ -135,12 +134,11 @@ impl Clause {
 pub struct Counts {
     files: BTreeMap<u64, String>,
     clauses: Vec<Clause>,
-    sum: u64,
     is_whole: bool,
 }
 
 impl Counts {
-    /// Takes in the text of a `DATA | coverage` line. One that cannot be read spoils the checksum.
+    /// Takes in the text of a `DATA | coverage` line. The boot's checksum vouches for its digits.
     pub fn see(&mut self, text: &str) -> Option<()> {
         let (kind, rest) = text.split_once(' ')?;
         self.is_whole = false;
@@ -156,10 +154,9 @@ impl Counts {
                 let (file, line) = (self.files.get(&file)?.clone(), line.try_into().ok()?);
                 // A line that is too long loses its end.
                 let [kind, owner, name] = [(); 3].map(|()| words.next().unwrap_or("").to_owned());
-                self.sum = checksum::add(self.sum, &format!("{checked} {exercised}"));
                 self.clauses.push(Clause { kind, owner, name, file, line, checked, exercised });
             }
-            "end" => self.is_whole = rest == format!("{} {:016x}", self.clauses.len(), self.sum),
+            "end" => self.is_whole = rest.parse() == Ok(self.clauses.len()),
             _ => {}
         }
         Some(())
@@ -175,9 +172,8 @@ mod tests {
     use super::*;
 
     fn lines(counts: &[&str]) -> Vec<String> {
-        let sum = counts.iter().fold(0, |sum, counts| checksum::add(sum, counts));
         let clauses = counts.iter().map(|counts| format!("clause {counts} 0 7 case t a name"));
-        let end = format!("end {} {sum:016x}", counts.len());
+        let end = format!("end {}", counts.len());
         ["file 0 a b.sysml".to_owned()].into_iter().chain(clauses).chain([end]).collect()
     }
 
@@ -209,7 +205,7 @@ mod tests {
             rest.remove(lost);
             assert!(shortfall(0.0, &[whole.clone(), rest]).is_some(), "without line {lost}");
         }
-        let damaged = whole.iter().map(|line| line.replace("clause 3 0", "clause 3 2")).collect();
+        let damaged = whole.iter().map(|line| line.replace("clause 3 0", "clause 3 ?")).collect();
         for boots in [vec![damaged], vec![lines(&[])], vec![]] {
             assert!(shortfall(0.0, &boots).is_some(), "{boots:?}");
         }
