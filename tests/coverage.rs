@@ -55,7 +55,7 @@ const SIGN: &str = "
       compute
         assume neverNegative:
           vacancies >= 0 [i32];
-        guarantee called: warns(vacancies, 9 [i32]) and warns(vacancies, 1 [i32]);
+        guarantee called: warns(vacancies, 1 [i32]) and warns(vacancies, 9 [i32]);
         guarantee nested: vacancies >= 0 [i32] implies warns(vacancies, 0 [i32]);
         guarantee excused: hidden == In(hidden);";
 
@@ -86,7 +86,8 @@ fn checks_are_counted_and_removing_a_test_uncovers_its_case() {
         "leaving 1/12",
         "steady 6/12",
         "neverNegative 11/11",
-        "called 10/11",
+        "called (part 1 of 2) 0/11",
+        "called (part 2 of 2) 10/11",
         "nested 0/11",
         "excused 0/0",
         "saysWhenFull 11/11",
@@ -99,17 +100,17 @@ fn checks_are_counted_and_removing_a_test_uncovers_its_case() {
     let gap = |clause: &str, text| {
         format!("{}: {clause} of {text}", project.place("CarPark.sysml", clause))
     };
-    let whole = project.test("host", &["--coverage", "--fail-under", "81.8"]).ends(0, "OK: ");
-    let whole = (whole.says("Coverage 9 of 11 clauses exercised (81.8%)"))
+    let whole = project.test("host", &["--coverage", "--fail-under", "75"]).ends(0, "OK: ");
+    let whole = (whole.says("Coverage 9 of 12 clauses exercised (75%)"))
         .says(&gap("guarantee nested", "street_sign: vacuous in 11 checks"))
         .says(&gap("guarantee excused", "street_sign: never checked"));
     assert!(!whole.stderr.contains("leaving"), "{whole}");
 
     project.edit("tests.rs", "fn leave()", "#[ignore] fn leave()");
     assert_eq!(project.run(&["build", "--target", "host", "-o", "host.img"]).status, Some(0));
-    let gate = ["test", "--image", "host.img", "--fail-under", "81.8"];
-    (project.run(&gate).ends(1, "FAILED: contract coverage is under 81.8%: 8 of 11 clauses"))
+    let gate = ["test", "--image", "host.img", "--fail-under", "75"];
+    (project.run(&gate).ends(1, "FAILED: contract coverage is under 75%: 8 of 12 clauses"))
         .says(&gap("case leaving", "gate_counter: vacuous in 11 checks"));
     Outcome::of(project.command(&gate).env("GUMBO_CHECKS", "off"))
-        .ends(1, "FAILED: contract coverage is under 81.8%: 0 of 11 clauses");
+        .ends(1, "FAILED: contract coverage is under 75%: 0 of 12 clauses");
 }

@@ -6,6 +6,7 @@ use hyperstep_model::{
     BinaryOp, Clause, Compute, Expr, ExprKind, FunctionId, PortId, Quantified, Shape, StateId,
     System, ThreadId, Type, Variable,
 };
+use hyperstep_observers::eval::Outcome;
 
 use crate::layout;
 
@@ -51,25 +52,31 @@ impl Reads {
     }
 }
 
-/// Whether it can be true for want of anything to say: an implication, or one or more of them
-/// under `and`, `forAll` and calls.
-pub fn has_antecedent(system: &System, expr: &Expr) -> bool {
-    fn visit(system: &System, expr: &Expr, known: &mut BTreeMap<FunctionId, bool>) -> bool {
+/// How many parts coverage tells apart in it, if it has an implication under nothing but `and`,
+/// `forAll` and calls. Each side of such an `and` has its own, or one that always applies would
+/// hide the other.
+pub fn parts(system: &System, expr: &Expr) -> Option<u32> {
+    type Known = BTreeMap<FunctionId, Option<u32>>;
+    fn visit(system: &System, expr: &Expr, known: &mut Known) -> Option<u32> {
         match &expr.kind {
-            ExprKind::Binary(BinaryOp::Implies, ..) => true,
-            ExprKind::Binary(BinaryOp::And, left, right) => {
-                visit(system, right, known) && visit(system, left, known)
+            ExprKind::Binary(BinaryOp::Implies, _, right) => {
+                visit(system, right, known).or(Some(1))
             }
-            ExprKind::Quantified(each) => each.universal && visit(system, &each.body, known),
+            ExprKind::Binary(BinaryOp::And, left, right) => {
+                let [left, right] = [left, right].map(|side| visit(system, side, known));
+                left.or(right)?;
+                Some(Outcome::MAX_PARTS.min(left.unwrap_or(1) + right.unwrap_or(1)))
+            }
+            ExprKind::Quantified(each) if each.universal => visit(system, &each.body, known),
             &ExprKind::Call(id, _) => known.get(&id).copied().unwrap_or_else(|| {
-                let has = system[id].body.as_ref().is_some_and(|body| visit(system, body, known));
-                known.insert(id, has);
-                has
+                let parts = system[id].body.as_ref().and_then(|body| visit(system, body, known));
+                known.insert(id, parts);
+                parts
             }),
-            _ => false,
+            _ => None,
         }
     }
-    visit(system, expr, &mut BTreeMap::new())
+    visit(system, expr, &mut Known::new())
 }
 
 fn boolean(kind: ExprKind) -> Expr {

@@ -5,8 +5,9 @@ use core::cell::Cell;
 use hyperstep_board::map;
 
 use crate::eval::{Eval, Outcome};
+use crate::table::Clause;
 
-/// The counts of the clause with this index in [`System::catalog`](crate::table::System::catalog).
+/// The counts of the clause or part with this index in [`System::catalog`](crate::table::System::catalog).
 #[derive(Clone, Copy, Debug)]
 pub struct Counter(pub usize);
 
@@ -22,13 +23,18 @@ impl Counter {
     pub fn exercised(self) -> &'static Cell<u64> {
         map::COVERAGE.word(2 * self.0 + 3)
     }
+}
 
+impl Clause {
     #[inline]
-    pub(crate) fn count(self, outcome: Eval<Outcome>) {
-        if is_paused().get() == 0 && !outcome.is_err_and(|why| why.is_excused()) {
-            let applies = outcome.is_ok_and(|outcome| outcome != Outcome::Vacuous);
-            self.checked().update(|count| count + 1);
-            self.exercised().update(|count| count + u64::from(applies));
+    pub(crate) fn count(&self, outcome: Eval<Outcome>) {
+        if is_paused().get() != 0 || outcome.is_err_and(|why| why.is_excused()) {
+            return;
+        }
+        let exercised = outcome.map_or(0, |outcome| outcome.exercised);
+        for (part, counter) in self.counters.clone().map(Counter).enumerate() {
+            counter.checked().update(|count| count + 1);
+            counter.exercised().update(|count| count + (exercised >> part & 1));
         }
     }
 }

@@ -8,36 +8,46 @@ use hyperstep_ports::Wire;
 /// A value, or why there is none.
 pub type Eval<T> = Result<T, Undefined>;
 
-/// What a clause came to. A conjunction comes to the greater of its two sides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outcome {
-    /// It is true because its antecedent is false.
-    Vacuous,
-    /// It applies, and is true.
-    Held,
-    /// It is false.
-    Broken,
+/// What a clause came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// Whether it is true.
+    pub holds: bool,
+    /// A bit for each of its parts whose antecedents were true, from the left.
+    pub exercised: u64,
+}
+
+impl Outcome {
+    /// That of an implication whose antecedent is false.
+    pub const VACUOUS: Self = Self { holds: true, exercised: 0 };
+    /// The most parts that are told apart. Any more count with the last.
+    pub const MAX_PARTS: u32 = u64::BITS;
 }
 
 /// The outcome of a clause with no antecedent.
 #[inline]
-pub fn plainly(truth: bool) -> Outcome {
-    if truth { Outcome::Held } else { Outcome::Broken }
+pub fn plainly(holds: bool) -> Outcome {
+    Outcome { holds, exercised: 1 }
 }
 
-/// `left and right`.
+/// `left and right`, where `left` has this many parts.
 #[inline]
-pub fn both(left: Outcome, right: impl FnOnce() -> Eval<Outcome>) -> Eval<Outcome> {
-    Ok(if left == Outcome::Broken { left } else { left.max(right()?) })
+pub fn both(left: Outcome, parts: u32, right: impl FnOnce() -> Eval<Outcome>) -> Eval<Outcome> {
+    if !left.holds {
+        return Ok(left);
+    }
+    let Outcome { holds, exercised } = right()?;
+    let beyond = u64::from(exercised.leading_zeros() < parts) << (Outcome::MAX_PARTS - 1);
+    Ok(Outcome { holds, exercised: left.exercised | exercised.unbounded_shl(parts) | beyond })
 }
 
 /// `(low .. high) -> forAll`, over a body with an antecedent.
 #[inline]
 pub fn each(low: i128, high: i128, body: impl Fn(i128) -> Eval<Outcome>) -> Eval<Outcome> {
-    let mut outcome = Outcome::Vacuous;
+    let mut outcome = Outcome::VACUOUS;
     for value in low..=high {
-        outcome = outcome.max(body(value)?);
-        if outcome == Outcome::Broken {
+        outcome = both(outcome, 0, || body(value))?;
+        if !outcome.holds {
             break;
         }
     }
@@ -234,15 +244,16 @@ mod tests {
     }
 
     #[test]
-    fn a_conjunction_is_vacuous_only_if_all_of_it_is_and_stops_once_broken() {
-        use Outcome::*;
-        let terms = [Vacuous, Held, Vacuous, Broken];
+    fn a_conjunction_keeps_its_parts_apart_and_stops_once_broken() {
+        let terms = [Outcome::VACUOUS, plainly(true), Outcome::VACUOUS, plainly(false)];
         let term = |index| at(&terms, index).copied();
-        let outcomes = [0, 2, 9].map(|high| each(0, high, term));
-        assert_eq!(outcomes, [Ok(Vacuous), Ok(Held), Ok(Broken)]);
-        let outcomes = [0, 1, 3, 9].map(|index| both(Vacuous, || term(index)));
-        assert_eq!(outcomes, [Ok(Vacuous), Ok(Held), Ok(Broken), Err(Undefined::Index)]);
-        assert_eq!((both(Held, || term(0)), both(Broken, || term(9))), (Ok(Held), Ok(Broken)));
+        assert_eq!([0, 2, 9].map(|high| each(0, high, term)), [0, 1, 3].map(term));
+        let pair = |left: usize, parts, right| {
+            both(terms[left], parts, || term(right)).map(|it| (it.holds, it.exercised))
+        };
+        assert_eq!([pair(0, 2, 1), pair(1, 1, 3)], [Ok((true, 0b100)), Ok((false, 0b11))]);
+        assert_eq!([pair(3, 1, 9), pair(1, 1, 9)], [Ok((false, 1)), Err(Undefined::Index)]);
+        assert_eq!([pair(0, 64, 1), pair(0, 64, 0)], [Ok((true, 1 << 63)), Ok((true, 0))]);
     }
 
     #[test]

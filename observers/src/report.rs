@@ -199,9 +199,9 @@ impl Breaches {
     pub fn judge(&mut self, clauses: &'static [Clause], bytes: &Bytes, subject: Option<Value>) {
         for clause in clauses {
             let outcome = (clause.outcome)(bytes);
-            clause.counter.count(outcome);
+            clause.count(outcome);
             let undefined = match outcome {
-                Ok(Outcome::Vacuous | Outcome::Held) => continue,
+                Ok(Outcome { holds: true, .. }) => continue,
                 Err(why) if why.is_excused() => continue,
                 outcome => outcome.err(),
             };

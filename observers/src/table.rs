@@ -1,12 +1,12 @@
 //! The description of one system, which generated code fills in.
 
 use core::fmt::{self, Debug};
+use core::ops::Range;
 
 use hyperstep_board::{Bytes, Region};
 use hyperstep_ports::{Input, Queue, Variable, Wire};
 
 use crate::Cell;
-use crate::coverage::Counter;
 use crate::eval::{Eval, Outcome};
 
 /// A whole system.
@@ -23,7 +23,7 @@ pub struct System {
     pub tracking: Region,
     /// The clauses that may go unchecked.
     pub doubtful: &'static [Doubtful],
-    /// Every clause that a run could cover, by its [`Counter`].
+    /// Every clause, or part of one, that a run could cover.
     pub catalog: &'static [Entry],
     /// The files that hold them.
     pub files: &'static [&'static str],
@@ -171,14 +171,14 @@ pub struct Clause {
     pub place: &'static str,
     /// Evaluates it. An invariant or an integration clause is given its subject.
     pub outcome: fn(&Bytes) -> Eval<Outcome>,
-    /// Its counts.
-    pub counter: Counter,
+    /// Its parts, as indices into [`System::catalog`].
+    pub counters: Range<usize>,
 }
 
 impl Clause {
     /// Whether it is true. This is no check, and is not counted.
     pub fn holds(&self, subject: &Bytes) -> Eval<bool> {
-        Ok((self.outcome)(subject)? != Outcome::Broken)
+        Ok((self.outcome)(subject)?.holds)
     }
 }
 

@@ -9,7 +9,7 @@ use proc_macro2::{Delimiter, Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 
 use super::{ident, number};
-use crate::clauses::{Reads, has_antecedent};
+use crate::clauses::{Reads, parts};
 use crate::{Glue, layout};
 
 /// Gives the expression for the cell of a port or a state variable.
@@ -126,7 +126,7 @@ impl Glue<'_> {
         };
         let (name, result) = (self.function_name(id), self.operand_type(function.result));
         let parameters = quote!(#(#parameters),*);
-        let conditional = function.body.as_ref().filter(|body| has_antecedent(self.system, body));
+        let conditional = function.body.as_ref().filter(|body| parts(self.system, body).is_some());
         let twin = conditional.map(|body| {
             let (name, body) = (format_ident!("{name}_outcome"), self.outcome(body, &mut scope));
             quote!(fn #name(#parameters) -> eval::Eval<eval::Outcome> { Ok(#body) })
@@ -137,17 +137,18 @@ impl Glue<'_> {
     /// A Boolean as an `Outcome`. It evaluates what `expr` does, once and in the same order.
     fn outcome(&self, expr: &Expr, scope: &mut Scope<'_>) -> TokenStream {
         match &expr.kind {
-            _ if !has_antecedent(self.system, expr) => {
+            _ if parts(self.system, expr).is_none() => {
                 let truth = self.expr(expr, scope);
                 quote!(eval::plainly(#truth))
             }
             ExprKind::Binary(BinaryOp::Implies, left, right) => {
                 let (left, right) = (whole(self.expr(left, scope)), self.outcome(right, scope));
-                quote!(if #left { #right } else { eval::Outcome::Vacuous })
+                quote!(if #left { #right } else { eval::Outcome::VACUOUS })
             }
             ExprKind::Binary(BinaryOp::And, left, right) => {
+                let parts = number(parts(self.system, left).unwrap_or(1) as usize);
                 let [left, right] = [left, right].map(|side| self.outcome(side, scope));
-                quote!(eval::both(#left, || Ok(#right))?)
+                quote!(eval::both(#left, #parts, || Ok(#right))?)
             }
             ExprKind::Quantified(quantified) => {
                 self.quantify(quote!(each), quantified, scope, Self::outcome)

@@ -1,6 +1,7 @@
 //! The `observers` crate: the system's tables, with a predicate for each clause.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use hyperstep_model::{
     Clause, Composition, Direction, Dispatch, FunctionId, Language, Location, Place, PortId,
@@ -57,7 +58,7 @@ impl Glue<'_> {
         let catalog = self.catalog_fields();
         let items = quote! {
             #![allow(unused)]
-            use ::hyperstep_observers::{Cell, coverage::Counter, eval, table::*};
+            use ::hyperstep_observers::{Cell, eval, table::*};
             #imports
 
             pub static SYSTEM: System = System {
@@ -89,11 +90,6 @@ impl Glue<'_> {
             quote!(Entry { title: #title, file: #file, line: #line })
         });
         quote!(catalog: &[#(#entries),*], files: &[#(#files),*],)
-    }
-
-    /// The indices in the catalog of a section's clauses.
-    fn counters(&self, section: Section) -> impl Iterator<Item = usize> + use<> {
-        self.catalog.start(section).into_iter().flat_map(|start| start..)
     }
 
     fn connection(&self, connection: &layout::Connection) -> TokenStream {
@@ -173,7 +169,7 @@ impl Tables<'_> {
     fn clause(
         &mut self,
         check: &str,
-        (clause, counter): (&Clause, usize),
+        (clause, counters): (&Clause, Range<usize>),
         subject: Option<Type>,
         cells: Cells<'_>,
     ) -> TokenStream {
@@ -192,13 +188,13 @@ impl Tables<'_> {
         if !hidden.is_empty() || obstacle.is_some() {
             self.doubt(check, clause, &hidden, obstacle);
         }
-        let counter = number(counter);
+        let [start, end] = [counters.start, counters.end].map(number);
         let (name, place, outcome) = (
             &clause.name,
             glue.place(&clause.location),
             glue.predicate(&clause.expr, subject, cells),
         );
-        quote!(Clause { name: #name, place: #place, outcome: #outcome, counter: Counter(#counter) })
+        quote!(Clause { name: #name, place: #place, outcome: #outcome, counters: #start..#end })
     }
 
     /// One of a thread's checks. A stand-in's guarantees go unchecked, but bind the fuzzer.
@@ -206,16 +202,16 @@ impl Tables<'_> {
         &mut self,
         thread: ThreadId,
         kind: &str,
-        clauses: impl IntoIterator<Item = (&'c Clause, usize)>,
+        clauses: impl IntoIterator<Item = (&'c Clause, Range<usize>)>,
         subject: Option<Type>,
     ) -> TokenStream {
         let glue = self.glue;
         let check = format!("{} {kind}", glue.system[thread].name);
         let mut entries = Vec::new();
-        for (clause, counter) in clauses {
+        for (clause, counters) in clauses {
             let known = self.doubtful.len();
             entries.push(
-                self.clause(&check, (clause, counter), subject, &|variable| {
+                self.clause(&check, (clause, counters), subject, &|variable| {
                     glue.own_cell(variable)
                 }),
             );
@@ -232,7 +228,7 @@ impl Tables<'_> {
         let (definition, rust) = (&glue.system[id], glue.rust_type(ty));
         let check = format!("{}::{} invariants", definition.package, definition.name);
         let invariants: Vec<_> = (definition.invariants.iter())
-            .zip(glue.counters(Section::Invariants(id)))
+            .zip(glue.catalog.counters(Section::Invariants(id)))
             .map(|clause| {
                 self.clause(&check, clause, Some(ty), &|_| {
                     unreachable!("an invariant reads its subject alone")
@@ -265,7 +261,7 @@ impl Tables<'_> {
             Direction::Out => ("CEP_Post", glue.queue(id)),
         };
         let clauses = glue.system[id.thread].contract.integration.iter();
-        let clauses = clauses.zip(glue.counters(Section::Integration(id.thread)));
+        let clauses = clauses.zip(glue.catalog.counters(Section::Integration(id.thread)));
         let clauses = clauses.filter(|(i, _)| i.port == id).map(|(i, n)| (&i.clause, n));
         let clauses = self.check(id.thread, kind, clauses, Some(payload(port)));
         let (name, is_event) = (&port.name, is_event(port));
@@ -285,7 +281,7 @@ impl Tables<'_> {
             quote!(State { name: #name, ty: &#ty, variable: #variable, before: #before, after: #after })
         });
         let mut check = |kind, clauses: &[Clause], section| {
-            self.check(id, kind, clauses.iter().zip(glue.counters(section)), None)
+            self.check(id, kind, clauses.iter().zip(glue.catalog.counters(section)), None)
         };
         let initialize = check("IEP_Post", &thread.contract.initialize, Section::Initialize(id));
         let assumes = check("CEP_Pre", &clauses::assumes(system, id), Section::Assumes(id));
@@ -378,11 +374,13 @@ impl Tables<'_> {
     ) -> TokenStream {
         let check = format!("{}/{} SysAssert", composition.name, property.name);
         let mut points: BTreeMap<_, Vec<TokenStream>> = BTreeMap::new();
-        for (assertion, counter) in property.assertions.iter().zip(self.glue.counters(section)) {
+        for (assertion, counters) in
+            property.assertions.iter().zip(self.glue.catalog.counters(section))
+        {
             // No transition enters START, so it sorts first.
             let reached =
                 composition.transitions.iter().position(|t| t.outputs.contains(&assertion.place));
-            let clause = self.clause(&check, (&assertion.clause, counter), None, cells);
+            let clause = self.clause(&check, (&assertion.clause, counters), None, cells);
             points.entry((reached, assertion.place, &assertion.point)).or_default().push(clause);
         }
         let points = points.into_iter().map(|((_, place, name), clauses)| {

@@ -50,11 +50,15 @@ pub struct Line<'a> {
 }
 
 impl Line<'_> {
-    /// Each different pair of counts, with the threads or properties that have it.
-    pub fn counts(&self) -> BTreeMap<(u64, u64), Vec<&str>> {
-        let mut counts = BTreeMap::<_, Vec<_>>::new();
-        for clause in &self.clauses {
-            counts.entry((clause.exercised, clause.checked)).or_default().push(&*clause.owner);
+    /// Each different pair of counts, with the clauses that have it.
+    pub fn counts(&self) -> Vec<((u64, u64), Vec<String>)> {
+        let mut counts: Vec<(_, Vec<_>)> = Vec::new();
+        for Clause { exercised, checked, name, owner, .. } in &self.clauses {
+            let (pair, title) = ((*exercised, *checked), format!("{name} of {owner}"));
+            match counts.iter_mut().find(|(known, _)| *known == pair) {
+                Some((_, titles)) => titles.push(title),
+                None => counts.push((pair, vec![title])),
+            }
         }
         counts
     }
@@ -118,7 +122,8 @@ fn grade(clause: &Clause, findings: &[&Finding<'_>]) -> Grade {
         clause.kind == "invariant" || finding.what.split(' ').any(|word| word == clause.owner)
     };
     let mut broken = findings.iter().filter(|it| is_own(it)).flat_map(|finding| &finding.clauses);
-    let is_named = |name| clause.name == name || clause.kind == "assertion";
+    let is_named =
+        |name| clause.name.split(" (part ").next() == Some(name) || clause.kind == "assertion";
     match (clause.checked, clause.exercised) {
         _ if broken.any(|it| it.place == place && is_named(it.name)) => Grade::Broken,
         (0, _) => Grade::Unchecked,
