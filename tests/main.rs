@@ -6,6 +6,7 @@ mod coverage;
 mod discovery;
 mod example;
 mod faults;
+mod fuzz;
 mod images;
 mod install;
 mod lab;

@@ -8,8 +8,8 @@ use crate::leaf::{Kind, Leaf, scalars};
 use crate::mutate::Mutator;
 use crate::plan::{Lane, Plan};
 
-/// Each stage is bounded by frames rather than by time, so that a seed repeats it.
-const FRAMES: u64 = if cfg!(target_os = "none") { 4_000 } else { 100_000 };
+/// Each stage is bounded by slots rather than by time, so that a seed repeats it.
+const SLOTS: u64 = if cfg!(target_os = "none") { 10_000 } else { 300_000 };
 /// Each hang costs a whole watchdog.
 const MAX_HANGS: usize = 8;
 
@@ -34,6 +34,10 @@ impl<'a> Shrinker<'a> {
         self.shorten(mutator, corpus);
         self.simplify();
         self.best
+    }
+
+    fn allow(&mut self, slots: u64) {
+        self.last_frame = self.executor.frames + slots / self.plan.system.slots.len() as u64;
     }
 
     fn is_spent(&self) -> bool {
@@ -63,7 +67,7 @@ impl<'a> Shrinker<'a> {
 
     /// A shorter way may need other values, which leaving things out cannot find.
     fn shorten(&mut self, mutator: &mut Mutator, corpus: &[Input]) {
-        self.last_frame = self.executor.frames + FRAMES;
+        self.allow(SLOTS);
         while self.best.frames() > 1 && !self.is_spent() {
             let frames = self.best.frames();
             let other = mutator.values.among(corpus).expect("the corpus has its seeds");
@@ -78,7 +82,7 @@ impl<'a> Shrinker<'a> {
     }
 
     fn simplify(&mut self) {
-        self.last_frame = self.executor.frames + 4 * FRAMES;
+        self.allow(8 * SLOTS);
         loop {
             let before = self.best.clone();
             self.drop_frames();
