@@ -84,7 +84,7 @@ fn a_search_that_could_not_search_does_not_pass() {
     refuses(&["--drive", "sink_t.cod"], "FAILED: there is no port").says("`sink_t.code`");
     refuses(&["--leave", "sink_t_code"], "FAILED: --leave names sink_t.code, which is not driven");
 
-    project.edit("Edge.sysml", "low != key", "low > high");
+    project.edit("Edge.sysml", "low != key", "key < 0");
     let place = project.place("Edge.sysml", "assume apart");
     fuzz(&project, &["--time", "1"])
         .ends(3, &format!("FAILED: the clause apart ({place}) was never"));

@@ -11,7 +11,7 @@ use core::ops::Range;
 use hyperstep_board::Bytes;
 use hyperstep_controller::drive::{self, Trouble};
 use hyperstep_observers::Kind;
-use hyperstep_observers::table::{Clause, Connection};
+use hyperstep_observers::table::{Clause, Connection, System};
 
 use crate::feedback::Feedback;
 use crate::input::{Input, LEAVE, PUT, WITHHOLD};
@@ -46,6 +46,8 @@ pub struct Fate {
     pub is_met: bool,
     /// Whether a value has met the clauses on single values.
     has_been_legal: bool,
+    /// Whether it had been put when `obstacle` stopped it, and how far into the frame that was.
+    progress: (bool, usize),
     /// The clause that has stopped it furthest on.
     pub obstacle: Option<&'static Clause>,
 }
@@ -65,8 +67,8 @@ pub struct Executor {
     frame: Vec<u8>,
     /// What was done on each lane in this frame.
     done: Vec<u8>,
-    /// For each connection, its count of values when it was last driven in this run.
-    driven_at: Vec<Option<u64>>,
+    /// For each connection, whether it has been driven in this run.
+    was_driven: Vec<bool>,
     /// For each connection, whether nothing was pending before its producer's slot.
     was_empty: Vec<bool>,
     /// What the producer's cells held.
@@ -87,7 +89,7 @@ impl Executor {
             is_printing: false,
             frame: vec![0; plan.frame_bytes],
             done: vec![LEAVE; plan.lanes.len()],
-            driven_at: vec![None; connections],
+            was_driven: vec![false; connections],
             was_empty: vec![true; connections],
             saved: Vec::new(),
             state: Vec::new(),
@@ -96,7 +98,7 @@ impl Executor {
 
     pub fn run(&mut self, input: &Input) -> Outcome {
         drive::begin();
-        self.driven_at.fill(None);
+        self.was_driven.fill(false);
         let feedback = self.feedback;
         feedback.frame.set(0);
         if self.plan.subject.is_some() {
@@ -184,14 +186,15 @@ impl Executor {
             && trouble != Some(Trouble::Violation(Kind::CepPre))
             && self.plan.subject.is_none()
             && self.plays(thread)
-            && let Some(clause) = self.broken_guarantee(thread, 0..self.plan.lanes.len())
+            && let Some(clause) =
+                self.broken_guarantee(thread, 0..checks.guarantees.len(), 0..self.plan.lanes.len())
         {
-            return Err(self.discard(clause));
+            return Err(self.discard(slot, clause));
         }
         match trouble {
             None => Ok(()),
             Some(Trouble::Violation(Kind::CepPre)) if let Some(clause) = self.blame(thread) => {
-                Err(self.discard(clause))
+                Err(self.discard(slot, clause))
             }
             Some(_) if self.plan.subject.is_some_and(|subject| subject != thread) => {
                 Err(End::Discarded)
@@ -205,21 +208,30 @@ impl Executor {
         producers.any(|(producer, _)| producer == thread)
     }
 
-    fn discard(&mut self, clause: &'static Clause) -> End {
-        self.obstruct(0..self.fates.len(), clause);
+    fn discard(&mut self, slot: usize, clause: &'static Clause) -> End {
+        let System { slots, threads, .. } = self.plan.system;
+        let assumes = slots[slot].thread.map_or(&[][..], |thread| threads[thread].assumes);
+        let is_assumption = assumes.iter().any(|it| core::ptr::eq(it, clause));
+        self.obstruct(0..self.fates.len(), 3 * slot + 1 + usize::from(is_assumption), clause);
         End::Discarded
     }
 
-    fn obstruct(&mut self, lanes: Range<usize>, clause: &'static Clause) {
-        let fates = self.fates[lanes].iter_mut();
-        let fates = fates.filter(|fate| fate.has_been_legal || fate.obstacle.is_none());
-        fates.for_each(|fate| fate.obstacle = Some(clause));
+    /// Of two clauses that have stopped a lane, the earlier in the frame has also been met.
+    fn obstruct(&mut self, lanes: Range<usize>, progress: usize, clause: &'static Clause) {
+        for lane in lanes {
+            let (fate, progress) = (&mut self.fates[lane], (self.done[lane] == PUT, progress));
+            if fate.obstacle.is_none() || (fate.has_been_legal && progress >= fate.progress) {
+                (fate.obstacle, fate.progress) = (Some(clause), progress);
+            }
+        }
     }
 
     /// Whether what the consumers see of a connection may be the search's doing.
+    ///
+    /// So is what its producer sends later, which may rely on a value that never arrived.
     fn is_driven(&self, index: usize) -> bool {
-        let reader = &self.plan.system.connections[index].inspector;
-        self.driven_at[index].is_some_and(|at| reader.queue.sent() - at < reader.depth() as u64)
+        self.was_driven[index]
+            || self.plan.subject.is_some()
             || self.plan.lanes.iter().any(|lane| lane.connection == index && lane.is_ownerless)
     }
 
@@ -248,15 +260,15 @@ impl Executor {
         for index in lanes.clone() {
             self.done[index] = self.choose(site, index);
         }
-        if let Some(producer) = site.producer
-            && plan.lanes[lanes.clone()].iter().any(|l| self.driven_at[l.connection].is_some())
-                | self.done[lanes.clone()].iter().any(|&action| action != LEAVE)
-            && let Some(clause) = self.broken_guarantee(producer, lanes.clone())
+        let is_touched =
+            |lane: usize| self.done[lane] != LEAVE || self.was_driven[plan.lanes[lane].connection];
+        if lanes.clone().any(is_touched)
+            && let Some(clause) = self.broken_promise(site)
         {
-            self.obstruct(lanes.clone(), clause);
-            self.done[lanes.clone()].fill(LEAVE);
+            self.obstruct(lanes.clone(), 3 * site.slot, clause);
+            self.done[lanes].fill(LEAVE);
             // A data port may still hold what was put earlier.
-            return self.broken_guarantee(producer, lanes).map_or(Ok(()), |_| Err(End::Discarded));
+            return self.broken_promise(site).map_or(Ok(()), |_| Err(End::Discarded));
         }
         lanes.for_each(|index| self.apply(site, index));
         Ok(())
@@ -289,13 +301,21 @@ impl Executor {
             && (site.producer.is_none() || self.was_empty[lane.connection])
     }
 
+    fn broken_promise(&mut self, site: &Site) -> Option<&'static Clause> {
+        site.promises.iter().find_map(|&(thread, clauses)| {
+            self.broken_guarantee(thread, clauses.iter().copied(), site.lanes.clone())
+        })
+    }
+
     /// Judges a thread's last dispatch as if it had sent what the consumers are about to see.
-    fn broken_guarantee(&mut self, thread: usize, lanes: Range<usize>) -> Option<&'static Clause> {
+    fn broken_guarantee(
+        &mut self,
+        thread: usize,
+        clauses: impl Iterator<Item = usize>,
+        lanes: Range<usize>,
+    ) -> Option<&'static Clause> {
         let Plan { system, lanes: all, .. } = self.plan;
         let checks = &system.threads[thread];
-        if checks.guarantees.is_empty() {
-            return None;
-        }
         let own = |index: usize| {
             let connection = &system.connections[all[index].connection];
             let (_, port) = connection.producer.filter(|&(producer, _)| producer == thread)?;
@@ -311,7 +331,7 @@ impl Executor {
                 _ => {}
             }
         }
-        let broken = legal::first_broken(checks.guarantees, &[]);
+        let broken = clauses.map(|it| &checks.guarantees[it]).find(|it| legal::is_broken(it, &[]));
         let live = checks.outputs.iter().flat_map(|port| port.cell.raw());
         live.zip(&self.saved).for_each(|(live, saved)| live.set(saved.get()));
         broken
@@ -346,7 +366,7 @@ impl Executor {
                 print_put(frame, index, value);
             }
         }
-        self.driven_at[lane.connection] = Some(connection.inspector.queue.sent());
+        self.was_driven[lane.connection] = true;
     }
 
     /// Turns the system assertions off, since what they see is no longer what the threads see.

@@ -14,7 +14,7 @@ pub fn is_broken(clause: &Clause, subject: &Bytes) -> bool {
     clause.holds(subject).map_or_else(|why| !why.is_excused(), |holds| !holds)
 }
 
-pub fn first_broken(clauses: &'static [Clause], subject: &Bytes) -> Option<&'static Clause> {
+fn first_broken(clauses: &'static [Clause], subject: &Bytes) -> Option<&'static Clause> {
     clauses.iter().find(|clause| is_broken(clause, subject))
 }
 

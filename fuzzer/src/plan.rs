@@ -36,6 +36,8 @@ pub struct Site {
     pub lanes: Range<usize>,
     /// The thread that has just had its slot, and whose outputs these are.
     pub producer: Option<usize>,
+    /// Threads, each with the indexes of its guarantees that the values must meet together.
+    pub promises: &'static [(usize, &'static [usize])],
 }
 
 /// The room for one value of one connection in a frame: an action's byte, and then the value.

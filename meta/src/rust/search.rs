@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use hyperstep_model::{Expr, ExprKind, PortId, PortKind, Shape, Type, Variable};
+use hyperstep_model::{Direction, Expr, ExprKind, PortId, PortKind, Shape, Type, Variable};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::number;
 use crate::Glue;
 use crate::clauses::{self, Reads};
-use crate::edge::{Edge, Lane};
+use crate::edge::{Edge, Lane, Site};
 use crate::layout::{self, is_event, payload};
 
 /// Of a larger state variable, only so many scalars are watched.
@@ -50,8 +50,8 @@ impl Glue<'_> {
         };
         let sites = edge.sites.iter().map(|site| {
             let [slot, start, end] = [site.slot, site.lanes.start, site.lanes.end].map(number);
-            let producer = index(site.producer);
-            quote!(Site { slot: #slot, lanes: #start..#end, producer: #producer })
+            let (producer, promises) = (index(site.producer), self.promises(edge, site));
+            quote!(Site { slot: #slot, lanes: #start..#end, producer: #producer, promises: #promises })
         });
         let lanes = edge.lanes.iter().map(|lane| self.lane(lane));
         let assumed = layout::threads(system).map(|thread| {
@@ -94,6 +94,25 @@ impl Glue<'_> {
             }
         };
         prettyplease::unparse(&syn::parse2(file).expect("generated code is Rust"))
+    }
+
+    /// Straight after a producer's slot, all its guarantees bind. Elsewhere its inputs and state are
+    /// beside the point, so only those bind that relate the driven ports alone.
+    fn promises(&self, edge: &Edge, site: &Site) -> TokenStream {
+        let ports = BTreeSet::from_iter(edge.lanes[site.lanes.clone()].iter().map(|it| it.port));
+        let outputs = ports.iter().filter(|&&port| self.system[port].direction == Direction::Out);
+        let driven = BTreeSet::from_iter(outputs.clone().copied().map(Variable::Port));
+        let producers = BTreeSet::from_iter(outputs.map(|port| port.thread));
+        let promises = producers.into_iter().filter_map(|thread| {
+            let all = clauses::guarantees(self.system, thread).into_iter().enumerate();
+            let binding = all.filter(|(_, clause)| {
+                site.producer.is_some() || Reads::of(&clause.expr).variables.is_subset(&driven)
+            });
+            let (thread, indexes) =
+                (number(thread.0), Vec::from_iter(binding.map(|it| number(it.0))));
+            (!indexes.is_empty()).then(|| quote!((#thread, &[#(#indexes),*])))
+        });
+        quote!(&[#(#promises),*])
     }
 
     fn lane(&self, &Lane { port, slot, offset, is_extra }: &Lane) -> TokenStream {
