@@ -15,10 +15,12 @@ use crate::layout;
 pub struct Reads {
     /// The ports and state variables.
     pub variables: BTreeSet<Variable>,
+    /// The functions that it calls.
     pub functions: BTreeSet<FunctionId>,
 }
 
 impl Reads {
+    /// What `expr` depends on.
     pub fn of(expr: &Expr) -> Self {
         let mut reads = Self::default();
         reads.visit(expr);

@@ -7,7 +7,7 @@
 
 mod c;
 mod catalog;
-mod clauses;
+pub mod clauses;
 mod edge;
 mod image;
 mod layout;
