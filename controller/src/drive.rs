@@ -6,7 +6,7 @@ use core::sync::atomic::Ordering::Relaxed;
 use hyperstep_board::snapshot::Level;
 use hyperstep_board::{Bytes, copy, meter};
 use hyperstep_observers::Kind;
-use hyperstep_scheduler::{FLAG_OVERRUN, TICK_MILLISECONDS, Verb};
+use hyperstep_scheduler::{Cause, FLAG_OVERRUN, TICK_MILLISECONDS, Verb};
 
 use crate::ledger::Stage;
 use crate::line::Line;
@@ -17,7 +17,9 @@ use crate::session;
 pub enum Trouble {
     /// The first violation in it.
     Violation(Kind),
-    /// Its thread panicked or crashed.
+    /// Its thread made a bad memory access.
+    Stray,
+    /// Its thread died in another way.
     Fault,
     /// Its thread ran into the watchdog.
     Hang,
@@ -40,7 +42,11 @@ pub fn step() -> Option<Trouble> {
         match session.ledger.case.record.violations.kept.first() {
             Some(violation) => Some(Trouble::Violation(violation.kind)),
             None if flags & FLAG_OVERRUN != 0 => Some(Trouble::Hang),
-            None => (flags != 0).then_some(Trouble::Fault),
+            None if flags == 0 => None,
+            None if session.control.fault.get().cause() == Some(Cause::Memory) => {
+                Some(Trouble::Stray)
+            }
+            None => Some(Trouble::Fault),
         }
     })
 }

@@ -72,7 +72,8 @@ static inline void reach(uint64_t key, uint8_t level)
     }
 }
 
-/* Coming nearer to equality, from either side, is news. That is what leads a counter to its limit. */
+/* Coming nearer to equality, from either side, is news. That is what leads a counter to its limit.
+ */
 static inline void compare(uint64_t site, uint32_t bytes, uint64_t left, uint64_t right)
 {
     if (!feedback->is_on) {

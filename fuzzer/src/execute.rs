@@ -13,7 +13,7 @@ use hyperstep_controller::drive::{self, Trouble};
 use hyperstep_observers::Kind;
 use hyperstep_observers::table::{Clause, Connection, System};
 
-use crate::feedback::Feedback;
+use crate::feedback::{Feedback, Pair};
 use crate::input::{Input, LEAVE, PUT, WITHHOLD};
 use crate::legal::{self, cells};
 use crate::plan::{Lane, Plan, Site};
@@ -58,6 +58,8 @@ pub struct Executor {
     pub fates: Vec<Fate>,
     /// How many dispatches have run into the watchdog.
     pub hangs: usize,
+    /// Whether the last finding was a bad memory access.
+    pub has_strayed: bool,
     /// How many frames have begun.
     pub frames: u64,
     /// When to cut a run short, by the controller's clock.
@@ -84,6 +86,7 @@ impl Executor {
             feedback: Feedback::install(),
             fates: vec![Fate::default(); plan.lanes.len()],
             hangs: 0,
+            has_strayed: false,
             frames: 0,
             deadline: u64::MAX,
             is_printing: false,
@@ -125,6 +128,16 @@ impl Executor {
         }
         feedback.is_on.set(0);
         self.frames += outcome.frames as u64;
+        outcome
+    }
+
+    /// As `run`, and replaces `pairs` by the comparisons that it caused.
+    pub fn run_logged(&mut self, input: &Input, pairs: &mut Vec<Pair>) -> Outcome {
+        self.feedback.is_logging.set(1);
+        let outcome = self.run(input);
+        self.feedback.is_logging.set(0);
+        pairs.clear();
+        pairs.extend(self.feedback.pairs.iter().map(Cell::take).filter(|pair| pair.bytes != 0));
         outcome
     }
 
@@ -199,7 +212,10 @@ impl Executor {
             Some(_) if self.plan.subject.is_some_and(|subject| subject != thread) => {
                 Err(End::Discarded)
             }
-            Some(_) => Err(End::Found(slot)),
+            Some(trouble) => {
+                self.has_strayed = trouble == Trouble::Stray;
+                Err(End::Found(slot))
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use hyperstep_board::parameters::Key;
 use hyperstep_board::unit;
 use hyperstep_controller::drive::{self, data};
 
-use crate::execute::{End, Executor};
+use crate::execute::{End, Executor, Outcome};
 use crate::input::Input;
 use crate::mutate::{MAX_FRAMES, Mutator};
 use crate::plan::Plan;
@@ -89,7 +89,9 @@ impl Search {
         self.explore(&Input::idle(plan.frame_bytes, MAX_FRAMES / 8))?;
         loop {
             let parent = self.choose().clone();
-            self.log_comparisons(&parent)?;
+            let outcome = self.executor.run_logged(&parent, &mut self.mutator.pairs);
+            self.settle(&parent, outcome)?;
+            self.mutator.values.learn_from_ports();
             let (last_frame, fewest) = (self.executor.frames + TURN_FRAMES, self.runs + 8);
             while self.executor.frames < last_frame || self.runs < fewest {
                 let other = self.mutator.values.among(&self.corpus).expect("it has its seeds");
@@ -106,18 +108,6 @@ impl Search {
         let start = if rng.bool() { 0 } else { count.saturating_sub(4 << rng.usize(..5)) };
         let [one, other] = [(); 2].map(|()| &self.corpus[rng.usize(start..count)]);
         if other.frames() < one.frames() && rng.bool() { other } else { one }
-    }
-
-    fn log_comparisons(&mut self, parent: &Input) -> Until<()> {
-        let feedback = self.executor.feedback;
-        feedback.is_logging.set(1);
-        let result = self.attempt(parent);
-        feedback.is_logging.set(0);
-        let pairs = feedback.pairs.iter().map(|pair| pair.take());
-        self.mutator.pairs.clear();
-        self.mutator.pairs.extend(pairs.filter(|pair| pair.bytes != 0));
-        self.mutator.values.learn_from_ports();
-        result.map(drop)
     }
 
     /// Runs an input, and keeps as much of it as reached something new.
@@ -138,6 +128,10 @@ impl Search {
     /// Returns how many frames it took to reach all that was new.
     fn attempt(&mut self, input: &Input) -> Until<usize> {
         let outcome = self.executor.run(input);
+        self.settle(input, outcome)
+    }
+
+    fn settle(&mut self, input: &Input, outcome: Outcome) -> Until<usize> {
         self.runs += 1;
         self.discarded += u64::from(outcome.end == End::Discarded);
         self.longest = self.longest.max(outcome.frames);

@@ -68,8 +68,13 @@ impl<'a> Shrinker<'a> {
     /// A shorter way may need other values, which leaving things out cannot find.
     fn shorten(&mut self, mutator: &mut Mutator, corpus: &[Input]) {
         self.allow(SLOTS);
+        if self.best.frames() > 1 && !self.is_spent() {
+            self.executor.run_logged(&self.best, &mut mutator.pairs);
+        }
         while self.best.frames() > 1 && !self.is_spent() {
-            let frames = self.best.frames();
+            // Short attempts are cheap, and gain the most.
+            let most = 2 << mutator.values.rng.u32(..=self.best.frames().ilog2() + 1);
+            let frames = self.best.frames().min(most + 1);
             let other = mutator.values.among(corpus).expect("the corpus has its seeds");
             self.attempt(|input| {
                 if mutator.values.one_in(4) {
@@ -162,6 +167,10 @@ impl<'a> Shrinker<'a> {
             for leaves in nonzero(self).chunks(size as usize) {
                 self.set(stretch, lane, leaves, 0);
             }
+        }
+        // The least index that faults here may lie in mapped memory on another target.
+        if self.executor.has_strayed {
+            return;
         }
         for leaf in nonzero(self) {
             let Some(mut number) = self.value(stretch, lane).map(|it| leaf.get(it)) else { return };
