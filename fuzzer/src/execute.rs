@@ -66,6 +66,8 @@ pub struct Executor {
     pub deadline: u64,
     /// Whether what is done is printed for the driver.
     pub is_printing: bool,
+    /// An input with a stretch for each frame, which takes what the consumers are given.
+    pub recording: Option<Input>,
     frame: Vec<u8>,
     /// What was done on each lane in this frame.
     done: Vec<u8>,
@@ -90,6 +92,7 @@ impl Executor {
             frames: 0,
             deadline: u64::MAX,
             is_printing: false,
+            recording: None,
             frame: vec![0; plan.frame_bytes],
             done: vec![LEAVE; plan.lanes.len()],
             was_driven: vec![false; connections],
@@ -357,6 +360,12 @@ impl Executor {
         let (lane, action) = (&self.plan.lanes[index], self.done[index]);
         let (connection, frame) = (self.connection(lane), self.feedback.frame.get());
         if action == LEAVE {
+            let is_sent = !(lane.is_extra || connection.is_event && self.is_empty(connection));
+            if let Some(recording) = self.recording.as_mut().filter(|_| is_sent) {
+                let frame = recording.frame_mut(frame as usize);
+                frame[lane.offset] = PUT;
+                lane.copy(connection.inspector.queue.latest(), &mut frame[lane.value()]);
+            }
             return;
         }
         if (action == WITHHOLD && lane.is_aliased) || lane.is_late {

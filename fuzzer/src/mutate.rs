@@ -10,7 +10,7 @@ use crate::values::Values;
 
 pub const MAX_FRAMES: usize = 1024;
 const MAX_STRETCHES: usize = 64;
-const MAX_BYTES: usize = 128 * 1024;
+pub const MAX_BYTES: usize = 128 * 1024;
 
 pub struct Mutator {
     plan: &'static Plan,

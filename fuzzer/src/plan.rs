@@ -1,9 +1,12 @@
 //! What is driven and when, which generated code fills in.
 
+use alloc::vec::Vec;
 use core::ops::Range;
 
+use hyperstep_board::Bytes;
 use hyperstep_observers::table::System;
 
+use crate::leaf::scalars;
 pub use crate::leaf::{Kind, Leaf};
 
 /// One search.
@@ -61,6 +64,12 @@ pub struct Lane {
 }
 
 impl Lane {
+    /// Copies what a thread sent, as a value that a test can spell.
+    pub(crate) fn copy(&self, sent: &Bytes, value: &mut [u8]) {
+        let sent = Vec::from_iter(sent.iter().map(|byte| byte.get()));
+        scalars(self.leaves).for_each(|leaf| leaf.store(value, leaf.get(&sent)));
+    }
+
     pub(crate) fn value(&self) -> Range<usize> {
         self.offset + 1..self.offset + 1 + self.size
     }

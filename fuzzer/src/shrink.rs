@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use crate::execute::{End, Executor};
 use crate::input::{Input, LEAVE, PUT};
 use crate::leaf::{Kind, Leaf, scalars};
-use crate::mutate::Mutator;
+use crate::mutate::{MAX_BYTES, Mutator};
 use crate::plan::{Lane, Plan};
 
 /// Each stage is bounded by slots rather than by time, so that a seed repeats it.
@@ -31,6 +31,7 @@ impl<'a> Shrinker<'a> {
 
     pub fn shrink(mut self, mutator: &mut Mutator, corpus: &[Input]) -> Input {
         self.simplify();
+        self.spell_out();
         self.shorten(mutator, corpus);
         self.simplify();
         self.best
@@ -63,6 +64,25 @@ impl<'a> Shrinker<'a> {
             self.best.copy(&self.draft);
         }
         has_failed
+    }
+
+    /// Puts what the producers' own code sent, so that the frames that led it there can go.
+    fn spell_out(&mut self) {
+        let (before, frames) = (self.best.clone(), self.best.frames());
+        if frames == 1 || frames * self.plan.frame_bytes > MAX_BYTES || self.is_spent() {
+            return;
+        }
+        let mut recording = before.clone();
+        (0..frames).for_each(|frame| _ = recording.split(frame));
+        self.executor.recording = Some(recording);
+        self.executor.run(&before);
+        let recording = self.executor.recording.take().expect("the executor leaves it there");
+        if self.attempt(|input| input.copy(&recording)) {
+            self.drop_frames();
+        }
+        if self.best.frames() >= frames {
+            self.best = before;
+        }
     }
 
     /// A shorter way may need other values, which leaving things out cannot find.

@@ -45,8 +45,7 @@ impl Values {
             let connection = &self.plan.system.connections[lane.connection];
             let latest = connection.inspector.queue.latest();
             let mut value = alloc::vec![0; lane.size];
-            let sent = Vec::from_iter(latest.iter().map(|byte| byte.get()));
-            scalars(lane.leaves).for_each(|leaf| leaf.store(&mut value, leaf.get(&sent)));
+            lane.copy(latest, &mut value);
             let is_legal = self.is_legal(lane, &mut value);
             let known = &mut self.known[lane.connection];
             if !is_legal || known.contains(&value) {
