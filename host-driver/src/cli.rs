@@ -79,6 +79,8 @@ pub(crate) enum Command {
     Test(TestArgs),
     /// Search for a violation or a fault, with no tests written
     Fuzz(crate::fuzz::FuzzArgs),
+    /// Prove the system's properties from its threads' contracts
+    Prove(crate::command::prove::ProveArgs),
     /// Build the test image, for `test --image` to run here or elsewhere
     Build(ImageArgs),
     /// List the boards, and say how far each has been tried
@@ -98,7 +100,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         report: ReportArgs,
     },
-    /// Install sdfgen and the Rust target, and store a Microkit SDK
+    /// Install sdfgen, Z3 and the Rust target, and store a Microkit SDK
     Setup(SetupArgs),
     /// Start a project in an empty folder, or add tests to a HAMR project
     Init(ProjectArgs),

@@ -8,6 +8,7 @@ pub mod console;
 mod doctor;
 mod fuzz;
 mod init;
+pub mod prove;
 mod setup;
 mod test;
 mod verdict;
@@ -28,6 +29,7 @@ pub fn run(cli: Cli) -> Result<Status> {
     match cli.command {
         Command::Test(args) => args.report.around(|| test::run(&args)),
         Command::Fuzz(args) => fuzz::run(&args),
+        Command::Prove(args) => prove::run(&args),
         Command::Build(args) => build::run(&args).map(|()| Status::Passed),
         Command::Boards { sdk } => boards::run(sdk.as_deref()).map(|()| Status::Passed),
         Command::Check(args) => check::run(&args).map(|()| Status::Passed),

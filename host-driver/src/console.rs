@@ -11,7 +11,7 @@ mod link;
 mod names;
 mod prompt;
 mod session;
-mod value;
+pub mod value;
 
 use std::io::{self, BufRead, IsTerminal};
 

@@ -1,6 +1,6 @@
 //! Reports of a run. Each format is written from one [`Summary`].
 
-mod junit;
+pub mod junit;
 mod misuse;
 mod page;
 mod summary;

@@ -24,10 +24,13 @@ pub const CROSS_CC: Tool = Tool {
 pub const GDBSERVER: Tool = Tool { names: &["gdbserver"], install: "apt-get install gdbserver" };
 pub const HOST_CC: Tool = Tool { names: &["cc", "gcc"], install: "apt-get install gcc" };
 pub const PYTHON: Tool = Tool { names: &["python3"], install: "apt-get install python3-venv" };
+const Z3: Tool = Tool { names: &["z3"], install: "hyperstep setup" };
 pub const CARGO: Tool = Tool { names: &["cargo"], install: "rustup default stable" };
 pub const RUSTC: Tool = Tool { names: &["rustc"], install: "rustup default stable" };
 
 pub const SDFGEN_VERSION: &str = "0.35.1";
+/// That of PyPI's `z3-solver`.
+pub const Z3_VERSION: &str = "5.5.0.0";
 
 impl Tool {
     pub fn find(&self) -> Result<PathBuf> {
@@ -46,6 +49,12 @@ impl Tool {
 pub fn python(cache: &Cache) -> Result<PathBuf> {
     let own = cache.python().join("bin/python");
     if own.exists() { Ok(own) } else { PYTHON.find() }
+}
+
+/// The solver that `setup` installed, or else the system's.
+pub fn z3(cache: &Cache) -> Result<PathBuf> {
+    let own = cache.python().join("bin/z3");
+    if own.exists() { Ok(own) } else { Z3.find() }
 }
 
 pub fn has_sdfgen(python: &Path) -> bool {

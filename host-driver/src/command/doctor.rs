@@ -22,7 +22,8 @@ struct Finding {
 }
 
 pub fn run(target: TargetName, sdk: Option<&Path>) -> Result<Status> {
-    let findings = examine(target, sdk, &Cache::open()?);
+    let cache = Cache::open()?;
+    let findings = examine(target, sdk, &cache);
     let mut missing = Vec::new();
     for Finding { name, found, remedy } in &findings {
         match found {
@@ -34,6 +35,14 @@ pub fn run(target: TargetName, sdk: Option<&Path>) -> Result<Status> {
                 output::result(format_args!("{:21} run: {remedy}", ""));
                 missing.push(*name);
             }
+        }
+    }
+    // No target needs the solver, so its absence fails nothing.
+    match z3(&cache) {
+        Ok(found) => output::result(format_args!("ok       {:<12} {found}", "Z3")),
+        Err(error) => {
+            output::result(format_args!("absent   {:<12} {error}; only `prove` needs it", "Z3"));
+            output::result(format_args!("{:21} run: hyperstep setup", ""));
         }
     }
     if missing.is_empty() {
@@ -129,6 +138,11 @@ fn sdfgen(cache: &Cache) -> Result<String> {
         bail!("{} has no sdfgen {SDFGEN_VERSION}", python.display());
     }
     Ok(format!("{SDFGEN_VERSION}, for {}", python.display()))
+}
+
+fn z3(cache: &Cache) -> Result<String> {
+    let printed = tool::run(Command::new(tool::z3(cache)?).arg("--version"), "running it")?;
+    Ok(printed.stdout.trim_end().to_owned())
 }
 
 fn microkit(flag: Option<&Path>, cache: &Cache) -> Result<String> {

@@ -11,7 +11,7 @@ use crate::files;
 use crate::output::status;
 use crate::sdk::{self, Sdk};
 use crate::target::AARCH64;
-use crate::tool::{self, PYTHON, SDFGEN_VERSION};
+use crate::tool::{self, PYTHON, SDFGEN_VERSION, Z3_VERSION};
 
 pub fn run(args: &SetupArgs) -> Result<()> {
     let cache = Cache::open()?;
@@ -23,7 +23,8 @@ pub fn run(args: &SetupArgs) -> Result<()> {
         sdk::download(args.mirror.as_deref(), args.sha256.as_deref(), &cache)?;
     }
     install_rust_target(&cache)?;
-    install_sdfgen(&cache)
+    install_sdfgen(&cache)?;
+    install_z3(&cache)
 }
 
 fn install_rust_target(cache: &Cache) -> Result<()> {
@@ -58,5 +59,18 @@ fn install_sdfgen(cache: &Cache) -> Result<()> {
         )?;
     }
     status("Ready", format_args!("sdfgen {SDFGEN_VERSION}"));
+    Ok(())
+}
+
+/// It goes into the Python environment that sdfgen has.
+fn install_z3(cache: &Cache) -> Result<()> {
+    if tool::z3(cache).is_err() {
+        status("Installing", format_args!("z3-solver {Z3_VERSION}"));
+        let mut pip = Command::new(cache.python().join("bin/python"));
+        // Building it from source would take most of an hour.
+        pip.args(["-m", "pip", "install", "--only-binary", ":all:"]);
+        tool::run(pip.arg(format!("z3-solver=={Z3_VERSION}")), "installing Z3")?;
+    }
+    status("Ready", format_args!("Z3, at {}", tool::z3(cache)?.display()));
     Ok(())
 }

@@ -16,8 +16,8 @@ static TOKEN: LazyLock<Regex> =
 
 #[derive(Clone, Copy)]
 pub struct Notation<'a> {
-    system: &'a System,
-    glue: &'a Glue<'a>,
+    pub system: &'a System,
+    pub glue: &'a Glue<'a>,
 }
 
 /// The tokens that are left.

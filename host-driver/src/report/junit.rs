@@ -28,7 +28,7 @@ pub fn render(summary: &Summary) -> Result<String, SerializeError> {
 
 /// Spells out what XML cannot hold. The library would drop some of it, with the text that follows
 /// an escape, and let the two non-characters through.
-fn text(raw: &str) -> String {
+pub fn text(raw: &str) -> String {
     let mut text = String::with_capacity(raw.len());
     for c in raw.chars() {
         if (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}') {

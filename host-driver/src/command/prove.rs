@@ -1,0 +1,216 @@
+//! `hyperstep prove`.
+
+mod explain;
+mod junit;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use hyperstep_meta::{Glue, Sources};
+use hyperstep_model::{System, suggest};
+use hyperstep_prover::{self as prover, Condition, Verdict};
+use hyperstep_verdict::Status;
+use miette::{IntoDiagnostic, Result, bail};
+
+use crate::cache::Cache;
+use crate::cli::ProjectArgs;
+use crate::output::{self, counted, status};
+use crate::project::{Design, Site};
+use crate::{files, tool};
+use explain::Explainer;
+
+#[derive(Args)]
+pub struct ProveArgs {
+    /// Prove only this property, as NAME or COMPOSITION/NAME, and what all properties share
+    #[arg(long, value_name = "NAME")]
+    property: Vec<String>,
+    /// List the conditions, and prove none
+    #[arg(long, conflicts_with_all = ["junit", "emit"])]
+    list: bool,
+    /// Write the conditions into DIR, and prove none. FORMAT is `smt2`
+    #[arg(long, num_args = 2, value_names = ["FORMAT", "DIR"], conflicts_with = "junit")]
+    #[arg(action = clap::ArgAction::Set)]
+    emit: Vec<PathBuf>,
+    /// Write a JUnit XML report, with a case for each condition
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// The solver's time limit for each question about a condition
+    #[arg(long, value_name = "SECS", default_value_t = 30)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+    /// The Z3 to run [default: the one that `setup` installed, or else `z3` on the PATH]
+    #[arg(long, value_name = "PATH")]
+    solver: Option<PathBuf>,
+    #[command(flatten)]
+    project: ProjectArgs,
+}
+
+/// One condition, or one composition's schedule, as it is reported.
+struct Finding {
+    group: String,
+    title: String,
+    /// The word for what is wrong, and the explanation.
+    fault: Option<(&'static str, String)>,
+}
+
+pub fn run(args: &ProveArgs) -> Result<Status> {
+    let mut findings = Vec::new();
+    let ending = attempt(args, &mut findings);
+    if let Some(file) = &args.junit {
+        // A report from an earlier run must not stand for one that could not finish.
+        let cause = match &ending {
+            Ok((Status::Untrusted, cause)) => Some(cause.clone()),
+            Ok(_) => None,
+            Err(error) => Some(error.to_string()),
+        };
+        files::write(file, junit::render(&findings, cause.as_deref()).into_diagnostic()?)?;
+    }
+    let (status, words) = ending?;
+    let word = if status == Status::Passed { "OK" } else { "FAILED" };
+    output::result(format_args!("{word}: {words}"));
+    Ok(status)
+}
+
+fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<(Status, String)> {
+    let site = Site::find(&args.project)?;
+    let design = Design::choose(&site)?;
+    design.announce(&site);
+    let system = &design.system;
+    // It refuses values too large for an image, which would be too large to encode as well.
+    let sources = Sources::default();
+    let glue = Glue::new(system, &sources).into_diagnostic()?;
+    let conditions = select(system, &args.property)?;
+    let total = counted(conditions.len(), "condition");
+    if args.list {
+        for condition in &conditions {
+            output::result(format_args!(
+                "{}: {}",
+                condition.group(system),
+                condition.title(system)
+            ));
+        }
+        return Ok((Status::Passed, format!("listed {total}, and proved none")));
+    }
+    if let [format, folder] = &args.emit[..] {
+        match format.to_str() {
+            Some("smt2") => emit_smt2(system, &conditions, folder)?,
+            _ => bail!(help = "the format is `smt2`", "cannot emit {}", format.display()),
+        }
+        let words = format!("wrote {total} to {}, and proved none", folder.display());
+        return Ok((Status::Passed, words));
+    }
+
+    let solver = args.solver.clone().map_or_else(|| tool::z3(&Cache::open()?), Ok)?;
+    status("Proving", format_args!("{total}, with {}", solver.display()));
+    let limit = Duration::from_secs(args.timeout.into());
+    let verdicts = match prover::decide(system, &conditions, &solver, limit) {
+        Ok(verdicts) => verdicts,
+        Err(error @ prover::solver::Error::Start(..)) => return Err(error).into_diagnostic(),
+        Err(error) => return Ok((Status::Untrusted, error.to_string())),
+    };
+    let explainer = Explainer { system, glue: &glue, site: &site };
+    findings.extend(conditions.iter().zip(&verdicts).map(|(condition, verdict)| Finding {
+        group: condition.group(system),
+        title: condition.title(system),
+        fault: explainer.fault(condition, verdict),
+    }));
+    for group in findings.chunk_by(|a, b| a.group == b.group) {
+        let proved = group.iter().filter(|finding| finding.fault.is_none()).count();
+        let word = if proved == group.len() { "ok" } else { "FAIL" };
+        output::result(format_args!("{word:<4} {}: {proved} of {}", group[0].group, group.len()));
+    }
+    findings.extend(schedules(system, &conditions));
+    for Finding { group, title, fault } in &*findings {
+        if let Some((word, why)) = fault {
+            output::result(format_args!("\n{word} {group}: {title}"));
+            why.lines().for_each(|line| output::result(format_args!("  {line}")));
+        }
+    }
+    output::result("\nThe proof trusts:");
+    for assumption in prover::trusted(system, &conditions) {
+        output::result(format_args!("  - {assumption}"));
+    }
+    Ok(conclude(&verdicts, &findings[conditions.len()..]))
+}
+
+fn select(system: &System, names: &[String]) -> Result<Vec<Condition>> {
+    if system.compositions.is_empty() {
+        bail!(
+            help = "state its properties in a GUMBO `composition`",
+            "{} has no composition, so there is nothing to prove",
+            system.name
+        );
+    }
+    let mut conditions = prover::conditions(system);
+    let mut chosen = Vec::new();
+    for name in names {
+        let before = chosen.len();
+        for (index, composition) in system.compositions.iter().enumerate() {
+            let short = name.strip_prefix(&format!("{}/", composition.name)).unwrap_or(name);
+            let property = composition.properties.iter().position(|it| it.name == short);
+            chosen.extend(property.into_iter().flat_map(|it| [(index, Some(it)), (index, None)]));
+        }
+        if chosen.len() == before {
+            let all = system.compositions.iter().flat_map(|it| &it.properties);
+            let all = Vec::from_iter(all.map(|property| property.name.as_str()));
+            let list = format!("the concrete properties are {}", all.join(", "));
+            bail!(help = suggest(name, all.into_iter(), &list), "there is no property {name}");
+        }
+    }
+    conditions.retain(|it| names.is_empty() || chosen.contains(&(it.composition, it.property)));
+    if conditions.is_empty() {
+        bail!("{} has no concrete property, so there is nothing to prove", system.name);
+    }
+    Ok(conditions)
+}
+
+/// Whether the schedule conforms to each composition that has conditions.
+fn schedules(system: &System, conditions: &[Condition]) -> Vec<Finding> {
+    let check = |own: &[Condition]| {
+        let mut properties = Vec::from_iter(own.iter().filter_map(|it| it.property));
+        properties.dedup();
+        let flaws = prover::schedule_flaws(system, own[0].composition, &properties);
+        let group = system.compositions[own[0].composition].name.clone();
+        let fault = (!flaws.is_empty()).then(|| ("FAIL", flaws.join("\n")));
+        if fault.is_none() {
+            output::result(format_args!("ok   {group}: the schedule conforms to the schema"));
+        }
+        Finding { group, title: "Schedule conformance".to_owned(), fault }
+    };
+    conditions.chunk_by(|a, b| a.composition == b.composition).map(check).collect()
+}
+
+fn conclude(verdicts: &[Verdict], schedules: &[Finding]) -> (Status, String) {
+    let total = counted(verdicts.len(), "condition");
+    let count = |is: fn(&Verdict) -> bool| verdicts.iter().filter(|verdict| is(verdict)).count();
+    let unknown = count(|it| matches!(it, Verdict::Unknown(_)));
+    let counts = [
+        (count(|it| matches!(it, Verdict::Refuted(_))), "refuted"),
+        (count(|it| matches!(it, Verdict::Vacuous(_))), "vacuous"),
+        (unknown, "undecided"),
+    ];
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    let strays = schedules.iter().filter(|finding| finding.fault.is_some());
+    let causes = Vec::from_iter(
+        (counts.map(|(count, word)| format!("{count} of {total} {word}")))
+            .chain(strays.map(|it| format!("the schedule does not conform to {}", it.group))),
+    );
+    match causes.len() {
+        0 => (Status::Passed, format!("{} of {total} proved", verdicts.len())),
+        1 if unknown > 0 => (Status::Untrusted, causes.concat()),
+        _ => (Status::Failed, causes.join("; ")),
+    }
+}
+
+fn emit_smt2(system: &System, conditions: &[Condition], folder: &Path) -> Result<()> {
+    files::create_folder(folder)?;
+    for (index, condition) in conditions.iter().enumerate() {
+        let name = format!("{} {}", condition.group(system), condition.title(system));
+        let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
+        let file = folder.join(format!("{index:04}-{name:.200}.smt2"));
+        files::write(&file, prover::smt2(system, condition))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,188 @@
+//! Asks the solver about conditions, and finds out why one fails.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+use std::time::Duration;
+
+use hyperstep_model::System;
+
+use crate::encode::term::{boolean, not};
+use crate::query::{Query, Scenario};
+use crate::solver::{Answer, Error, Solver};
+use crate::{Cell, Condition, Counterexample, Stated, carry};
+
+/// What came of one condition.
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    /// It holds, and its premises can.
+    Proved,
+    /// It does not hold.
+    Refuted(Box<Refutation>),
+    /// These premises, by index, contradict each other, and none can be left out. If there are
+    /// none, the invariants of a type do.
+    Vacuous(Vec<usize>),
+    /// The solver could not tell, for this reason.
+    Unknown(String),
+}
+
+/// Why a condition does not hold.
+#[derive(Clone, Debug)]
+pub struct Refutation {
+    /// How the step was taken.
+    pub scenario: Scenario,
+    /// The conclusion that fails, by index.
+    pub conclusion: usize,
+    /// The bytes of its first conjunct that can fail, if it is a clause.
+    pub conjunct: Option<Range<usize>>,
+    /// For commutativity, a cell that depends on the order.
+    pub cell: Option<Cell>,
+    /// Whether the conjunct has no value in the counterexample, rather than being false.
+    pub is_undefined: bool,
+    /// The values.
+    pub counterexample: Counterexample,
+    /// Earlier assertions that still hold here and would prove the conjunct.
+    pub uncarried: Vec<Stated>,
+}
+
+/// Decides each condition with a solver for each core. A solver that does not work ends it all.
+pub fn decide(
+    system: &System,
+    conditions: &[Condition],
+    program: &Path,
+    limit: Duration,
+) -> Result<Vec<Verdict>, Error> {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let solver = Solver::new(program, limit);
+        let (mut judge, mut done) = (Judge { system, solver, known: HashMap::new() }, Vec::new());
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(condition) = conditions.get(index) else { return Ok(done) };
+            let verdict = judge.verdict(condition);
+            let stop = |_: &Error| next.store(conditions.len(), Ordering::Relaxed);
+            done.push((index, verdict.inspect_err(stop)?));
+        }
+    };
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let shares: Result<Vec<_>, Error> = thread::scope(|scope| {
+        // The encoder recurses as deeply as an expression and its calls nest.
+        let builder = || thread::Builder::new().stack_size(256 << 20);
+        let spawn = |_| builder().spawn_scoped(scope, work).expect("a thread can be started");
+        let workers = Vec::from_iter((0..cores.min(conditions.len().div_ceil(64))).map(spawn));
+        workers.into_iter().map(|worker| worker.join().expect("it does not panic")).collect()
+    });
+    let mut all = shares?.concat();
+    all.sort_by_key(|&(index, _)| index);
+    Ok(all.into_iter().map(|(_, verdict)| verdict).collect())
+}
+
+struct Judge<'a> {
+    system: &'a System,
+    solver: Solver,
+    /// Properties with a common base ask the same questions.
+    known: HashMap<String, Answer>,
+}
+
+impl Judge<'_> {
+    fn ask(&mut self, script: String) -> Result<Answer, Error> {
+        if let Some(answer) = self.known.get(&script) {
+            return Ok(answer.clone());
+        }
+        let answer = self.solver.check(&script, &[])?;
+        self.known.insert(script, answer.clone());
+        Ok(answer)
+    }
+
+    fn verdict(&mut self, condition: &Condition) -> Result<Verdict, Error> {
+        for scenario in Scenario::all(self.system, condition) {
+            let mut query = Query::new(self.system, condition, scenario);
+            match self.ask(query.refutation())? {
+                Answer::Sat(_) => return self.explain(condition, &mut query, scenario),
+                Answer::Unknown(why) => return Ok(Verdict::Unknown(why)),
+                // That a thread is never idle is no fault.
+                Answer::Unsat if scenario != Scenario::Stated => continue,
+                Answer::Unsat => {}
+            }
+            match self.ask(query.assuming([]))? {
+                Answer::Sat(_) => {}
+                Answer::Unsat => return self.contradiction(&query).map(Verdict::Vacuous),
+                Answer::Unknown(why) => {
+                    return Ok(Verdict::Unknown(format!(
+                        "{why}, on whether the premises can hold"
+                    )));
+                }
+            }
+        }
+        Ok(Verdict::Proved)
+    }
+
+    fn contradiction(&mut self, query: &Query) -> Result<Vec<usize>, Error> {
+        let mut kept = query.premises.clone();
+        for index in 0..kept.len() {
+            let premise = std::mem::replace(&mut kept[index], boolean(true));
+            if self.ask(query.script(kept.clone()))? != Answer::Unsat {
+                kept[index] = premise;
+            }
+        }
+        Ok((0..kept.len()).filter(|&index| kept[index] != "true").collect())
+    }
+
+    fn explain(
+        &mut self,
+        condition: &Condition,
+        query: &mut Query,
+        scenario: Scenario,
+    ) -> Result<Verdict, Error> {
+        let wanted = query.wanted();
+        for goal in &query.goals {
+            let is_false = vec![goal.defined.clone(), not(&goal.holds)];
+            for (is_undefined, terms) in [(false, is_false), (true, vec![not(&goal.defined)])] {
+                let Answer::Sat(values) = self.solver.check(&query.assuming(terms), &wanted)?
+                else {
+                    continue;
+                };
+                let unreadable = || Error::Garbage("a value that is not of its type".to_owned());
+                let mut refutation = Refutation {
+                    scenario,
+                    conclusion: goal.conclusion,
+                    conjunct: goal.conjunct.as_ref().map(|conjunct| conjunct.span.clone()),
+                    cell: goal.cell,
+                    is_undefined,
+                    counterexample: query.counterexample(values).ok_or_else(unreadable)?,
+                    uncarried: Vec::new(),
+                };
+                refutation.uncarried = self.uncarried(condition, not(&goal.holds), query)?;
+                return Ok(Verdict::Refuted(Box::new(refutation)));
+            }
+        }
+        Ok(Verdict::Unknown("it refuted the condition, and then none of its parts".to_owned()))
+    }
+
+    /// As few of the earlier assertions as rule out `failure`. The nearest are preferred.
+    fn uncarried(
+        &mut self,
+        condition: &Condition,
+        failure: String,
+        query: &mut Query,
+    ) -> Result<Vec<Stated>, Error> {
+        let earlier = carry::available(self.system, condition).into_iter();
+        let mut facts = Vec::from_iter(earlier.map(|stated| (query.holds(&stated), stated)));
+        let mut answer = |facts: &[(String, Stated)], last: &str| {
+            self.ask(query.assuming(facts.iter().map(|it| it.0.clone()).chain([last.to_owned()])))
+        };
+        if answer(&facts, &failure)? != Answer::Unsat {
+            return Ok(Vec::new());
+        }
+        for index in (0..facts.len()).rev() {
+            let fact = facts.remove(index);
+            if answer(&facts, &failure)? != Answer::Unsat {
+                facts.insert(index, fact);
+            }
+        }
+        let is_consistent = matches!(answer(&facts, "true")?, Answer::Sat(_));
+        Ok(facts.into_iter().map(|(_, stated)| stated).filter(|_| is_consistent).collect())
+    }
+}

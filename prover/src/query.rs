@@ -1,0 +1,312 @@
+//! One condition as SMT-LIB.
+
+use std::collections::BTreeMap;
+
+use hyperstep_meta::Value;
+use hyperstep_model::{
+    BinaryOp, Direction, Dispatch, Expr, ExprKind, PortId, System, ThreadId, Variable,
+};
+
+use crate::encode::term::{and, boolean, implies, not, same};
+use crate::encode::{self, Binding, Encoded, Encoder, Symbolic, Term};
+use crate::solver::Sexp;
+use crate::state::ports;
+use crate::{Cell, Condition, Counterexample, Fact, Kind, Origin, Stated, When};
+
+/// A way in which the running system takes a condition's step. It must hold in each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scenario {
+    /// As the condition states it.
+    Stated,
+    /// A sporadic thread has no event, so its slot runs nothing and its guarantees do not apply.
+    Idle,
+    /// A frame begins, and assertions no longer see the last one's events.
+    NewFrame,
+}
+
+impl Scenario {
+    /// Those that apply to a condition.
+    pub fn all(system: &System, condition: &Condition) -> Vec<Self> {
+        let is_sporadic = |thread: ThreadId| system[thread].dispatch == Dispatch::Sporadic;
+        let concluded = condition.conclusions.iter().filter_map(Fact::stated);
+        let mut cells = concluded.flat_map(|stated| stated.reads(system)).map(|(cell, _)| cell);
+        let other = match condition.kind {
+            Kind::NextAssertTask if condition.thread().is_some_and(is_sporadic) => Some(Self::Idle),
+            Kind::PostPre if cells.any(|cell| cell.is_event(system)) => Some(Self::NewFrame),
+            _ => None,
+        };
+        [Self::Stated].into_iter().chain(other).collect()
+    }
+}
+
+#[derive(Clone)]
+struct Content {
+    is_present: Term,
+    value: Symbolic,
+}
+
+impl Content {
+    fn same_as(&self, other: &Self) -> Term {
+        let pairs = self.leaves().into_iter().zip(other.leaves());
+        and(pairs.map(|(left, right)| same(&left, &right)))
+    }
+
+    fn leaves(&self) -> Vec<Term> {
+        [vec![self.is_present.clone()], self.value.leaves()].concat()
+    }
+}
+
+/// One conjunct of a conclusion.
+pub(crate) struct Goal {
+    /// An index into the conclusions.
+    pub conclusion: usize,
+    pub conjunct: Option<Expr>,
+    /// For commutativity, the cell that must come out the same.
+    pub cell: Option<Cell>,
+    pub holds: Term,
+    pub defined: Term,
+}
+
+/// A condition's terms. Only the cells that it reads are declared, and a write frame is met by
+/// giving both states the same terms.
+pub(crate) struct Query<'a> {
+    system: &'a System,
+    scenario: Scenario,
+    written: Vec<Cell>,
+    encoder: Encoder<'a>,
+    cells: BTreeMap<(Cell, When), Content>,
+    /// A term for each of the condition's premises.
+    pub premises: Vec<Term>,
+    pub goals: Vec<Goal>,
+}
+
+impl<'a> Query<'a> {
+    pub fn new(system: &'a System, condition: &Condition, scenario: Scenario) -> Self {
+        let written = condition.thread().map_or(Vec::new(), |it| Cell::written_by(system, it));
+        let (cells, premises, goals) = Default::default();
+        let encoder = Encoder::new(system);
+        let mut query = Self { system, scenario, written, encoder, cells, premises, goals };
+        for premise in &condition.premises {
+            let term = match (premise, scenario) {
+                (&Fact::Frame(thread), Scenario::Idle) => query.has_no_events(thread),
+                (Fact::Clause(stated), _)
+                    if scenario != Scenario::Idle || stated.when == When::Before =>
+                {
+                    query.holds(stated)
+                }
+                _ => boolean(true),
+            };
+            query.premises.push(term);
+        }
+        for (conclusion, fact) in condition.conclusions.iter().enumerate() {
+            match fact {
+                Fact::Clause(stated) => query.conclude(conclusion, stated),
+                &Fact::Commute(first, second) => query.commute(conclusion, [first, second]),
+                Fact::Frame(_) => unreachable!("a write frame is only ever a premise"),
+            }
+        }
+        query
+    }
+
+    /// The script that asserts these terms.
+    pub fn script(&self, terms: impl IntoIterator<Item = Term>) -> String {
+        let terms = terms.into_iter().filter(|term| term != "true");
+        let assertions = String::from_iter(terms.map(|term| format!("(assert {term})\n")));
+        format!("{}{assertions}", self.encoder.script())
+    }
+
+    /// The script of the premises and these terms.
+    pub fn assuming(&self, terms: impl IntoIterator<Item = Term>) -> String {
+        self.script(self.premises.iter().cloned().chain(terms))
+    }
+
+    /// The script that is unsatisfiable if the condition holds.
+    pub fn refutation(&self) -> String {
+        self.assuming([not(&and(self.goals.iter().map(|goal| goal.holds.clone())))])
+    }
+
+    /// The terms whose values make a counterexample.
+    pub fn wanted(&self) -> Vec<Term> {
+        self.cells.values().flat_map(Content::leaves).collect()
+    }
+
+    pub fn counterexample(&self, values: Vec<Sexp>) -> Option<Counterexample> {
+        let (mut values, mut found) = (values.into_iter(), Counterexample::default());
+        for &(cell, when) in self.cells.keys() {
+            let is_present = values.next()?.boolean()?;
+            let value = match cell.ty(self.system) {
+                Some(ty) => encode::decode(self.system, ty, &mut values)?,
+                None => Value::Parts(Vec::new()),
+            };
+            let state = if when == When::Before { &mut found.before } else { &mut found.after };
+            state.insert(cell, is_present.then_some(value));
+        }
+        Some(found)
+    }
+
+    pub fn holds(&mut self, stated: &Stated) -> Term {
+        self.clause(stated, &stated.clause.expr).holds()
+    }
+
+    fn content(&mut self, cell: Cell, when: When) -> Content {
+        let (system, is_event) = (self.system, cell.is_event(self.system));
+        if when == When::After {
+            let is_written = self.scenario == Scenario::NewFrame || self.written.contains(&cell);
+            if !is_written || self.scenario != Scenario::Stated {
+                let mut content = self.content(cell, When::Before);
+                if is_written && is_event {
+                    content.is_present = boolean(false);
+                }
+                return content;
+            }
+        }
+        if let Some(content) = self.cells.get(&(cell, when)) {
+            return content.clone();
+        }
+        let name =
+            format!("{}{}", if when == When::After { "post." } else { "" }, cell.name(system));
+        let is_present = match is_event {
+            true => self.encoder.declare(&format!("{name}.sent"), BOOL).term().to_owned(),
+            false => boolean(true),
+        };
+        let value = cell.ty(system).map_or(Symbolic::Parts(Vec::new()), |ty| {
+            let value = self.encoder.declare(&name, ty);
+            let invariants = self.encoder.invariants(&value, ty);
+            self.encoder.assert(&implies(&is_present, &invariants));
+            value
+        });
+        let content = Content { is_present, value };
+        self.cells.insert((cell, when), content.clone());
+        content
+    }
+
+    fn has_no_events(&mut self, thread: ThreadId) -> Term {
+        let system = self.system;
+        let inputs = ports(system, thread).filter(|&id| system[id].direction == Direction::In);
+        let events = inputs.map(|id| Cell::of(system, id)).filter(|cell| cell.is_event(system));
+        and(events.map(|cell| not(&self.content(cell, When::Before).is_present)))
+    }
+
+    /// A clause, or a conjunct of it.
+    fn clause(&mut self, stated: &Stated, expr: &Expr) -> Encoded {
+        let system = self.system;
+        let reads = stated.reads(system).into_iter();
+        let contents = reads.map(|(cell, when)| ((cell, when), self.content(cell, when))).collect();
+        let reader = Reader { system, stated, contents };
+        let encoded = self.encoder.encode(expr, &reader);
+        let Origin::Integration(_) = stated.origin else { return encoded };
+        let is_present = &reader.content(Variable::Subject).is_present;
+        let value = Symbolic::Scalar(implies(is_present, encoded.value.term()));
+        Encoded { value, defined: implies(is_present, &encoded.defined) }
+    }
+
+    fn conclude(&mut self, conclusion: usize, stated: &Stated) {
+        let mut stated = stated.clone();
+        if self.scenario == Scenario::NewFrame {
+            stated.when = When::After;
+        }
+        for conjunct in conjuncts(&stated.clause.expr) {
+            let encoded = self.clause(&stated, &conjunct);
+            let (holds, defined) = (encoded.holds(), encoded.defined);
+            self.goals.push(Goal {
+                conclusion,
+                conjunct: Some(conjunct),
+                cell: None,
+                holds,
+                defined,
+            });
+        }
+    }
+
+    fn commute(&mut self, conclusion: usize, [first, second]: [ThreadId; 2]) {
+        let [one, other] = [[first, second], [second, first]].map(|order| {
+            let mut state = BTreeMap::new();
+            order.into_iter().for_each(|thread| self.fire(thread, &mut state));
+            state
+        });
+        for (&cell, content) in &one {
+            let (holds, defined) = (content.same_as(&other[&cell]), boolean(true));
+            self.goals.push(Goal { conclusion, conjunct: None, cell: Some(cell), holds, defined });
+        }
+    }
+
+    /// Makes all that a thread writes an unknown function of all that it can read.
+    fn fire(&mut self, thread: ThreadId, changed: &mut BTreeMap<Cell, Content>) {
+        let (system, mut scope) = (self.system, Vec::new());
+        for cell in Cell::read_by(system, thread) {
+            let Content { is_present, value } =
+                changed.get(&cell).cloned().unwrap_or_else(|| self.content(cell, When::Before));
+            scope.push((Symbolic::Scalar(is_present), BOOL));
+            scope.extend(cell.ty(system).map(|ty| (value, ty)));
+        }
+        for (index, cell) in Cell::written_by(system, thread).into_iter().enumerate() {
+            let mut action = |part: &str, ty| {
+                self.encoder.uninterpreted(&format!("action{}.{index}{part}", thread.0), &scope, ty)
+            };
+            let is_present = match cell.is_event(system) {
+                true => action(".sent", BOOL).term().to_owned(),
+                false => boolean(true),
+            };
+            let value = cell.ty(system).map_or(Symbolic::Parts(Vec::new()), |ty| action("", ty));
+            changed.insert(cell, Content { is_present, value });
+        }
+    }
+}
+
+const BOOL: hyperstep_model::Type = hyperstep_model::Type::Bool;
+
+/// Expressions that all hold exactly when this one does, each with the span of what it adds.
+fn conjuncts(expr: &Expr) -> Vec<Expr> {
+    match &expr.kind {
+        ExprKind::Binary(BinaryOp::And, left, right) => {
+            [conjuncts(left), conjuncts(right)].concat()
+        }
+        ExprKind::Binary(BinaryOp::Implies, guard, right) => {
+            let parts = conjuncts(right);
+            if parts.len() == 1 && !expr.span.is_empty() {
+                return vec![expr.clone()];
+            }
+            let guarded = |part: Expr| Expr {
+                span: part.span.clone(),
+                kind: ExprKind::Binary(BinaryOp::Implies, guard.clone(), Box::new(part)),
+                ty: BOOL,
+            };
+            parts.into_iter().map(guarded).collect()
+        }
+        _ => vec![expr.clone()],
+    }
+}
+
+struct Reader<'a> {
+    system: &'a System,
+    stated: &'a Stated,
+    contents: BTreeMap<(Cell, When), Content>,
+}
+
+impl Reader<'_> {
+    fn content(&self, variable: Variable) -> &Content {
+        &self.contents[&self.stated.locate(self.system, variable)]
+    }
+}
+
+impl Binding for Reader<'_> {
+    fn read(&self, variable: Variable) -> Encoded {
+        let Content { is_present, value } = self.content(variable).clone();
+        Encoded { value, defined: is_present }
+    }
+
+    fn has_event(&self, port: PortId) -> Term {
+        self.content(Variable::Port(port)).is_present.clone()
+    }
+}
+
+/// A condition as a file for any SMT solver. It holds if every answer is `unsat`.
+pub fn smt2(system: &System, condition: &Condition) -> String {
+    let (group, title) = (condition.group(system), condition.title(system));
+    let heading = format!("{group}: {title}").replace(char::is_control, " ");
+    let checks = Scenario::all(system, condition).into_iter().map(|scenario| {
+        format!("{}(check-sat)\n", Query::new(system, condition, scenario).refutation())
+    });
+    let checks = Vec::from_iter(checks).join("(reset)\n");
+    format!("; {heading}\n; It holds if every answer is unsat.\n{checks}")
+}

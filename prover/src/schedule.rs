@@ -1,0 +1,95 @@
+//! What the conditions take for granted about the schedule.
+
+use std::collections::BTreeSet;
+
+use hyperstep_model::{Assertion, Composition, Place, System, ThreadId, Transition};
+
+use crate::generate::downstream;
+use crate::{Origin, Stated, When};
+
+/// Why a composition's conditions would say nothing about the schedule that the system runs.
+/// `properties` are indices of those that are being proved.
+pub fn schedule_flaws(system: &System, composition: usize, properties: &[usize]) -> Vec<String> {
+    let composition = &system.compositions[composition];
+    let mut flaws = Vec::from_iter(walk(system, composition).err());
+    for property in properties.iter().map(|&index| &composition.properties[index]) {
+        for assertion in &property.assertions {
+            let (origin, clause) = (Origin::Assertion(assertion.place), assertion.clause.clone());
+            for (cell, _) in (Stated { origin, clause, when: When::Before }).reads(system) {
+                let Some(writer) = cell.writer(system) else { continue };
+                if let Some(why) = unaccounted(system, composition, assertion, writer) {
+                    let (name, point, cell) = (&property.name, &assertion.point, cell.name(system));
+                    flaws.push(format!("{name} reads {cell} {point}, and its thread {why}"));
+                }
+            }
+        }
+    }
+    flaws
+}
+
+/// Why no condition covers what `writer` does to an assertion, if none does.
+fn unaccounted(
+    system: &System,
+    composition: &Composition,
+    assertion: &Assertion,
+    writer: ThreadId,
+) -> Option<&'static str> {
+    let (transitions, place) = (&composition.transitions, assertion.place);
+    if transitions.iter().all(|it| it.thread != Some(writer)) {
+        let runs = system.schedule.iter().any(|slot| slot.thread == Some(writer));
+        return runs.then_some("is scheduled but is not in the schema");
+    }
+    // A branch with no step is in no parallel pair.
+    let split =
+        transitions.iter().position(|it| it.outputs.len() > 1 && it.outputs.contains(&place))?;
+    let join = transitions.iter().find(|it| it.inputs.len() > 1 && it.inputs.contains(&place))?;
+    let later = downstream(composition);
+    let is_beside = |(index, step): (usize, &Transition)| {
+        step.thread == Some(writer)
+            && later[split].contains(&step.inputs[0])
+            && join.inputs.iter().any(|place| later[index].contains(place))
+    };
+    transitions.iter().enumerate().any(is_beside).then_some("runs beside that empty branch")
+}
+
+/// Checks that one hyperperiod makes whole frames of the schema, as the observers do at boot.
+fn walk(system: &System, composition: &Composition) -> Result<(), String> {
+    let transitions = &composition.transitions;
+    let is_enabled = |it: &Transition, marking: &BTreeSet<Place>| {
+        it.inputs.iter().all(|place| marking.contains(place))
+    };
+    let fire = |thread, marking: &mut BTreeSet<Place>| {
+        let step = transitions.iter().find(|it| it.thread == thread && is_enabled(it, marking))?;
+        marking.retain(|place| !step.inputs.contains(place));
+        marking.extend(&step.outputs);
+        Some(())
+    };
+    let settled = |mut marking| {
+        while fire(None, &mut marking).is_some() {}
+        marking
+    };
+    let expected = |marking: &BTreeSet<Place>| {
+        let threads =
+            transitions.iter().filter(|it| is_enabled(it, marking)).flat_map(|it| it.thread);
+        Vec::from_iter(threads.map(|thread| &*system[thread].name)).join(" or ")
+    };
+    let start = settled(BTreeSet::from([Place::START]));
+    let (mut marking, mut has_ended) = (start.clone(), false);
+    for (index, slot) in system.schedule.iter().enumerate() {
+        let in_schema = |_: &ThreadId| transitions.iter().any(|it| it.thread == slot.thread);
+        let Some(thread) = slot.thread.filter(in_schema) else { continue };
+        if fire(slot.thread, &mut marking).is_none() {
+            let (name, expected) = (&system[thread].name, expected(&marking));
+            return Err(format!("slot {index} runs {name}, where the schema wants {expected}"));
+        }
+        marking = settled(marking);
+        has_ended = marking.contains(&Place::END);
+        if has_ended {
+            marking = start.clone();
+        }
+    }
+    match has_ended {
+        true => Ok(()),
+        false => Err(format!("the schedule ends where the schema wants {}", expected(&marking))),
+    }
+}

@@ -1,0 +1,75 @@
+//! What a proof rests on, and does not show.
+
+use std::collections::BTreeSet;
+
+use hyperstep_meta::clauses::Reads;
+use hyperstep_model::{Direction, Shape, System, Type, Variable};
+
+use crate::{Cell, Condition, Fact, Origin};
+
+const ALWAYS: [&str; 4] = [
+    "T1: each dispatch of a thread meets its compute and integration guarantees",
+    "T2: each thread's initialization meets its initialize and integration guarantees",
+    "T3: the threads' code was checked against this model's contracts",
+    "T4: a dispatch reads its inputs, computes and writes only its own outputs and state, \
+     and nothing runs between",
+];
+
+/// The assumptions of these conditions, one a sentence.
+pub fn trusted(system: &System, conditions: &[Condition]) -> Vec<String> {
+    let [mut events, mut inputs, mut aliases, mut functions, mut types] =
+        [const { BTreeSet::new() }; 5];
+    let facts = conditions.iter().flat_map(|it| it.premises.iter().chain(&it.conclusions));
+    let mut cells = BTreeSet::new();
+    for stated in facts.filter_map(Fact::stated) {
+        cells.extend(stated.reads(system).into_iter().map(|(cell, _)| cell));
+        let reads = Reads::of(&stated.clause.expr);
+        let called = reads.all_functions(system).into_iter().map(|id| &system[id]);
+        functions.extend(called.filter(|it| it.body.is_none()).map(|it| it.name.clone()));
+        match stated.origin {
+            Origin::Integration(id)
+                if system[id].direction == Direction::In && system[id].source.is_none() =>
+            {
+                inputs.insert(Cell::Port(id).name(system));
+            }
+            Origin::Assertion(_) => {
+                aliases.extend(reads.variables.iter().filter_map(|variable| match *variable {
+                    Variable::Port(id) => system[id].source.map(|_| Cell::Port(id).name(system)),
+                    _ => None,
+                }));
+            }
+            _ => {}
+        }
+    }
+    for cell in cells {
+        events.extend(cell.is_event(system).then(|| cell.name(system)));
+        cell.ty(system).into_iter().for_each(|ty| constrained(system, ty, &mut types));
+    }
+    let particular = [
+        (
+            "a receiver sees just the event of its sender's latest slot, with none left pending",
+            events,
+        ),
+        ("inputs that nothing feeds meet their integration assumptions", inputs),
+        ("an alias of an input means its connection's value, even before that is read", aliases),
+        ("@spec functions always return, and depend on their arguments alone", functions),
+        ("every value meets its type's invariants", types),
+    ];
+    let particular = particular.into_iter().filter(|(_, names)| !names.is_empty());
+    let particular =
+        particular.map(|(what, names)| format!("{what}: {}", Vec::from_iter(names).join(", ")));
+    let tools = "Z3, and Hyperstep's translation for it".to_owned();
+    ALWAYS.map(str::to_owned).into_iter().chain(particular).chain([tools]).collect()
+}
+
+fn constrained(system: &System, ty: Type, names: &mut BTreeSet<String>) {
+    let Type::Data(id) = ty else { return };
+    if !system[id].invariants.is_empty() {
+        names.insert(system.type_name(ty));
+    }
+    match &system[id].shape {
+        Shape::Enum(_) => {}
+        Shape::Struct(fields) => fields.iter().for_each(|it| constrained(system, it.ty, names)),
+        &Shape::Array { element, .. } => constrained(system, element, names),
+    }
+}
