@@ -16,9 +16,10 @@ use crate::fuzz::account::{Account, End};
 use crate::fuzz::{FuzzArgs, ports};
 use crate::output::{self, Progress, counted, status, warning};
 use crate::project::{Project, Site};
-use crate::run::{Record, Run, Settings};
+use crate::run::{Record, Settings};
 use crate::target::{Target, TargetName, Wish};
-use crate::{build, files};
+use crate::build;
+use crate::generated::{self, Bench};
 
 /// What shrinking may add to the search's time.
 const SHRINKING_SECONDS: u64 = 600;
@@ -96,10 +97,6 @@ fn gist(failure: &str) -> Vec<&str> {
 }
 
 impl Fuzz<'_> {
-    fn fleet(&self, target: &Target) -> Result<Fleet> {
-        Fleet::choose(if target.is_host() { &[] } else { &self.args.build.board }, &self.site)
-    }
-
     /// Where to search, and where to confirm. A board and a kernel are for whichever is not `host`.
     fn targets(&self) -> Result<(Target, Option<Target>)> {
         let build = &self.args.build;
@@ -113,31 +110,18 @@ impl Fuzz<'_> {
         Ok((searched, confirming.transpose()?))
     }
 
-    /// Writes a tests file under a name that no other text has, so that searches can run at once.
     fn adopt(&mut self, kind: &str, text: &str) -> Result<PathBuf> {
-        let name = format!("{kind}_{}.rs", &blake3::hash(text.as_bytes()).to_hex()[..8]);
-        let file = self.site.output().join("fuzz/tests").join(name);
-        files::write(&file, text)?;
-        self.project.tests = Some(file.clone());
-        Ok(file)
+        generated::adopt(&self.site, &mut self.project, &format!("fuzz/tests/{kind}"), text)
     }
 
-    /// Builds the project and boots it once. `listen` is called when the build is done.
     fn boot<L: Fn(&Event) + Sync>(
         &self,
         target: &Target,
         settings: &Settings,
         listen: impl FnOnce() -> L,
     ) -> Result<Record> {
-        let (platform, output) = (target.platform(), self.site.output());
-        let mut stations =
-            self.fleet(target)?.stations(&platform, Some(1), None, &output.join("runs"))?;
-        status("Target", platform.describe(&stations[0].place()));
-        let image = build::build(&self.project, target, &self.cache)?;
-        let listener = listen();
-        let run =
-            Run { image: &image, settings, logs: output.join("logs"), listener: Some(&listener) };
-        Ok(run.on(&mut stations)?.remove(0).remove(0))
+        let (site, cache, boards) = (&self.site, &self.cache, &self.args.build.board);
+        Bench { site, cache, target, boards }.boot(&self.project, settings, listen)
     }
 
     fn search(&mut self, target: &Target, plan: &str) -> Result<(Record, Account)> {

@@ -82,7 +82,7 @@ impl Glue<'_> {
     }
 
     /// Whether there is any clause, invariant or value's validity to check around a dispatch.
-    fn has_gumbo_layer(&self) -> bool {
+    pub(super) fn has_gumbo_layer(&self) -> bool {
         let system = self.system;
         let is_constrained = |ty: Type| self.layout.facts(ty).is_constrained();
         layout::threads(system).any(|id| {

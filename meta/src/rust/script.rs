@@ -30,6 +30,11 @@ pub enum Step {
     GetState(StateId, Option<Value>),
     /// Turns the system assertions off.
     Mute,
+    /// Turns all the model's checks on or off.
+    Checks(bool),
+    /// Takes the violations so far. It asserts that none is of a thread's contract, or of this
+    /// composition's property at this point.
+    Heed(Option<[String; 3]>),
     /// Does these steps so many times.
     Repeat(usize, Vec<Step>),
 }
@@ -96,6 +101,22 @@ impl Glue<'_> {
                 quote!(api::#name(#(#arguments),*);)
             }
             Step::Mute => quote!(crate::system_tests::observe::set_sysverif(false);),
+            Step::Checks(on) => {
+                let gumbo = self.has_gumbo_layer().then(|| quote!(set_gumbo));
+                let sysverif = (!self.system.compositions.is_empty()).then(|| quote!(set_sysverif));
+                let switches = gumbo.iter().chain(&sysverif);
+                quote!(#(crate::system_tests::observe::#switches(#on);)*)
+            }
+            Step::Heed(assertion) => {
+                let assertion = assertion.as_ref().map(|[composition, property, point]| {
+                    quote!(|| (it.composition, it.property, it.point) == (#composition, #property, #point))
+                });
+                quote! {
+                    let taken = crate::system_tests::observe::take();
+                    let broken = taken.iter().filter(|it| it.thread.is_some() #assertion).count();
+                    assert_eq!(broken, 0);
+                }
+            }
             Step::Repeat(count, steps) => {
                 let (count, steps) =
                     (number(*count), steps.iter().map(|step| self.statement(step)));
