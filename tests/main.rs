@@ -1,5 +1,6 @@
 //! End-to-end tests: each runs the real binaries on a copy of a project.
 
+mod agreement;
 mod boards;
 mod console;
 mod coverage;

@@ -15,6 +15,7 @@ mod schedule;
 pub mod solver;
 mod state;
 mod trust;
+pub mod verus;
 
 pub use carry::unmentioned;
 pub use condition::{Condition, Fact, Kind, Origin, Site, Stated};

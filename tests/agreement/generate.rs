@@ -18,7 +18,7 @@ const FUNCTIONS: &str = "
   def half(x: Base_Types::Float_32): Base_Types::Float_32 := x / 2;
   def mirror(p: Point): Point := Point(-p.x, -p.y, p.mode);
   def has(r: Row, n: Base_Types::Integer): Base_Types::Boolean := (0 .. 2) -> exists { k; r#(k) == n };
-  def sent(): Base_Types::Integer := count + 1;";
+  def above(): Base_Types::Integer := u64 + 1;";
 
 const INTEGERS: [(&str, &str); 9] = [
     ("s8", "Integer_8"),
@@ -86,7 +86,7 @@ const GRAMMAR: &[(char, &[&str], &[&str])] = &[
         "(0 .. 3) -> forAll { @; $r#(@) > $n }", "(0 .. 3) -> exists { @; $r#(@) > $n }",
     ]),
     ('i', &[
-        "s8", "s16", "s32", "s64", "u8", "u16", "u32", "u64", "letter", "count", "sent()", "size(grid)",
+        "s8", "s16", "s32", "s64", "u8", "u16", "u32", "u64", "letter", "count", "above()", "size(grid)",
         "0", "1", "2", "(-1)", "(-7)", "255 [u8]", "(-128 [s8])", "9223372036854775807 [s64]",
     ], &[
         "-$i", "$i + $i", "$i - $i", "$i * $i", "$i / $i", "$i % $i", "$i ** $n", "$i ** 2", "$i * u64 * s64",

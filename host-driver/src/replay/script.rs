@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hyperstep_meta::{Reads, Step, Value};
+use hyperstep_meta::clauses::Reads;
+use hyperstep_meta::{Step, Value};
 use hyperstep_model::{
     Assertion, Direction, Dispatch, Language, PortId, PortKind, System, ThreadId, Variable,
 };
