@@ -1,6 +1,6 @@
 //! The solver and the compiled observers give random expressions the same meaning.
 
-mod generate;
+pub mod generate;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -38,7 +38,7 @@ fn inputs(system: &System) -> impl Iterator<Item = (PortId, PortKind)> {
     ports.map(|(index, port)| (PortId { thread: ThreadId(0), index }, port.kind))
 }
 
-/// Each event is there in one of every two or three worlds.
+/// Each event is absent from one world in three.
 fn world(rng: &mut Rng, system: &System, number: usize) -> World {
     let value = |(port, kind): (PortId, _)| match kind {
         PortKind::Data(ty) => Some((port, generate::value(rng, system, ty))),
@@ -72,8 +72,11 @@ fn observe(model: &str, system: &System, worlds: &[World]) -> Vec<Vec<Truth>> {
     let note = Regex::new(r"^INFO  clause e(\d+) \(.*?\) (does not hold|is undefined)").unwrap();
     Vec::from_iter((0..worlds.len()).map(|number| {
         let mut truths = vec![Some(true); EXPRESSIONS];
-        for found in run.lines_of(&format!("world{number}")).iter().filter_map(|it| note.captures(it)) {
-            truths[found[1].parse::<usize>().unwrap()] = (&found[2] == "does not hold").then_some(false);
+        for found in
+            run.lines_of(&format!("world{number}")).iter().filter_map(|it| note.captures(it))
+        {
+            truths[found[1].parse::<usize>().unwrap()] =
+                (&found[2] == "does not hold").then_some(false);
         }
         truths
     }))
@@ -93,9 +96,9 @@ impl Binding for Inputs {
     }
 }
 
-/// A script that is unsatisfiable if the expression can only come to `truth`. The encoder folds
+/// A script in which `claim` says that the expression comes to `truth`. The encoder folds
 /// constants, so unless `is_folded` the inputs are unknowns that assertions pin down.
-fn denial(system: &System, expr: &Expr, world: &World, truth: Truth, is_folded: bool) -> String {
+fn script(system: &System, expr: &Expr, world: &World, truth: Truth, is_folded: bool) -> String {
     let (mut encoder, mut bound) = (Encoder::new(system), BTreeMap::new());
     let reads = hyperstep_meta::clauses::Reads::of(expr).variables;
     for (port, kind) in inputs(system).filter(|it| reads.contains(&Variable::Port(it.0))) {
@@ -124,14 +127,14 @@ fn denial(system: &System, expr: &Expr, world: &World, truth: Truth, is_folded: 
         Some(truth) => and([defined, same(value.term(), &boolean(truth))]),
         None => not(&defined),
     };
-    // Inputs that contradict each other would deny anything, so they are tried alone too.
     encoder.command(&format!("(define-fun claim () Bool {claim})"));
     encoder.script().to_owned()
 }
 
 #[test]
 fn on_true_false_and_undefined() {
-    let Some(z3) = Some(std::path::PathBuf::from("/tmp/z3v/bin/z3")) else { return };
+    let own = dirs::cache_dir().unwrap().join("hyperstep/python/bin/z3");
+    let z3 = which::which(own).or_else(|_| which::which("z3")).expect("`setup` installs Z3");
     let seed = std::env::var("AGREEMENT_SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut rng = Rng::with_seed(seed);
     let texts = generate::expressions(&mut rng, EXPRESSIONS);
@@ -141,19 +144,19 @@ fn on_true_false_and_undefined() {
     let worlds = Vec::from_iter((0..WORLDS).map(|number| world(&mut rng, &system, number)));
     let observed = observe(&text, &system, &worlds);
 
-    let mut solver = Solver::new(&z3, Duration::from_secs(5));
+    let mut solver = Solver::new(&z3, Duration::from_secs(60));
     let (mut agreed, mut wrong) = (BTreeMap::<Truth, usize>::new(), Vec::new());
     for (number, (world, truths)) in worlds.iter().zip(observed).enumerate() {
         for (index, case) in system.threads[0].contract.compute.cases.iter().enumerate() {
             let (truth, is_folded) = (truths[index], (number + index) % WORLDS == 0);
-            let script = denial(&system, &case.guarantee.expr, world, truth, is_folded);
-            let began = std::time::Instant::now();
+            let script = script(&system, &case.guarantee.expr, world, truth, is_folded);
+            // Inputs that contradicted each other would rule out both.
             let answers = ["(assert claim)", "(assert (not claim))"]
                 .map(|claim| solver.check(&format!("{script}{claim}\n"), &[]).unwrap());
-            if began.elapsed().as_millis() > 300 { eprintln!("SLOW {:?} {is_folded} {}", began.elapsed(), texts[index]); }
             match answers {
                 [Answer::Sat(_), Answer::Unsat] => *agreed.entry(truth).or_default() += 1,
-                _ => wrong.push(format!("{} is {truth:?}, but {answers:?} in\n{script}", texts[index])),
+                _ => wrong
+                    .push(format!("{} is {truth:?}, but {answers:?} in\n{script}", texts[index])),
             }
         }
     }

@@ -17,6 +17,8 @@ mod page;
 mod rebuild;
 mod refusals;
 mod relay;
+mod replay;
 mod reports;
 mod support;
 mod thread_code;
+mod verus;

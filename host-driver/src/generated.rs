@@ -41,7 +41,8 @@ impl Bench<'_> {
         listen: impl FnOnce() -> L,
     ) -> Result<Record> {
         let (platform, output) = (self.target.platform(), self.site.output());
-        let fleet = Fleet::choose(if self.target.is_host() { &[] } else { self.boards }, self.site)?;
+        let fleet =
+            Fleet::choose(if self.target.is_host() { &[] } else { self.boards }, self.site)?;
         let mut stations = fleet.stations(&platform, Some(1), None, &output.join("runs"))?;
         status("Target", platform.describe(&stations[0].place()));
         let image = build::build(project, self.target, self.cache)?;

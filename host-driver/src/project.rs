@@ -89,6 +89,11 @@ impl Project {
     pub fn without_tests(site: &Site) -> Result<Self> {
         let design = Design::choose(site)?;
         design.announce(site);
+        Self::of(site, design)
+    }
+
+    /// The same, for a design that has been announced.
+    pub fn of(site: &Site, design: Design) -> Result<Self> {
         code::gather(site, design, None)
     }
 

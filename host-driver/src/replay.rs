@@ -36,7 +36,9 @@ pub struct Replay {
 pub fn run(bench: &Bench<'_>, project: &mut Project, scripts: &[&Script]) -> Result<Vec<Replay>> {
     let (system, sources) = (project.system.clone(), build::sources(project));
     let glue = Glue::new(&system, &sources).into_diagnostic()?;
-    let names = Vec::from_iter((1..=scripts.len()).map(|n| [format!("setup_{n}"), format!("counterexample_{n}")]));
+    let names = Vec::from_iter(
+        (1..=scripts.len()).map(|n| [format!("setup_{n}"), format!("counterexample_{n}")]),
+    );
     let steps = Vec::from_iter(scripts.iter().map(|script| [script.setup.clone(), script.steps()]));
     let tests = names.iter().flatten().cloned().zip(steps.iter().flatten().map(Vec::as_slice));
     let text = glue.test_file("replay", &Vec::from_iter(tests));

@@ -21,7 +21,7 @@ pub use carry::unmentioned;
 pub use condition::{Condition, Fact, Kind, Origin, Site, Stated};
 pub use decide::{Refutation, Verdict, decide};
 pub use generate::conditions;
-pub use query::{Scenario, smt2};
+pub use query::{Scenario, conjuncts, smt2};
 pub use schedule::schedule_flaws;
 pub use state::{Cell, Counterexample, When};
 pub use trust::trusted;

@@ -256,7 +256,7 @@ impl<'a> Query<'a> {
 const BOOL: hyperstep_model::Type = hyperstep_model::Type::Bool;
 
 /// Expressions that all hold exactly when this one does, each with the span of what it adds.
-fn conjuncts(expr: &Expr) -> Vec<Expr> {
+pub fn conjuncts(expr: &Expr) -> Vec<Expr> {
     match &expr.kind {
         ExprKind::Binary(BinaryOp::And, left, right) => {
             [conjuncts(left), conjuncts(right)].concat()

@@ -88,12 +88,15 @@ fn modules<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
 impl Crate<'_> {
     fn sources(&self) -> Vec<(String, String)> {
         let contracts = contracts::module(self.system, &self.names, &self.clauses);
-        let shared = [self.system_state(), self.functions(), contracts, self.write_frames(), self.actions()];
+        let shared =
+            [self.system_state(), self.functions(), contracts, self.write_frames(), self.actions()];
         let mut files = vec![("data".to_owned(), source(&[], &self.data()))];
         for (index, items) in shared.iter().enumerate() {
             files.push((SHARED[index].to_owned(), source(&SHARED[..index], items)));
         }
-        for (name, kind) in [("vc_integration", Kind::Integration), ("vc_commutativity", Kind::Commutativity)] {
+        for (name, kind) in
+            [("vc_integration", Kind::Integration), ("vc_commutativity", Kind::Commutativity)]
+        {
             files.push((name.to_owned(), source(&SHARED, &self.proofs(None, &[kind]))));
         }
         let mut top = Vec::from_iter(files.iter().map(|(name, _)| name.clone()));
@@ -104,16 +107,25 @@ impl Crate<'_> {
             let module = ident(folder);
             let (folder, own) = (module.trim_start_matches("r#"), format!("{module}::assertions"));
             let imports = [&SHARED[..], &[own.as_str()]].concat();
-            files.push((format!("{folder}/assertions"), source(&SHARED[..2], &self.assertions(index))));
+            files.push((
+                format!("{folder}/assertions"),
+                source(&SHARED[..2], &self.assertions(index)),
+            ));
             for (name, kinds) in PROPERTY_FILES {
-                files.push((format!("{folder}/{name}"), source(&imports, &self.proofs(Some(index), kinds))));
+                files.push((
+                    format!("{folder}/{name}"),
+                    source(&imports, &self.proofs(Some(index), kinds)),
+                ));
             }
             let names = ["assertions"].into_iter().chain(PROPERTY_FILES.map(|(name, _)| name));
             files.push((format!("{folder}/mod"), modules(names)));
             top.push(self.names.properties[index].clone());
         }
         let attributes = "#![no_std]\n#![allow(nonstandard_style, unused)]\n\n";
-        files.push(("lib".to_owned(), attributes.to_owned() + &modules(top.iter().map(String::as_str))));
+        files.push((
+            "lib".to_owned(),
+            attributes.to_owned() + &modules(top.iter().map(String::as_str)),
+        ));
         files
     }
 }

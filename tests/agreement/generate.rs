@@ -46,8 +46,9 @@ const OTHER_PORTS: &str = "
 
 /// A model whose thread guarantees expression `n` when `pick` is `n`.
 pub fn model(expressions: &[String]) -> String {
-    let ports = INTEGERS
-        .map(|(name, ty)| format!("port {name} : DataPort {{ in :>> type : Base_Types::{ty}; }}\n"));
+    let ports = INTEGERS.map(|(name, ty)| {
+        format!("port {name} : DataPort {{ in :>> type : Base_Types::{ty}; }}\n")
+    });
     let cases = expressions.iter().enumerate().map(|(index, expression)| {
         format!("case e{index}: assume pick == {index}; guarantee {expression};\n")
     });

@@ -9,17 +9,17 @@ use hyperstep_model::System;
 use hyperstep_verdict::{Event, Status, Verdict};
 use miette::{IntoDiagnostic, Result, ensure};
 
+use crate::build;
 use crate::cache::Cache;
 use crate::coverage::Coverage;
 use crate::fleet::Fleet;
 use crate::fuzz::account::{Account, End};
 use crate::fuzz::{FuzzArgs, ports};
+use crate::generated::{self, Bench};
 use crate::output::{self, Progress, counted, status, warning};
 use crate::project::{Project, Site};
 use crate::run::{Record, Settings};
 use crate::target::{Target, TargetName, Wish};
-use crate::build;
-use crate::generated::{self, Bench};
 
 /// What shrinking may add to the search's time.
 const SHRINKING_SECONDS: u64 = 600;

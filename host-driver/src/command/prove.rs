@@ -1,9 +1,12 @@
 //! `hyperstep prove`.
 
+mod emit;
 mod explain;
 mod junit;
+mod replay;
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
@@ -28,7 +31,7 @@ pub struct ProveArgs {
     /// List the conditions, and prove none
     #[arg(long, conflicts_with_all = ["junit", "emit"])]
     list: bool,
-    /// Write the conditions into DIR, and prove none. FORMAT is `smt2`
+    /// Write the conditions into DIR, and prove none. FORMAT is `smt2` or `verus`
     #[arg(long, num_args = 2, value_names = ["FORMAT", "DIR"], conflicts_with = "junit")]
     #[arg(action = clap::ArgAction::Set)]
     emit: Vec<PathBuf>,
@@ -44,6 +47,8 @@ pub struct ProveArgs {
     solver: Option<PathBuf>,
     #[command(flatten)]
     project: ProjectArgs,
+    #[command(flatten)]
+    replay: replay::ReplayArgs,
 }
 
 /// One condition, or one composition's schedule, as it is reported.
@@ -93,10 +98,16 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<(Status, Str
         return Ok((Status::Passed, format!("listed {total}, and proved none")));
     }
     if let [format, folder] = &args.emit[..] {
-        match format.to_str() {
-            Some("smt2") => emit_smt2(system, &conditions, folder)?,
-            _ => bail!(help = "the format is `smt2`", "cannot emit {}", format.display()),
-        }
+        let files = match format.to_str() {
+            Some("smt2") => smt2_files(system, &conditions),
+            Some("verus") => prover::verus::files(system, &conditions),
+            _ => bail!(
+                help = "the formats are `smt2` and `verus`",
+                "cannot emit {}",
+                format.display()
+            ),
+        };
+        emit::replace(folder, &files)?;
         let words = format!("wrote {total} to {}, and proved none", folder.display());
         return Ok((Status::Passed, words));
     }
@@ -127,6 +138,7 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<(Status, Str
             why.lines().for_each(|line| output::result(format_args!("  {line}")));
         }
     }
+    replay::run(&args.replay, &site, conditions.iter().zip(&verdicts), (&solver, limit))?;
     output::result("\nThe proof trusts:");
     for assumption in prover::trusted(system, &conditions) {
         output::result(format_args!("  - {assumption}"));
@@ -203,14 +215,14 @@ fn conclude(verdicts: &[Verdict], schedules: &[Finding]) -> (Status, String) {
     }
 }
 
-fn emit_smt2(system: &System, conditions: &[Condition], folder: &Path) -> Result<()> {
-    files::create_folder(folder)?;
+fn smt2_files(system: &System, conditions: &[Condition]) -> BTreeMap<PathBuf, String> {
+    let mut files = BTreeMap::new();
     for (index, condition) in conditions.iter().enumerate() {
         let name = format!("{} {}", condition.group(system), condition.title(system));
         let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
-        let file = folder.join(format!("{index:04}-{name:.200}.smt2"));
-        files::write(&file, prover::smt2(system, condition))?;
+        files
+            .insert(format!("{index:04}-{name:.200}.smt2").into(), prover::smt2(system, condition));
     }
-    Ok(())
+    files
 }

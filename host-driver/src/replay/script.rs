@@ -50,7 +50,9 @@ impl Script {
     pub fn boot(project: &Project, watched: Watched) -> Result<Self, String> {
         for variable in Reads::of(&watched.assertion.clause.expr).variables {
             match variable {
-                Variable::Port(port) => has_code(project, connection(&project.system, port).thread)?,
+                Variable::Port(port) => {
+                    has_code(project, connection(&project.system, port).thread)?
+                }
                 Variable::State(state) => has_code(project, state.thread)?,
                 _ => {}
             }

@@ -64,7 +64,9 @@ fn definition(system: &System, stated: &Stated, name: &str) -> String {
         let cell: Cell = stated.locate(system, variable).0;
         format!("{}: {}", parameter(system, variable), cell_type(system, cell))
     }));
-    let write = |variable: &dyn Fn(Variable) -> String| Writer { system, variable }.write(&stated.clause.expr);
+    let write = |variable: &dyn Fn(Variable) -> String| {
+        Writer { system, variable }.write(&stated.clause.expr)
+    };
     let body = match stated.origin {
         Origin::Integration(port) => match parameter(system, Variable::Port(port)) {
             name if is_event(system, port) => {
@@ -80,7 +82,12 @@ fn definition(system: &System, stated: &Stated, name: &str) -> String {
 pub fn module(system: &System, names: &Names, clauses: &[Vec<(Stated, String)>]) -> String {
     String::from_iter(names.threads.iter().zip(clauses).map(|(thread, clauses)| {
         let text = String::from_iter(clauses.iter().map(|(it, name)| definition(system, it, name)));
-        let lines = text.trim_end().lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n");
-        format!("pub mod {} {{\n    use super::*;\n\n{}}}\n\n", ident(thread), String::from_iter(lines))
+        let lines =
+            text.trim_end().lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n");
+        format!(
+            "pub mod {} {{\n    use super::*;\n\n{}}}\n\n",
+            ident(thread),
+            String::from_iter(lines)
+        )
     }))
 }

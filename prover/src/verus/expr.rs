@@ -85,7 +85,8 @@ impl Writer<'_> {
             (ExprKind::Read(Variable::Bound(depth)), _) => format!("q__{depth}"),
             (&ExprKind::Read(variable @ Variable::Parameter(_)), _) => (self.variable)(variable),
             (&ExprKind::Read(variable), _) => {
-                let is_event = matches!(variable, Variable::Port(id) if super::names::is_event(system, id));
+                let is_event =
+                    matches!(variable, Variable::Port(id) if super::names::is_event(system, id));
                 widen((self.variable)(variable) + if is_event { ".unwrap()" } else { "" }, ty)
             }
             (&ExprKind::HasEvent(port), _) => (self.variable)(Variable::Port(port)) + ".is_some()",
@@ -107,7 +108,9 @@ impl Writer<'_> {
             (ExprKind::If(..), [condition, then, otherwise]) => {
                 format!("(if {condition} {{ {then} }} else {{ {otherwise} }})")
             }
-            (&ExprKind::Call(id, _), _) => format!("{}({})", function(system, id), operands.join(", ")),
+            (&ExprKind::Call(id, _), _) => {
+                format!("{}({})", function(system, id), operands.join(", "))
+            }
             _ => unreachable!("{expr:?} is well typed"),
         }
     }

@@ -36,7 +36,9 @@ pub fn rust_type(system: &System, ty: Type) -> String {
         Type::Integer => "int".to_owned(),
         Type::F32 => "f32".to_owned(),
         Type::F64 => "f64".to_owned(),
-        Type::Data(id) => format!("data::{}::{}", ident(&system[id].package), ident(&system[id].name)),
+        Type::Data(id) => {
+            format!("data::{}::{}", ident(&system[id].package), ident(&system[id].name))
+        }
     }
 }
 
@@ -99,7 +101,8 @@ impl Names {
         let mut scope = Scope::default();
         let places = composition.places.iter().map(|place| scope.claim(place)).collect();
 
-        let ported = composition.ports.iter().map(|(name, id)| (Cell::of(system, *id), name.clone()));
+        let ported =
+            composition.ports.iter().map(|(name, id)| (Cell::of(system, *id), name.clone()));
         let stated = composition.state.iter().map(|(name, id)| (Cell::State(*id), name.clone()));
         let others = ids().flat_map(|thread| {
             let state = (0..system[thread].state.len()).map(move |index| StateId { thread, index });

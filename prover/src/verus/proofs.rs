@@ -11,7 +11,8 @@ impl Crate<'_> {
     /// The conditions of these kinds that belong to a property, or to none.
     pub(super) fn proofs(&self, property: Option<usize>, kinds: &[Kind]) -> String {
         let mut scope = Scope::default();
-        let chosen = self.conditions.iter().filter(|it| it.property == property && kinds.contains(&it.kind));
+        let chosen =
+            self.conditions.iter().filter(|it| it.property == property && kinds.contains(&it.kind));
         String::from_iter(chosen.map(|it| self.proof(it, &scope.claim(&self.proof_name(it)))))
     }
 
@@ -20,7 +21,8 @@ impl Crate<'_> {
             Some(thread) => self.names.threads[thread.0].clone(),
             None => format!("t{index}"),
         };
-        let port = |id: PortId| format!("{}_{}", self.names.threads[id.thread.0], self.system[id].name);
+        let port =
+            |id: PortId| format!("{}_{}", self.names.threads[id.thread.0], self.system[id].name);
         let kind = match condition.kind {
             Kind::InitState => "init_state",
             Kind::PreAssert => "pre_assert",
@@ -37,14 +39,21 @@ impl Crate<'_> {
             Site::Transition(index) => format!("vc_{kind}_{}", step(index)),
             Site::Pair(first, second) => format!("vc_{kind}_{}_{}", step(first), step(second)),
             Site::Connection(input) => {
-                format!("vc_{kind}_{}_to_{}", port(self.system[input].source.unwrap_or(input)), port(input))
+                format!(
+                    "vc_{kind}_{}_to_{}",
+                    port(self.system[input].source.unwrap_or(input)),
+                    port(input)
+                )
             }
         }
     }
 
     fn proof(&self, condition: &Condition, name: &str) -> String {
-        let states = |names: &[&str]| Vec::from_iter(names.iter().map(|name| format!("{name}: SystemState"))).join(", ");
-        let [mut premises, mut conclusions] = [&condition.premises, &condition.conclusions].map(|facts| self.facts(condition, facts));
+        let states = |names: &[&str]| {
+            Vec::from_iter(names.iter().map(|name| format!("{name}: SystemState"))).join(", ")
+        };
+        let [mut premises, mut conclusions] =
+            [&condition.premises, &condition.conclusions].map(|facts| self.facts(condition, facts));
         let parameters = match (condition.site, &condition.conclusions[..]) {
             (Site::Connection(input), _) => {
                 format!("wire: {}", cell_type(self.system, Cell::of(self.system, input)))
@@ -95,21 +104,28 @@ impl Crate<'_> {
             (_, When::After) => "post",
         };
         let thread = match stated.origin {
-            Origin::Assertion(place) => return self.assertion(condition, place, state(stated.when)),
-            Origin::Initialize(thread) | Origin::Assume(thread) | Origin::Guarantee(thread) => thread,
+            Origin::Assertion(place) => {
+                return self.assertion(condition, place, state(stated.when));
+            }
+            Origin::Initialize(thread) | Origin::Assume(thread) | Origin::Guarantee(thread) => {
+                thread
+            }
             Origin::Integration(port) => port.thread,
         };
         let is_it = |it: &Stated| {
-            it.origin == stated.origin && (&it.clause.name, &it.clause.expr) == (&stated.clause.name, &stated.clause.expr)
+            it.origin == stated.origin
+                && (&it.clause.name, &it.clause.expr) == (&stated.clause.name, &stated.clause.expr)
         };
-        let (_, name) = self.clauses[thread.0].iter().find(|(it, _)| is_it(it)).expect("it is the thread's");
-        let arguments = Vec::from_iter(parameters(self.system, stated).into_iter().map(|variable| {
-            let (cell, when) = stated.locate(self.system, variable);
-            match condition.kind {
-                Kind::Integration => "wire".to_owned(),
-                _ => self.names.field(state(when), cell),
-            }
-        }));
+        let (_, name) =
+            self.clauses[thread.0].iter().find(|(it, _)| is_it(it)).expect("it is the thread's");
+        let arguments =
+            Vec::from_iter(parameters(self.system, stated).into_iter().map(|variable| {
+                let (cell, when) = stated.locate(self.system, variable);
+                match condition.kind {
+                    Kind::Integration => "wire".to_owned(),
+                    _ => self.names.field(state(when), cell),
+                }
+            }));
         format!("{}::{name}({})", ident(&self.names.threads[thread.0]), arguments.join(", "))
     }
 

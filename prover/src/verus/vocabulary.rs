@@ -36,7 +36,11 @@ impl Crate<'_> {
                 }
                 Shape::Struct(fields) => {
                     let fields = String::from_iter(fields.iter().map(|field| {
-                        format!("        pub {}: {},\n", ident(&field.name), rust_type(system, field.ty))
+                        format!(
+                            "        pub {}: {},\n",
+                            ident(&field.name),
+                            rust_type(system, field.ty)
+                        )
                     }));
                     format!("    pub struct {name} {{\n{fields}    }}\n")
                 }
@@ -45,7 +49,8 @@ impl Crate<'_> {
                 }
             };
         }
-        let module = |(name, types)| format!("pub mod {name} {{\n    use crate::data;\n\n{types}}}\n\n");
+        let module =
+            |(name, types)| format!("pub mod {name} {{\n    use crate::data;\n\n{types}}}\n\n");
         packages.into_iter().map(module).collect()
     }
 
@@ -66,7 +71,11 @@ impl Crate<'_> {
                 format!("{}: {}", parameter(index), operand_type(system, field.ty))
             }));
             let (id, result) = (FunctionId(index), operand_type(system, function.result));
-            let head = format!("fn {}({}) -> {result}", names::function(system, id), parameters.join(", "));
+            let head = format!(
+                "fn {}({}) -> {result}",
+                names::function(system, id),
+                parameters.join(", ")
+            );
             let variable = &|variable| match variable {
                 Variable::Parameter(index) => parameter(index),
                 _ => unreachable!("a function reads its parameters alone"),
@@ -84,7 +93,8 @@ impl Crate<'_> {
         String::from_iter(self.threads().map(|(id, name)| {
             let written = Cell::written_by(self.system, id);
             let kept = self.names.cells.keys().filter(|cell| !written.contains(cell));
-            let kept = kept.map(|&cell| ["pre", "post"].map(|it| self.names.field(it, cell)).join(" == "));
+            let kept =
+                kept.map(|&cell| ["pre", "post"].map(|it| self.names.field(it, cell)).join(" == "));
             predicate(&format!("{name}_global_write_frame"), STEP, &conjunction(kept))
                 + &predicate(&format!("{name}_local_write_frame"), STEP, "true")
         }))
@@ -125,7 +135,8 @@ impl Crate<'_> {
         String::from_iter((0..self.composition.places.len()).map(Place).map(|place| {
             let all = self.composition.properties[property].assertions.iter();
             let here = all.filter(|assertion| assertion.place == place);
-            let body = conjunction(here.map(|it| Writer { system, variable }.write(&it.clause.expr)));
+            let body =
+                conjunction(here.map(|it| Writer { system, variable }.write(&it.clause.expr)));
             predicate(&self.assertion_name(property, place), "st: SystemState", &body)
         }))
     }

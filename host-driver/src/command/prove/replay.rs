@@ -1,0 +1,186 @@
+//! `--replay`: which counterexamples the real code can be asked about, and what its answer means.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use hyperstep_model::{System, Variable};
+use hyperstep_prover::{
+    self as prover, Cell, Condition, Fact, Kind, Origin, Refutation, Scenario, Stated, Verdict,
+};
+use miette::{IntoDiagnostic, Result};
+
+use crate::cache::Cache;
+use crate::fleet::Fleet;
+use crate::generated::Bench;
+use crate::output;
+use crate::project::{Design, Project, Site};
+use crate::replay::{self, Finding, Replay, Script, State, Watched};
+use crate::target::{Config, Target, TargetName, Wish};
+
+#[derive(Args)]
+#[command(next_help_heading = "Replay")]
+pub struct ReplayArgs {
+    /// Try each counterexample on the real code, as a system test
+    #[arg(long, conflicts_with_all = ["list", "emit"])]
+    replay: bool,
+    /// Where to run it [default: sel4 if there is an SDK, otherwise host]
+    #[arg(long, requires = "replay")]
+    target: Option<TargetName>,
+    /// A board of the SDK, or one of the lab's [default: qemu_virt_aarch64]
+    #[arg(long, value_name = "NAME", requires = "replay")]
+    board: Option<String>,
+    /// The kernel's configuration [default: debug]
+    #[arg(long, requires = "replay")]
+    config: Option<Config>,
+    /// The Microkit SDK
+    #[arg(long, value_name = "PATH", requires = "replay")]
+    sdk: Option<PathBuf>,
+}
+
+pub fn run<'a>(
+    args: &ReplayArgs,
+    site: &Site,
+    decided: impl Iterator<Item = (&'a Condition, &'a Verdict)>,
+    solver: (&Path, Duration),
+) -> Result<()> {
+    let refuted = Vec::from_iter(decided.filter_map(|(condition, verdict)| match verdict {
+        Verdict::Refuted(refutation) => Some((condition, &**refutation)),
+        _ => None,
+    }));
+    if !args.replay {
+        return Ok(());
+    } else if refuted.is_empty() {
+        output::result("\nThere is no counterexample to replay.");
+        return Ok(());
+    }
+    let mut project = Project::of(site, Design::choose(site)?)?;
+    let plans = refuted.iter().map(|&(condition, it)| plan(&project, condition, it, solver));
+    let plans = plans.collect::<Result<Vec<_>>>()?;
+    let scripts = Vec::from_iter(plans.iter().flatten());
+    let (mut replays, mut place) = (Vec::new().into_iter(), String::new());
+    if !scripts.is_empty() {
+        let (cache, boards) = (&Cache::open()?, args.board.as_slice());
+        let board = Fleet::choose(boards, site)?.kind;
+        let wish =
+            Wish { target: args.target, board, config: args.config, sdk: args.sdk.as_deref() };
+        let target = &Target::choose(wish, cache)?;
+        let bench = Bench { site, cache, target, boards };
+        replays = replay::run(&bench, &mut project, &scripts)?.into_iter();
+        place = target.platform().target.to_string();
+    }
+    for (&(condition, refutation), plan) in refuted.iter().zip(&plans) {
+        let (group, title) = (condition.group(&project.system), condition.title(&project.system));
+        let text = match plan {
+            Err(why) => format!("not replayed: {why}"),
+            Ok(_) => {
+                let Replay { test, evidence, finding } = replays.next().expect("each has one");
+                let evidence = String::from_iter(evidence.iter().map(|line| format!("{line}\n")));
+                format!("{test}{evidence}on {place}, {}", meaning(&finding, condition, refutation))
+            }
+        };
+        output::result(format_args!("\nREPLAY {group}: {title}"));
+        text.lines().for_each(|line| output::result(format_args!("  {line}")));
+    }
+    Ok(())
+}
+
+fn meaning(finding: &Finding, condition: &Condition, refutation: &Refutation) -> String {
+    let words = match (finding, condition.kind) {
+        (Finding::Undecided(why), _) => return format!("the replay decides nothing: {why}"),
+        (Finding::Faults, _) => "the real code faults from this state",
+        (Finding::BreaksContract, Kind::InitState) => "the real initialization breaks a contract",
+        (Finding::BreaksProperty, Kind::InitState) => "the real initialization breaks the property",
+        (Finding::Holds, Kind::InitState) => {
+            "the code is fine at boot: the initialize guarantees are too weak"
+        }
+        (Finding::BreaksContract, _) => "the real code breaks its own contract from this state",
+        (Finding::BreaksProperty, _) if !refutation.uncarried.is_empty() => {
+            "the real code breaks the property from this state, but an earlier assertion rules the \
+             state out: the proof outline is too weak"
+        }
+        (Finding::BreaksProperty, _) => {
+            "the real code breaks the property from this state: fix the code, or assert what rules \
+             the state out"
+        }
+        (Finding::Holds, _) => {
+            "the code is fine from this state: the contract or the proof outline is too weak"
+        }
+    };
+    words.to_owned()
+}
+
+/// The script for a counterexample, or why it has none.
+fn plan(
+    project: &Project,
+    condition: &Condition,
+    refutation: &Refutation,
+    (solver, limit): (&Path, Duration),
+) -> Result<Result<Script, String>> {
+    let system = &project.system;
+    let why = match (condition.kind, refutation.scenario) {
+        (Kind::InitState | Kind::NextAssertTask, Scenario::Stated) => None,
+        (Kind::NextAssertTask, _) => Some("the thread has no event, so no code runs"),
+        (Kind::PreAssert, _) => {
+            Some("the state breaks an assumption, so the dispatch would be rejected")
+        }
+        (Kind::Integration, _) => Some("it compares two contracts, with no code to run"),
+        (Kind::NonBlocking | Kind::Preservation | Kind::Commutativity, _) => {
+            Some("it is about what the schema lets run in parallel, whatever the code does")
+        }
+        _ => Some("it leads from one assertion to another, with no code to run"),
+    };
+    if let Some(why) = why {
+        return Ok(Err(why.to_owned()));
+    }
+    let stated = condition.conclusions[refutation.conclusion].stated().expect("it is an assertion");
+    let watched = watched(system, condition, stated);
+    let (Some(thread), prover::Site::Transition(index)) = (condition.thread(), condition.site)
+    else {
+        return Ok(Script::boot(project, watched));
+    };
+
+    // The observers judge a clause whole, and a part that was false already is not the code's doing.
+    let is_passive = |part: &Stated| {
+        part.reads(system).iter().all(|(cell, _)| cell.writer(system) != Some(thread))
+    };
+    let parts = prover::conjuncts(&stated.clause.expr).into_iter().map(|expr| {
+        let mut part = stated.clone();
+        part.clause.expr = expr;
+        part
+    });
+    let conclusions = parts.filter(is_passive).map(Fact::Clause).collect();
+    let passive = [Condition { conclusions, ..condition.clone() }];
+    let verdicts = prover::decide(system, &passive, solver, limit).into_diagnostic()?;
+    if !matches!(verdicts[..], [Verdict::Proved]) {
+        return Ok(Err(format!(
+            "a part of the assertion that {} cannot change is not proved, so the proof outline is \
+             too weak whatever the code does",
+            system[thread].name
+        )));
+    }
+
+    let transitions = &system.compositions[condition.composition].transitions;
+    let earlier = transitions[..index].iter().filter(|it| it.thread == Some(thread)).count();
+    let state = State::from_iter(refutation.counterexample.before.iter().map(|(cell, value)| {
+        let variable = match *cell {
+            Cell::Port(id) => Variable::Port(id),
+            Cell::State(id) => Variable::State(id),
+        };
+        (variable, value.clone())
+    }));
+    Ok(Script::dispatch(project, (thread, earlier), &state, Some(watched)))
+}
+
+fn watched(system: &System, condition: &Condition, stated: &Stated) -> Watched {
+    let composition = &system.compositions[condition.composition];
+    let property = &composition.properties[condition.property.expect("a property asserts it")];
+    let assertion = property.assertions.iter().find(|it| {
+        Origin::Assertion(it.place) == stated.origin && it.clause.location == stated.clause.location
+    });
+    Watched {
+        composition: composition.name.clone(),
+        property: property.name.clone(),
+        assertion: assertion.expect("the condition comes from it").clone(),
+    }
+}
