@@ -1,4 +1,4 @@
-// Each property fails to be proved, from a state that its first assertion pins down.
+// Each property fails to be proved, most from a state that their assertions pin down.
 package Replay {
   private import HAMR::*;
 
@@ -65,8 +65,8 @@ package Replay {
         property Rejected :> Doubled { before doubler: mode == 9; }
         property Hidden { before tally: total == 5; after tally: total == 6; }
         property Uncarried { after tally: twice == 42; }
-        property Mixed :> Doubled { before doubler: mode == 0; after doubler: twice > 0 and total == 1; }
-        property Starts { at START: mode == 0; at END: true; }
+        property Mixed { after doubler: twice > 0 and total == 1; }
+        property Starts { at START: mode == 0; }
       }
     }*/
   }
