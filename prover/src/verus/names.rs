@@ -109,7 +109,15 @@ impl Names {
             ports(system, thread).map(|id| Cell::of(system, id)).chain(state.map(Cell::State))
         });
         let (mut scope, mut cells) = (Scope::default(), BTreeMap::new());
-        for (cell, wish) in ported.chain(stated).chain(others.map(|it| (it, it.name(system)))) {
+        for (cell, alias) in ported.chain(stated) {
+            cells.entry(cell).or_insert_with(|| scope.claim(&alias));
+        }
+        for cell in others {
+            let own = match cell {
+                Cell::Port(id) => &system[id].name,
+                Cell::State(id) => &system[id].name,
+            };
+            let wish = if scope.0.contains(own) { cell.name(system) } else { own.clone() };
             cells.entry(cell).or_insert_with(|| scope.claim(&wish));
         }
         Self { threads, properties, places, cells }
