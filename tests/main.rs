@@ -14,6 +14,7 @@ mod lab;
 mod language;
 mod misuse;
 mod page;
+mod prove;
 mod rebuild;
 mod refusals;
 mod relay;

@@ -28,6 +28,7 @@ fn it_names_all_that_is_missing_with_its_remedy() {
         )
         .says("run: apt-get install qemu-system-arm")
         .says("run: rustup target add aarch64-unknown-none")
+        .says("absent   Z3           z3 is not on the PATH; only `prove` needs it")
         .says("run: hyperstep setup --download-sdk");
     let run = doctor(&["--target", "host"]).ends(1, "FAILED: the target host lacks rustc");
     assert!(!run.stdout.contains("QEMU"), "{run}");

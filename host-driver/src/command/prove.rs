@@ -171,7 +171,7 @@ fn select(system: &System, names: &[String]) -> Result<Vec<Condition>> {
         }
     }
     conditions.retain(|it| names.is_empty() || chosen.contains(&(it.composition, it.property)));
-    if conditions.is_empty() {
+    if conditions.iter().all(|it| it.property.is_none()) {
         bail!("{} has no concrete property, so there is nothing to prove", system.name);
     }
     Ok(conditions)
