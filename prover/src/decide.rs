@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use hyperstep_model::System;
+use hyperstep_model::{PortId, System};
 
 use crate::encode::term::{boolean, not};
 use crate::query::{Query, Scenario};
@@ -39,6 +39,8 @@ pub struct Refutation {
     pub conjunct: Option<Range<usize>>,
     /// For commutativity, a cell that depends on the order.
     pub cell: Option<Cell>,
+    /// Ports whose events are from the last frame, if the conjunct fails for not seeing them.
+    pub unseen: Vec<PortId>,
     /// Whether the conjunct has no value in the counterexample, rather than being false.
     pub is_undefined: bool,
     /// The values.
@@ -150,6 +152,7 @@ impl Judge<'_> {
                     conclusion: goal.conclusion,
                     conjunct: goal.conjunct.as_ref().map(|conjunct| conjunct.span.clone()),
                     cell: goal.cell,
+                    unseen: goal.unseen.clone(),
                     is_undefined,
                     counterexample: query.counterexample(values).ok_or_else(unreadable)?,
                     uncarried: Vec::new(),

@@ -9,6 +9,7 @@ use hyperstep_model::{
 
 use crate::encode::term::{and, boolean, implies, not, same};
 use crate::encode::{self, Binding, Encoded, Encoder, Symbolic, Term};
+use crate::schedule::unseen_events;
 use crate::solver::Sexp;
 use crate::state::ports;
 use crate::{Cell, Condition, Counterexample, Fact, Kind, Origin, Stated, When};
@@ -20,22 +21,15 @@ pub enum Scenario {
     Stated,
     /// A sporadic thread has no event, so its slot runs nothing and its guarantees do not apply.
     Idle,
-    /// A frame begins, and assertions no longer see the last one's events.
-    NewFrame,
 }
 
 impl Scenario {
     /// Those that apply to a condition.
     pub fn all(system: &System, condition: &Condition) -> Vec<Self> {
         let is_sporadic = |thread: ThreadId| system[thread].dispatch == Dispatch::Sporadic;
-        let concluded = condition.conclusions.iter().filter_map(Fact::stated);
-        let mut cells = concluded.flat_map(|stated| stated.reads(system)).map(|(cell, _)| cell);
-        let other = match condition.kind {
-            Kind::NextAssertTask if condition.thread().is_some_and(is_sporadic) => Some(Self::Idle),
-            Kind::PostPre if cells.any(|cell| cell.is_event(system)) => Some(Self::NewFrame),
-            _ => None,
-        };
-        [Self::Stated].into_iter().chain(other).collect()
+        let is_task = condition.kind == Kind::NextAssertTask;
+        let may_idle = is_task && condition.thread().is_some_and(is_sporadic);
+        [Self::Stated].into_iter().chain(may_idle.then_some(Self::Idle)).collect()
     }
 }
 
@@ -63,6 +57,8 @@ pub(crate) struct Goal {
     pub conjunct: Option<Expr>,
     /// For commutativity, the cell that must come out the same.
     pub cell: Option<Cell>,
+    /// The ports whose events it is not shown.
+    pub unseen: Vec<PortId>,
     pub holds: Term,
     pub defined: Term,
 }
@@ -100,7 +96,13 @@ impl<'a> Query<'a> {
         }
         for (conclusion, fact) in condition.conclusions.iter().enumerate() {
             match fact {
-                Fact::Clause(stated) => query.conclude(conclusion, stated),
+                Fact::Clause(stated) => {
+                    query.conclude(conclusion, stated, &[]);
+                    let unseen = unseen_events(system, condition, stated);
+                    if !unseen.is_empty() {
+                        query.conclude(conclusion, stated, &unseen);
+                    }
+                }
                 &Fact::Commute(first, second) => query.commute(conclusion, [first, second]),
                 Fact::Frame(_) => unreachable!("a write frame is only ever a premise"),
             }
@@ -145,13 +147,13 @@ impl<'a> Query<'a> {
     }
 
     pub fn holds(&mut self, stated: &Stated) -> Term {
-        self.clause(stated, &stated.clause.expr).holds()
+        self.clause(stated, &stated.clause.expr, &[]).holds()
     }
 
     fn content(&mut self, cell: Cell, when: When) -> Content {
         let (system, is_event) = (self.system, cell.is_event(self.system));
         if when == When::After {
-            let is_written = self.scenario == Scenario::NewFrame || self.written.contains(&cell);
+            let is_written = self.written.contains(&cell);
             if !is_written || self.scenario != Scenario::Stated {
                 let mut content = self.content(cell, When::Before);
                 if is_written && is_event {
@@ -188,11 +190,11 @@ impl<'a> Query<'a> {
     }
 
     /// A clause, or a conjunct of it.
-    fn clause(&mut self, stated: &Stated, expr: &Expr) -> Encoded {
+    fn clause(&mut self, stated: &Stated, expr: &Expr, unseen: &[PortId]) -> Encoded {
         let system = self.system;
         let reads = stated.reads(system).into_iter();
         let contents = reads.map(|(cell, when)| ((cell, when), self.content(cell, when))).collect();
-        let reader = Reader { system, stated, contents };
+        let reader = Reader { system, stated, contents, unseen };
         let encoded = self.encoder.encode(expr, &reader);
         let Origin::Integration(_) = stated.origin else { return encoded };
         let is_present = &reader.content(Variable::Subject).is_present;
@@ -200,18 +202,15 @@ impl<'a> Query<'a> {
         Encoded { value, defined: implies(is_present, &encoded.defined) }
     }
 
-    fn conclude(&mut self, conclusion: usize, stated: &Stated) {
-        let mut stated = stated.clone();
-        if self.scenario == Scenario::NewFrame {
-            stated.when = When::After;
-        }
+    fn conclude(&mut self, conclusion: usize, stated: &Stated, unseen: &[PortId]) {
         for conjunct in conjuncts(&stated.clause.expr) {
-            let encoded = self.clause(&stated, &conjunct);
+            let encoded = self.clause(stated, &conjunct, unseen);
             let (holds, defined) = (encoded.holds(), encoded.defined);
             self.goals.push(Goal {
                 conclusion,
                 conjunct: Some(conjunct),
                 cell: None,
+                unseen: unseen.to_vec(),
                 holds,
                 defined,
             });
@@ -226,7 +225,14 @@ impl<'a> Query<'a> {
         });
         for (&cell, content) in &one {
             let (holds, defined) = (content.same_as(&other[&cell]), boolean(true));
-            self.goals.push(Goal { conclusion, conjunct: None, cell: Some(cell), holds, defined });
+            self.goals.push(Goal {
+                conclusion,
+                conjunct: None,
+                cell: Some(cell),
+                unseen: Vec::new(),
+                holds,
+                defined,
+            });
         }
     }
 
@@ -281,22 +287,27 @@ struct Reader<'a> {
     system: &'a System,
     stated: &'a Stated,
     contents: BTreeMap<(Cell, When), Content>,
+    unseen: &'a [PortId],
 }
 
 impl Reader<'_> {
-    fn content(&self, variable: Variable) -> &Content {
-        &self.contents[&self.stated.locate(self.system, variable)]
+    fn content(&self, variable: Variable) -> Content {
+        let mut content = self.contents[&self.stated.locate(self.system, variable)].clone();
+        if matches!(variable, Variable::Port(id) if self.unseen.contains(&id)) {
+            content.is_present = boolean(false);
+        }
+        content
     }
 }
 
 impl Binding for Reader<'_> {
     fn read(&self, variable: Variable) -> Encoded {
-        let Content { is_present, value } = self.content(variable).clone();
+        let Content { is_present, value } = self.content(variable);
         Encoded { value, defined: is_present }
     }
 
     fn has_event(&self, port: PortId) -> Term {
-        self.content(Variable::Port(port)).is_present.clone()
+        self.content(Variable::Port(port)).is_present
     }
 }
 

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use hyperstep_model::{Assertion, Composition, Place, System, ThreadId, Transition};
+use hyperstep_meta::clauses::Reads;
+use hyperstep_model::{
+    Assertion, Composition, Place, PortId, System, ThreadId, Transition, Variable,
+};
 
 use crate::generate::downstream;
-use crate::{Origin, Stated, When};
+use crate::{Cell, Condition, Kind, Origin, Stated, When};
 
 /// Why a composition's conditions would say nothing about the schedule that the system runs.
 /// `properties` are indices of those that are being proved.
@@ -50,6 +53,32 @@ fn unaccounted(
             && join.inputs.iter().any(|place| later[index].contains(place))
     };
     transitions.iter().enumerate().any(is_beside).then_some("runs beside that empty branch")
+}
+
+/// The event ports that a concluded assertion reads before their threads have run in the frame.
+///
+/// The observers show an assertion no event of the last frame, although a receiver may still get
+/// it. So the assertion must hold both with such events and without them.
+pub(crate) fn unseen_events(
+    system: &System,
+    condition: &Condition,
+    stated: &Stated,
+) -> Vec<PortId> {
+    let (Origin::Assertion(place), Kind::NextAssertTask | Kind::NextAssertSkip | Kind::PostPre) =
+        (stated.origin, condition.kind)
+    else {
+        return Vec::new();
+    };
+    let composition = &system.compositions[condition.composition];
+    let has_run = |thread| {
+        let mut steps = composition.transitions.iter().zip(downstream(composition));
+        steps.any(|(step, later)| step.thread == Some(thread) && later.contains(&place))
+    };
+    let ports = Reads::of(&stated.clause.expr).variables.into_iter().filter_map(|it| match it {
+        Variable::Port(id) => Some(id),
+        _ => None,
+    });
+    ports.filter(|&id| Cell::Port(id).is_event(system) && !has_run(id.thread)).collect()
 }
 
 /// Checks that one hyperperiod makes whole frames of the schema, as the observers do at boot.

@@ -131,7 +131,24 @@ fn an_event_does_not_outlive_its_frame() {
     ]);
     let text = std::fs::read_to_string(project.file(MODEL)).unwrap();
     project.write(MODEL, text.replace("count >= 0 [i32]", "HasEvent(note)"));
-    fails_only(&project, "/Counted: Post-Pre at START").says("when a frame begins, with no events");
+    fails_only(&project, "/Counted: Post-Pre at START").says("it sees no event on a_t.note");
+}
+
+#[test]
+fn an_assertion_does_not_see_the_event_that_a_receiver_has_from_the_last_frame() {
+    let project = pipeline(&[
+        ("          source;\n", ""),
+        ("label joined", "label joined; source"),
+        ("property Ordered", "abstract property Ordered"),
+        ("assume modest: n <= 100 [i32];", "guarantee tells: HasEvent(note) == (l > 0 [i32]);"),
+        (
+            "property Counted",
+            "property Told { after left: HasEvent(note) == (l > 0 [i32]); } abstract property Counted",
+        ),
+    ]);
+    project.write("hyperstep.toml", "version = 1\nschedule = ['b_t', 'c_t', 'a_t']\n");
+    fails_only(&project, "/Told: Next-Assert (component) at left")
+        .says("it sees no event on a_t.note, whose thread has not yet run in this frame");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! Each one installs what it lacks, so a fresh checkout needs only Rust.
 
+mod bench;
 mod demo;
 mod dist;
 mod lint;
@@ -23,6 +24,9 @@ use xshell::Shell;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Time the release binary against its goals
+    #[command(subcommand)]
+    Bench(bench::Bench),
     /// Run the example's tests under QEMU
     Demo,
     /// Pack the release binaries into a tarball in target/dist
@@ -59,6 +63,7 @@ fn run(task: Task) -> Result<()> {
     sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(""));
 
     match task {
+        Task::Bench(bench) => bench::run(&sh, &bench),
         Task::Demo => demo::run(&sh),
         Task::Dist => dist::run(&sh),
         Task::Lint => lint::run(&sh),

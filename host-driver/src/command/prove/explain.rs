@@ -63,11 +63,13 @@ impl Explainer<'_> {
             format!("  {words}"),
         ];
         let thread = condition.thread().map_or("", |thread| &system[thread].name);
-        match refutation.scenario {
-            Scenario::Stated => {}
-            Scenario::Idle => lines.push(format!("when {thread} has no event, and does not run")),
-            Scenario::NewFrame => lines.push("when a frame begins, with no events".to_owned()),
+        if refutation.scenario == Scenario::Idle {
+            lines.push(format!("when {thread} has no event, and does not run"));
         }
+        lines.extend(refutation.unseen.iter().map(|&port| {
+            let name = Cell::Port(port).name(system);
+            format!("it sees no event on {name}, whose thread has not yet run in this frame")
+        }));
         let example = &refutation.counterexample;
         let first = match thread {
             "" => "counterexample:".to_owned(),
