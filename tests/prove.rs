@@ -47,7 +47,8 @@ fn conditions_are_selected_listed_and_written() {
         .says("nominal/Ordered: Preservation of right beside left\n");
 
     project.run(&["prove", "--emit", "smt2", "out"]).ends(0, "OK: wrote 32 conditions");
-    assert_eq!(fs::read_dir(project.root().join("out")).unwrap().count(), 32);
+    let files = fs::read_dir(project.root().join("out")).unwrap().map(|it| it.unwrap().path());
+    assert_eq!(files.filter(|file| file.extension().is_some_and(|it| it == "smt2")).count(), 32);
     let file = project.file("0000-nominal-Integration-of-a_t-n-c_t-n.smt2");
     let text = fs::read_to_string(file).unwrap();
     assert!(text.contains("(assert (not (<= 0 a_t.n!1)))\n(check-sat)"), "{text}");

@@ -119,6 +119,9 @@ fn plan(
 ) -> Result<Result<Script, String>> {
     let system = &project.system;
     let why = match (condition.kind, refutation.scenario) {
+        _ if !refutation.unseen.is_empty() => {
+            Some("it needs an event of the last frame, and the assertion would see an injected one")
+        }
         (Kind::InitState | Kind::NextAssertTask, Scenario::Stated) => None,
         (Kind::NextAssertTask, _) => Some("the thread has no event, so no code runs"),
         (Kind::PreAssert, _) => {
