@@ -68,3 +68,18 @@ fn the_saved_tests_say_the_same() {
         assert!(lines.iter().any(|line| line.starts_with(result)), "{again}");
     }
 }
+
+#[test]
+fn a_thread_that_runs_twice_is_replayed_in_the_right_slot() {
+    let project = Project::fixture("replay");
+    let schedule = "version = 1\nschedule = [\"a_doubler\", \"b_tally\", \"a_doubler\"]";
+    project.edit("hyperstep.toml", "version = 1", schedule);
+    let model = std::fs::read_to_string(project.file("Replay.sysml")).unwrap();
+    let rest = "schema { doubler; tally; label again; doubler; label done }
+        property Late { at again: mode == 1 and HasEvent(given) and given == 21; at done: twice == 42; }
+        } }*/ } }";
+    project.write("sysml/Replay.sysml", model.split_once("schema {").unwrap().0.to_owned() + rest);
+    let run = project.run(&["prove", "--replay", "--target", "host"]);
+    let late = ends(&run, "Late: Next-Assert (component) at doubler", "code breaks the property");
+    assert!(late.contains("main/Late at at done hp=0 slot=2"), "{late}");
+}
