@@ -1,7 +1,9 @@
 //! `hyperstep prove`.
 
+mod events;
 mod kinds;
 mod solver;
+mod trust;
 
 use std::fs;
 
@@ -14,6 +16,15 @@ fn pipeline(edits: &[(&str, &str)]) -> Project {
     let project = Project::empty();
     project.write(MODEL, include_str!("prove/pipeline.sysml"));
     edits.iter().for_each(|(old, new)| project.edit(MODEL, old, new));
+    project
+}
+
+/// That model, with another schema and other properties.
+fn outlined(edits: &[(&str, &str)], outline: &str) -> Project {
+    let project = pipeline(edits);
+    let text = fs::read_to_string(project.file(MODEL)).unwrap();
+    let head = text.split_once("schema {").unwrap().0;
+    project.write(MODEL, format!("{head}{outline} }} }}*/ }} }}"));
     project
 }
 
@@ -30,7 +41,7 @@ fn the_example_is_proved() {
         .ends(0, "OK: 42 of 42 conditions proved")
         .says("ok   nominal: the schedule conforms to the schema")
         .says("T4: ")
-        .says("with none left pending: ctl_dosing.command")
+        .says("with none left pending, even from initialization: ctl_dosing.command")
         .says("every value meets its type's invariants: Pump::Order");
 }
 
@@ -79,6 +90,9 @@ fn nothing_to_prove_is_no_proof() {
         ("property Counted", "abstract property Counted"),
     ]);
     abstracted.run(&["prove"]).ends(2, "FAILED: Top has no concrete property");
+    (pipeline(&[("property Ordered", "property Empty { } property Ordered")]).run(&["prove"]))
+        .ends(1, "FAILED: 1 of 47 conditions vacuous")
+        .says("VACUOUS nominal/Empty: Init-State at START\n  the property asserts nothing");
 }
 
 #[test]

@@ -141,6 +141,13 @@ impl Condition {
         })
     }
 
+    /// Whether it is the Init-State of a property that asserts nothing anywhere.
+    pub fn opens_empty_property(&self, system: &System) -> bool {
+        let properties = &system.compositions[self.composition].properties;
+        self.kind == Kind::InitState
+            && self.property.is_some_and(|index| properties[index].assertions.is_empty())
+    }
+
     /// `composition/property`, or the composition alone.
     pub fn group(&self, system: &System) -> String {
         let composition = &system.compositions[self.composition];

@@ -22,7 +22,7 @@ pub enum Verdict {
     /// It does not hold.
     Refuted(Box<Refutation>),
     /// These premises, by index, contradict each other, and none can be left out. If there are
-    /// none, the invariants of a type do.
+    /// none, the invariants of a type do, or else [`Condition::opens_empty_property`].
     Vacuous(Vec<usize>),
     /// The solver could not tell, for this reason.
     Unknown(String),
@@ -99,6 +99,9 @@ impl Judge<'_> {
     }
 
     fn verdict(&mut self, condition: &Condition) -> Result<Verdict, Error> {
+        if condition.opens_empty_property(self.system) {
+            return Ok(Verdict::Vacuous(Vec::new()));
+        }
         for scenario in Scenario::all(self.system, condition) {
             let mut query = Query::new(self.system, condition, scenario);
             match self.ask(query.refutation())? {

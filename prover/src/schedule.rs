@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use hyperstep_meta::clauses::Reads;
+use hyperstep_meta::clauses::{self, Reads};
 use hyperstep_model::{
-    Assertion, Composition, Place, PortId, System, ThreadId, Transition, Variable,
+    Assertion, Clause, Composition, Dispatch, ExprKind, Place, PortId, Property, System, ThreadId,
+    Transition, Variable,
 };
 
 use crate::generate::downstream;
-use crate::{Cell, Condition, Kind, Origin, Stated, When};
+use crate::state::ports;
+use crate::{Cell, Condition, Kind, Origin, Stated, When, conjuncts};
 
 /// Why a composition's conditions would say nothing about the schedule that the system runs.
 /// `properties` are indices of those that are being proved.
@@ -17,8 +19,7 @@ pub fn schedule_flaws(system: &System, composition: usize, properties: &[usize])
     let mut flaws = Vec::from_iter(walk(system, composition).err());
     for property in properties.iter().map(|&index| &composition.properties[index]) {
         for assertion in &property.assertions {
-            let (origin, clause) = (Origin::Assertion(assertion.place), assertion.clause.clone());
-            for (cell, _) in (Stated { origin, clause, when: When::Before }).reads(system) {
+            for cell in cells(system, assertion) {
                 let Some(writer) = cell.writer(system) else { continue };
                 if let Some(why) = unaccounted(system, composition, assertion, writer) {
                     let (name, point, cell) = (&property.name, &assertion.point, cell.name(system));
@@ -26,8 +27,86 @@ pub fn schedule_flaws(system: &System, composition: usize, properties: &[usize])
                 }
             }
         }
+        flaws.extend(event_flaws(system, composition, property));
     }
     flaws
+}
+
+fn cells(system: &System, assertion: &Assertion) -> impl Iterator<Item = Cell> + use<> {
+    let (origin, clause) = (Origin::Assertion(assertion.place), assertion.clause.clone());
+    Stated { origin, clause, when: When::Before }.reads(system).into_iter().map(|(cell, _)| cell)
+}
+
+/// The steps at which a property takes a sender's latest event for the one that a receiver gets,
+/// although the schedule lets them differ.
+fn event_flaws(
+    system: &System,
+    composition: &Composition,
+    property: &Property,
+) -> BTreeSet<String> {
+    let mut flaws = BTreeSet::new();
+    for receiver in (0..system.threads.len()).map(ThreadId) {
+        let steps = composition.transitions.iter().filter(|it| it.thread == Some(receiver));
+        let slots =
+            (0..system.schedule.len()).filter(|&it| system.schedule[it].thread == Some(receiver));
+        for (slot, step) in slots.zip(steps.cycle()) {
+            let at = |places: &[Place]| {
+                Vec::from_iter(property.assertions.iter().filter(|it| places.contains(&it.place)))
+            };
+            if at(&step.outputs).is_empty() {
+                continue;
+            }
+            let around = [at(&step.inputs), at(&step.outputs)].concat();
+            let read = BTreeSet::from_iter(around.iter().flat_map(|it| cells(system, it)));
+            for input in ports(system, receiver) {
+                let cell = Cell::of(system, input);
+                if read.contains(&cell) && cell.is_event(system) && is_heeded(system, input) {
+                    flaws.extend(out_of_step(system, input, slot).map(|why| {
+                        let (name, cell) = (&property.name, cell.name(system));
+                        format!("{name} relies on {cell} in slot {slot}, but {why}")
+                    }));
+                }
+            }
+        }
+    }
+    flaws
+}
+
+/// Whether what a thread owes or promises depends on this event input.
+fn is_heeded(system: &System, input: PortId) -> bool {
+    let thread = input.thread;
+    let all = [clauses::assumes(system, thread), clauses::guarantees(system, thread)].concat();
+    system[thread].dispatch == Dispatch::Sporadic
+        || all.iter().any(|it| Reads::of(&it.expr).variables.contains(&Variable::Port(input)))
+}
+
+/// Why an input may not have, in this slot of its thread, the event of its sender's latest slot.
+fn out_of_step(system: &System, input: PortId, slot: usize) -> Option<String> {
+    let source = system[input].source?;
+    let (receiver, sender) = (&system[input.thread], &system[source.thread]);
+    let threads = Vec::from_iter(system.schedule.iter().map(|it| it.thread));
+    let backwards = || threads[..slot].iter().rev().chain(threads[slot..].iter().rev());
+    let gap = backwards().position(|&it| it == Some(input.thread))? + 1;
+    let sends = backwards().take(gap).filter(|&&it| it == Some(source.thread)).count();
+
+    let must_send = |clauses: &[Clause]| {
+        let mut parts = clauses.iter().flat_map(|it| conjuncts(&it.expr));
+        parts.any(|it| matches!(it.kind, ExprKind::HasEvent(port) if port == source))
+    };
+    let replaces = system[input].queue_size == 1
+        && sender.dispatch == Dispatch::Periodic
+        && must_send(&clauses::guarantees(system, source.thread));
+    let follows_boot = gap > slot && threads[..slot].contains(&Some(source.thread));
+    let (to, from) = (&receiver.name, &sender.name);
+    match sends {
+        0 => Some(format!("{to} has taken that event already, and {from} has not run since")),
+        _ if replaces => None,
+        2.. => Some(format!("{from} runs {sends} times, so {to} may get an earlier event")),
+        _ if follows_boot && must_send(&sender.contract.initialize) => {
+            Some(format!("{to} may get the event that {from} sent when it was initialized"))
+        }
+        _ => None,
+    }
 }
 
 /// Why no condition covers what `writer` does to an assertion, if none does.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use hyperstep_meta::clauses::Reads;
+use hyperstep_meta::clauses::{self, Reads};
 use hyperstep_model::{Direction, Shape, System, Type, Variable};
 
-use crate::{Cell, Condition, Fact, Origin};
+use crate::{Cell, Condition, Fact, Kind, Origin};
 
 const ALWAYS: [&str; 4] = [
     "T1: each dispatch of a thread meets its compute and integration guarantees",
@@ -17,8 +17,8 @@ const ALWAYS: [&str; 4] = [
 
 /// The assumptions of these conditions, one a sentence.
 pub fn trusted(system: &System, conditions: &[Condition]) -> Vec<String> {
-    let [mut events, mut inputs, mut aliases, mut functions, mut types] =
-        [const { BTreeSet::new() }; 5];
+    let [mut events, mut inputs, mut steady, mut aliases, mut functions, mut types] =
+        [const { BTreeSet::new() }; 6];
     let facts = conditions.iter().flat_map(|it| it.premises.iter().chain(&it.conclusions));
     let mut cells = BTreeSet::new();
     for stated in facts.filter_map(Fact::stated) {
@@ -37,6 +37,9 @@ pub fn trusted(system: &System, conditions: &[Condition]) -> Vec<String> {
                     Variable::Port(id) => system[id].source.map(|_| Cell::Port(id).name(system)),
                     _ => None,
                 }));
+                let read = stated.reads(system).into_iter().map(|(cell, _)| cell);
+                let unfed = read.filter(|cell| cell.writer(system).is_none());
+                steady.extend(unfed.map(|cell| cell.name(system)));
             }
             _ => {}
         }
@@ -45,12 +48,24 @@ pub fn trusted(system: &System, conditions: &[Condition]) -> Vec<String> {
         events.extend(cell.is_event(system).then(|| cell.name(system)));
         cell.ty(system).into_iter().for_each(|ty| constrained(system, ty, &mut types));
     }
+    // A value that breaks an invariant rejects the dispatch, whether or not a clause reads it.
+    let used = conditions.iter().filter(|it| uses_contract(it)).filter_map(Condition::thread);
+    for cell in BTreeSet::from_iter(used).into_iter().flat_map(|it| Cell::read_by(system, it)) {
+        cell.ty(system).into_iter().for_each(|ty| constrained(system, ty, &mut types));
+    }
     let particular = [
         (
-            "a receiver sees just the event of its sender's latest slot, with none left pending",
+            "a receiver sees just the event of its sender's latest slot, with none left pending, \
+             even from initialization",
             events,
         ),
         ("inputs that nothing feeds meet their integration assumptions", inputs),
+        ("inputs that nothing feeds do not change from one step to the next", steady),
+        (
+            "senders meet their integration guarantees even if their compute assumptions, \
+             which no property proves, fail",
+            unowed(system, conditions),
+        ),
         ("an alias of an input means its connection's value, even before that is read", aliases),
         ("@spec functions always return, and depend on their arguments alone", functions),
         ("every value meets its type's invariants", types),
@@ -60,6 +75,33 @@ pub fn trusted(system: &System, conditions: &[Condition]) -> Vec<String> {
         particular.map(|(what, names)| format!("{what}: {}", Vec::from_iter(names).join(", ")));
     let tools = "Z3, and Hyperstep's translation for it".to_owned();
     ALWAYS.map(str::to_owned).into_iter().chain(particular).chain([tools]).collect()
+}
+
+fn uses_contract(condition: &Condition) -> bool {
+    condition.kind == Kind::NextAssertTask && !condition.conclusions.is_empty()
+}
+
+/// The threads on whose integration guarantees a receiver's step rests, and which have a slot in
+/// which nothing shows that their assumptions hold.
+fn unowed(system: &System, conditions: &[Condition]) -> BTreeSet<String> {
+    let steps = conditions.iter().filter(|it| it.kind == Kind::NextAssertTask);
+    let premises = steps.clone().flat_map(|it| &it.premises).filter_map(Fact::stated);
+    let senders = BTreeSet::from_iter(premises.filter_map(|stated| match stated.origin {
+        Origin::Integration(id) => system[id].source.map(|source| source.thread),
+        _ => None,
+    }));
+    let is_owed = |sender| {
+        let own = Vec::from_iter(steps.clone().filter(|it| it.thread() == Some(sender)));
+        let is_covered = |step: &&Condition| {
+            let is_same =
+                |it: &Condition| (it.composition, it.site) == (step.composition, step.site);
+            own.iter().any(|it| is_same(it) && uses_contract(it))
+        };
+        !own.is_empty() && own.iter().all(is_covered)
+    };
+    let unowed =
+        senders.into_iter().filter(|&it| !clauses::assumes(system, it).is_empty() && !is_owed(it));
+    unowed.map(|sender| system[sender].name.clone()).collect()
 }
 
 fn constrained(system: &System, ty: Type, names: &mut BTreeSet<String>) {

@@ -37,6 +37,9 @@ impl Explainer<'_> {
 
     fn vacuous(&self, condition: &Condition, premises: &[usize]) -> Vec<String> {
         let first = match premises.len() {
+            0 if condition.opens_empty_property(self.system) => {
+                "the property asserts nothing: give it an assertion, or make it `abstract`"
+            }
             0 => "no value meets the invariants of a type that it reads",
             1 => "this can never hold, and so would prove anything:",
             _ => "these can never hold together, and so would prove anything:",
