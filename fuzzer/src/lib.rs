@@ -13,6 +13,7 @@
 
 extern crate alloc;
 
+mod discards;
 mod execute;
 mod feedback;
 mod input;

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use hyperstep_board::Bytes;
-use hyperstep_observers::table::System;
+use hyperstep_observers::table::{Clause, System};
 
 use crate::leaf::scalars;
 pub use crate::leaf::{Kind, Leaf};
@@ -21,8 +21,8 @@ pub struct Plan {
     pub frame_bytes: usize,
     /// The one thread whose failures count, if its inputs are driven directly.
     pub subject: Option<usize>,
-    /// For each thread and each of its assumptions, the connections that it reads.
-    pub assumed: &'static [&'static [&'static [usize]]],
+    /// For each thread and each of its assumptions, its conjuncts in order.
+    pub assumed: &'static [&'static [&'static [Conjunct]]],
     /// For each thread and each of its state variables, the scalars that are watched.
     pub state: &'static [&'static [&'static [Leaf]]],
     /// The integers of the contracts, in ascending order.
@@ -39,8 +39,30 @@ pub struct Site {
     pub lanes: Range<usize>,
     /// The thread that has just had its slot, and whose outputs these are.
     pub producer: Option<usize>,
-    /// Threads, each with the indexes of its guarantees that the values must meet together.
-    pub promises: &'static [(usize, &'static [usize])],
+    /// Whether it stands for the stand-ins' initialization, and so is in the first frame alone.
+    pub is_initial: bool,
+    /// What the values must meet together.
+    pub promises: &'static [Promise],
+}
+
+/// Some of a producer's guarantees.
+pub struct Promise {
+    /// The producer.
+    pub thread: usize,
+    /// Whether they are those of `initialize`, and not of `compute`.
+    pub is_of_initialize: bool,
+    /// Their indexes.
+    pub clauses: &'static [usize],
+}
+
+/// A part of an assumption that must hold by itself.
+pub struct Conjunct {
+    /// The part, unless it is the whole.
+    pub clause: Option<&'static Clause>,
+    /// The connections that it reads.
+    pub reads: &'static [usize],
+    /// Those that it reads outside its conditions.
+    pub demands: &'static [usize],
 }
 
 /// The room for one value of one connection in a frame: an action's byte, and then the value.

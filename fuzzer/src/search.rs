@@ -6,6 +6,7 @@ use hyperstep_board::parameters::Key;
 use hyperstep_board::unit;
 use hyperstep_controller::drive::{self, data};
 
+use crate::discards::Discards;
 use crate::execute::{End, Executor, Outcome};
 use crate::input::Input;
 use crate::mutate::{MAX_FRAMES, Mutator};
@@ -27,7 +28,7 @@ struct Search {
     corpus: Vec<Input>,
     corpus_bytes: usize,
     runs: u64,
-    discarded: u64,
+    discards: Discards,
     longest: usize,
     /// By the controller's clock.
     started: u64,
@@ -53,7 +54,7 @@ pub fn run(plan: &'static Plan) {
         corpus: Vec::new(),
         corpus_bytes: 0,
         runs: 0,
-        discarded: 0,
+        discards: Discards::default(),
         longest: 0,
         started: drive::milliseconds(),
         reported: 0,
@@ -65,7 +66,7 @@ pub fn run(plan: &'static Plan) {
     };
     search.report();
     match stop {
-        Stop::Time => search.name_unmet_lanes(),
+        Stop::Time => search.sum_up(plan),
         Stop::Found(input) => search.present(plan, input),
     }
 }
@@ -133,7 +134,7 @@ impl Search {
 
     fn settle(&mut self, input: &Input, outcome: Outcome) -> Until<usize> {
         self.runs += 1;
-        self.discarded += u64::from(outcome.end == End::Discarded);
+        self.discards.see(&outcome);
         self.longest = self.longest.max(outcome.frames);
         if let End::Found(_) = outcome.end {
             let mut found = input.clone();
@@ -150,14 +151,16 @@ impl Search {
 
     fn report(&mut self) {
         self.reported = drive::milliseconds() - self.started;
-        let Self { reported, runs, discarded, longest, .. } = *self;
+        let Self { reported, runs, longest, .. } = *self;
+        let discarded = self.discards.total();
         let (frames, kept) = (self.executor.frames, self.corpus.len() - 1);
         data(format_args!("fuzz progress {reported} {runs} {frames} {longest} {discarded} {kept}"));
     }
 
-    fn name_unmet_lanes(&self) {
+    fn sum_up(&self, plan: &Plan) {
         drive::end(false);
-        for (lane, fate) in self.executor.fates.iter().enumerate().filter(|(_, f)| !f.is_met) {
+        self.discards.print(plan.system);
+        for (lane, fate) in self.executor.fates.iter().enumerate().filter(|(_, f)| !f.is_met()) {
             match fate.obstacle {
                 Some(clause) => {
                     data(format_args!("fuzz unmet {lane} {} ({})", clause.name, clause.place));

@@ -1,6 +1,7 @@
 //! The host's half of a search: its flags, its ports, and what the target says of it.
 
 pub mod account;
+pub mod discards;
 pub mod ports;
 
 use clap::Args;

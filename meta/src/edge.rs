@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use hyperstep_model::{Direction, PortId, ThreadId, Variable};
 
+use crate::clauses::Reads;
 use crate::layout::{self, fit, is_event, payload};
 use crate::{Error, Glue, Step, Value, clauses};
 
@@ -25,6 +26,7 @@ pub(crate) struct Site {
     pub slot: usize,
     pub lanes: Range<usize>,
     pub producer: Option<ThreadId>,
+    pub is_initial: bool,
 }
 
 pub(crate) struct Lane {
@@ -33,6 +35,7 @@ pub(crate) struct Lane {
     pub slot: usize,
     pub offset: usize,
     pub is_extra: bool,
+    pub is_initial: bool,
 }
 
 /// What a search did in some frame. A lane is known by its index.
@@ -53,9 +56,11 @@ impl Edge {
     }
 
     /// The ports all of whose lanes are among these, each with its first lane's entry.
+    ///
+    /// An initial value alone does not drive a port.
     pub fn unmet<'a, T>(&self, lanes: &'a BTreeMap<usize, T>) -> BTreeMap<PortId, &'a T> {
-        let all =
-            || self.lanes.iter().enumerate().map(|(index, lane)| (lane.port, lanes.get(&index)));
+        let usual = || self.lanes.iter().enumerate().filter(|(_, lane)| !lane.is_initial);
+        let all = || usual().map(|(index, lane)| (lane.port, lanes.get(&index)));
         let mut unmet = BTreeMap::from_iter(all().rev().filter_map(|(port, it)| Some((port, it?))));
         all().filter(|(_, entry)| entry.is_none()).for_each(|(port, _)| _ = unmet.remove(&port));
         unmet
@@ -123,25 +128,40 @@ impl Glue<'_> {
         if !self.is_ownerless(port) {
             return self.slots(port.thread).map(|slot| (slot + 1, Some(port.thread))).collect();
         }
-        let mut places = Vec::from_iter(before(port.thread));
-        // A stand-in has no initialization, to give a consumer that runs before it a legal value.
-        let first = consumers.iter().flat_map(|consumer| before(consumer.thread)).min();
-        if let (Some(first), Some(own), None) =
-            (first, places.first_mut(), self.watchers(port).next())
+        before(port.thread).collect()
+    }
+
+    /// A stand-in has no initialization, to give a consumer that runs before it a legal value.
+    fn needs_initial_value(&self, port: PortId, subject: Option<ThreadId>) -> bool {
+        let (system, thread) = (self.system, port.thread);
+        if subject.is_some() || system[port].direction == Direction::In || !self.is_ownerless(port)
         {
-            *own = first.min(*own);
+            return false;
         }
-        places
+        let is_read_early = |port: PortId| {
+            let mut consumers = self.layout.connection(port).consumers.iter();
+            consumers.any(|it| self.slots(it.thread).next() <= self.slots(thread).next())
+        };
+        let mut promised = system[thread].contract.initialize.iter();
+        if promised.any(|it| Reads::of(&it.expr).variables.contains(&Variable::Port(port))) {
+            return layout::ports(system, thread, Direction::Out).any(is_read_early);
+        }
+        is_read_early(port) && !is_event(&system[port]) && self.watchers(port).next().is_none()
     }
 
     /// Lays out one frame of input for these origins.
     pub fn edge(&self, ports: &BTreeSet<PortId>, subject: Option<ThreadId>) -> Result<Edge, Error> {
-        let places = |&port| self.places(port, subject).into_iter().map(move |at| (at, port));
+        let places =
+            |&port| self.places(port, subject).into_iter().map(move |at| ((false, at), port));
         let mut places = Vec::from_iter(ports.iter().flat_map(places));
-        places.sort_by_key(|&((slot, producer), port)| (slot, producer.is_none(), port));
+        let initial = ports.iter().filter(|&&port| self.needs_initial_value(port, subject));
+        places.extend(initial.map(|&port| ((true, (0, None)), port)));
+        places.sort_by_key(|&((is_initial, (slot, producer)), port)| {
+            (!is_initial, slot, producer.is_none(), port)
+        });
         let mut edge = Edge { subject, sites: Vec::new(), lanes: Vec::new(), frame_bytes: 0 };
         for site in places.chunk_by(|one, next| one.0 == next.0) {
-            let (((slot, producer), _), first) = (site[0], edge.lanes.len());
+            let (((is_initial, (slot, producer)), _), first) = (site[0], edge.lanes.len());
             for &(_, port) in site {
                 let depth = if is_event(&self.system[port]) {
                     self.layout.connection(port).depth
@@ -150,11 +170,11 @@ impl Glue<'_> {
                 };
                 for index in 0..depth.min(MAX_BURST) {
                     let offset = edge.frame_bytes;
-                    edge.lanes.push(Lane { port, slot, offset, is_extra: index > 0 });
+                    edge.lanes.push(Lane { port, slot, offset, is_extra: index > 0, is_initial });
                     edge.frame_bytes += 1 + self.size(payload(&self.system[port]));
                 }
             }
-            edge.sites.push(Site { slot, lanes: first..edge.lanes.len(), producer });
+            edge.sites.push(Site { slot, lanes: first..edge.lanes.len(), producer, is_initial });
         }
         fit("one frame of the driven ports' values", edge.frame_bytes, MAX_FRAME_BYTES)?;
         Ok(edge)

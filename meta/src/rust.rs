@@ -1,5 +1,6 @@
 //! Generated Rust: names, and the pieces that several crates share.
 
+mod conjuncts;
 mod controller;
 mod data;
 mod expr;

@@ -155,14 +155,17 @@ impl Fuzz<'_> {
     ) -> Result<String, Verdict> {
         let coverage = Coverage::sum([&record.figures.counts]);
         coverage.iter().for_each(|coverage| coverage.print(true));
-        let mut unmet = None;
+        status("Discarded", account.discards.summary(account.effort.runs));
+        let mut unmet = account.discards.obstruction(account.effort.runs);
         for (port, obstacle) in edge.unmet(&account.unmet) {
             let port = ports::name(system, port);
             let cause = match obstacle {
                 Some(clause) => {
                     format!("the clause {clause} was never met while {port} was driven")
                 }
-                None => format!("{port} was never driven in a frame that came to its end"),
+                None => format!(
+                    "{port} never reached all its consumers in frames that came to their end"
+                ),
             };
             warning(&cause);
             unmet.get_or_insert(cause);

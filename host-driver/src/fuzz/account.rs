@@ -6,6 +6,7 @@ use std::fmt;
 use hyperstep_meta::{Deed, Edge, Glue, Step, payload};
 use hyperstep_model::System;
 
+use super::discards::Discards;
 use crate::output::counted;
 
 /// More than any input has.
@@ -18,6 +19,7 @@ pub struct Account {
     pub unshrunk: Option<usize>,
     /// The lanes on which nothing was ever driven, each with the clause in its way, if any.
     pub unmet: BTreeMap<usize, Option<String>>,
+    pub discards: Discards,
     pub end: Option<End>,
     /// Each with its frame.
     deeds: Vec<(usize, Raw)>,
@@ -40,7 +42,7 @@ enum Raw {
 #[derive(Clone, Copy, Default)]
 pub struct Effort {
     pub milliseconds: usize,
-    runs: usize,
+    pub runs: usize,
     frames: usize,
     longest: usize,
     pub discarded: usize,
@@ -68,11 +70,22 @@ impl Account {
             self.unmet.insert(lane.unwrap_or(rest).parse().ok()?, clause.map(str::to_owned));
             return Some(());
         }
+        if let "broke" | "failed" = kind {
+            let (count, name) = rest.split_once(' ')?;
+            let list = if kind == "broke" {
+                &mut self.discards.clauses
+            } else {
+                &mut self.discards.threads
+            };
+            list.push((count.parse().ok()?, name.to_owned()));
+            return Some(());
+        }
         let numbers = rest.split_whitespace().map(|word| word.parse().ok());
         match (kind, &numbers.collect::<Option<Vec<usize>>>()?[..]) {
             ("progress", &[milliseconds, runs, frames, longest, discarded, kept]) => {
                 self.effort = Effort { milliseconds, runs, frames, longest, discarded, kept };
             }
+            ("spared", &[runs]) => self.discards.spared = runs,
             ("shrinking", &[frames]) => self.unshrunk = Some(frames),
             ("put", &[frame, lane]) => self.deeds.push((frame, Raw::Put(lane, Vec::new()))),
             ("bytes", &[offset, ref bytes @ ..]) => {

@@ -51,20 +51,19 @@ impl Glue<'_> {
         let sites = edge.sites.iter().map(|site| {
             let [slot, start, end] = [site.slot, site.lanes.start, site.lanes.end].map(number);
             let (producer, promises) = (index(site.producer), self.promises(edge, site));
-            quote!(Site { slot: #slot, lanes: #start..#end, producer: #producer, promises: #promises })
+            let is_initial = site.is_initial;
+            quote! {
+                Site {
+                    slot: #slot,
+                    lanes: #start..#end,
+                    producer: #producer,
+                    is_initial: #is_initial,
+                    promises: #promises,
+                }
+            }
         });
         let lanes = edge.lanes.iter().map(|lane| self.lane(lane));
-        let assumed = layout::threads(system).map(|thread| {
-            let clauses = clauses::assumes(system, thread).into_iter().map(|clause| {
-                let reads = Reads::of(&clause.expr).variables.into_iter();
-                let reads = reads.filter_map(|variable| match variable {
-                    Variable::Port(port) => Some(number(self.connection_index(port))),
-                    _ => None,
-                });
-                quote!(&[#(#reads),*])
-            });
-            quote!(&[#(#clauses),*])
-        });
+        let assumed = layout::threads(system).map(|thread| self.assumed(thread));
         let state = system.threads.iter().map(|thread| {
             let variables = thread.state.iter().map(|state| self.leaves(state.ty, WATCHED));
             quote!(&[#(#variables),*])
@@ -97,25 +96,33 @@ impl Glue<'_> {
     }
 
     /// Straight after a producer's slot, all its guarantees bind. Elsewhere its inputs and state are
-    /// beside the point, so only those bind that relate the driven ports alone.
+    /// beside the point, so only those bind that relate the driven ports alone. A stand-in's
+    /// initial values answer to `initialize`, if it has that section.
     fn promises(&self, edge: &Edge, site: &Site) -> TokenStream {
         let ports = BTreeSet::from_iter(edge.lanes[site.lanes.clone()].iter().map(|it| it.port));
         let outputs = ports.iter().filter(|&&port| self.system[port].direction == Direction::Out);
         let driven = BTreeSet::from_iter(outputs.clone().copied().map(Variable::Port));
         let producers = BTreeSet::from_iter(outputs.map(|port| port.thread));
         let promises = producers.into_iter().filter_map(|thread| {
-            let all = clauses::guarantees(self.system, thread).into_iter().enumerate();
-            let binding = all.filter(|(_, clause)| {
+            let initialize = &self.system[thread].contract.initialize;
+            let is_of_initialize = site.is_initial && !initialize.is_empty();
+            let all = match is_of_initialize {
+                true => initialize.clone(),
+                false => clauses::guarantees(self.system, thread),
+            };
+            let binding = all.iter().enumerate().filter(|(_, clause)| {
                 site.producer.is_some() || Reads::of(&clause.expr).variables.is_subset(&driven)
             });
             let (thread, indexes) =
                 (number(thread.0), Vec::from_iter(binding.map(|it| number(it.0))));
-            (!indexes.is_empty()).then(|| quote!((#thread, &[#(#indexes),*])))
+            (!indexes.is_empty()).then(|| quote! {
+                Promise { thread: #thread, is_of_initialize: #is_of_initialize, clauses: &[#(#indexes),*] }
+            })
         });
         quote!(&[#(#promises),*])
     }
 
-    fn lane(&self, &Lane { port, slot, offset, is_extra }: &Lane) -> TokenStream {
+    fn lane(&self, &Lane { port, slot, offset, is_extra, .. }: &Lane) -> TokenStream {
         let ty = payload(&self.system[port]);
         let [connection, offset, size] =
             [self.connection_index(port), offset, self.size(ty)].map(number);

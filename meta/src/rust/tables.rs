@@ -55,7 +55,7 @@ impl Glue<'_> {
         let functions = (0..system.functions.len()).map(|id| self.function(FunctionId(id)));
         let (imports, tracking, doubtful) =
             (Self::port_imports(), number(self.layout.tracking_bytes), tables.doubtful);
-        let catalog = self.catalog_fields();
+        let (catalog, conjuncts) = (self.catalog_fields(), self.conjunct_items());
         let items = quote! {
             #![allow(unused)]
             use ::hyperstep_observers::{Cell, eval, table::*};
@@ -76,6 +76,7 @@ impl Glue<'_> {
             }
             #(#types)*
             #(#functions)*
+            #conjuncts
         };
         crate_root("The system's tables and contracts.", items)
     }
@@ -126,7 +127,7 @@ impl Glue<'_> {
     }
 
     /// The cell in which a thread's own clauses find a variable.
-    fn own_cell(&self, variable: Variable) -> TokenStream {
+    pub(super) fn own_cell(&self, variable: Variable) -> TokenStream {
         let offset = match variable {
             Variable::Port(port) => self.layout.ports[&port].cell,
             Variable::PreState(state) => self.layout.state[&state].before,

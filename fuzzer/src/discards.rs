@@ -1,0 +1,73 @@
+//! Counts the runs that were discarded, by their causes.
+
+use alloc::vec::Vec;
+
+use hyperstep_controller::drive::data;
+use hyperstep_observers::table::{Clause, System};
+
+use crate::execute::{End, Outcome};
+
+#[derive(Clone, Copy)]
+pub enum Cause {
+    /// The driving itself broke it.
+    Clause(&'static Clause),
+    /// It failed, and is not the subject.
+    Thread(usize),
+}
+
+impl PartialEq for Cause {
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Clause(one), Self::Clause(other)) => core::ptr::eq(one, other),
+            (Self::Thread(one), Self::Thread(other)) => one == other,
+            _ => false,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Discards {
+    counts: Vec<(Cause, u64)>,
+    /// How many runs another thread's failure has cut short.
+    cut: u64,
+    /// How many frames those had.
+    cut_frames: u64,
+    /// How many others have lasted as long as those do on average.
+    spared: u64,
+}
+
+impl Discards {
+    pub fn see(&mut self, outcome: &Outcome) {
+        if let End::Discarded(cause) = outcome.end {
+            match self.counts.iter_mut().find(|it| it.0 == cause) {
+                Some((_, count)) => *count += 1,
+                None => self.counts.push((cause, 1)),
+            }
+        }
+        let frames = outcome.frames as u64;
+        if let End::Discarded(Cause::Thread(_)) = outcome.end {
+            (self.cut, self.cut_frames) = (self.cut + 1, self.cut_frames + frames);
+        } else {
+            let whole = frames.saturating_sub(u64::from(outcome.end != End::Clean));
+            self.spared += u64::from(whole * self.cut >= self.cut_frames);
+        }
+    }
+
+    pub fn total(&self) -> u64 {
+        self.counts.iter().map(|it| it.1).sum()
+    }
+
+    pub fn print(&self, system: &System) {
+        for &(cause, count) in &self.counts {
+            match cause {
+                Cause::Clause(Clause { name, place, .. }) => {
+                    data(format_args!("fuzz broke {count} {name} ({place})"));
+                }
+                Cause::Thread(thread) => {
+                    data(format_args!("fuzz failed {count} {}", system.threads[thread].name));
+                }
+            }
+        }
+        data(format_args!("fuzz spared {}", self.spared));
+    }
+}

@@ -1,0 +1,80 @@
+//! Tells an assumption that the driving broke from one that the system broke.
+
+use hyperstep_observers::table::Clause;
+
+use super::Executor;
+use crate::legal;
+use crate::plan::{Conjunct, Plan};
+
+impl Executor {
+    /// Whether what the consumers see of a connection may be the search's doing.
+    ///
+    /// So is what its producer sends later, which may rely on a value that never arrived.
+    fn is_driven(&self, connection: usize) -> bool {
+        self.was_driven[connection] || self.plan.subject.is_some()
+    }
+
+    /// Whether nothing but the search can write to a connection.
+    fn is_owed(&self, connection: usize) -> bool {
+        self.plan.lanes.iter().any(|lane| lane.connection == connection && lane.is_ownerless)
+    }
+
+    /// The assumption of a rejected thread that the driving broke, if there is one.
+    pub(super) fn blame(&self, thread: usize) -> Option<&'static Clause> {
+        let Plan { system, lanes, .. } = self.plan;
+        // A data port that has yet to be put holds zeros.
+        let mut ownerless = lanes.iter().filter(|l| l.is_ownerless).map(|l| self.connection(l));
+        let unwritten = ownerless.find_map(|connection| {
+            let is_read = connection.consumers.iter().any(|&(consumer, _)| consumer == thread);
+            let held =
+                (is_read && !connection.is_event).then(|| connection.inspector.queue.latest());
+            legal::value(system, connection, held?)
+        });
+        unwritten.or_else(|| {
+            self.broken_assumption(thread, |Conjunct { reads, demands, .. }| {
+                // A port that was never put is at fault only where the system cannot be: nothing
+                // else is asked for, or the thread has never accepted the port as it is.
+                reads.iter().any(|&it| self.is_driven(it))
+                    || (!demands.is_empty() && demands.iter().all(|&it| self.is_owed(it)))
+                    || (!self.has_run[thread] && reads.iter().any(|&it| self.is_owed(it)))
+            })
+        })
+    }
+
+    /// A dispatch is checked with a port's oldest event, but may take all that were pending.
+    pub(super) fn blame_burst(&mut self, thread: usize) -> Option<&'static Clause> {
+        let system = self.plan.system;
+        let firsts = self.plan.lanes.iter().filter(|lane| !lane.is_extra);
+        firsts.map(|lane| lane.connection).find_map(|connection| {
+            let consumers = system.connections[connection].consumers.iter();
+            consumers.filter(|it| it.0 == thread).find_map(|&(_, index)| {
+                let port = &system.threads[thread].inputs[index];
+                let mut later = self.offered[index].clone().skip(1).peekable();
+                later.peek().filter(|_| self.is_driven(connection))?;
+                self.saved.clear();
+                self.saved.extend_from_slice(port.cell.raw());
+                let broken = later.find_map(|number| {
+                    port.cell.set(Some(port.end.queue.value(number)));
+                    self.broken_assumption(thread, |it| it.reads.contains(&connection))
+                });
+                hyperstep_board::copy(&self.saved, port.cell.raw());
+                broken
+            })
+        })
+    }
+
+    /// Only a clause's first false conjunct counts, since the later ones may rely on it.
+    fn broken_assumption(
+        &self,
+        thread: usize,
+        is_blamed: impl Fn(&Conjunct) -> bool,
+    ) -> Option<&'static Clause> {
+        let is_broken = |clause| legal::is_broken(clause, &[]);
+        let assumes = self.plan.system.threads[thread].assumes.iter();
+        let mut broken = assumes.zip(self.plan.assumed[thread]).filter(|it| is_broken(it.0));
+        let blamed = broken.find(|(_, conjuncts)| {
+            conjuncts.iter().find(|it| it.clause.is_none_or(is_broken)).is_some_and(&is_blamed)
+        });
+        blamed.map(|(clause, _)| clause)
+    }
+}

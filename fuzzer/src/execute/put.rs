@@ -1,0 +1,118 @@
+//! Does what an input asks at one site, as far as the contracts allow.
+//!
+//! A producer whose outputs are driven still runs, and is still checked. What it sent is then
+//! replaced, if its guarantees would hold of the replacement too.
+
+use hyperstep_board::Bytes;
+use hyperstep_controller::drive;
+
+use super::{Cause, End, Executor};
+use crate::input::{LEAVE, PUT, WITHHOLD};
+use crate::legal::{self, cells};
+use crate::plan::{Lane, Plan, Site};
+
+/// How many bytes of a value go on one line.
+const LINE_BYTES: usize = 32;
+
+impl Executor {
+    pub(super) fn drive(&mut self, site: &Site) -> Result<(), End> {
+        let (plan, lanes) = (self.plan, site.lanes.clone());
+        for index in lanes.clone() {
+            self.done[index] = self.choose(site, index);
+        }
+        let is_touched =
+            |lane: usize| self.done[lane] != LEAVE || self.was_driven[plan.lanes[lane].connection];
+        if (site.is_initial || lanes.clone().any(is_touched))
+            && let Some(clause) = self.broken_promise(site)
+        {
+            self.obstruct(lanes.clone(), 3 * site.slot, clause);
+            self.done[lanes].fill(LEAVE);
+            // A data port may still hold what was put earlier.
+            let still = self.broken_promise(site);
+            return still.map_or(Ok(()), |clause| Err(End::Discarded(Cause::Clause(clause))));
+        }
+        lanes.for_each(|index| self.apply(site, index));
+        Ok(())
+    }
+
+    /// What can be done of what the input asks for a lane.
+    fn choose(&mut self, site: &Site, index: usize) -> u8 {
+        let lane = &self.plan.lanes[index];
+        let connection = self.connection(lane);
+        match self.frame[lane.offset] {
+            PUT => {
+                let value = cells(&mut self.frame[lane.value()]);
+                let refusal = legal::value(self.plan.system, connection, value);
+                self.fates[index].offer(refusal);
+                if refusal.is_none() { PUT } else { LEAVE }
+            }
+            WITHHOLD if self.can_withhold(site, lane) => WITHHOLD,
+            _ => LEAVE,
+        }
+    }
+
+    /// An event of an earlier dispatch stays, since its producer may have been bound to send it.
+    fn can_withhold(&self, site: &Site, lane: &Lane) -> bool {
+        let connection = self.connection(lane);
+        connection.is_event
+            && !(lane.is_extra || lane.is_ownerless || self.is_empty(connection))
+            && (site.producer.is_none() || self.was_empty[lane.connection])
+    }
+
+    fn apply(&mut self, site: &Site, index: usize) {
+        let (lane, action) = (&self.plan.lanes[index], self.done[index]);
+        let (connection, frame) = (self.connection(lane), self.feedback.frame.get());
+        if action == LEAVE {
+            let is_sent = !(lane.is_extra || connection.is_event && self.is_empty(connection));
+            if let Some(recording) = self.recording.as_mut().filter(|_| is_sent) {
+                let frame = recording.frame_mut(frame as usize);
+                frame[lane.offset] = PUT;
+                lane.copy(connection.inspector.queue.latest(), &mut frame[lane.value()]);
+            }
+            return;
+        }
+        if (action == WITHHOLD && lane.is_aliased) || lane.is_late {
+            self.mute();
+        }
+        // In a queue for one, a put replaces the producer's event by itself.
+        let is_deep = connection.inspector.depth() > 1;
+        if action == WITHHOLD || (is_deep && self.can_withhold(site, lane)) {
+            let Plan { system, subject, .. } = self.plan;
+            for &(thread, port) in connection.consumers {
+                if subject.is_none_or(|subject| subject == thread) {
+                    system.threads[thread].inputs[port].end.keep_last(0);
+                }
+            }
+            if self.is_printing {
+                drive::data(format_args!("fuzz clear {frame} {index}"));
+            }
+        }
+        if action == PUT {
+            let value = cells(&mut self.frame[lane.value()]);
+            drive::put(lane.connection, value);
+            self.fates[index].number = Some(connection.inspector.queue.sent());
+            if self.is_printing {
+                print_put(frame, index, value);
+            }
+        }
+        self.was_driven[lane.connection] = true;
+    }
+
+    /// Turns the system assertions off, since what they see is no longer what the threads see.
+    pub(super) fn mute(&self) {
+        if drive::mute() && self.is_printing {
+            drive::data(format_args!("fuzz mute {}", self.feedback.frame.get()));
+        }
+    }
+}
+
+fn print_put(frame: u32, lane: usize, value: &Bytes) {
+    drive::data(format_args!("fuzz put {frame} {lane}"));
+    for (line, bytes) in value.chunks(LINE_BYTES).enumerate() {
+        if bytes.iter().any(|byte| byte.get() != 0) {
+            let list =
+                core::fmt::from_fn(|f| bytes.iter().try_for_each(|b| write!(f, " {}", b.get())));
+            drive::data(format_args!("fuzz bytes {}{list}", line * LINE_BYTES));
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Why runs were discarded, and whether enough were left for a verdict.
+
+#[derive(Default)]
+pub struct Discards {
+    /// The clauses that the driving broke, each after its count of runs.
+    pub clauses: Vec<(usize, String)>,
+    /// Likewise the threads that failed, and were not the one under test.
+    pub threads: Vec<(usize, String)>,
+    /// How many runs got past the frame in which those threads fail on average.
+    pub spared: usize,
+}
+
+impl Discards {
+    pub fn summary(&self, runs: usize) -> String {
+        let clauses = self.clauses.iter().map(|(n, it)| (*n, format!("the driving broke {it}")));
+        let threads = self.threads.iter().map(|(n, it)| (*n, format!("thread {it} failed")));
+        let all = clauses.chain(threads);
+        let total: usize = all.clone().map(|it| it.0).sum();
+        let commonest = all.max().map(|(count, cause)| format!(", {count} because {cause}"));
+        format!("{total} of {runs} runs{}", commonest.unwrap_or_default())
+    }
+
+    /// A run that is too short to meet a failure says nothing of it, and many runs are short.
+    pub fn obstruction(&self, runs: usize) -> Option<String> {
+        let (_, thread) = self.threads.iter().max()?;
+        let cut: usize = self.threads.iter().map(|it| it.0).sum();
+        (cut >= 9 * self.spared && cut * 10 >= runs).then(|| {
+            format!("thread {thread} failed in nearly every run that got far enough, and cut the search short")
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_common_failure_that_few_runs_outlast_obstructs_a_search() {
+        let obstructs = |cut, spared| {
+            let threads = vec![(cut, "a".to_owned())];
+            Discards { clauses: Vec::new(), threads, spared }.obstruction(1000).is_some()
+        };
+        assert!(obstructs(300, 0) && obstructs(900, 100));
+        assert!(!obstructs(500, 500) && !obstructs(5, 0));
+    }
+}

@@ -1,0 +1,86 @@
+//! Assumptions in parts, so that a search can tell which part rejected a dispatch.
+
+use hyperstep_model::{BinaryOp, Expr, ExprKind, Quantified, ThreadId, Variable};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::number;
+use crate::clauses::{self, Reads};
+use crate::{Glue, layout};
+
+/// Splits at each `and` that lies under nothing but `and`, `forAll` and the right of `implies`.
+fn conjuncts(expr: &Expr) -> Vec<Expr> {
+    let like = |kind| Expr { kind, ty: expr.ty, span: expr.span.clone() };
+    match &expr.kind {
+        ExprKind::Binary(BinaryOp::And, left, right) => {
+            [conjuncts(left), conjuncts(right)].concat()
+        }
+        ExprKind::Binary(BinaryOp::Implies, left, right) => {
+            let guarded = |it| ExprKind::Binary(BinaryOp::Implies, left.clone(), Box::new(it));
+            conjuncts(right).into_iter().map(guarded).map(like).collect()
+        }
+        ExprKind::Quantified(each) if each.universal => {
+            let over = |body| ExprKind::Quantified(Box::new(Quantified { body, ..*each.clone() }));
+            conjuncts(&each.body).into_iter().map(over).map(like).collect()
+        }
+        _ => vec![expr.clone()],
+    }
+}
+
+/// What is left without the conditions.
+fn demand(expr: &Expr) -> &Expr {
+    match &expr.kind {
+        ExprKind::Binary(BinaryOp::Implies, _, right) => demand(right),
+        _ => expr,
+    }
+}
+
+fn name(thread: ThreadId, clause: usize, part: usize) -> Ident {
+    format_ident!("CONJUNCT_{}_{clause}_{part}", thread.0)
+}
+
+impl Glue<'_> {
+    /// For the `observers` crate, the parts of each assumption that has several.
+    pub(super) fn conjunct_items(&self) -> TokenStream {
+        let mut items = TokenStream::new();
+        for thread in layout::threads(self.system) {
+            for (index, clause) in clauses::assumes(self.system, thread).iter().enumerate() {
+                let parts = conjuncts(&clause.expr);
+                for (part, expr) in parts.iter().enumerate().filter(|_| parts.len() > 1) {
+                    let item = name(thread, index, part);
+                    let outcome = self.predicate(expr, None, &|variable| self.own_cell(variable));
+                    items.extend(quote! {
+                        pub static #item: Clause =
+                            Clause { name: "", place: "", outcome: #outcome, counters: 0..0 };
+                    });
+                }
+            }
+        }
+        items
+    }
+
+    /// For a search's plan, the parts of each of a thread's assumptions.
+    pub(super) fn assumed(&self, thread: ThreadId) -> TokenStream {
+        let clauses = clauses::assumes(self.system, thread);
+        let clauses = clauses.iter().enumerate().map(|(index, clause)| {
+            let parts = conjuncts(&clause.expr);
+            let entries = parts.iter().enumerate().map(|(part, expr)| {
+                let item = name(thread, index, part);
+                let clause =
+                    if parts.len() > 1 { quote!(Some(&::observers::#item)) } else { quote!(None) };
+                let [reads, demands] = [expr, demand(expr)].map(|it| self.connections_read(it));
+                quote!(Conjunct { clause: #clause, reads: #reads, demands: #demands })
+            });
+            quote!(&[#(#entries),*])
+        });
+        quote!(&[#(#clauses),*])
+    }
+
+    fn connections_read(&self, expr: &Expr) -> TokenStream {
+        let reads = Reads::of(expr).variables.into_iter().filter_map(|variable| match variable {
+            Variable::Port(port) => Some(number(self.connection_index(port))),
+            _ => None,
+        });
+        quote!(&[#(#reads),*])
+    }
+}
