@@ -96,3 +96,31 @@ fn a_search_that_could_not_search_does_not_pass() {
     );
     fuzz(&project, &["--no-confirm"]).ends(1, "FAILED: IEP_Post source_t init, at boot");
 }
+
+#[test]
+fn a_failure_is_laid_on_whoever_caused_it() {
+    let project = Project::fixture("blame");
+    let search = |args: &[&str]| fuzz(&project, &[&["--time", "1", "--no-confirm"], args].concat());
+    // A stand-in's initial and later values, and all events of a burst, meet their contracts.
+    search(&[]).ends(0, "OK: nothing found").says(" because the driving broke ");
+
+    let with = |file: &str, old: &str, new: &str, args: &[&str]| {
+        project.edit(file, old, new);
+        let outcome = search(args);
+        project.edit(file, new, old);
+        outcome
+    };
+    with("sink.c", "pings > 4", "pings > 3", &[]).ends(1, "FAILED: CEP_Post sink_t hp=1 ");
+    // The clause also reads `limit`, but not in the conjunct that fails.
+    with("counter.c", "frames % 3", "frames % 4", &[]).ends(1, "FAILED: CEP_Pre sink_t hp=3 ");
+    // `sink` fails in the second frame of every run.
+    with("sink.c", "value >= 0 || pings > 4", "pings > 0", &["--thread", "counter_t"])
+        .ends(3, "FAILED: thread sink_t failed in nearly every run");
+
+    // No consumer sees a ping until the frame after its put.
+    project.edit("source.c", "put_ping(&(int32_t){1});", "");
+    let place = project.place("Blame.sysml", "assume anyPing");
+    with("Blame.sysml", "[i32] or ping", "[i32] and ping >= 11 [i32] and ping", &[])
+        .ends(3, "FAILED: the clause ")
+        .says(&format!("anyPing ({place}) was never met while source_t.ping was driven"));
+}
