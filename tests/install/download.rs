@@ -46,7 +46,9 @@ impl Home {
     fn new() -> Self {
         let home = Self(Project::empty());
         fs::create_dir_all(home.path("python/bin")).unwrap();
-        symlink(which::which("true").unwrap(), home.path("python/bin/python")).unwrap();
+        for program in ["python/bin/python", "python/bin/z3"] {
+            symlink(which::which("true").unwrap(), home.path(program)).unwrap();
+        }
         home
     }
 
