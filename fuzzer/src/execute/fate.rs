@@ -21,8 +21,9 @@ pub struct Fate {
     has_been_put: bool,
     /// Whether a value has met the clauses on single values.
     has_been_legal: bool,
-    /// Whether it had been put when `obstacle` stopped it, and how far into the frame that was.
-    progress: (bool, usize),
+    /// Whether it had been put when `obstacle` stopped it, whether that is an assumption of a
+    /// consumer that is waiting, and how far into the frame it was.
+    progress: (bool, bool, usize),
 }
 
 struct Consumer {
@@ -45,7 +46,7 @@ impl Fate {
             waiting: waiting.collect(),
             has_been_put: false,
             has_been_legal: false,
-            progress: (false, 0),
+            progress: (false, false, 0),
         }
     }
 
@@ -87,9 +88,12 @@ impl Executor {
         progress: usize,
         clause: &'static Clause,
     ) {
+        let threads = self.plan.system.threads;
         for lane in lanes {
             let fate = &mut self.fates[lane];
-            let progress = (self.done[lane] == PUT || fate.number.is_some(), progress);
+            let mut assumes = fate.waiting.iter().flat_map(|it| threads[it.thread].assumes);
+            let is_own = assumes.any(|it| core::ptr::eq(it, clause));
+            let progress = (self.done[lane] == PUT || fate.number.is_some(), is_own, progress);
             if fate.obstacle.is_none() || (fate.has_been_legal && progress >= fate.progress) {
                 (fate.obstacle, fate.progress) = (Some(clause), progress);
             }
