@@ -32,7 +32,7 @@ fn outlined(edits: &[(&str, &str)], outline: &str) -> Project {
 fn faults(run: &Outcome) -> Vec<&str> {
     let lines = Vec::from_iter(run.stdout.lines());
     let headings = lines.windows(2).filter(|pair| pair[0].is_empty()).map(|pair| pair[1]);
-    headings.filter(|&line| line != "The proof trusts:").collect()
+    headings.filter(|line| !line.ends_with(':')).collect()
 }
 
 #[test]

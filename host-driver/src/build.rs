@@ -22,6 +22,7 @@ mod workspace;
 use std::path::PathBuf;
 use std::time::Instant;
 
+pub use c::FLAGS as C_FLAGS;
 pub use cargo::Rustc;
 use hyperstep_meta::{Glue, Sources};
 use hyperstep_model::ThreadId;

@@ -79,7 +79,7 @@ pub(crate) enum Command {
     Test(TestArgs),
     /// Search for a violation or a fault, with no tests written
     Fuzz(crate::fuzz::FuzzArgs),
-    /// Prove the system's properties from its threads' contracts
+    /// Prove the system's properties and its C threads, or one annotated C file
     Prove(crate::command::prove::ProveArgs),
     /// Build the test image, for `test --image` to run here or elsewhere
     Build(ImageArgs),

@@ -13,7 +13,7 @@ use crate::target::{AARCH64, Target};
 use crate::tool::{self, CROSS_CC, HOST_CC};
 
 /// No target has a C library, so neither has `host`: a thread that builds there builds on seL4.
-const FLAGS: &[&str] = &[
+pub const FLAGS: &[&str] = &[
     "-std=gnu11",
     "-O2",
     "-g",

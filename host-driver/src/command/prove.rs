@@ -2,8 +2,12 @@
 
 mod emit;
 mod explain;
+mod file;
+mod finding;
 mod junit;
+mod preprocess;
 mod replay;
+mod threads;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -12,7 +16,7 @@ use std::time::Duration;
 use clap::Args;
 use hyperstep_meta::{Glue, Sources};
 use hyperstep_model::{System, suggest};
-use hyperstep_prover::{self as prover, Condition, Verdict};
+use hyperstep_prover::{self as prover, Condition, solver};
 use hyperstep_verdict::Status;
 use miette::{IntoDiagnostic, Result, bail};
 
@@ -22,9 +26,14 @@ use crate::output::{self, counted, status};
 use crate::project::{Design, Site};
 use crate::{files, tool};
 use explain::Explainer;
+use finding::{Finding, Tally};
 
 #[derive(Args)]
 pub struct ProveArgs {
+    /// Prove the annotated functions of this C file, in place of the project
+    #[arg(value_name = "FILE.c")]
+    #[arg(conflicts_with_all = ["property", "emit", "replay", "assume", "deny_assumed", "ProjectArgs"])]
+    file: Option<PathBuf>,
     /// Prove only this property, as NAME or COMPOSITION/NAME, and what all properties share
     #[arg(long, value_name = "NAME")]
     property: Vec<String>,
@@ -48,20 +57,42 @@ pub struct ProveArgs {
     #[command(flatten)]
     project: ProjectArgs,
     #[command(flatten)]
+    threads: threads::ThreadArgs,
+    #[command(flatten)]
+    c: file::FileArgs,
+    #[command(flatten)]
     replay: replay::ReplayArgs,
 }
 
-/// One condition, or one composition's schedule, as it is reported.
-struct Finding {
-    group: String,
-    title: String,
-    /// The word for what is wrong, and the explanation.
-    fault: Option<(&'static str, String)>,
+impl ProveArgs {
+    fn solver(&self) -> Result<(PathBuf, Duration)> {
+        let program = self.solver.clone().map_or_else(|| tool::z3(&Cache::open()?), Ok)?;
+        Ok((program, Duration::from_secs(self.timeout.into())))
+    }
+}
+
+/// A solver that was started and did not work, so that no answer can be trusted.
+#[derive(Debug, miette::Diagnostic, thiserror::Error)]
+#[error(transparent)]
+struct Broken(solver::Error);
+
+fn solver_error(error: solver::Error) -> miette::Report {
+    match error {
+        solver::Error::Start(..) => miette::Report::from_err(error),
+        _ => Broken(error).into(),
+    }
 }
 
 pub fn run(args: &ProveArgs) -> Result<Status> {
     let mut findings = Vec::new();
-    let ending = attempt(args, &mut findings);
+    let ending = match &args.file {
+        Some(file) => file::attempt(args, file, &mut findings),
+        None => attempt(args, &mut findings),
+    };
+    let ending = ending.or_else(|error| match error.downcast_ref::<Broken>() {
+        Some(broken) => Ok((Status::Untrusted, broken.to_string())),
+        None => Err(error),
+    });
     if let Some(file) = &args.junit {
         // A report from an earlier run must not stand for one that could not finish.
         let cause = match &ending {
@@ -85,7 +116,11 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<(Status, Str
     // It refuses values too large for an image, which would be too large to encode as well.
     let sources = Sources::default();
     let glue = Glue::new(system, &sources).into_diagnostic()?;
-    let conditions = select(system, &args.property)?;
+    let has_c = args.emit.is_empty() && threads::has_c(&site, &design);
+    let conditions = match select(system, &args.property) {
+        Err(_) if has_c && args.property.is_empty() => Vec::new(),
+        selected => selected?,
+    };
     let total = counted(conditions.len(), "condition");
     if args.list {
         for condition in &conditions {
@@ -94,6 +129,14 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<(Status, Str
                 condition.group(system),
                 condition.title(system)
             ));
+        }
+        let threads = threads::prove(args, &site, &design, &glue)?;
+        let listed = Vec::from_iter(threads.iter().flat_map(|it| it.findings()));
+        listed.iter().for_each(|it| {
+            output::result(format_args!("{}: {}: {}", it.group, it.place, it.title))
+        });
+        if has_c {
+            output::result(format_args!("C threads: {}", counted(listed.len(), "condition")));
         }
         return Ok((Status::Passed, format!("listed {total}, and proved none")));
     }
@@ -112,38 +155,43 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<(Status, Str
         return Ok((Status::Passed, words));
     }
 
-    let solver = args.solver.clone().map_or_else(|| tool::z3(&Cache::open()?), Ok)?;
+    let (solver, limit) = args.solver()?;
     status("Proving", format_args!("{total}, with {}", solver.display()));
-    let limit = Duration::from_secs(args.timeout.into());
-    let verdicts = match prover::decide(system, &conditions, &solver, limit) {
-        Ok(verdicts) => verdicts,
-        Err(error @ prover::solver::Error::Start(..)) => return Err(error).into_diagnostic(),
-        Err(error) => return Ok((Status::Untrusted, error.to_string())),
-    };
+    let verdicts = prover::decide(system, &conditions, &solver, limit).map_err(solver_error)?;
+    let threads = threads::prove(args, &site, &design, &glue)?;
     let explainer = Explainer { system, glue: &glue, site: &site };
     findings.extend(conditions.iter().zip(&verdicts).map(|(condition, verdict)| Finding {
         group: condition.group(system),
         title: condition.title(system),
         fault: explainer.fault(condition, verdict),
     }));
-    for group in findings.chunk_by(|a, b| a.group == b.group) {
-        let proved = group.iter().filter(|finding| finding.fault.is_none()).count();
-        let word = if proved == group.len() { "ok" } else { "FAIL" };
-        output::result(format_args!("{word:<4} {}: {proved} of {}", group[0].group, group.len()));
-    }
+    finding::print_groups(findings);
     findings.extend(schedules(system, &conditions));
-    for Finding { group, title, fault } in &*findings {
-        if let Some((word, why)) = fault {
-            output::result(format_args!("\n{word} {group}: {title}"));
-            why.lines().for_each(|line| output::result(format_args!("  {line}")));
-        }
+    let first = findings.len();
+    findings.extend(threads.iter().flat_map(|it| it.reported(system, &glue)));
+    let (model, code) = (
+        Tally::of(&findings[..conditions.len()], "condition"),
+        Tally::of(&findings[first..], "C condition"),
+    );
+    if code.total > 0 {
+        let word = if code.proved() == code.total { "ok" } else { "FAIL" };
+        output::result(format_args!("{word:<4} C threads: {} of {}", code.proved(), code.total));
     }
-    replay::run(&args.replay, &site, conditions.iter().zip(&verdicts), (&solver, limit))?;
-    output::result("\nThe proof trusts:");
-    for assumption in prover::trusted(system, &conditions) {
-        output::result(format_args!("  - {assumption}"));
+    finding::print_faults(findings);
+    replay::run(&args.replay, &site, conditions.iter().zip(&verdicts), &threads, (&solver, limit))?;
+    output::result("\nEach thread meets its contract (T1, T2):");
+    threads
+        .iter()
+        .for_each(|it| output::result(format_args!("  {}: {it}", system[it.thread].name)));
+    let trusted = threads.iter().flat_map(|it| it.trusted(system));
+    finding::print_trusted(prover::trusted(system, &conditions).into_iter().chain(trusted));
+    if model.total + code.total == 0 {
+        select(system, &[])?;
     }
-    Ok(conclude(&verdicts, &findings[conditions.len()..]))
+    let strays = findings[conditions.len()..first].iter().filter(|it| it.fault.is_some());
+    let strays = strays.map(|it| format!("the schedule does not conform to {}", it.group));
+    let denied = args.threads.denied(system, &threads);
+    Ok(finding::conclude(&[model, code], strays.chain(denied).collect()))
 }
 
 fn select(system: &System, names: &[String]) -> Result<Vec<Condition>> {
@@ -191,28 +239,6 @@ fn schedules(system: &System, conditions: &[Condition]) -> Vec<Finding> {
         Finding { group, title: "Schedule conformance".to_owned(), fault }
     };
     conditions.chunk_by(|a, b| a.composition == b.composition).map(check).collect()
-}
-
-fn conclude(verdicts: &[Verdict], schedules: &[Finding]) -> (Status, String) {
-    let total = counted(verdicts.len(), "condition");
-    let count = |is: fn(&Verdict) -> bool| verdicts.iter().filter(|verdict| is(verdict)).count();
-    let unknown = count(|it| matches!(it, Verdict::Unknown(_)));
-    let counts = [
-        (count(|it| matches!(it, Verdict::Refuted(_))), "refuted"),
-        (count(|it| matches!(it, Verdict::Vacuous(_))), "vacuous"),
-        (unknown, "undecided"),
-    ];
-    let counts = counts.iter().filter(|(count, _)| *count > 0);
-    let strays = schedules.iter().filter(|finding| finding.fault.is_some());
-    let causes = Vec::from_iter(
-        (counts.map(|(count, word)| format!("{count} of {total} {word}")))
-            .chain(strays.map(|it| format!("the schedule does not conform to {}", it.group))),
-    );
-    match causes.len() {
-        0 => (Status::Passed, format!("{} of {total} proved", verdicts.len())),
-        1 if unknown > 0 => (Status::Untrusted, causes.concat()),
-        _ => (Status::Failed, causes.join("; ")),
-    }
 }
 
 fn smt2_files(system: &System, conditions: &[Condition]) -> BTreeMap<PathBuf, String> {

@@ -25,6 +25,16 @@ pub fn gather(site: &Site, design: Design, tests: Option<PathBuf>) -> Result<Pro
     Ok(project)
 }
 
+impl Design {
+    /// The code of a thread that is C in the model, whatever is missing for the others.
+    pub fn c_thread(&self, site: &Site, of: &Thread) -> Result<CThread> {
+        match thread(site, self.tree.as_ref(), of, &mut Crates::default())? {
+            Code::C(code) => Ok(code),
+            Code::Rust(..) => unreachable!("code is of the model's language"),
+        }
+    }
+}
+
 fn thread(site: &Site, tree: Option<&Tree>, thread: &Thread, crates: &mut Crates) -> Result<Code> {
     let entry = site.manifest.thread(&thread.name);
     let name = site.manifest.code_name(&thread.name).to_owned();

@@ -7,6 +7,7 @@ use hyperstep_meta::{Step, Value};
 use hyperstep_model::{
     Assertion, Direction, Dispatch, Language, PortId, PortKind, System, ThreadId, Variable,
 };
+use hyperstep_prover_c::Trace;
 
 use crate::project::Project;
 
@@ -79,6 +80,24 @@ impl Script {
         script.set_variables(system, thread, state, &reads);
         script.set_ports(system, thread, state, &reads)?;
         Ok(script)
+    }
+
+    /// Boots, and gives a C thread the inputs of each dispatch in turn. Only the last is checked.
+    pub fn trace(system: &System, thread: ThreadId, trace: &Trace) -> Self {
+        let mut setup = Vec::new();
+        for (index, arrivals) in trace.dispatches.iter().enumerate() {
+            let first = if index == 0 { Step::Checks(false) } else { Step::Api("sstep", vec![1]) };
+            setup.extend([first, Step::RunToThread(thread)]);
+            let events = arrivals.keys().copied().filter(|&port| is_event(system, port));
+            setup.extend(events.map(Step::Clear));
+            for (&port, arrival) in arrivals.iter().filter(|it| it.1.is_fresh) {
+                let lost = std::iter::repeat_n(&arrival.values[0], arrival.dropped);
+                let put = |value: &Value| Step::Put(connection(system, port), value.clone());
+                setup.extend(lost.chain(&arrival.values).map(put));
+            }
+        }
+        let thread = (!setup.is_empty()).then_some(thread);
+        Self { thread, watched: None, setup, unsettable: Vec::new() }
     }
 
     fn set_variables(

@@ -2,7 +2,7 @@
 
 use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
 
-use super::Finding;
+use super::finding::Finding;
 use crate::report::junit::text;
 
 /// `cause` says why the proof did not finish, if it did not.

@@ -10,6 +10,7 @@ use hyperstep_prover::{
 };
 use miette::{IntoDiagnostic, Result};
 
+use super::threads::Conformance;
 use crate::cache::Cache;
 use crate::fleet::Fleet;
 use crate::generated::Bench;
@@ -42,22 +43,28 @@ pub fn run<'a>(
     args: &ReplayArgs,
     site: &Site,
     decided: impl Iterator<Item = (&'a Condition, &'a Verdict)>,
+    threads: &[Conformance],
     solver: (&Path, Duration),
 ) -> Result<()> {
+    let traced =
+        threads.iter().flat_map(|it| it.findings().iter().map(move |found| (it.thread, found)));
+    let traced =
+        Vec::from_iter(traced.filter_map(|(thread, it)| Some((thread, it, it.trace.as_ref()?))));
     let refuted = Vec::from_iter(decided.filter_map(|(condition, verdict)| match verdict {
         Verdict::Refuted(refutation) => Some((condition, &**refutation)),
         _ => None,
     }));
     if !args.replay {
         return Ok(());
-    } else if refuted.is_empty() {
+    } else if refuted.is_empty() && traced.is_empty() {
         output::result("\nThere is no counterexample to replay.");
         return Ok(());
     }
     let mut project = Project::of(site, Design::choose(site)?)?;
     let plans = refuted.iter().map(|&(condition, it)| plan(&project, condition, it, solver));
     let plans = plans.collect::<Result<Vec<_>>>()?;
-    let scripts = Vec::from_iter(plans.iter().flatten());
+    let runs = Vec::from_iter(traced.iter().map(|it| Script::trace(&project.system, it.0, it.2)));
+    let scripts = Vec::from_iter(plans.iter().flatten().chain(&runs));
     let (mut replays, mut place) = (Vec::new().into_iter(), String::new());
     if !scripts.is_empty() {
         let (cache, boards) = (&Cache::open()?, args.board.as_slice());
@@ -74,15 +81,44 @@ pub fn run<'a>(
         let text = match plan {
             Err(why) => format!("not replayed: {why}"),
             Ok(_) => {
-                let Replay { test, evidence, finding } = replays.next().expect("each has one");
-                let evidence = String::from_iter(evidence.iter().map(|line| format!("{line}\n")));
-                format!("{test}{evidence}on {place}, {}", meaning(&finding, condition, refutation))
+                let replay = replays.next().expect("each has one");
+                told(&replay, &place, &meaning(&replay.finding, condition, refutation))
             }
         };
-        output::result(format_args!("\nREPLAY {group}: {title}"));
-        text.lines().for_each(|line| output::result(format_args!("  {line}")));
+        print(&group, &title, &text);
+    }
+    for (&(_, it, _), replay) in traced.iter().zip(replays) {
+        print(&it.group, &it.title, &told(&replay, &place, &meaning_in_c(&replay, it)));
     }
     Ok(())
+}
+
+fn told(Replay { test, evidence, .. }: &Replay, target: &str, meaning: &str) -> String {
+    let evidence = String::from_iter(evidence.iter().map(|line| format!("{line}\n")));
+    format!("{test}{evidence}on {target}, {meaning}")
+}
+
+fn print(group: &str, title: &str, text: &str) {
+    output::result(format_args!("\nREPLAY {group}: {title}"));
+    text.lines().for_each(|line| output::result(format_args!("  {line}")));
+}
+
+fn meaning_in_c(replay: &Replay, refuted: &hyperstep_prover_c::Finding) -> String {
+    let clause = format!("({})", refuted.place);
+    let words = match &replay.finding {
+        Finding::Undecided(why) => return format!("the replay decides nothing: {why}"),
+        Finding::Faults => "the real code faults on these inputs",
+        Finding::BreaksContract if replay.evidence.iter().any(|line| line.contains(&clause)) => {
+            "the real code breaks the same clause on these inputs"
+        }
+        Finding::BreaksContract | Finding::BreaksProperty => {
+            "the real run breaks a contract on these inputs"
+        }
+        Finding::Holds => {
+            "the run shows nothing: undefined behaviour need not, and no test can keep a sender from putting"
+        }
+    };
+    words.to_owned()
 }
 
 fn meaning(finding: &Finding, condition: &Condition, refutation: &Refutation) -> String {

@@ -1,0 +1,204 @@
+//! Whether each thread is proved to meet its contract, or only assumed to.
+
+use std::ffi::OsString;
+use std::fmt::{self, Display};
+
+use clap::Args;
+use hyperstep_meta::{Glue, Value, payload};
+use hyperstep_model::{Language, PortId, PortKind, System, ThreadId, suggest};
+use hyperstep_prover_c::{self as c, Options, Outcome, Report, Trace};
+use miette::{Result, WrapErr, bail};
+
+use super::finding::Finding;
+use super::preprocess::{Preprocessor, on_deep_stack};
+use super::{ProveArgs, file};
+use crate::console::value::Notation;
+use crate::files;
+use crate::output::{counted, status};
+use crate::project::{CThread, Design, Site};
+
+#[derive(Args)]
+#[command(next_help_heading = "C threads")]
+pub struct ThreadArgs {
+    /// Assume that this thread meets its contract, and do not read its code
+    #[arg(long, value_name = "THREAD")]
+    assume: Vec<String>,
+    /// Fail if a C thread can only be assumed, unless it is a stand-in or --assume names it
+    #[arg(long)]
+    deny_assumed: bool,
+}
+
+enum Standing {
+    /// For this reason, which is the user's own choice.
+    Excused(&'static str),
+    Assumed(String),
+    Checked(Report),
+}
+
+pub struct Conformance {
+    pub thread: ThreadId,
+    standing: Standing,
+}
+
+impl ThreadArgs {
+    /// The cause of a failure for each thread that may not be assumed.
+    pub fn denied(&self, system: &System, threads: &[Conformance]) -> Vec<String> {
+        let assumed = threads
+            .iter()
+            .filter(|it| self.deny_assumed && matches!(it.standing, Standing::Assumed(_)));
+        assumed.map(|it| format!("{} is only assumed", system[it.thread].name)).collect()
+    }
+}
+
+fn code(site: &Site, design: &Design, id: ThreadId) -> Result<CThread, Standing> {
+    let thread = &design.system[id];
+    if site.manifest.thread(&thread.name).stand_in {
+        return Err(Standing::Excused("it is a stand-in"));
+    } else if thread.language == Language::Rust {
+        return Err(Standing::Excused("it is Rust"));
+    }
+    design.c_thread(site, thread).map_err(|error| Standing::Assumed(error.to_string()))
+}
+
+pub fn has_c(site: &Site, design: &Design) -> bool {
+    (0..design.system.threads.len()).any(|it| code(site, design, ThreadId(it)).is_ok())
+}
+
+pub fn prove(
+    args: &ProveArgs,
+    site: &Site,
+    design: &Design,
+    glue: &Glue<'_>,
+) -> Result<Vec<Conformance>> {
+    let names = || design.system.threads.iter().map(|it| it.name.as_str());
+    if let Some(name) = args.threads.assume.iter().find(|name| names().all(|it| it != *name)) {
+        let list = format!("the threads are {}", Vec::from_iter(names()).join(", "));
+        bail!(help = suggest(name, names(), &list), "there is no thread {name}");
+    }
+    let each = names().enumerate().map(|(index, name)| {
+        let thread = ThreadId(index);
+        let standing = match code(site, design, thread) {
+            _ if args.threads.assume.iter().any(|it| it == name) => {
+                Standing::Excused("--assume names it")
+            }
+            Ok(code) => {
+                check(args, site, (&design.system, glue), thread, &code).wrap_err_with(|| {
+                    format!("cannot prove {name}, which `--assume {name}` would leave out")
+                })?
+            }
+            Err(standing) => standing,
+        };
+        Ok(Conformance { thread, standing })
+    });
+    each.collect()
+}
+
+fn check(
+    args: &ProveArgs,
+    site: &Site,
+    (system, glue): (&System, &Glue<'_>),
+    id: ThreadId,
+    code: &CThread,
+) -> Result<Standing> {
+    status("Reading", format_args!("the C of {}", system[id].name));
+    let preprocessor = Preprocessor::find()?;
+    let generated = preprocessor.scratch.path();
+    files::write(&generated.join("sb_types.h"), glue.c_types())?;
+    files::write(&generated.join(format!("{}.h", code.name)), glue.c_header(id, &code.name))?;
+    let folders = [generated].into_iter().chain(code.include_folders.iter().map(AsRef::as_ref));
+    let flags = Vec::from_iter(folders.flat_map(|it| ["-I".into(), OsString::from(it)]));
+    let sources = code.sources.iter().map(|file| preprocessor.read(file, &flags, &site.root));
+    let sources: Result<Vec<_>, _> = sources.collect::<Result<Vec<_>>>()?.into_iter().collect();
+    let (solver, limit) = args.solver()?;
+    let options = Options { solver: &solver, limit, only_lists: args.list };
+    let thread = c::Thread { system, id, name: &code.name, root: &site.root };
+    match on_deep_stack(|| c::prove_thread(thread, &sources?, options)) {
+        Ok(report) => Ok(Standing::Checked(report)),
+        Err(c::Error::Refused(refusal)) if !refusal.is_annotation => {
+            Ok(Standing::Assumed(refusal.to_string()))
+        }
+        Err(error) => Err(file::error(error)),
+    }
+}
+
+impl Conformance {
+    pub fn findings(&self) -> &[c::Finding] {
+        if let Standing::Checked(report) = &self.standing { &report.findings } else { &[] }
+    }
+
+    pub fn reported(&self, system: &System, glue: &Glue<'_>) -> Vec<Finding> {
+        let run = |it: &c::Finding| {
+            it.trace.as_ref().map(|trace| describe(&Notation { system, glue }, trace))
+        };
+        self.findings().iter().map(|it| Finding::of_c(it, run(it).unwrap_or_default())).collect()
+    }
+
+    pub fn trusted(&self, system: &System) -> Vec<String> {
+        let (Standing::Checked(report), name) = (&self.standing, &system[self.thread].name) else {
+            return Vec::new();
+        };
+        let always = format!(
+            "{name} is dispatched only when its assumptions hold, its stack is large enough, and the C \
+             compiler agrees with Hyperstep's account of C"
+        );
+        [always]
+            .into_iter()
+            .chain(report.trusted.iter().map(|it| format!("in {name}, {it}")))
+            .collect()
+    }
+}
+
+impl Display for Conformance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let has = |outcome| self.findings().iter().any(|it| it.outcome == outcome);
+        match &self.standing {
+            Standing::Excused(why) => write!(f, "assumed: {why}"),
+            Standing::Assumed(why) => write!(f, "assumed: {why}"),
+            _ if has(Outcome::Refuted) => f.write_str("refuted"),
+            _ if self.findings().iter().any(|it| it.outcome != Outcome::Proved) => {
+                f.write_str("not proved")
+            }
+            _ => write!(f, "proved, by {}", counted(self.findings().len(), "condition")),
+        }
+    }
+}
+
+fn describe(notation: &Notation<'_>, trace: &Trace) -> Vec<String> {
+    let system = notation.system;
+    let port = |id: PortId, values: &[Value]| {
+        let shown = values.iter().map(|value| match system[id].kind {
+            PortKind::Event => "an event".to_owned(),
+            _ => notation.show(payload(&system[id]), value),
+        });
+        let shown = if values.is_empty() {
+            "no event".to_owned()
+        } else {
+            Vec::from_iter(shown).join(", then ")
+        };
+        format!("  {} = {shown}", system[id].name)
+    };
+    let mut lines = Vec::from_iter(
+        trace.dispatches.is_empty().then(|| "counterexample: initialization".to_owned()),
+    );
+    for (index, arrivals) in trace.dispatches.iter().enumerate() {
+        lines.push(format!(
+            "{}dispatch {}:",
+            if index == 0 { "counterexample, " } else { "" },
+            index + 1
+        ));
+        lines.extend(arrivals.iter().map(|(&id, it)| {
+            match (it.is_fresh || it.values.is_empty(), it.dropped) {
+                (false, _) => format!("{}, not fresh", port(id, &it.values)),
+                (_, 0) => port(id, &it.values),
+                (_, dropped) => format!("{}, after {dropped} dropped", port(id, &it.values)),
+            }
+        }));
+    }
+    let outputs = trace.outputs.iter().map(|(&id, value)| port(id, value.as_slice()));
+    let state = trace.state.iter().map(|(&id, value)| {
+        format!("  {} = {}", system[id].name, notation.show(system[id].ty, value))
+    });
+    let after = Vec::from_iter(outputs.chain(state));
+    lines.extend((!after.is_empty()).then(|| "and then:".to_owned()).into_iter().chain(after));
+    lines
+}

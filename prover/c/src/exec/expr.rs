@@ -1,0 +1,209 @@
+//! Expressions, and the conditions under which they are defined.
+
+use super::{Executor, Result};
+use crate::arithmetic::{convert, operate};
+use crate::condition::Kind;
+use crate::heap::{State, distance};
+use crate::program::{At, Check, Expr, Operator};
+use crate::term::{Role, Term};
+use crate::types::{Scalar, Type};
+
+/// That two pointers lead into one object.
+fn are_related(state: &State, a: Term, b: Term) -> Term {
+    if a.root().is_some() && b.root().is_some() {
+        return distance(a, b).0;
+    }
+    // An assertion may describe one array as several that follow each other.
+    let mut spans = Vec::from_iter(
+        state.arrays.iter().map(|it| (it.address, it.address + it.scalar.bytes(it.length))),
+    );
+    for _ in 1..state.arrays.len() {
+        let joined =
+            spans.iter().flat_map(|x| spans.iter().filter(|y| x.1 == y.0).map(|y| (x.0, y.1)));
+        let joined = Vec::from_iter(joined.filter(|it| !spans.contains(it)));
+        spans.extend(joined);
+    }
+    let has = |(start, end): (Term, Term), it: Term| start.le(it) & it.le(end);
+    Term::any(spans.into_iter().map(|span| has(span, a) & has(span, b))) | a.equals(b)
+}
+
+impl Executor<'_> {
+    pub(super) fn eval_each(
+        &mut self,
+        states: Vec<State>,
+        expr: &Expr,
+    ) -> Result<Vec<(State, Term)>> {
+        Ok(states
+            .into_iter()
+            .map(|state| self.eval(state, expr))
+            .collect::<Result<Vec<_>>>()?
+            .concat())
+    }
+
+    pub(super) fn eval_pair(
+        &mut self,
+        state: State,
+        pair: [&Expr; 2],
+    ) -> Result<Vec<(State, [Term; 2])>> {
+        let mut results = Vec::new();
+        for (state, first) in self.eval(state, pair[0])? {
+            results.extend(
+                self.eval(state, pair[1])?
+                    .into_iter()
+                    .map(|(state, second)| (state, [first, second])),
+            );
+        }
+        Ok(results)
+    }
+
+    pub(super) fn eval(&mut self, state: State, expr: &Expr) -> Result<Vec<(State, Term)>> {
+        let mut results = Vec::new();
+        match expr {
+            &Expr::Int(number) => results.push((state, Term::int(number))),
+            &Expr::Address(variable) => {
+                let address = self.address(&state, variable);
+                results.push((state, address));
+            }
+            &Expr::Member(ref whole, record, index) => {
+                results = self.eval(state, whole)?;
+                results
+                    .iter_mut()
+                    .for_each(|it| it.1 = self.program.records.member(it.1, record, index));
+            }
+            &Expr::Convert(ref operand, to) => {
+                results = self.eval(state, operand)?;
+                results.iter_mut().for_each(|it| it.1 = convert(it.1, to));
+            }
+            Expr::Offset(pair, size, _) => {
+                for (state, [base, index]) in self.eval_pair(state, pair.each_ref())? {
+                    results.push((state, base + index * Term::int(*size as i128)));
+                }
+            }
+            Expr::Checked(offset, Check::Beside, at) => {
+                let Expr::Offset(pair, size, ty) = &**offset else {
+                    unreachable!("it is made for one")
+                };
+                for (mut state, [base, index]) in self.eval_pair(state, pair.each_ref())? {
+                    let address = base + index * Term::int(*size as i128);
+                    self.beside(&mut state, address, index, (ty, *size), at);
+                    results.push((state, address));
+                }
+            }
+            Expr::Checked(_, Check::Retyped, at) if self.outside.is_some() => {
+                return at.place.unsupported("a conversion from `void *` in a thread");
+            }
+            Expr::Checked(operand, check, at) => {
+                results = self.eval(state, operand)?;
+                for (state, value) in &mut results {
+                    match *check {
+                        Check::Below(end) => {
+                            self.check(state, Kind::Bounds, at, value.within((0, end as i128 - 1)))
+                        }
+                        Check::NotNull => self.check_unfolded(
+                            state,
+                            *value,
+                            &|_| value.truth(),
+                            Kind::Pointer,
+                            at,
+                        ),
+                        Check::Beside | Check::Retyped => {}
+                    }
+                }
+            }
+            Expr::Load(address, scalar, at) => {
+                for (state, address) in self.eval(state, address)? {
+                    results.extend(self.read(state, address, *scalar, at));
+                }
+            }
+            &Expr::Binary(op, ref pair, scalar, ref at) => {
+                for (mut state, [a, b]) in self.eval_pair(state, pair.each_ref())? {
+                    if scalar == Scalar::Pointer {
+                        self.compare(&mut state, op, a, b, at);
+                    }
+                    let (value, checks) = operate(op, a, b, scalar);
+                    checks
+                        .into_iter()
+                        .for_each(|(kind, goal)| self.check(&mut state, kind, at, goal));
+                    results.push((state, value));
+                }
+            }
+        }
+        results.retain(|it| !it.0.is_dead());
+        Ok(results)
+    }
+
+    pub(super) fn read(
+        &mut self,
+        state: State,
+        address: Term,
+        scalar: Scalar,
+        at: &At,
+    ) -> Vec<(State, Term)> {
+        let cells = self.peek(state, address, scalar, at).into_iter();
+        let read = cells.map(|(mut state, cell)| {
+            self.check(&mut state, Kind::Uninitialized, at, cell.is_set);
+            (state, cell.value)
+        });
+        read.collect()
+    }
+
+    fn compare(&mut self, state: &mut State, op: Operator, a: Term, b: Term, at: &At) {
+        if op != Operator::Equal {
+            let size = if let Operator::Distance(size) = op { size as i128 } else { 1 };
+            let goal = are_related(state, a, b) & !(a - b).modulo(Term::int(size)).truth();
+            return self.check(state, Kind::Pointer, at, goal);
+        }
+        // Variables that are alive have different addresses.
+        let is_alive = |it: Term| {
+            let is_local = state.locals.values().any(|&own| own == it);
+            it.role() == Some(Role::Address) && is_local
+                || state.cells.get(&it).is_some_and(|it| it.lock != crate::heap::CONSTANT)
+        };
+        if a != b && is_alive(a) && is_alive(b) && a.root() != b.root() {
+            state.imply(!a.equals(b));
+        }
+    }
+
+    /// Checks something that may show only once a predicate is unfolded, and leaves it folded.
+    fn check_unfolded(
+        &mut self,
+        state: &mut State,
+        address: Term,
+        goal: &dyn Fn(&State) -> Term,
+        kind: Kind,
+        at: &At,
+    ) {
+        let reasoner = self.reasoner;
+        let holds = |state: &State| reasoner.proves(state, goal(state));
+        if state.instances.is_empty()
+            || holds(state)
+            || reasoner.unfold_until(state, address, &holds).is_none()
+        {
+            self.check(state, kind, at, goal(state));
+        }
+    }
+
+    fn beside(
+        &mut self,
+        state: &mut State,
+        address: Term,
+        index: Term,
+        (ty, size): (&Type, usize),
+        at: &At,
+    ) {
+        let records = &self.program.records;
+        let goal = |state: &State| {
+            let starts = [address, address - Term::int(size as i128)];
+            let firsts = starts.map(|start| records.leaves(start, ty)[0]);
+            let holders =
+                firsts.into_iter().flat_map(|(first, scalar)| state.holders(first, scalar));
+            let ends = state
+                .arrays
+                .iter()
+                .filter(|it| Some(it.scalar) == ty.scalar())
+                .map(|it| it.index(address).0);
+            Term::any(holders.map(|it| it.0).chain(ends)) | !index.truth()
+        };
+        self.check_unfolded(state, address, &goal, Kind::Bounds, at);
+    }
+}

@@ -1,0 +1,134 @@
+//! Loops: cut at their invariants, or else unrolled.
+
+use super::assertion::{is_variable, site};
+use super::{Executor, Flow, Result};
+use crate::effects::Effects;
+use crate::heap::{FREE, State, merge};
+use crate::program::{Loop, VariableId};
+use crate::spec::{Assertion, Case, Resource};
+use crate::term::{Sort, Term};
+
+/// How many rounds of a loop with no invariant are written out.
+const MAX_ROUNDS: usize = 4096;
+
+impl Executor<'_> {
+    pub(super) fn repeat(&mut self, it: &Loop, mut states: Vec<State>) -> Result<Flow> {
+        let mut exits = Flow::default();
+        if let Some(invariant) = &it.invariant {
+            self.trusted.insert(
+                "loops with invariants end: their results are proved only if they do".to_owned(),
+            );
+            for state in states {
+                let flow = self.cut(it, invariant, state)?;
+                let next = exits.absorb(flow);
+                exits.next.extend(next);
+            }
+            return Ok(exits);
+        }
+        for round in 1..=MAX_ROUNDS + 1 {
+            let before = Vec::from_iter(states.iter().map(|it| it.facts));
+            states = self.round(it, states, &mut exits)?;
+            // A test that depends on the inputs may have become impossible.
+            if round <= 8 || (round - 1).is_power_of_two() {
+                states.retain(|it| before.contains(&it.facts) || self.reasoner.is_feasible(it));
+            }
+            if states.is_empty() {
+                return Ok(Flow { next: merge(exits.next), ..exits });
+            }
+            self.limit(states.len(), &it.place)?;
+        }
+        it.place.refuse(format_args!(
+            "this loop may go round more than {MAX_ROUNDS} times, and has no invariant"
+        ))
+    }
+
+    /// The states that come back to the head.
+    fn round(&mut self, it: &Loop, mut states: Vec<State>, exits: &mut Flow) -> Result<Vec<State>> {
+        for part in [&it.body, &it.step] {
+            let Flow { next, breaks, continues, returns } = self.run(part, states)?;
+            exits.next.extend(breaks);
+            exits.returns.extend(returns);
+            states = merge([continues, next].concat());
+        }
+        Ok(states)
+    }
+
+    /// The body knows only the invariant. A variable that it leaves out keeps its value and cannot
+    /// be written, unless the loop assigns it by name: then its value is unknown.
+    fn cut(&mut self, it: &Loop, invariant: &Assertion, state: State) -> Result<Flow> {
+        let (frame, mut all) = (self.frame(), Flow::default());
+        let [entry, again] = ["holds on entry", "is preserved"]
+            .map(|how| site(&invariant.place, format_args!("the invariant {how}")));
+        for (mut rest, _) in
+            self.establish(state, (invariant, &Case::default()), &frame, Some(&is_variable), &entry)
+        {
+            let (earlier, assigned) = (rest.facts, self.forget_assigned(it, invariant, &mut rest));
+            self.loops += 1;
+            rest.relock(FREE, self.loops);
+            (rest.facts, rest.is_exact) = (Term::bool(true), false);
+            let heads = self
+                .resume(&rest, (invariant, &assigned), &frame)
+                .into_iter()
+                .map(|it| it.0)
+                .collect();
+            let mut exits = Flow::default();
+            for state in self.round(it, heads, &mut exits)? {
+                self.establish(
+                    state,
+                    (invariant, &assigned),
+                    &frame,
+                    Some(&|_, lock| lock != FREE),
+                    &again,
+                );
+            }
+            exits.next = merge(exits.next);
+            let next = all.absorb(exits.map(|mut state| {
+                state.relock(self.loops, FREE);
+                state.facts = state.facts.facts().into_iter().fold(earlier, Term::then);
+                vec![state]
+            }));
+            all.next.extend(next);
+            self.loops -= 1;
+        }
+        Ok(all)
+    }
+
+    /// Takes out the variables that a loop assigns, and describes them with unknown values.
+    fn forget_assigned(&self, it: &Loop, invariant: &Assertion, state: &mut State) -> Case {
+        let mut effects = Effects::of(&it.body);
+        effects.statements(&it.step);
+        let written = effects.with_callees(self.program).writes.into_iter().flatten();
+        let is_alive =
+            |&id: &VariableId| self.program[id].storage.is_some() || state.locals.contains_key(&id);
+        let roots = Vec::from_iter(written.filter(is_alive).map(|id| self.address(state, id)));
+        let is_assigned = |address: Term, lock| {
+            lock == FREE && address.root().is_some_and(|it| roots.contains(&it))
+        };
+        let resources =
+            state.resources(|address, lock| address.is_some_and(|it| is_assigned(it, lock)));
+        let bare = Vec::from_iter(
+            invariant.names.iter().filter_map(|it| Some((self.cell_of(state, it.1)?.0, it.0))),
+        );
+        state.arrays.retain(|it| !is_assigned(it.address, it.lock));
+        let mut case = Case { resources, ..Case::default() };
+        for resource in &mut case.resources {
+            let (address, value, sort) = match resource {
+                Resource::Cell { address, value, .. } => (*address, value, Sort::Int),
+                Resource::Array { address, values, .. } => (*address, values, Sort::Array),
+                Resource::Predicate(..) => unreachable!("it has no address"),
+            };
+            let named = bare.iter().find(|it| it.0 == address && sort == Sort::Int).map(|it| it.1);
+            if sort == Sort::Int {
+                state.cells.remove_mut(&address);
+            }
+            if named.is_some() {
+                *value = named;
+            } else if let Some(value) = value {
+                let name = address.root().map_or("", Term::name).split("__addr").next();
+                *value = Term::variable(name.unwrap_or_default(), sort);
+                case.exists.push(*value);
+            }
+        }
+        case
+    }
+}

@@ -1,0 +1,151 @@
+//! Proves one function against its contract.
+
+use hyperstep_prover::solver::Answer;
+
+use crate::condition::Kind;
+use crate::effects::Effects;
+use crate::exec::{Argument, Executor, Frame, Result, site};
+use crate::heap::{CONSTANT, State};
+use crate::program::FunctionId;
+use crate::report::{Finding, Outcome, Report};
+use crate::source::Place;
+use crate::spec::{Assertion, Case, Contract};
+use crate::term::Term;
+
+/// The states in which a function begins, and the facts with which it ends.
+pub struct Ends {
+    starts: Vec<State>,
+    exits: Vec<Term>,
+}
+
+impl Executor<'_> {
+    /// Runs a function from its precondition. One with no contract owns nothing, and promises nothing.
+    pub fn verify(&mut self, id: FunctionId) -> Result<Ends> {
+        let (function, nothing) = (&self.program[id], Case::default());
+        let body = function.body.as_ref().expect("it is defined").as_ref().map_err(Clone::clone)?;
+        let empty = || Assertion::empty(function.place.clone());
+        let plain = Contract {
+            require: empty(),
+            ensure: empty(),
+            place: function.place.clone(),
+            texts: [None, None],
+        };
+        let contract = function.contract.as_ref().unwrap_or(&plain);
+        Term::forget_names();
+        let (constants, _) = self
+            .with_statics(Effects::of(&body.statements).with_callees(self.program), |is_const| {
+                is_const
+            })?;
+        let arguments = Vec::from_iter(body.parameters.iter().map(|&it| {
+            let (name, ty) =
+                (self.program[it].name.as_deref().unwrap_or_default(), self.program[it].ty.clone());
+            Argument { cells: self.unknown(&format!("{name}__pre"), &ty), ty }
+        }));
+        let (frame, mut ends) =
+            (Frame::new(id, &arguments), Ends { starts: Vec::new(), exits: Vec::new() });
+        for (start, bindings) in self.resume(&constants, (&contract.require, &nothing), &frame) {
+            let frame = frame.given(contract, &bindings);
+            ends.starts.push(start.clone());
+            for (mut state, result, place) in self.enter(body, frame.clone(), start, &arguments)? {
+                let is_set = Term::all(result.iter().map(|it| it.is_set));
+                self.check(&mut state, Kind::Uninitialized, &site(&place, "__return"), is_set);
+                ends.exits.push(state.facts);
+                let frame =
+                    Frame { result: result.iter().map(|it| it.value).collect(), ..frame.clone() };
+                let at = site(&place, "the postcondition holds");
+                self.establish(
+                    state,
+                    (&contract.ensure, &nothing),
+                    &frame,
+                    Some(&|_, lock| lock == CONSTANT),
+                    &at,
+                );
+            }
+        }
+        Ok(ends)
+    }
+
+    /// Adds its conditions so far to a report, with what they trust.
+    pub fn report(&mut self, group: &str, only_lists: bool, report: &mut Report) {
+        let conditions = std::mem::take(&mut self.conditions).all;
+        report
+            .findings
+            .extend(conditions.iter().map(|it| self.reasoner.finding(group, it, only_lists)));
+        self.report_trust(group, only_lists, report);
+    }
+
+    pub fn report_trust(&mut self, group: &str, only_lists: bool, report: &mut Report) {
+        report.trusted.append(&mut self.trusted);
+        for function in
+            self.relied_on.iter().map(|&it| &self.program[it]).filter(|it| it.body.is_none())
+        {
+            report.trusted.insert(format!(
+                "`{}` meets its contract ({}): it has no body here",
+                function.name, function.place
+            ));
+        }
+        self.dead_ends.dedup();
+        for at in self.dead_ends.drain(..).filter(|_| !only_lists) {
+            let title = format!("the trusted contract of `{}` can hold", at.text);
+            report.findings.push(possible(group, &at.place, &title, Answer::Unsat));
+        }
+    }
+
+    /// Proves a function, and that the proof is about some run.
+    pub fn prove(&mut self, id: FunctionId, only_lists: bool, report: &mut Report) -> Result<()> {
+        let (function, first) = (&self.program[id], report.findings.len());
+        let ends = self.verify(id)?;
+        self.report(&function.name, only_lists, report);
+        if self.relied_on.contains(&id) {
+            report
+                .trusted
+                .insert("recursion ends: its results are proved only if it does".to_owned());
+        }
+        if only_lists {
+            return Ok(());
+        }
+        let is_clean = report.findings[first..].iter().all(|it| it.outcome == Outcome::Proved);
+        let place = function.contract.as_ref().map_or(&function.place, |it| &it.require.place);
+        let ensure = function.contract.as_ref().map(|it| &it.ensure);
+        let is_endless = ensure.is_some_and(|it| it.is_pure() && it.fact().is_false());
+        let finding = match self.reasoner.is_inhabited(&ends.starts) {
+            Answer::Sat(_)
+                if is_clean
+                    && !is_endless
+                    && self.reasoner.oracle.refutes(Term::any(ends.exits)) =>
+            {
+                possible(
+                    &function.name,
+                    &function.place,
+                    "it can return, unless it ensures `fact(false)`",
+                    Answer::Unsat,
+                )
+            }
+            answer => possible(&function.name, place, "the precondition can hold", answer),
+        };
+        report.findings.extend(
+            (finding.outcome != Outcome::Proved || report.findings.len() == first)
+                .then_some(finding),
+        );
+        Ok(())
+    }
+}
+
+/// A finding on whether something can be satisfied.
+pub fn possible(group: &str, place: &Place, title: &str, answer: Answer) -> Finding {
+    let (outcome, lines) = match answer {
+        Answer::Sat(_) => (Outcome::Proved, Vec::new()),
+        Answer::Unsat => {
+            (Outcome::Vacuous, vec!["it cannot, and so anything would be proved".to_owned()])
+        }
+        Answer::Unknown(why) => (Outcome::Unknown, vec![format!("the solver cannot tell: {why}")]),
+    };
+    Finding {
+        group: group.to_owned(),
+        place: place.clone(),
+        title: title.to_owned(),
+        outcome,
+        lines,
+        trace: None,
+    }
+}

@@ -1,0 +1,305 @@
+//! Expressions, as objects and as values. Their effects become statements that come first.
+
+use lang_c::ast::{self, BinaryOperator, Expression, Initializer, MemberOperator, UnaryOperator};
+use lang_c::span::Node;
+
+use super::{Lowerer, Name, Result, literal};
+use crate::effects::Effects;
+use crate::program::{At, Call, Check, Expr, Stmt};
+use crate::types::{INT, SIZE, Scalar, Type};
+use crate::{arithmetic, library};
+
+/// A scalar's value, or the address of an object. A struct's value is its address too.
+#[derive(Clone)]
+pub struct Value {
+    pub expr: Expr,
+    pub ty: Type,
+}
+
+impl Value {
+    pub fn number(expr: Expr, scalar: Scalar) -> Self {
+        Self { expr, ty: Type::Number(scalar) }
+    }
+
+    pub fn void() -> Self {
+        Self { expr: Expr::Int(0), ty: Type::Void }
+    }
+}
+
+/// An address that is kept. No read or write shows it to be valid, so it is checked itself.
+pub fn kept(address: Expr, at: &At) -> Expr {
+    let checked = |expr: Expr, check| Expr::Checked(expr.into(), check, at.clone());
+    match address {
+        Expr::Member(whole, record, index) => {
+            let whole = kept(*whole, at);
+            let whole =
+                if whole.variable().is_some() { whole } else { checked(whole, Check::NotNull) };
+            Expr::Member(whole.into(), record, index)
+        }
+        Expr::Offset(pair, size, ty) => {
+            let [base, index] = *pair;
+            let is_checked = matches!(index, Expr::Checked(_, Check::Below(_), _));
+            let offset = Expr::Offset([kept(base, at), index].into(), size, ty);
+            if is_checked { offset } else { checked(offset, Check::Beside) }
+        }
+        other => other,
+    }
+}
+
+impl Lowerer<'_> {
+    /// Lowers one of several operands that are evaluated in no fixed order.
+    pub(super) fn operand(
+        &mut self,
+        all: &mut Vec<Effects>,
+        lower: impl FnOnce(&mut Self) -> Result<Value>,
+    ) -> Result<Value> {
+        let start = self.out.len();
+        let value = lower(self)?;
+        let mut effects = Effects::of(&self.out[start..]);
+        effects.expr(&value.expr);
+        effects.reads.extend(matches!(value.ty, Type::Struct(_)).then(|| value.expr.variable()));
+        all.push(effects);
+        Ok(value)
+    }
+
+    pub(super) fn unsequenced(&mut self, operands: Vec<Effects>, at: &At) {
+        if let Some(current) = &self.current
+            && operands.iter().any(|it| !it.writes.is_empty() || !it.calls.is_empty())
+        {
+            self.linker.unsequenced.push((current.id, operands, at.clone()));
+        }
+    }
+
+    pub(super) fn constant(&mut self, expr: &Node<Expression>) -> Result<i128> {
+        let (value, effects) = self.unevaluated(|this| this.value(expr))?;
+        let value = arithmetic::constant(&value.expr).filter(|_| effects.is_empty());
+        value.map_or_else(|| self.place(expr.span).unsupported("this constant expression"), Ok)
+    }
+
+    /// Lowers what is never run.
+    pub(super) fn unevaluated<T>(
+        &mut self,
+        lower: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, Vec<Stmt>)> {
+        let counts = (self.locals.len(), self.temporaries.len(), self.linker.unsequenced.len());
+        let result = self.apart(lower);
+        self.locals.truncate(counts.0);
+        self.temporaries.truncate(counts.1);
+        self.linker.unsequenced.truncate(counts.2);
+        result
+    }
+
+    /// Evaluates it for its effects and its checks.
+    pub(super) fn discard(&mut self, expr: &Node<Expression>) -> Result<()> {
+        // `(void)x` only quiets a warning.
+        if !matches!(expr.node, Expression::Identifier(_)) {
+            let value = self.value(expr)?;
+            self.out.push(Stmt::Evaluate(value.expr));
+        }
+        Ok(())
+    }
+
+    /// A scalar, to be compared with 0.
+    pub(super) fn test(&mut self, expr: &Node<Expression>) -> Result<Expr> {
+        let value = self.value(expr)?;
+        self.scalar(&value.ty, expr.span).map(|_| value.expr)
+    }
+
+    pub(super) fn pointer_to(&mut self, address: Expr, ty: &Type, at: &At) -> Value {
+        if let Some(id) = address.variable() {
+            self.program.variables[id.0].escapes = true;
+        }
+        Value { expr: kept(address, at), ty: ty.pointer() }
+    }
+
+    /// An object's value.
+    pub(super) fn load(&mut self, Value { expr, ty }: Value, at: &At) -> Result<Value> {
+        if let Type::Array(element, _) = &ty {
+            return Ok(self.pointer_to(expr, element, at));
+        }
+        self.size(&ty, &at.place)?;
+        Ok(match ty.scalar() {
+            Some(scalar) => Value { expr: Expr::Load(expr.into(), scalar, at.clone()), ty },
+            None => Value { expr, ty },
+        })
+    }
+
+    /// The address and type of an expression that names an object.
+    pub(super) fn object(&mut self, expr: &Node<Expression>) -> Result<Option<Value>> {
+        let at = self.at(expr.span);
+        Ok(Some(match &expr.node {
+            Expression::Identifier(name) => match self.lookup(&name.node.name) {
+                Some(&Name::Variable(id)) => {
+                    Value { expr: Expr::Address(id), ty: self.program[id].ty.clone() }
+                }
+                _ => return Ok(None),
+            },
+            Expression::StringLiteral(parts) => {
+                self.string_object(&literal::string(&parts.node, &at.place)?, &at)
+            }
+            Expression::CompoundLiteral(it) => self.compound(&it.node, &at)?,
+            Expression::Member(it) => self.member(&it.node, &at)?,
+            Expression::UnaryOperator(it)
+                if it.node.operator.node == UnaryOperator::Indirection =>
+            {
+                let pointer = self.value(&it.node.operand)?;
+                let Type::Pointer(ty) = pointer.ty else {
+                    return at.place.unsupported("this use of `*`");
+                };
+                Value { expr: pointer.expr, ty: (*ty).clone() }
+            }
+            Expression::BinaryOperator(it) if it.node.operator.node == BinaryOperator::Index => {
+                self.index(&it.node, 0, &at)?
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn compound(&mut self, literal: &ast::CompoundLiteral, at: &At) -> Result<Value> {
+        let (ty, list) = (
+            self.type_name(&literal.type_name)?,
+            Initializer::List(literal.initializer_list.clone()),
+        );
+        let id = match self.current {
+            Some(_) => self.variable(None, ty),
+            None => return at.place.unsupported("a compound literal in a static's initializer"),
+        };
+        self.locals.push(id);
+        self.out.push(Stmt::Declare(id));
+        self.initialize(id, &list, at)?;
+        self.size(&self.program[id].ty, &at.place)?;
+        Ok(Value { expr: Expr::Address(id), ty: self.program[id].ty.clone() })
+    }
+
+    fn member(&mut self, member: &ast::MemberExpression, at: &At) -> Result<Value> {
+        let whole = self.value(&member.expression)?;
+        let ty = match (&member.operator.node, &whole.ty) {
+            (MemberOperator::Indirect, Type::Pointer(ty)) => ty,
+            (_, ty) => ty,
+        };
+        self.size(ty, &at.place)?;
+        if let &Type::Struct(record) = ty
+            && let members = self.program.records.members(record)
+            && let Some(index) = members.iter().position(|it| it.0 == member.identifier.node.name)
+        {
+            let ty = members[index].1.clone();
+            return Ok(Value { expr: Expr::Member(whole.expr.into(), record, index), ty });
+        }
+        at.place.unsupported("this member")
+    }
+
+    /// An element, which may lie `beyond` the last one.
+    pub(super) fn index(
+        &mut self,
+        it: &ast::BinaryOperatorExpression,
+        beyond: usize,
+        at: &At,
+    ) -> Result<Value> {
+        let mut operands = Vec::new();
+        let mut side = |expr: &Node<Expression>| {
+            self.operand(&mut operands, |this| match this.object(expr)? {
+                Some(array @ Value { ty: Type::Array(_, Some(_)), .. }) => Ok(array),
+                Some(object) => this.load(object, &this.at(expr.span)),
+                None => this.value(expr),
+            })
+        };
+        let (left, right) = (side(&it.lhs)?, side(&it.rhs)?);
+        self.unsequenced(operands, at);
+        let (base, index) =
+            if matches!(left.ty, Type::Number(_)) { (right, left) } else { (left, right) };
+        let (ty, index) = match base.ty {
+            Type::Array(ty, Some(length)) => {
+                (ty, Expr::Checked(index.expr.into(), Check::Below(length + beyond), at.clone()))
+            }
+            Type::Pointer(ty) => (ty, index.expr),
+            _ => return at.place.unsupported("this use of `[]`"),
+        };
+        let (size, ty) = (self.size(&ty, &at.place)?, (*ty).clone());
+        Ok(Value { expr: Expr::Offset([base.expr, index].into(), size, ty.clone()), ty })
+    }
+
+    pub(super) fn value(&mut self, expr: &Node<Expression>) -> Result<Value> {
+        let at = self.at(expr.span);
+        if let Some(object) = self.object(expr)? {
+            return self.load(object, &at);
+        }
+        let size = |this: &Self, ty| {
+            Ok(Value::number(Expr::Int(this.size(&ty, &at.place)? as i128), SIZE))
+        };
+        match &expr.node {
+            Expression::Identifier(name) => match (self.lookup(&name.node.name), &self.current) {
+                (Some(&Name::Constant(value)), _) => Ok(Value::number(Expr::Int(value), INT)),
+                (Some(Name::Unsupported(what)), _) => at.place.unsupported(what),
+                (Some(Name::Function(_)), _) => at.place.unsupported("a pointer to a function"),
+                (None, Some(current))
+                    if matches!(&*name.node.name, "__func__" | "__FUNCTION__") =>
+                {
+                    let text = format!("{}\0", self.program[current.id].name);
+                    let object = self.string_object(text.as_bytes(), &at);
+                    self.load(object, &at)
+                }
+                _ => at.place.unsupported(format_args!("`{}`", name.node.name)),
+            },
+            Expression::Constant(it) => literal::constant(&it.node, &at),
+            Expression::SizeOfTy(it) => self.type_name(&it.node.0).and_then(|ty| size(self, ty)),
+            Expression::SizeOfVal(it) => {
+                let lower = |this: &mut Self| {
+                    this.object(&it.node.0)?.map_or_else(|| this.value(&it.node.0), Ok)
+                };
+                self.unevaluated(lower).and_then(|(value, _)| size(self, value.ty))
+            }
+            Expression::Cast(it) => match self.type_name(&it.node.type_name)? {
+                Type::Void => self.discard(&it.node.expression).map(|()| Value::void()),
+                ty => {
+                    let value = self.value(&it.node.expression)?;
+                    Ok(Value { expr: self.convert(value, &ty, &at)?, ty })
+                }
+            },
+            Expression::Comma(all) => {
+                let (last, others) = all.split_last().expect("the grammar asks for two");
+                others.iter().try_for_each(|it| self.discard(it))?;
+                self.value(last)
+            }
+            Expression::Call(it) => self.call(&it.node, at),
+            Expression::UnaryOperator(it) => self.unary(&it.node, &at),
+            Expression::BinaryOperator(it) => self.binary(&it.node, &at),
+            Expression::Conditional(it) => self.conditional(&it.node, &at),
+            Expression::GenericSelection(_) => at.place.unsupported("`_Generic`"),
+            Expression::AlignOf(_) => at.place.unsupported("`_Alignof`"),
+            Expression::OffsetOf(_) => at.place.unsupported("`offsetof`"),
+            Expression::VaArg(_) => at.place.unsupported("a variadic function"),
+            _ => at.place.unsupported("a statement inside an expression"),
+        }
+    }
+
+    fn call(&mut self, call: &ast::CallExpression, at: At) -> Result<Value> {
+        let function = match &call.callee.node {
+            Expression::Identifier(name) => match self.lookup(&name.node.name) {
+                Some(&Name::Function(id)) => id,
+                None => return at.place.unsupported(format_args!("`{}`", name.node.name)),
+                _ => return at.place.unsupported("a pointer to a function"),
+            },
+            _ => return at.place.unsupported("a pointer to a function"),
+        };
+        let (ty, parameters) =
+            (self.program[function].result.clone(), self.program[function].parameters.clone());
+        let is_callable = match &parameters {
+            Some(parameters) => parameters.len() == call.arguments.len(),
+            None => call.arguments.is_empty() || library::only_reads(&self.program[function].name),
+        };
+        if !is_callable {
+            return at.place.unsupported("a call that is variadic or has no prototype");
+        }
+        let (mut operands, mut arguments) = (Vec::new(), Vec::new());
+        for (index, argument) in call.arguments.iter().enumerate() {
+            let value = self.operand(&mut operands, |this| this.value(argument))?;
+            let to = parameters.as_ref().map_or(&value.ty, |it| &it[index]).clone();
+            let shown = if to == Type::Void.pointer() { value.ty.clone() } else { to.clone() };
+            arguments.push((self.convert(value, &to, &at)?, shown));
+        }
+        self.unsequenced(operands, &at);
+        let result = (ty != Type::Void).then(|| self.temporary(&ty, &at.place)).transpose()?;
+        self.out.push(Stmt::Call(Call { function, arguments, result, at: at.clone() }));
+        result.map_or(Ok(Value::void()), |it| self.load(Value { expr: Expr::Address(it), ty }, &at))
+    }
+}

@@ -1,0 +1,366 @@
+//! Specifiers and declarators, as types.
+
+use std::rc::Rc;
+
+use lang_c::ast::*;
+use lang_c::span::{Node, Span};
+
+use super::{Lowerer, Name, Result};
+use crate::types::{INT, Record, Scalar, Type, UNSIGNED};
+
+/// These change nothing that a run can see.
+const HARMLESS: &str = "always_inline cold deprecated fallthrough format hot noinline nothrow \
+    unused used warn_unused_result";
+/// These make code run, or one name mean another, with no use that could be refused.
+const PERVASIVE: [&str; 5] = ["alias", "constructor", "destructor", "ifunc", "weakref"];
+
+/// What a declaration says before its declarators.
+#[derive(Default)]
+pub struct Specifiers<'a> {
+    pub storage: Option<&'a StorageClassSpecifier>,
+    words: Vec<&'a Node<TypeSpecifier>>,
+    qualifiers: Vec<&'a TypeQualifier>,
+    /// What is not supported about the thing that is declared.
+    pub flaw: Option<Rc<str>>,
+}
+
+pub struct Declared<'a> {
+    pub name: Option<&'a str>,
+    pub ty: Type,
+    pub is_const: bool,
+    pub flaw: Option<Rc<str>>,
+    /// The last list of parameters, which is the function's own.
+    pub parameters: Vec<Declared<'a>>,
+    /// Whether a pointer in it is `restrict`.
+    pub is_restricted: bool,
+}
+
+fn qualified(ty: Type, qualifiers: &[&TypeQualifier]) -> Type {
+    match qualifiers {
+        _ if qualifiers.contains(&&TypeQualifier::Volatile) => {
+            Type::Unsupported("`volatile`".into())
+        }
+        _ if qualifiers.contains(&&TypeQualifier::Atomic) => Type::Unsupported("`_Atomic`".into()),
+        _ => ty,
+    }
+}
+
+impl Declared<'_> {
+    /// The type, for anything but a function or its parameter.
+    pub fn object_type(&self) -> Type {
+        let flaw = self.flaw.clone().or(self.is_restricted.then(|| "`restrict`".into()));
+        flaw.map_or(self.ty.clone(), Type::Unsupported)
+    }
+}
+
+impl Lowerer<'_> {
+    fn flaw(&self, extensions: &[Node<Extension>]) -> Result<Option<Rc<str>>> {
+        let mut flaw = None;
+        for extension in extensions {
+            let Extension::Attribute(attribute) = &extension.node else {
+                return self.place(extension.span).unsupported("an assembler name");
+            };
+            let name = attribute.name.node.trim_matches('_');
+            let what = format!("the attribute `{name}`");
+            if PERVASIVE.contains(&name) {
+                return self.place(extension.span).unsupported(what);
+            } else if !HARMLESS.split_whitespace().any(|it| it == name) {
+                flaw = Some(what.into());
+            }
+        }
+        Ok(flaw)
+    }
+
+    pub(super) fn specifiers<'a>(
+        &self,
+        all: &'a [Node<DeclarationSpecifier>],
+    ) -> Result<Specifiers<'a>> {
+        let mut found = Specifiers::default();
+        for specifier in all {
+            let flaw = match &specifier.node {
+                DeclarationSpecifier::StorageClass(it)
+                    if it.node == StorageClassSpecifier::ThreadLocal =>
+                {
+                    Some("`_Thread_local`".into())
+                }
+                DeclarationSpecifier::Function(it) if it.node == FunctionSpecifier::Noreturn => {
+                    Some("`_Noreturn`".into())
+                }
+                DeclarationSpecifier::Alignment(_) => Some("`_Alignas`".into()),
+                DeclarationSpecifier::Extension(extensions) => self.flaw(extensions)?,
+                other => {
+                    match other {
+                        DeclarationSpecifier::StorageClass(it) => found.storage = Some(&it.node),
+                        DeclarationSpecifier::TypeSpecifier(it) => found.words.push(it),
+                        DeclarationSpecifier::TypeQualifier(it) => found.qualifiers.push(&it.node),
+                        _ => {}
+                    }
+                    None
+                }
+            };
+            found.flaw = found.flaw.or(flaw);
+        }
+        Ok(found)
+    }
+
+    fn member_specifiers<'a>(&self, all: &'a [Node<SpecifierQualifier>]) -> Result<Specifiers<'a>> {
+        let mut found = Specifiers::default();
+        for specifier in all {
+            match &specifier.node {
+                SpecifierQualifier::TypeSpecifier(it) => found.words.push(it),
+                SpecifierQualifier::TypeQualifier(it) => found.qualifiers.push(&it.node),
+                SpecifierQualifier::Extension(it) => found.flaw = found.flaw.or(self.flaw(it)?),
+            }
+        }
+        Ok(found)
+    }
+
+    /// The type that specifiers name. This defines their structs and enums.
+    pub(super) fn base(&mut self, specifiers: &Specifiers<'_>) -> Result<Type> {
+        let has = |word| specifiers.words.iter().any(|it| it.node == word);
+        let mut ty = None;
+        for word in &specifiers.words {
+            use TypeSpecifier::*;
+            let found = match &word.node {
+                Char | Short | Int | Long | Signed | Unsigned => continue,
+                Void => Type::Void,
+                Bool => Type::Number(Scalar::Bool),
+                Float | Double | Complex | TS18661Float(_) => {
+                    Type::Unsupported("floating point".into())
+                }
+                Atomic(_) => Type::Unsupported("`_Atomic`".into()),
+                TypeOf(_) => Type::Unsupported("`typeof`".into()),
+                Struct(it) => self.record(it, specifiers.flaw.clone())?,
+                Enum(it) => self.enumeration(&it.node, specifiers.flaw.clone()),
+                TypedefName(name) => match self.lookup(&name.node.name) {
+                    Some(Name::Type(ty)) => ty.clone(),
+                    _ => Type::Unsupported(format!("the type `{}`", name.node.name).into()),
+                },
+            };
+            ty = Some(found);
+        }
+        let sizes =
+            [(TypeSpecifier::Char, 8), (TypeSpecifier::Short, 16), (TypeSpecifier::Long, 64)];
+        let bits = sizes.into_iter().find(|it| has(it.0.clone())).map_or(32, |it| it.1);
+        let signed = has(TypeSpecifier::Signed) || bits > 8 && !has(TypeSpecifier::Unsigned);
+        Ok(qualified(
+            ty.unwrap_or(Type::Number(Scalar::Int { signed, bits })),
+            &specifiers.qualifiers,
+        ))
+    }
+
+    fn tag(&self, name: &str) -> Option<Type> {
+        self.scopes.iter().rev().find_map(|scope| scope.tags.get(name)).cloned()
+    }
+
+    pub(super) fn tagged_or_named(&self, name: &str) -> Option<Type> {
+        self.tag(name).or(match self.lookup(name) {
+            Some(Name::Type(ty)) => Some(ty.clone()),
+            _ => None,
+        })
+    }
+
+    fn enumeration(&mut self, it: &EnumType, mut flaw: Option<Rc<str>>) -> Type {
+        let tag = it.identifier.as_ref().map(|it| &it.node.name);
+        if it.enumerators.is_empty() {
+            let known = tag.and_then(|tag| self.tag(tag));
+            return known.unwrap_or(Type::Unsupported("an enum with no members".into()));
+        }
+        let (mut next, mut scalar) = (Some(0), UNSIGNED);
+        for enumerator in &it.enumerators {
+            if let Some(expr) = &enumerator.node.expression {
+                next = self.constant(expr).ok();
+            }
+            let meaning = match next.filter(|&it| i32::try_from(it).is_ok()) {
+                Some(value) => Name::Constant(value),
+                None => {
+                    Name::Unsupported(flaw.insert("an enum member that is no `int`".into()).clone())
+                }
+            };
+            self.bind(&enumerator.node.identifier.node.name, meaning);
+            scalar = if next < Some(0) { INT } else { scalar };
+            next = next.map(|value| value + 1);
+        }
+        let ty = flaw.map_or(Type::Number(scalar), Type::Unsupported);
+        self.scope().tags.extend(tag.map(|tag| (tag.clone(), ty.clone())));
+        ty
+    }
+
+    fn new_record(&mut self, name: &str) -> usize {
+        let members = Err(format!("`struct {name}`, which is not defined,").into());
+        self.program.records.0.push(Record { name: name.to_owned().leak(), members });
+        self.program.records.0.len() - 1
+    }
+
+    fn record(&mut self, it: &Node<StructType>, flaw: Option<Rc<str>>) -> Result<Type> {
+        if it.node.kind.node == StructKind::Union {
+            // It may define other types.
+            _ = self.members(it.node.declarations.as_deref().unwrap_or_default())?;
+            return Ok(Type::Unsupported("a union".into()));
+        }
+        let tag = it.node.identifier.as_ref().map(|it| it.node.name.as_str());
+        let record = tag.map(|tag| {
+            let known = match it.node.declarations {
+                Some(_) => self.scope().tags.get(tag).cloned(),
+                None => self.tag(tag),
+            };
+            let record = match (known, self.linker.records.get(tag)) {
+                (Some(Type::Struct(record)), _) => record,
+                (_, Some(&shared)) if self.scopes.len() == 1 => shared,
+                _ => self.new_record(tag),
+            };
+            if self.scopes.len() == 1 {
+                self.linker.records.insert(tag.to_owned(), record);
+            }
+            self.scope().tags.insert(tag.to_owned(), Type::Struct(record));
+            record
+        });
+        let Some(declarations) = &it.node.declarations else {
+            return Ok(Type::Struct(record.expect("the grammar asks for one")));
+        };
+        let members = self.members(declarations)?.and_then(|members| flaw.map_or(Ok(members), Err));
+        // One header gives each translation unit its own copy of a struct with no tag.
+        let records = &self.program.records.0;
+        let twin = records.iter().position(|it| it.members.is_ok() && it.members == members);
+        let twin = twin.filter(|twin| !self.linker.records.values().any(|it| it == twin));
+        let record = record.or(twin).unwrap_or_else(|| self.new_record(""));
+        let known = &mut self.program.records.0[record].members;
+        if known.is_ok() && *known != members {
+            let what = format!("a second definition of `struct {}`", tag.unwrap_or_default());
+            return self.place(it.span).unsupported(what);
+        }
+        *known = members;
+        Ok(Type::Struct(record))
+    }
+
+    fn members(
+        &mut self,
+        declarations: &[Node<StructDeclaration>],
+    ) -> Result<crate::types::Members> {
+        let (mut members, mut flaw) = (Vec::new(), None);
+        for declaration in declarations {
+            let StructDeclaration::Field(field) = &declaration.node else { continue };
+            let specifiers = self.member_specifiers(&field.node.specifiers)?;
+            let base = self.base(&specifiers)?;
+            if field.node.declarators.is_empty() {
+                flaw = Some("a member with no name");
+            }
+            for member in &field.node.declarators {
+                let declared =
+                    self.declared(&specifiers, &base, member.node.declarator.as_ref())?;
+                match declared.name.filter(|_| member.node.bit_width.is_none()) {
+                    Some(name) => members.push((&*name.to_owned().leak(), declared.object_type())),
+                    None => flaw = Some("a bit-field"),
+                }
+            }
+        }
+        let flaw = flaw.or(members.is_empty().then_some("an empty struct"));
+        Ok(flaw.map_or(Ok(members), |what| Err(what.into())))
+    }
+
+    pub(super) fn declared<'a>(
+        &mut self,
+        specifiers: &Specifiers<'_>,
+        base: &Type,
+        mut declarator: Option<&'a Node<Declarator>>,
+    ) -> Result<Declared<'a>> {
+        let mut it = Declared {
+            name: None,
+            ty: base.clone(),
+            is_const: specifiers.qualifiers.contains(&&TypeQualifier::Const),
+            flaw: specifiers.flaw.clone(),
+            parameters: Vec::new(),
+            is_restricted: specifiers.qualifiers.contains(&&TypeQualifier::Restrict),
+        };
+        while let Some(Node { node, .. }) = declarator.take() {
+            it.flaw = it.flaw.or(self.flaw(&node.extensions)?);
+            let is_prefix = |it: &&Node<_>| matches!(it.node, DerivedDeclarator::Pointer(_));
+            let (prefixes, suffixes): (Vec<_>, Vec<_>) = node.derived.iter().partition(is_prefix);
+            for derived in prefixes.into_iter().chain(suffixes.into_iter().rev()) {
+                self.derive(&mut it, &derived.node)?;
+            }
+            match &node.kind.node {
+                DeclaratorKind::Abstract => {}
+                DeclaratorKind::Identifier(name) => it.name = Some(&name.node.name),
+                DeclaratorKind::Declarator(inner) => declarator = Some(inner),
+            }
+        }
+        Ok(it)
+    }
+
+    fn derive<'a>(&mut self, it: &mut Declared<'a>, derived: &'a DerivedDeclarator) -> Result<()> {
+        let inner = Rc::new(it.ty.clone());
+        it.ty = match derived {
+            DerivedDeclarator::Pointer(all) | DerivedDeclarator::Block(all) => {
+                let mut qualifiers = Vec::new();
+                for qualifier in all {
+                    match &qualifier.node {
+                        PointerQualifier::TypeQualifier(one) => qualifiers.push(&one.node),
+                        PointerQualifier::Extension(list) => {
+                            it.flaw = self.flaw(list)?.or(it.flaw.take())
+                        }
+                    }
+                }
+                it.is_const = qualifiers.contains(&&TypeQualifier::Const);
+                it.is_restricted |= qualifiers.contains(&&TypeQualifier::Restrict);
+                match *inner {
+                    Type::Function(..) => Type::Unsupported("a pointer to a function".into()),
+                    _ => qualified(Type::Pointer(inner), &qualifiers),
+                }
+            }
+            DerivedDeclarator::Array(array) => {
+                it.is_restricted |=
+                    array.node.qualifiers.iter().any(|it| it.node == TypeQualifier::Restrict);
+                let length = match &array.node.size {
+                    ArraySize::Unknown => Some(None),
+                    ArraySize::VariableExpression(expr) => {
+                        self.constant(expr).ok().and_then(|it| it.try_into().ok()).map(Some)
+                    }
+                    _ => None,
+                };
+                let flaw =
+                    || Type::Unsupported("an array whose length is `static` or no constant".into());
+                length.map_or_else(flaw, |length| Type::Array(inner, length))
+            }
+            DerivedDeclarator::KRFunction(_) => {
+                it.parameters.clear();
+                Type::Function(inner, None)
+            }
+            DerivedDeclarator::Function(function) => {
+                let parameters = function.node.parameters.iter().map(|it| self.parameter(&it.node));
+                it.parameters = parameters.collect::<Result<_>>()?;
+                it.parameters.retain(|parameter| parameter.ty != Type::Void);
+                let types = it.parameters.iter().map(|parameter| parameter.ty.clone());
+                let is_fixed = function.node.ellipsis == Ellipsis::None;
+                it.flaw = it.flaw.take().or((!is_fixed).then(|| "a variadic function".into()));
+                Type::Function(inner, is_fixed.then(|| types.collect()))
+            }
+        };
+        Ok(())
+    }
+
+    fn parameter<'a>(&mut self, parameter: &'a ParameterDeclaration) -> Result<Declared<'a>> {
+        let specifiers = self.specifiers(&parameter.specifiers)?;
+        let base = self.base(&specifiers)?;
+        let mut it = self.declared(&specifiers, &base, parameter.declarator.as_ref())?;
+        it.ty = match (it.ty, it.flaw.clone().or(self.flaw(&parameter.extensions)?)) {
+            (_, Some(flaw)) => Type::Unsupported(flaw),
+            (Type::Array(element, _), _) => Type::Pointer(element),
+            (ty, _) => ty,
+        };
+        Ok(it)
+    }
+
+    pub(super) fn type_name(&mut self, name: &Node<TypeName>) -> Result<Type> {
+        let specifiers = self.member_specifiers(&name.node.specifiers)?;
+        let base = self.base(&specifiers)?;
+        Ok(self.declared(&specifiers, &base, name.node.declarator.as_ref())?.object_type())
+    }
+
+    /// What a value of the type is made of, if it is a scalar.
+    pub(super) fn scalar(&self, ty: &Type, span: Span) -> Result<Scalar> {
+        let place = self.place(span);
+        self.size(ty, &place)?;
+        ty.scalar().map_or_else(|| place.unsupported("this use of a struct"), Ok)
+    }
+}

@@ -1,0 +1,77 @@
+//! What a proof is given, and what comes of it.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::Duration;
+
+use hyperstep_prover::solver;
+
+use crate::source::{Place, Refusal};
+use crate::thread::Trace;
+
+/// How to prove.
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// The Z3 to run.
+    pub solver: &'a Path,
+    /// Its time limit for each question.
+    pub limit: Duration,
+    /// Whether to give every condition in full, and decide none.
+    pub only_lists: bool,
+}
+
+/// What stops a whole proof.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The code cannot be taken.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    /// The solver did not work.
+    #[error(transparent)]
+    Solver(#[from] solver::Error),
+}
+
+/// What came of one condition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It was not decided, since it was only to be listed.
+    Listed,
+    /// It holds.
+    Proved,
+    /// It does not hold.
+    Refuted,
+    /// It fails from a state of a thread that no run was found to reach.
+    Unproved,
+    /// Its premises contradict each other.
+    Vacuous,
+    /// The solver could not tell.
+    Unknown,
+}
+
+/// One condition.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// Its function, lemma or thread.
+    pub group: String,
+    /// Its line.
+    pub place: Place,
+    /// What it asks.
+    pub title: String,
+    /// What came of it.
+    pub outcome: Outcome,
+    /// Its entailment and the reason, unless it was proved.
+    pub lines: Vec<String>,
+    /// The run of a thread that refutes it.
+    pub trace: Option<Trace>,
+}
+
+/// The result of a proof.
+#[derive(Debug, Default)]
+pub struct Report {
+    /// The conditions, with those of one group together.
+    pub findings: Vec<Finding>,
+    /// The functions that are outside the supported C.
+    pub refusals: Vec<(String, Refusal)>,
+    /// What the proof rests on, beside its tools.
+    pub trusted: BTreeSet<String>,
+}

@@ -1,0 +1,93 @@
+//! Proves a C thread against its GUMBO contract.
+//!
+//! Initialization is run once. A dispatch is then run from any state that earlier ones could leave,
+//! so what holds there holds for ever. What fails there may never be reached, and so counts as
+//! refuted only when a run from the start is found.
+
+mod api;
+mod clause;
+mod entry;
+mod induction;
+mod ports;
+mod search;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use hyperstep_meta::Value;
+use hyperstep_model::{Location, PortId, StateId, System, ThreadId};
+
+use crate::exec::Executor;
+use crate::heap::Reasoner;
+use crate::lemma::prove_logic;
+use crate::lower::lower;
+use crate::oracle::Oracle;
+use crate::report::{Error, Options, Report};
+use crate::source::{Place, Source};
+use entry::Runner;
+
+/// A thread of a system, and what its code calls it.
+#[derive(Clone, Copy)]
+pub struct Thread<'a> {
+    /// The system.
+    pub system: &'a System,
+    /// The thread.
+    pub id: ThreadId,
+    /// The prefix of its entry points.
+    pub name: &'a str,
+    /// The folder that the model's files are shown relative to.
+    pub root: &'a Path,
+}
+
+/// What waits at an input when a dispatch begins.
+#[derive(Clone, Debug)]
+pub struct Arrival {
+    /// The events, oldest first, or a data port's value.
+    pub values: Vec<Value>,
+    /// Whether a data port's value was put since it was last read.
+    pub is_fresh: bool,
+    /// How many events were overwritten before these.
+    pub dropped: usize,
+}
+
+/// A run of one thread from the start.
+#[derive(Clone, Debug, Default)]
+pub struct Trace {
+    /// The inputs of each dispatch. With none, initialization fails.
+    pub dispatches: Vec<BTreeMap<PortId, Arrival>>,
+    /// The outputs at the point of failure, with `None` for no event. Bytes that are no value are left out.
+    pub outputs: BTreeMap<PortId, Option<Value>>,
+    /// The state variables there.
+    pub state: BTreeMap<StateId, Value>,
+}
+
+impl Thread<'_> {
+    fn place(&self, location: &Location) -> Place {
+        let file = location.file.strip_prefix(self.root).unwrap_or(&location.file);
+        Place { file: file.to_string_lossy().into(), line: location.line }
+    }
+}
+
+/// A refusal that is not about an annotation means that the thread can only be assumed to conform.
+pub fn prove_thread(
+    thread: Thread<'_>,
+    sources: &[Source],
+    options: Options<'_>,
+) -> Result<Report, Error> {
+    let (program, mut report) = (lower(sources)?, Report::default());
+    let oracle = Oracle::new(&program.logic, options.solver, options.limit);
+    let reasoner = Reasoner { logic: &program.logic, oracle: &oracle };
+    let mut pending =
+        Runner::new(thread, &program, reasoner)?.prove(options.only_lists, &mut report)?;
+    let mut done = BTreeSet::new();
+    while let Some(id) = pending.pop_first() {
+        if program[id].body.is_some() && done.insert(id) {
+            let mut executor = Executor::new(&program, reasoner);
+            executor.prove(id, options.only_lists, &mut report)?;
+            pending.append(&mut executor.relied_on);
+        }
+    }
+    prove_logic(&program, reasoner, options.only_lists, &mut report);
+    oracle.finish()?;
+    Ok(report)
+}

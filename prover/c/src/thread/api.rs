@@ -1,0 +1,155 @@
+//! The port API, as specified calls.
+
+use std::collections::BTreeMap;
+
+use hyperstep_model::{Direction, PortId, PortKind};
+
+use super::ports::{Ghost, Ghosts, Waiting, claim, is_data};
+use crate::exec::{Argument, Executor, Outside, Result, Returned};
+use crate::heap::{Cell, State};
+use crate::program::At;
+use crate::term::Term;
+use crate::types::{SIZE, Scalar, Type};
+
+/// The API during one entry point.
+pub struct Api<'a> {
+    pub ghosts: &'a Ghosts<'a>,
+    pub inputs: BTreeMap<PortId, Waiting>,
+}
+
+fn answer(states: Vec<State>, truth: Term) -> Returned {
+    states.into_iter().map(|it| (it, vec![Cell::holding(Scalar::Bool, truth.number())])).collect()
+}
+
+impl Api<'_> {
+    fn allow(executor: &Executor<'_>, arguments: &[Argument], count: usize, at: &At) -> Result<()> {
+        match (executor.loops, arguments.len() == count) {
+            (0, true) => Ok(()),
+            (0, false) => {
+                at.place.unsupported("a port function that is declared with another type")
+            }
+            _ => at.place.unsupported("a port function inside a loop with an invariant"),
+        }
+    }
+
+    /// The cells that a pointer leads to, which must be laid out as the ghost's are.
+    fn leaves(
+        executor: &Executor<'_>,
+        pointer: &Argument,
+        ghost: &Ghost,
+        at: &At,
+    ) -> Result<Vec<(Term, Scalar)>> {
+        let ty = if let Type::Pointer(ty) = &pointer.ty { ty } else { &Type::Void };
+        let leaves = executor.program.records.leaves(pointer.value(), ty);
+        match leaves.iter().map(|it| it.1).eq(ghost.leaves.iter().map(|it| it.1)) {
+            true => Ok(leaves),
+            false => at.place.unsupported("a port function that is declared with another type"),
+        }
+    }
+
+    fn get(
+        &self,
+        executor: &mut Executor<'_>,
+        state: &State,
+        id: PortId,
+        [dropped, to]: [Option<&Argument>; 2],
+        at: &At,
+    ) -> Result<Returned> {
+        let (ghost, waiting) = (&self.ghosts.ports[&id], &self.inputs[&id]);
+        let (taken, is_data) = (ghost.counted(state), is_data(self.ghosts.thread.system, id));
+        let has = taken.lt(waiting.count);
+        let scalar =
+            |leaf: usize| taken.pick(&Vec::from_iter(waiting.values.iter().map(|it| it[leaf])), 0);
+        let values = Vec::from_iter((0..ghost.leaves.len()).map(scalar));
+        let leaves =
+            to.map(|to| Self::leaves(executor, to, ghost, at)).transpose()?.unwrap_or_default();
+        let writes =
+            leaves.iter().zip(&values).map(|(it, &value)| (it.0, Cell::holding(it.1, value)));
+        let lost = Cell::holding(SIZE, taken.truth().choose(Term::int(0), waiting.dropped));
+        let writes = Vec::from_iter(dropped.map(|it| (it.value(), lost)).into_iter().chain(writes));
+        if is_data {
+            let mut state = state.clone();
+            ghost.set(&mut state, Term::int(1), &values);
+            return Ok(answer(executor.write_all(state, writes, at), has));
+        }
+        let mut taking = state.assuming(has);
+        ghost.set_count(&mut taking, taken + Term::int(1));
+        let taking =
+            if taking.is_dead() { Vec::new() } else { executor.write_all(taking, writes, at) };
+        Ok(answer([taking, vec![state.assuming(!has)]].concat(), has))
+    }
+
+    /// What is uninitialized is put as any bytes.
+    fn put(
+        &self,
+        executor: &mut Executor<'_>,
+        state: &State,
+        ghost: &Ghost,
+        from: Option<&Argument>,
+        at: &At,
+    ) -> Result<Vec<State>> {
+        let leaves = from
+            .map(|from| Self::leaves(executor, from, ghost, at))
+            .transpose()?
+            .unwrap_or_default();
+        let reads = executor.peek_all(state.clone(), &leaves, at).into_iter();
+        let put = reads.map(|(mut state, cells)| {
+            ghost.set(&mut state, Term::int(1), &Vec::from_iter(cells.iter().map(Cell::or_any)));
+            state
+        });
+        Ok(put.collect())
+    }
+}
+
+impl Outside for Api<'_> {
+    fn call(
+        &self,
+        executor: &mut Executor<'_>,
+        state: &State,
+        name: &str,
+        arguments: &[Argument],
+        at: &At,
+    ) -> Result<Option<Returned>> {
+        let (system, ghosts) = (self.ghosts.thread.system, self.ghosts);
+        let port = |direction, prefix: &str, suffix: &str| {
+            let stem = name.strip_prefix(prefix)?.strip_suffix(suffix)?;
+            ghosts.going(direction).find(|it| system[it.0].name == stem)
+        };
+        let variable = ghosts
+            .state
+            .iter()
+            .find(|it| name.strip_prefix("put_sv_") == Some(&system[*it.0].name));
+        let [get, poll, is_empty] = [("get_", ""), ("get_", "_poll"), ("", "_is_empty")]
+            .map(|it| port(Direction::In, it.0, it.1));
+        let put = port(Direction::Out, "put_", "");
+        let Some((id, _)) = get.or(poll).or(is_empty).or(put) else {
+            let Some((_, ghost)) = variable else { return Ok(None) };
+            Self::allow(executor, arguments, 1, at)?;
+            return Ok(Some(answer(
+                self.put(executor, state, ghost, arguments.first(), at)?,
+                Term::bool(true),
+            )));
+        };
+        let (ghost, payloads) =
+            (&ghosts.ports[&id], usize::from(system[id].kind != PortKind::Event));
+        Ok(Some(if get.is_some() {
+            Self::allow(executor, arguments, payloads, at)?;
+            self.get(executor, state, id, [None, arguments.first()], at)?
+        } else if poll.is_some() {
+            Self::allow(executor, arguments, payloads + 1, at)?;
+            self.get(executor, state, id, [arguments.first(), arguments.get(1)], at)?
+        } else if is_empty.is_some() {
+            Self::allow(executor, arguments, 0, at)?;
+            answer(vec![state.clone()], self.inputs[&id].count.le(ghost.counted(state)))
+        } else {
+            Self::allow(executor, arguments, payloads, at)?;
+            let states = self.put(executor, state, ghost, arguments.first(), at)?;
+            for state in &states {
+                for (at, goal) in ghosts.demands(id, &ghost.values(state))? {
+                    claim(executor, state, &at, goal);
+                }
+            }
+            answer(states, Term::bool(true))
+        }))
+    }
+}

@@ -1,0 +1,119 @@
+//! Searches for a run from the start that breaks a condition.
+
+use std::collections::HashMap;
+
+use hyperstep_meta::Value;
+use hyperstep_model::{Direction, Type};
+use hyperstep_prover::encode::{decode, leaf_types};
+use hyperstep_prover::solver::{Answer, Sexp};
+
+use super::api::Api;
+use super::entry::Runner;
+use super::ports::{Ghost, is_data};
+use super::{Arrival, Trace};
+use crate::condition::{Condition, Kind, Obligation};
+use crate::decide::Decision;
+use crate::heap::merge;
+use crate::term::Term;
+
+/// How many dispatches a run may have, and how many events it may drop at once.
+const DISPATCHES: usize = 24;
+const DROPPED: i128 = 8;
+
+impl Runner<'_> {
+    /// The shortest run for each condition, and how many dispatches were tried.
+    pub fn search(&self, wanted: &[&Condition], has_memory: bool) -> (Vec<Option<Trace>>, usize) {
+        let (mut traces, mut states) = (vec![None; wanted.len()], Vec::new());
+        let count = if has_memory { DISPATCHES } else { 1 };
+        let mut apis = Vec::new();
+        for depth in 0..=count {
+            if traces.iter().all(Option::is_some) {
+                break;
+            }
+            apis.push(self.api((depth > 0).then_some(DROPPED)));
+            let (api, mut executor) = (&apis[depth], self.executor(&apis[depth]));
+            let next = match depth {
+                0 => self.initialize(&mut executor),
+                _ => states
+                    .into_iter()
+                    .map(|it| self.dispatch(&mut executor, api, it))
+                    .collect::<Result<Vec<_>, _>>()
+                    .map(|it| it.concat()),
+            };
+            for (trace, wanted) in traces.iter_mut().zip(wanted).filter(|it| it.0.is_none()) {
+                let same = executor
+                    .conditions
+                    .all
+                    .iter()
+                    .filter(|it| (it.kind, &it.at) == (wanted.kind, &wanted.at));
+                let exact = same.flat_map(|it| &it.obligations).filter(|it| it.state.is_exact);
+                if let Decision::Fails(obligation) = self.reasoner.decide(exact) {
+                    *trace = self.trace(&apis[1..], obligation, wanted.kind == Kind::Claim);
+                }
+            }
+            match next.map(merge) {
+                Ok(next) if next.len() <= 16 => states = next,
+                _ => return (traces, depth),
+            }
+        }
+        (traces, count)
+    }
+
+    fn trace(&self, apis: &[Api<'_>], obligation: &Obligation, has_outputs: bool) -> Option<Trace> {
+        let (system, state) = (self.ghosts.thread.system, &obligation.state);
+        let inputs = apis.iter().flat_map(|it| it.inputs.values());
+        let mut terms = Vec::from_iter(
+            inputs.flat_map(|it| [vec![it.count, it.dropped], it.values.concat()].concat()),
+        );
+        let ghosts = self.ghosts.ports.values().chain(self.ghosts.state.values());
+        terms.extend(ghosts.flat_map(|it| it.values(state).into_iter().chain([it.counted(state)])));
+        // A test can put a value, but cannot keep the real sender from putting one.
+        let data = apis.iter().flat_map(|it| &it.inputs).filter(|it| is_data(system, *it.0));
+        let wishes = [Term::all(data.map(|it| it.1.count.truth())), Term::bool(true)];
+        let answers = wishes.into_iter().find_map(|wish| {
+            match self.reasoner.oracle.satisfy(obligation.failure() & wish, &terms) {
+                Answer::Sat(answers) => Some(answers),
+                _ => None,
+            }
+        })?;
+        let model = HashMap::<_, _>::from_iter(terms.into_iter().zip(answers));
+        let number = |term: Term| usize::try_from(model[&term].integer()?).ok();
+        let value = |ty: Type, scalars: &[Term]| -> Option<Value> {
+            let leaves = scalars.iter().zip(leaf_types(system, ty)).map(|(it, ty)| {
+                match (ty, number(*it)) {
+                    (Type::Bool, Some(bit @ 0..2)) => Sexp::Atom((bit == 1).to_string()),
+                    _ => model[it].clone(),
+                }
+            });
+            decode(system, ty, &mut Vec::from_iter(leaves).into_iter())
+        };
+        let mut trace = Trace::default();
+        for api in apis {
+            let arrivals = api.inputs.iter().map(|(&port, waiting)| {
+                let (count, ty) = (number(waiting.count)?, self.ghosts.ports[&port].ty);
+                let shown = if is_data(system, port) { 1 } else { count };
+                let values = waiting.values[..shown]
+                    .iter()
+                    .map(|it| value(ty, it))
+                    .collect::<Option<_>>()?;
+                let dropped = if is_data(system, port) { 0 } else { number(waiting.dropped)? };
+                Some((port, Arrival { values, is_fresh: count > 0, dropped }))
+            });
+            trace.dispatches.push(arrivals.collect::<Option<_>>()?);
+        }
+        let last = |ghost: &Ghost| {
+            (number(ghost.counted(state)) != Some(0), value(ghost.ty, &ghost.values(state)))
+        };
+        for (port, ghost) in self.ghosts.going(Direction::Out).filter(|_| has_outputs) {
+            match last(ghost) {
+                (false, _) if !is_data(system, port) => _ = trace.outputs.insert(port, None),
+                (_, value) => trace.outputs.extend(value.map(|it| (port, Some(it)))),
+            }
+        }
+        for (&variable, ghost) in self.ghosts.state.iter().filter(|_| has_outputs) {
+            let (is_published, value) = last(ghost);
+            trace.state.extend(value.filter(|_| is_published).map(|it| (variable, it)));
+        }
+        Some(trace)
+    }
+}
