@@ -38,7 +38,7 @@ impl Effects {
     pub fn statements(&mut self, statements: &[Stmt]) {
         for statement in statements {
             match statement {
-                Stmt::Block(_, body, _) => self.statements(body),
+                Stmt::Block(_, body, _) | Stmt::Rehearse(body) => self.statements(body),
                 Stmt::Evaluate(expr) => self.expr(expr),
                 Stmt::Store { address: to, value: from, .. } | Stmt::Copy { to, from, .. } => {
                     self.writes.insert(to.variable());

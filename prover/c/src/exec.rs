@@ -175,6 +175,10 @@ impl<'a> Executor<'a> {
                 let passing = if all.contains(&None) { Vec::new() } else { entering(&[None]) };
                 flow.next = merge([std::mem::take(&mut flow.breaks), falling, passing].concat());
             }
+            Stmt::Rehearse(body) => {
+                self.run(body, states.clone())?;
+                flow.next = states;
+            }
             Stmt::Loop(it) => return self.repeat(it, states),
             Stmt::Break => flow.breaks = states,
             Stmt::Continue => flow.continues = states,

@@ -9,7 +9,9 @@ mod declaration;
 mod expr;
 mod initializer;
 mod literal;
+mod operands;
 mod operator;
+mod record;
 mod statement;
 mod types;
 
@@ -33,7 +35,10 @@ enum Name {
     Variable(VariableId),
     Function(FunctionId),
     Constant(i128),
-    Type(Type),
+    /// An earlier one, while their list is read.
+    Parameter,
+    /// With whether it is `const`.
+    Type(Type, bool),
     Unsupported(Rc<str>),
 }
 
@@ -118,7 +123,7 @@ pub fn lower(sources: &[Source]) -> Result<Program> {
 
 impl Lowerer<'_> {
     fn unit(&mut self) -> Result<()> {
-        let parsed = match parse_preprocessed(&Config::with_gcc(), self.source.text.clone()) {
+        let parsed = match parse_preprocessed(&Config::with_gcc(), self.source.parsable()) {
             Ok(parsed) => parsed,
             Err(error) => {
                 let rest = &self.source.text[error.offset..];
@@ -128,7 +133,8 @@ impl Lowerer<'_> {
                 return place.unsupported(format_args!("the syntax at `{near}`"));
             }
         };
-        let list = Name::Type(Type::Unsupported("a variadic function".into()));
+        self.refuse_buried_types(&parsed.unit)?;
+        let list = Name::Type(Type::Unsupported("a variadic function".into()), false);
         self.bind("__builtin_va_list", list);
         for item in &parsed.unit.0 {
             self.definitions(self.source.token_from(item.span.start))?;

@@ -125,6 +125,8 @@ pub enum Stmt {
     Block(Vec<VariableId>, Vec<Stmt>, Place),
     Declare(VariableId),
     Evaluate(Expr),
+    /// Leaves their conditions, and goes on from the state before them.
+    Rehearse(Vec<Stmt>),
     Store {
         address: Expr,
         scalar: Scalar,

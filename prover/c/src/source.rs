@@ -63,13 +63,23 @@ const ATTACHED: [&str; 5] = ["require", "ensure", "invariant", "assert", "apply"
 /// The standard attributes, which mean nothing to a run.
 const HARMLESS: [&str; 4] = ["fallthrough", "maybe_unused", "nodiscard", "deprecated"];
 
+const LITERAL: &str = r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"#;
+
+/// GCC's attributes, in the two places where the parser does not expect one.
+static MISPLACED: LazyLock<Regex> = LazyLock::new(|| {
+    let inner = (0..3).fold("[^()]*".to_owned(), |it, _| format!(r"(?:[^()]|\({it}\))*"));
+    let attributes = format!(r"(?:[ \t\n]+__attribute__\s*\({inner}\))+");
+    let tagged = format!(r"\b(?<keyword>struct|union|enum)(?<attributes>{attributes})");
+    let statement = r"\b__attribute__\s*\(\(\s*_*fallthrough_*\s*\)\)";
+    Regex::new(&format!("{tagged}|(?<statement>{statement})|{LITERAL}")).expect("valid")
+});
+
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let text = r#"(?:\s*"(?:[^"\\\n]|\\.)*")+"#;
     let annotation =
         format!(r"cst\s*::\s*(?<kind>\w+)\s*\(\s*(?:`(?<ticked>[^`]*)`|(?<quoted>{text}))\s*\)");
     let attribute = format!(r"\[\s*\[\s*(?:(?:{annotation}|(?<plain>\w+))\s*\]\s*\])?");
-    let literal = r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"#;
-    Regex::new(&format!(r"(?m)(?<directive>^#.*$)|(?<attribute>{attribute})|{literal}"))
+    Regex::new(&format!(r"(?m)(?<directive>^#.*$)|(?<attribute>{attribute})|{LITERAL}"))
         .expect("valid")
 });
 
@@ -116,15 +126,31 @@ impl Source {
         &self.text
     }
 
+    /// The same in a form that the parser takes, with every offset as it was.
+    pub(crate) fn parsable(&self) -> String {
+        let moved = MISPLACED.replace_all(&self.text, |found: &Captures<'_>| {
+            match (found.name("keyword"), found.name("statement")) {
+                (Some(keyword), _) => {
+                    format!("{}{} ", &found["attributes"][1..], keyword.as_str())
+                }
+                (_, Some(statement)) => " ".repeat(statement.len()),
+                _ => found[0].to_owned(),
+            }
+        });
+        moved.into_owned()
+    }
+
     fn lift(&mut self, token: &Captures<'_>) -> Result<(), Refusal> {
         let range = token.get(0).expect("it matched").range();
         let place = self.place(range.start);
         if let Some(directive) = token.name("directive").map(|it| it.as_str()) {
-            let is_harmless = ["# ", "#pragma GCC diagnostic", "#pragma clang diagnostic"];
-            return match is_harmless.iter().any(|start| directive.starts_with(start)) {
-                true => Ok(()),
-                false => place.unsupported(format_args!("`{directive}`")),
-            };
+            // These are blanked, or they could turn off the warnings that the prover relies on.
+            let about_warnings = ["#pragma GCC diagnostic", "#pragma clang diagnostic"];
+            if directive.starts_with("# ") {
+                return Ok(());
+            } else if !about_warnings.iter().any(|start| directive.starts_with(start)) {
+                return place.unsupported(format_args!("`{directive}`"));
+            }
         } else if token.name("attribute").is_none() {
             return Ok(());
         } else if let Some(kind) = token.name("kind").map(|it| it.as_str()) {

@@ -14,7 +14,9 @@ use crate::files::{self, About};
 use crate::tool::{self, CROSS_CC};
 
 /// The prover tracks no `const`, and reads no C that a compiler would only put up with.
-const STRICT: [&str; 7] = [
+const STRICT: [&str; 9] = [
+    "-Wsystem-headers",
+    "-Werror=incompatible-pointer-types",
     "-Werror=cast-qual",
     "-Werror=discarded-qualifiers",
     "-Werror=discarded-array-qualifiers",

@@ -153,13 +153,18 @@ impl Executor<'_> {
             let goal = are_related(state, a, b) & !(a - b).modulo(Term::int(size)).truth();
             return self.check(state, Kind::Pointer, at, goal);
         }
-        // Variables that are alive have different addresses.
-        let is_alive = |it: Term| {
-            let is_local = state.locals.values().any(|&own| own == it);
-            it.role() == Some(Role::Address) && is_local
-                || state.cells.get(&it).is_some_and(|it| it.lock != crate::heap::CONSTANT)
+        // Variables that are alive have different addresses, and so have cells that are owned. But
+        // a callee may have handed a variable's cell back under another name.
+        let local = |it: Term| {
+            let mut named = state.locals.iter().filter(|_| it.role() == Some(Role::Address));
+            named.find(|own| *own.1 == it).map(|own| &self.program[*own.0].ty)
         };
-        if a != b && is_alive(a) && is_alive(b) && a.root() != b.root() {
+        let is_owned = |it: Term| {
+            let first = local(it).map_or(it, |ty| self.program.records.leaves(it, ty)[0].0);
+            state.cells.get(&first).is_some_and(|it| it.lock != crate::heap::CONSTANT)
+        };
+        let are_variables = local(a).is_some() && local(b).is_some();
+        if a.root() != b.root() && (are_variables || is_owned(a) && is_owned(b)) {
             state.imply(!a.equals(b));
         }
     }

@@ -4,19 +4,20 @@ use lang_c::ast::{self, BinaryOperator as Binary, Expression, UnaryOperator as U
 use lang_c::span::Node;
 
 use super::expr::Value;
+use super::operands::Operands;
 use super::{Lowerer, Result};
 use crate::effects::Effects;
 use crate::program::{At, Expr};
 use crate::types::{INT, Type};
 
 impl Lowerer<'_> {
-    fn target(&mut self, expr: &Node<Expression>, operands: &mut Vec<Effects>) -> Result<Value> {
+    fn target(&mut self, expr: &Node<Expression>, operands: &mut Operands) -> Result<Value> {
         let place = self.place(expr.span);
-        let (start, object) = (self.out.len(), self.object(expr)?);
-        let object = object.map_or_else(|| place.unsupported("an assignment to this"), Ok)?;
+        let object = self.operand(operands, |this| {
+            this.object(expr)?.map_or_else(|| place.unsupported("an assignment to this"), Ok)
+        })?;
         self.size(&object.ty, &place)?;
-        operands.push(Effects::of(&self.out[start..]));
-        operands[0].expr(&object.expr);
+        self.require_lasting(&object.expr, &place)?;
         Ok(object)
     }
 
@@ -69,27 +70,31 @@ impl Lowerer<'_> {
             Binary::AssignBitwiseXor => Some(Binary::BitwiseXor),
             _ => return Ok(None),
         };
-        let mut operands = Vec::new();
+        let mut operands = Operands::default();
         let target = self.target(&it.lhs, &mut operands)?;
-        let mut value = self.operand(&mut operands, |this| this.value(&it.rhs))?;
-        if let Some(operator) = operator {
-            operands[0].reads.insert(target.expr.variable());
-            let old = self.load(target.clone(), &self.at(it.lhs.span))?;
-            value = self.operate(&operator, old, value, at)?;
-        }
-        self.assign(target, value, operands, at).map(Some)
+        let value = match operator {
+            None => self.value_operand(&mut operands, &it.rhs)?,
+            Some(operator) => {
+                let old = self.load(target.clone(), &self.at(it.lhs.span))?;
+                operands.effects[0].expr(&old.expr);
+                operands.pending.push(old.expr.clone());
+                let value = self.value_operand(&mut operands, &it.rhs)?;
+                self.operate(&operator, old, value, at)?
+            }
+        };
+        self.assign(target, value, operands.effects, at).map(Some)
     }
 
     pub(super) fn step(&mut self, it: &ast::UnaryOperatorExpression, at: &At) -> Result<Value> {
         let is_up = matches!(it.operator.node, Unary::PreIncrement | Unary::PostIncrement);
         let is_post = matches!(it.operator.node, Unary::PostIncrement | Unary::PostDecrement);
-        let mut operands = Vec::new();
+        let mut operands = Operands::default();
         let target = self.target(&it.operand, &mut operands)?;
         let old = self.load(target.clone(), &self.at(it.operand.span))?;
         let (old, one) = (self.hold(old, at)?, Value { expr: Expr::Int(1), ty: Type::Number(INT) });
         let new =
             self.operate(if is_up { &Binary::Plus } else { &Binary::Minus }, old.clone(), one, at)?;
-        let new = self.assign(target, new, operands, at)?;
+        let new = self.assign(target, new, operands.effects, at)?;
         Ok(if is_post { old } else { new })
     }
 }

@@ -5,6 +5,7 @@ use lang_c::span::{Node, Span};
 
 use super::types::Declared;
 use super::{Current, Lowerer, Name, Result};
+use crate::effects::Effects;
 use crate::program::{Body, Function, FunctionId, Static, Stmt, VariableId};
 use crate::source::Place;
 use crate::types::Type;
@@ -26,7 +27,7 @@ impl Lowerer<'_> {
                 {
                     record.name = name.to_owned().leak();
                 }
-                self.bind(name, Name::Type(declared.object_type()));
+                self.bind(name, Name::Type(declared.object_type(), declared.is_const));
             } else if matches!(declared.ty, Type::Function(..)) {
                 let id = self.function(&declared, storage, self.place(*span))?;
                 if declaration.node.declarators.len() == 1 {
@@ -78,6 +79,11 @@ impl Lowerer<'_> {
         let current = self.current.take();
         let stores = self.apart(|this| {
             this.full(place, lower)?;
+            // GCC folds a `const` variable here, but initializers are run in no particular order.
+            let is_lasting = |it: VariableId| this.program[it].storage.is_some();
+            if Effects::of(&this.out).reads.iter().any(|it| it.is_none_or(is_lasting)) {
+                return place.unsupported("a static's initializer that reads a variable");
+            }
             this.size(&this.program[id].ty, place)
         });
         self.current = current;

@@ -3,9 +3,10 @@
 use lang_c::ast::{self, BinaryOperator, Expression, Initializer, MemberOperator, UnaryOperator};
 use lang_c::span::Node;
 
+use super::operands::Operands;
 use super::{Lowerer, Name, Result, literal};
-use crate::effects::Effects;
 use crate::program::{At, Call, Check, Expr, Stmt};
+use crate::source::Place;
 use crate::types::{INT, SIZE, Scalar, Type};
 use crate::{arithmetic, library};
 
@@ -38,7 +39,9 @@ pub fn kept(address: Expr, at: &At) -> Expr {
         }
         Expr::Offset(pair, size, ty) => {
             let [base, index] = *pair;
-            let is_checked = matches!(index, Expr::Checked(_, Check::Below(_), _));
+            // A pointer's type is no evidence that there is such an array.
+            let is_checked = matches!(index, Expr::Checked(_, Check::Below(_), _))
+                && matches!(base, Expr::Address(_) | Expr::Member(..));
             let offset = Expr::Offset([kept(base, at), index].into(), size, ty);
             if is_checked { offset } else { checked(offset, Check::Beside) }
         }
@@ -47,29 +50,6 @@ pub fn kept(address: Expr, at: &At) -> Expr {
 }
 
 impl Lowerer<'_> {
-    /// Lowers one of several operands that are evaluated in no fixed order.
-    pub(super) fn operand(
-        &mut self,
-        all: &mut Vec<Effects>,
-        lower: impl FnOnce(&mut Self) -> Result<Value>,
-    ) -> Result<Value> {
-        let start = self.out.len();
-        let value = lower(self)?;
-        let mut effects = Effects::of(&self.out[start..]);
-        effects.expr(&value.expr);
-        effects.reads.extend(matches!(value.ty, Type::Struct(_)).then(|| value.expr.variable()));
-        all.push(effects);
-        Ok(value)
-    }
-
-    pub(super) fn unsequenced(&mut self, operands: Vec<Effects>, at: &At) {
-        if let Some(current) = &self.current
-            && operands.iter().any(|it| !it.writes.is_empty() || !it.calls.is_empty())
-        {
-            self.linker.unsequenced.push((current.id, operands, at.clone()));
-        }
-    }
-
     pub(super) fn constant(&mut self, expr: &Node<Expression>) -> Result<i128> {
         let (value, effects) = self.unevaluated(|this| this.value(expr))?;
         let value = arithmetic::constant(&value.expr).filter(|_| effects.is_empty());
@@ -105,17 +85,26 @@ impl Lowerer<'_> {
         self.scalar(&value.ty, expr.span).map(|_| value.expr)
     }
 
-    pub(super) fn pointer_to(&mut self, address: Expr, ty: &Type, at: &At) -> Value {
+    /// A struct that is only a value cannot be written, and ends sooner than its temporary.
+    pub(super) fn require_lasting(&self, address: &Expr, place: &Place) -> Result<()> {
+        match address.variable().is_some_and(|it| self.temporaries.contains(&it)) {
+            true => place.unsupported("a write or a pointer into a struct that is only a value"),
+            false => Ok(()),
+        }
+    }
+
+    pub(super) fn pointer_to(&mut self, address: Expr, ty: &Type, at: &At) -> Result<Value> {
+        self.require_lasting(&address, &at.place)?;
         if let Some(id) = address.variable() {
             self.program.variables[id.0].escapes = true;
         }
-        Value { expr: kept(address, at), ty: ty.pointer() }
+        Ok(Value { expr: kept(address, at), ty: ty.pointer() })
     }
 
     /// An object's value.
     pub(super) fn load(&mut self, Value { expr, ty }: Value, at: &At) -> Result<Value> {
         if let Type::Array(element, _) = &ty {
-            return Ok(self.pointer_to(expr, element, at));
+            return self.pointer_to(expr, element, at);
         }
         self.size(&ty, &at.place)?;
         Ok(match ty.scalar() {
@@ -131,6 +120,12 @@ impl Lowerer<'_> {
             Expression::Identifier(name) => match self.lookup(&name.node.name) {
                 Some(&Name::Variable(id)) => {
                     Value { expr: Expr::Address(id), ty: self.program[id].ty.clone() }
+                }
+                None if let Some(current) = &self.current
+                    && matches!(&*name.node.name, "__func__" | "__FUNCTION__") =>
+                {
+                    let text = format!("{}\0", self.program[current.id].name);
+                    self.string_object(text.as_bytes(), &at)
                 }
                 _ => return Ok(None),
             },
@@ -195,7 +190,7 @@ impl Lowerer<'_> {
         beyond: usize,
         at: &At,
     ) -> Result<Value> {
-        let mut operands = Vec::new();
+        let mut operands = Operands::default();
         let mut side = |expr: &Node<Expression>| {
             self.operand(&mut operands, |this| match this.object(expr)? {
                 Some(array @ Value { ty: Type::Array(_, Some(_)), .. }) => Ok(array),
@@ -204,7 +199,7 @@ impl Lowerer<'_> {
             })
         };
         let (left, right) = (side(&it.lhs)?, side(&it.rhs)?);
-        self.unsequenced(operands, at);
+        self.unsequenced(operands.effects, at);
         let (base, index) =
             if matches!(left.ty, Type::Number(_)) { (right, left) } else { (left, right) };
         let (ty, index) = match base.ty {
@@ -227,17 +222,10 @@ impl Lowerer<'_> {
             Ok(Value::number(Expr::Int(this.size(&ty, &at.place)? as i128), SIZE))
         };
         match &expr.node {
-            Expression::Identifier(name) => match (self.lookup(&name.node.name), &self.current) {
-                (Some(&Name::Constant(value)), _) => Ok(Value::number(Expr::Int(value), INT)),
-                (Some(Name::Unsupported(what)), _) => at.place.unsupported(what),
-                (Some(Name::Function(_)), _) => at.place.unsupported("a pointer to a function"),
-                (None, Some(current))
-                    if matches!(&*name.node.name, "__func__" | "__FUNCTION__") =>
-                {
-                    let text = format!("{}\0", self.program[current.id].name);
-                    let object = self.string_object(text.as_bytes(), &at);
-                    self.load(object, &at)
-                }
+            Expression::Identifier(name) => match self.lookup(&name.node.name) {
+                Some(&Name::Constant(value)) => Ok(Value::number(Expr::Int(value), INT)),
+                Some(Name::Unsupported(what)) => at.place.unsupported(what),
+                Some(Name::Function(_)) => at.place.unsupported("a pointer to a function"),
                 _ => at.place.unsupported(format_args!("`{}`", name.node.name)),
             },
             Expression::Constant(it) => literal::constant(&it.node, &at),
@@ -290,14 +278,14 @@ impl Lowerer<'_> {
         if !is_callable {
             return at.place.unsupported("a call that is variadic or has no prototype");
         }
-        let (mut operands, mut arguments) = (Vec::new(), Vec::new());
+        let (mut operands, mut arguments) = (Operands::default(), Vec::new());
         for (index, argument) in call.arguments.iter().enumerate() {
-            let value = self.operand(&mut operands, |this| this.value(argument))?;
+            let value = self.value_operand(&mut operands, argument)?;
             let to = parameters.as_ref().map_or(&value.ty, |it| &it[index]).clone();
             let shown = if to == Type::Void.pointer() { value.ty.clone() } else { to.clone() };
             arguments.push((self.convert(value, &to, &at)?, shown));
         }
-        self.unsequenced(operands, &at);
+        self.unsequenced(operands.effects, &at);
         let result = (ty != Type::Void).then(|| self.temporary(&ty, &at.place)).transpose()?;
         self.out.push(Stmt::Call(Call { function, arguments, result, at: at.clone() }));
         result.map_or(Ok(Value::void()), |it| self.load(Value { expr: Expr::Address(it), ty }, &at))

@@ -1,8 +1,11 @@
 //! Initializers, with designators and with braces left out.
 
+use std::collections::BTreeSet;
+
 use lang_c::ast::{Designator, Expression, Initializer, InitializerListItem};
 use lang_c::span::Node;
 
+use super::operands::Operands;
 use super::{Lowerer, Result, literal};
 use crate::effects::Effects;
 use crate::program::{At, Expr, Stmt, VariableId};
@@ -15,6 +18,12 @@ struct Cursor {
     index: usize,
 }
 
+/// Adds a part, by the indices that lead to it, unless it holds or lies in one that is there.
+fn is_new(given: &mut BTreeSet<Vec<usize>>, part: Vec<usize>) -> bool {
+    let holds = given.range(part.clone()..).next().is_some_and(|it| it.starts_with(&part));
+    !holds && !(1..part.len()).any(|end| given.contains(&part[..end])) && given.insert(part)
+}
+
 impl Lowerer<'_> {
     pub(super) fn initialize(
         &mut self,
@@ -23,7 +32,7 @@ impl Lowerer<'_> {
         at: &At,
     ) -> Result<()> {
         let (address, ty) = (Expr::Address(id), self.program[id].ty.clone());
-        let mut operands = Vec::new();
+        let mut operands = Operands::default();
         let is_zeroed =
             matches!(initializer, Initializer::List(_)) || matches!(ty, Type::Array(..));
         self.out.extend(is_zeroed.then(|| Stmt::Zero(id, at.clone())));
@@ -48,10 +57,10 @@ impl Lowerer<'_> {
             let is_indirect = !it.calls.is_empty() || it.reads.contains(&None);
             it.reads.contains(&Some(id)) || it.names.contains(&id) && is_indirect
         };
-        if operands.iter().any(is_read) {
+        if operands.effects.iter().any(is_read) {
             return at.place.unsupported("a list that reads the variable which it initializes");
         }
-        self.unsequenced(operands, at);
+        self.unsequenced(operands.effects, at);
         Ok(())
     }
 
@@ -140,7 +149,7 @@ impl Lowerer<'_> {
         ty: &Type,
         items: &[Node<InitializerListItem>],
         at: &At,
-        operands: &mut Vec<Effects>,
+        operands: &mut Operands,
     ) -> Result<usize> {
         if let [Node { node: only, .. }] = items
             && let (Initializer::Expression(expr), []) =
@@ -150,6 +159,7 @@ impl Lowerer<'_> {
             return Ok(length);
         }
         let (mut path, mut length) = (vec![Cursor { address, ty: ty.clone(), index: 0 }], 0);
+        let mut given = BTreeSet::new();
         for Node { node: item, .. } in items {
             if !item.designation.is_empty() {
                 self.designate(&mut path, &item.designation, at)?;
@@ -166,7 +176,7 @@ impl Lowerer<'_> {
                     _ = self.list(part.address, &part.ty, items, at, operands)?
                 }
                 Initializer::Expression(expr) => {
-                    let value = self.operand(operands, |this| this.value(expr))?;
+                    let value = self.value_operand(operands, expr)?;
                     while self.text(&part.address, &part.ty, expr, at)?.is_none() {
                         if part.ty.scalar().is_some() || part.ty == value.ty {
                             let value = self.convert(value, &part.ty, at)?;
@@ -177,6 +187,10 @@ impl Lowerer<'_> {
                         part = self.next_part(&path, at)?;
                     }
                 }
+            }
+            // Compilers drop all of what came before, and not only the part that is given again.
+            if !is_new(&mut given, path.iter().map(|it| it.index).collect()) {
+                return at.place.unsupported("a list that initializes one part twice");
             }
             length = length.max(path[0].index + 1);
             path.last_mut().expect("the whole is never left").index += 1;

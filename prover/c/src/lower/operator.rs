@@ -3,6 +3,7 @@
 use lang_c::ast::{self, BinaryOperator as Binary, Expression, UnaryOperator as Unary};
 
 use super::expr::{Value, kept};
+use super::operands::Operands;
 use super::{Lowerer, Result};
 use crate::arithmetic::constant;
 use crate::program::{At, Check, Expr, Operator, Stmt};
@@ -62,7 +63,7 @@ impl Lowerer<'_> {
                 let Some(Value { expr, ty }) = object else {
                     return at.place.unsupported("a pointer to a function");
                 };
-                return Ok(self.pointer_to(expr, &ty, at));
+                return self.pointer_to(expr, &ty, at);
             }
             _ => {}
         }
@@ -89,10 +90,10 @@ impl Lowerer<'_> {
         } else if let Some(value) = self.assignment(it, at)? {
             return Ok(value);
         }
-        let mut operands = Vec::new();
-        let left = self.operand(&mut operands, |this| this.value(&it.lhs))?;
-        let right = self.operand(&mut operands, |this| this.value(&it.rhs))?;
-        self.unsequenced(operands, at);
+        let mut operands = Operands::default();
+        let left = self.value_operand(&mut operands, &it.lhs)?;
+        let right = self.value_operand(&mut operands, &it.rhs)?;
+        self.unsequenced(operands.effects, at);
         self.operate(operator, left, right, at)
     }
 

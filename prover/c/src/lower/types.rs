@@ -5,8 +5,8 @@ use std::rc::Rc;
 use lang_c::ast::*;
 use lang_c::span::{Node, Span};
 
-use super::{Lowerer, Name, Result};
-use crate::types::{INT, Record, Scalar, Type, UNSIGNED};
+use super::{Lowerer, Name, Result, Scope};
+use crate::types::{Scalar, Type};
 
 /// These change nothing that a run can see.
 const HARMLESS: &str = "always_inline cold deprecated fallthrough format hot noinline nothrow \
@@ -103,7 +103,10 @@ impl Lowerer<'_> {
         Ok(found)
     }
 
-    fn member_specifiers<'a>(&self, all: &'a [Node<SpecifierQualifier>]) -> Result<Specifiers<'a>> {
+    pub(super) fn member_specifiers<'a>(
+        &self,
+        all: &'a [Node<SpecifierQualifier>],
+    ) -> Result<Specifiers<'a>> {
         let mut found = Specifiers::default();
         for specifier in all {
             match &specifier.node {
@@ -129,11 +132,15 @@ impl Lowerer<'_> {
                     Type::Unsupported("floating point".into())
                 }
                 Atomic(_) => Type::Unsupported("`_Atomic`".into()),
+                // Its operand may have effects, if it has the type of an array.
+                TypeOf(_) if self.current.is_some() => {
+                    return self.place(word.span).unsupported("`typeof`");
+                }
                 TypeOf(_) => Type::Unsupported("`typeof`".into()),
                 Struct(it) => self.record(it, specifiers.flaw.clone())?,
                 Enum(it) => self.enumeration(&it.node, specifiers.flaw.clone()),
                 TypedefName(name) => match self.lookup(&name.node.name) {
-                    Some(Name::Type(ty)) => ty.clone(),
+                    Some(Name::Type(ty, _)) => ty.clone(),
                     _ => Type::Unsupported(format!("the type `{}`", name.node.name).into()),
                 },
             };
@@ -149,125 +156,21 @@ impl Lowerer<'_> {
         ))
     }
 
-    fn tag(&self, name: &str) -> Option<Type> {
-        self.scopes.iter().rev().find_map(|scope| scope.tags.get(name)).cloned()
-    }
-
-    pub(super) fn tagged_or_named(&self, name: &str) -> Option<Type> {
-        self.tag(name).or(match self.lookup(name) {
-            Some(Name::Type(ty)) => Some(ty.clone()),
-            _ => None,
-        })
-    }
-
-    fn enumeration(&mut self, it: &EnumType, mut flaw: Option<Rc<str>>) -> Type {
-        let tag = it.identifier.as_ref().map(|it| &it.node.name);
-        if it.enumerators.is_empty() {
-            let known = tag.and_then(|tag| self.tag(tag));
-            return known.unwrap_or(Type::Unsupported("an enum with no members".into()));
-        }
-        let (mut next, mut scalar) = (Some(0), UNSIGNED);
-        for enumerator in &it.enumerators {
-            if let Some(expr) = &enumerator.node.expression {
-                next = self.constant(expr).ok();
-            }
-            let meaning = match next.filter(|&it| i32::try_from(it).is_ok()) {
-                Some(value) => Name::Constant(value),
-                None => {
-                    Name::Unsupported(flaw.insert("an enum member that is no `int`".into()).clone())
-                }
-            };
-            self.bind(&enumerator.node.identifier.node.name, meaning);
-            scalar = if next < Some(0) { INT } else { scalar };
-            next = next.map(|value| value + 1);
-        }
-        let ty = flaw.map_or(Type::Number(scalar), Type::Unsupported);
-        self.scope().tags.extend(tag.map(|tag| (tag.clone(), ty.clone())));
-        ty
-    }
-
-    fn new_record(&mut self, name: &str) -> usize {
-        let members = Err(format!("`struct {name}`, which is not defined,").into());
-        self.program.records.0.push(Record { name: name.to_owned().leak(), members });
-        self.program.records.0.len() - 1
-    }
-
-    fn record(&mut self, it: &Node<StructType>, flaw: Option<Rc<str>>) -> Result<Type> {
-        if it.node.kind.node == StructKind::Union {
-            // It may define other types.
-            _ = self.members(it.node.declarations.as_deref().unwrap_or_default())?;
-            return Ok(Type::Unsupported("a union".into()));
-        }
-        let tag = it.node.identifier.as_ref().map(|it| it.node.name.as_str());
-        let record = tag.map(|tag| {
-            let known = match it.node.declarations {
-                Some(_) => self.scope().tags.get(tag).cloned(),
-                None => self.tag(tag),
-            };
-            let record = match (known, self.linker.records.get(tag)) {
-                (Some(Type::Struct(record)), _) => record,
-                (_, Some(&shared)) if self.scopes.len() == 1 => shared,
-                _ => self.new_record(tag),
-            };
-            if self.scopes.len() == 1 {
-                self.linker.records.insert(tag.to_owned(), record);
-            }
-            self.scope().tags.insert(tag.to_owned(), Type::Struct(record));
-            record
-        });
-        let Some(declarations) = &it.node.declarations else {
-            return Ok(Type::Struct(record.expect("the grammar asks for one")));
-        };
-        let members = self.members(declarations)?.and_then(|members| flaw.map_or(Ok(members), Err));
-        // One header gives each translation unit its own copy of a struct with no tag.
-        let records = &self.program.records.0;
-        let twin = records.iter().position(|it| it.members.is_ok() && it.members == members);
-        let twin = twin.filter(|twin| !self.linker.records.values().any(|it| it == twin));
-        let record = record.or(twin).unwrap_or_else(|| self.new_record(""));
-        let known = &mut self.program.records.0[record].members;
-        if known.is_ok() && *known != members {
-            let what = format!("a second definition of `struct {}`", tag.unwrap_or_default());
-            return self.place(it.span).unsupported(what);
-        }
-        *known = members;
-        Ok(Type::Struct(record))
-    }
-
-    fn members(
-        &mut self,
-        declarations: &[Node<StructDeclaration>],
-    ) -> Result<crate::types::Members> {
-        let (mut members, mut flaw) = (Vec::new(), None);
-        for declaration in declarations {
-            let StructDeclaration::Field(field) = &declaration.node else { continue };
-            let specifiers = self.member_specifiers(&field.node.specifiers)?;
-            let base = self.base(&specifiers)?;
-            if field.node.declarators.is_empty() {
-                flaw = Some("a member with no name");
-            }
-            for member in &field.node.declarators {
-                let declared =
-                    self.declared(&specifiers, &base, member.node.declarator.as_ref())?;
-                match declared.name.filter(|_| member.node.bit_width.is_none()) {
-                    Some(name) => members.push((&*name.to_owned().leak(), declared.object_type())),
-                    None => flaw = Some("a bit-field"),
-                }
-            }
-        }
-        let flaw = flaw.or(members.is_empty().then_some("an empty struct"));
-        Ok(flaw.map_or(Ok(members), |what| Err(what.into())))
-    }
-
     pub(super) fn declared<'a>(
         &mut self,
         specifiers: &Specifiers<'_>,
         base: &Type,
         mut declarator: Option<&'a Node<Declarator>>,
     ) -> Result<Declared<'a>> {
+        let names_const = |word: &&Node<TypeSpecifier>| {
+            matches!(&word.node, TypeSpecifier::TypedefName(name)
+                if matches!(self.lookup(&name.node.name), Some(Name::Type(_, true))))
+        };
         let mut it = Declared {
             name: None,
             ty: base.clone(),
-            is_const: specifiers.qualifiers.contains(&&TypeQualifier::Const),
+            is_const: specifiers.qualifiers.contains(&&TypeQualifier::Const)
+                || specifiers.words.iter().any(names_const),
             flaw: specifiers.flaw.clone(),
             parameters: Vec::new(),
             is_restricted: specifiers.qualifiers.contains(&&TypeQualifier::Restrict),
@@ -318,17 +221,29 @@ impl Lowerer<'_> {
                     }
                     _ => None,
                 };
-                let flaw =
-                    || Type::Unsupported("an array whose length is `static` or no constant".into());
-                length.map_or_else(flaw, |length| Type::Array(inner, length))
+                // The length is evaluated, even if nothing of this type is ever used.
+                let what = "an array whose length is `static` or no constant";
+                match length {
+                    Some(length) => Type::Array(inner, length),
+                    None if self.current.is_some() => {
+                        return self.place(array.span).unsupported(what);
+                    }
+                    None => Type::Unsupported(it.flaw.insert(what.into()).clone()),
+                }
             }
             DerivedDeclarator::KRFunction(_) => {
                 it.parameters.clear();
                 Type::Function(inner, None)
             }
             DerivedDeclarator::Function(function) => {
+                self.scopes.push(Scope::default());
                 let parameters = function.node.parameters.iter().map(|it| self.parameter(&it.node));
-                it.parameters = parameters.collect::<Result<_>>()?;
+                let parameters = parameters.collect::<Result<_>>();
+                if self.has_own_types() {
+                    it.flaw = Some("a type that is first declared among parameters".into());
+                }
+                self.scopes.pop();
+                it.parameters = parameters?;
                 it.parameters.retain(|parameter| parameter.ty != Type::Void);
                 let types = it.parameters.iter().map(|parameter| parameter.ty.clone());
                 let is_fixed = function.node.ellipsis == Ellipsis::None;
@@ -348,6 +263,7 @@ impl Lowerer<'_> {
             (Type::Array(element, _), _) => Type::Pointer(element),
             (ty, _) => ty,
         };
+        it.name.into_iter().for_each(|name| self.bind(name, Name::Parameter));
         Ok(it)
     }
 
