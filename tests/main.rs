@@ -2,6 +2,7 @@
 
 mod agreement;
 mod boards;
+mod c_semantics;
 mod console;
 mod coverage;
 mod discovery;
