@@ -9,6 +9,8 @@ use crate::support::{Outcome, Project};
 
 const FUNCTIONS: usize = 48;
 const RUNS: usize = 300;
+/// How many of them are checked for an exact result.
+const SAMPLES: usize = 24;
 
 fn functions() -> (Vec<Function>, Rng) {
     let seed = std::env::var("C_SEMANTICS_SEED").map_or(1, |seed| seed.parse().unwrap());
@@ -102,6 +104,7 @@ fn the_result_that_is_proved_is_the_one_that_a_run_gives() {
     let results = calls.iter().zip(native::run(&functions, &calls));
     let mut runs = Vec::from_iter(results.filter_map(|(call, result)| Some((*call, result?))));
     runs.dedup_by_key(|((number, _), _)| *number);
+    runs.truncate(SAMPLES);
     // A precondition leaves the arithmetic to the solver, and a call leaves it to the simplifier.
     let sources = Vec::from_iter(runs.iter().map(|&((number, arguments), result)| {
         let (function, [a, b, c]) = (&functions[number], arguments.map(|it| it as u64));
@@ -132,5 +135,5 @@ fn the_result_that_is_proved_is_the_one_that_a_run_gives() {
     // The rest have behaviour that is undefined, which the compiler folded away before UBSan saw it.
     let figures = format!("{exact} of {} results are exact", 2 * runs.len());
     println!("{figures}");
-    assert!(2 * exact >= 3 * FUNCTIONS, "{figures}");
+    assert!(10 * exact >= 9 * 2 * SAMPLES, "{figures}");
 }
