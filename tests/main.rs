@@ -3,6 +3,7 @@
 mod agreement;
 mod boards;
 mod c_semantics;
+mod c_threads;
 mod console;
 mod coverage;
 mod discovery;

@@ -138,6 +138,8 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<(Status, Str
         if has_c {
             output::result(format_args!("C threads: {}", counted(listed.len(), "condition")));
         }
+        let total =
+            if conditions.is_empty() { counted(listed.len(), "C condition") } else { total };
         return Ok((Status::Passed, format!("listed {total}, and proved none")));
     }
     if let [format, folder] = &args.emit[..] {
@@ -191,7 +193,10 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<(Status, Str
     let strays = findings[conditions.len()..first].iter().filter(|it| it.fault.is_some());
     let strays = strays.map(|it| format!("the schedule does not conform to {}", it.group));
     let denied = args.threads.denied(system, &threads);
-    Ok(finding::conclude(&[model, code], strays.chain(denied).collect()))
+    let others = strays.chain(denied.iter().map(|it| format!("{} is only assumed", it.group)));
+    let ending = finding::conclude(&[model, code], others.collect());
+    findings.extend(denied);
+    Ok(ending)
 }
 
 fn select(system: &System, names: &[String]) -> Result<Vec<Condition>> {

@@ -14,7 +14,7 @@ use crate::files::{self, About};
 use crate::tool::{self, CROSS_CC};
 
 /// The prover tracks no `const`, and reads no C that a compiler would only put up with.
-const STRICT: [&str; 9] = [
+const STRICT: [&str; 10] = [
     "-Wsystem-headers",
     "-Werror=incompatible-pointer-types",
     "-Werror=cast-qual",
@@ -24,6 +24,8 @@ const STRICT: [&str; 9] = [
     "-Werror=override-init",
     "-Werror=implicit-int",
     "-Werror=format",
+    // C evaluates them and then ignores them.
+    "-Wno-format-extra-args",
 ];
 
 pub struct Preprocessor {

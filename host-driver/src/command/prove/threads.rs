@@ -41,12 +41,17 @@ pub struct Conformance {
 }
 
 impl ThreadArgs {
-    /// The cause of a failure for each thread that may not be assumed.
-    pub fn denied(&self, system: &System, threads: &[Conformance]) -> Vec<String> {
+    /// A failure for each thread that may not be assumed.
+    pub fn denied(&self, system: &System, threads: &[Conformance]) -> Vec<Finding> {
         let assumed = threads
             .iter()
             .filter(|it| self.deny_assumed && matches!(it.standing, Standing::Assumed(_)));
-        assumed.map(|it| format!("{} is only assumed", system[it.thread].name)).collect()
+        let failure = |it: &Conformance| Finding {
+            group: system[it.thread].name.clone(),
+            title: "Conformance".to_owned(),
+            fault: Some(("FAIL", it.to_string())),
+        };
+        assumed.map(failure).collect()
     }
 }
 
@@ -138,8 +143,8 @@ impl Conformance {
             return Vec::new();
         };
         let always = format!(
-            "{name} is dispatched only when its assumptions hold, its stack is large enough, and the C \
-             compiler agrees with Hyperstep's account of C"
+            "{name} is dispatched only when its assumptions hold, its `notify` is never called, \
+             its stack is large enough, and the C compiler agrees with Hyperstep's account of C"
         );
         [always]
             .into_iter()

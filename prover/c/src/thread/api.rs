@@ -21,6 +21,20 @@ fn answer(states: Vec<State>, truth: Term) -> Returned {
     states.into_iter().map(|it| (it, vec![Cell::holding(Scalar::Bool, truth.number())])).collect()
 }
 
+/// The name of each function that the glue defines.
+pub fn functions(ghosts: &Ghosts<'_>) -> Vec<String> {
+    let system = ghosts.thread.system;
+    let ports =
+        ghosts.ports.keys().flat_map(|&id| match (&system[id].name, system[id].direction) {
+            (name, Direction::Out) => vec![format!("put_{name}")],
+            (name, _) if is_data(system, id) => vec![format!("get_{name}")],
+            (name, _) => {
+                vec![format!("get_{name}"), format!("get_{name}_poll"), format!("{name}_is_empty")]
+            }
+        });
+    ports.chain(ghosts.state.keys().map(|&id| format!("put_sv_{}", system[id].name))).collect()
+}
+
 impl Api<'_> {
     fn allow(executor: &Executor<'_>, arguments: &[Argument], count: usize, at: &At) -> Result<()> {
         match (executor.loops, arguments.len() == count) {
@@ -58,9 +72,7 @@ impl Api<'_> {
         let (ghost, waiting) = (&self.ghosts.ports[&id], &self.inputs[&id]);
         let (taken, is_data) = (ghost.counted(state), is_data(self.ghosts.thread.system, id));
         let has = taken.lt(waiting.count);
-        let scalar =
-            |leaf: usize| taken.pick(&Vec::from_iter(waiting.values.iter().map(|it| it[leaf])), 0);
-        let values = Vec::from_iter((0..ghost.leaves.len()).map(scalar));
+        let values = waiting.value(taken);
         let leaves =
             to.map(|to| Self::leaves(executor, to, ghost, at)).transpose()?.unwrap_or_default();
         let writes =
@@ -69,7 +81,7 @@ impl Api<'_> {
         let writes = Vec::from_iter(dropped.map(|it| (it.value(), lost)).into_iter().chain(writes));
         if is_data {
             let mut state = state.clone();
-            ghost.set(&mut state, Term::int(1), &values);
+            ghost.set(&mut state, taken + has.number(), &values);
             return Ok(answer(executor.write_all(state, writes, at), has));
         }
         let mut taking = state.assuming(has);
@@ -111,6 +123,9 @@ impl Outside for Api<'_> {
         at: &At,
     ) -> Result<Option<Returned>> {
         let (system, ghosts) = (self.ghosts.thread.system, self.ghosts);
+        if !functions(ghosts).iter().any(|it| it == name) {
+            return Ok(None);
+        }
         let port = |direction, prefix: &str, suffix: &str| {
             let stem = name.strip_prefix(prefix)?.strip_suffix(suffix)?;
             ghosts.going(direction).find(|it| system[it.0].name == stem)

@@ -6,7 +6,7 @@ use hyperstep_meta::clauses::{self, Reads};
 use hyperstep_model::{Clause, Direction, Dispatch, PortId, PortKind, Variable};
 
 use super::Thread;
-use super::api::Api;
+use super::api::{self, Api};
 use super::clause::{self, Values};
 use super::ports::{Ghosts, claim, is_data};
 use crate::condition::Kind;
@@ -41,6 +41,13 @@ impl<'a> Runner<'a> {
             Some(&id) if program[id].body.is_some() => Ok(id),
             _ => place.refuse(format_args!("its code does not define `{name}`")),
         };
+        for function in api::functions(&ghosts).iter().filter_map(|it| program.exported.get(it)) {
+            let function = &program[*function];
+            if function.body.is_some() || function.contract.is_some() {
+                let (name, at) = (&function.name, &function.place);
+                return at.refuse(format_args!("the code gives `{name}` a body or a contract"));
+            }
+        }
         let initialize = defined(format!("{}_initialize", thread.name))?;
         let triggers = Vec::from_iter(
             ghosts.going(Direction::In).map(|it| it.0).filter(|&it| !is_data(system, it)),
@@ -87,6 +94,11 @@ impl<'a> Runner<'a> {
 
     pub fn api(&self, most_dropped: Option<i128>) -> Api<'_> {
         Api { ghosts: &self.ghosts, inputs: self.ghosts.inputs(most_dropped) }
+    }
+
+    /// A sporadic thread with no event input is only initialized.
+    pub fn is_dispatched(&self) -> bool {
+        !self.handlers.is_empty()
     }
 
     pub fn executor<'b>(&'b self, api: &'b Api<'b>) -> Executor<'b> {
@@ -205,11 +217,12 @@ impl<'a> Runner<'a> {
         Ok(values)
     }
 
-    /// The states after a dispatch.
+    /// The states after a dispatch. What it leaves unread is among the `next` inputs, if given.
     pub fn dispatch(
         &self,
         executor: &mut Executor<'_>,
         api: &Api<'_>,
+        next: Option<&Api<'_>>,
         mut state: State,
     ) -> Result<Vec<State>> {
         let (system, id) = (self.ghosts.thread.system, self.ghosts.thread.id);
@@ -224,6 +237,12 @@ impl<'a> Runner<'a> {
                 states.push(state.assuming(!has));
             }
             states = merge(states);
+        }
+        for (&port, next) in next.iter().flat_map(|it| &it.inputs) {
+            for state in &mut states {
+                let taken = self.ghosts.ports[&port].counted(state);
+                state.assume(api.inputs[&port].leads_to(taken, next, is_data(system, port)));
+            }
         }
         let guarantees = clauses::guarantees(system, id);
         let ends = states

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use hyperstep_prover::solver::Answer;
 
 use super::entry::Runner;
-use crate::condition::Condition;
+use crate::condition::{Condition, Obligation};
+use crate::decide::Decision;
 use crate::exec::{Executor, Result};
 use crate::function::possible;
 use crate::heap::{Cell, State};
@@ -17,6 +18,8 @@ use crate::types::{SIZE, Scalar};
 /// How many cells, and how many of the code's constants, guesses are made of.
 const CELLS: usize = 24;
 const CONSTANTS: usize = 24;
+
+const HINT: &str = "a longer run may fail. If none can, say why in a `cst::static_invariant` or a helper's contract";
 
 /// One state after initialization, and what is known of all that follow it.
 struct Lineage {
@@ -35,7 +38,15 @@ impl Lineage {
         self.invariants.iter().map(|it| it.with(&values)).collect()
     }
 
+    /// That a state is again one of these.
+    fn includes(&self, state: &State) -> Term {
+        let steady = self.first.cells.iter().filter(|it| !self.changing.contains_key(it.0));
+        let same = steady.map(|(address, cell)| state.cells[address].value.equals(cell.value));
+        Term::all(same.chain(self.of(state)))
+    }
+
     fn guess(&mut self, constants: &BTreeSet<i128>) {
+        self.invariants.clear();
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (address, &variable) in &self.changing {
             groups.entry(address.root()).or_default().push((variable, self.first.cells[address]));
@@ -93,51 +104,74 @@ impl Runner<'_> {
         let api = self.api(Some(SIZE.range().1));
         let mut executor = self.executor(&api);
         let before = self.any(lineage, &executor);
-        Ok((before.clone(), self.dispatch(&mut executor, &api, before)?))
+        Ok((before.clone(), self.dispatch(&mut executor, &api, None, before)?))
+    }
+
+    /// Adds the cells that a trial changed, and says whether any is new.
+    fn widen(&self, lineage: &mut Lineage, before: &State, after: &[State]) -> bool {
+        let count = lineage.changing.len();
+        for (&address, cell) in &before.cells {
+            if after.iter().any(|it| it.cells[&address] != *cell) {
+                let own = || address.to_string().replace("__addr", "");
+                let name = self.ghosts.owner(address).map_or_else(own, |it| format!("last_{it}"));
+                lineage.changing.entry(address).or_insert_with(|| Term::variable(&name, Sort::Int));
+            }
+        }
+        lineage.changing.len() > count
     }
 
     /// Finds the cells that can change: those that a dispatch changes when the others are unknown.
     fn lineage(&self, first: State) -> Result<Lineage> {
         let mut lineage = Lineage { first, changing: BTreeMap::new(), invariants: Vec::new() };
         loop {
-            let ((before, after), count) = (self.trial(&lineage)?, lineage.changing.len());
-            for (&address, _) in before
-                .cells
-                .iter()
-                .filter(|(at, cell)| after.iter().any(|it| it.cells[at] != **cell))
-            {
-                let name = address.to_string().replace("__addr", "");
-                lineage.changing.entry(address).or_insert_with(|| Term::variable(&name, Sort::Int));
-            }
-            if lineage.changing.len() == count {
+            let (before, after) = match self.trial(&lineage) {
+                Err(_) if !lineage.changing.is_empty() => return self.bounded(lineage),
+                trial => trial?,
+            };
+            if !self.widen(&mut lineage, &before, &after) {
                 return Ok(lineage);
             }
         }
     }
 
+    /// The same for code that cannot be run from just any state, as when a static bounds a loop.
+    /// Each trial assumes the guesses that are left.
+    fn bounded(&self, mut lineage: Lineage) -> Result<Lineage> {
+        self.guess(&mut lineage);
+        loop {
+            let (before, after) = self.trial(&lineage)?;
+            if self.widen(&mut lineage, &before, &after) {
+                self.guess(&mut lineage);
+            } else if !self.winnow(&mut lineage, None, &after) {
+                return Ok(lineage);
+            }
+        }
+    }
+
+    /// Starts again with all the guesses that hold at first.
+    fn guess(&self, lineage: &mut Lineage) {
+        lineage.guess(&self.effects.constants);
+        self.winnow(lineage, None, &[lineage.first.clone()]);
+    }
+
     /// Keeps the guesses that hold at first, and that a dispatch keeps if all those hold.
     fn strengthen(&self, lineage: &mut Lineage) -> Result<()> {
-        let bare = Lineage {
-            first: lineage.first.clone(),
-            changing: lineage.changing.clone(),
-            invariants: Vec::new(),
-        };
-        let (before, after) = self.trial(&bare)?;
-        lineage.guess(&self.effects.constants);
-        let steps = [(None, lineage.first.clone())]
-            .into_iter()
-            .chain(after.into_iter().map(|it| (Some(&before), it)));
-        let steps = Vec::from_iter(steps);
-        let mut is_stable = false;
+        let (before, after) = self.trial(lineage)?;
+        self.guess(lineage);
+        self.winnow(lineage, Some(&before), &after);
+        Ok(())
+    }
+
+    /// Drops guesses until the rest hold `after` if they held `before`. Says whether it dropped any.
+    fn winnow(&self, lineage: &mut Lineage, before: Option<&State>, after: &[State]) -> bool {
+        let (count, mut is_stable) = (lineage.invariants.len(), false);
         while !std::mem::replace(&mut is_stable, true) {
-            for (before, after) in &steps {
-                let (given, wanted) =
-                    (before.map(|it| lineage.of(it)).unwrap_or_default(), lineage.of(after));
-                let truths = match self
-                    .reasoner
-                    .oracle
-                    .satisfy(after.facts & Term::all(given) & !Term::all(wanted.clone()), &wanted)
-                {
+            for after in after {
+                let given = Term::all(before.map(|it| lineage.of(it)).unwrap_or_default());
+                let wanted = lineage.of(after);
+                let failure = after.facts & given & !Term::all(wanted.clone());
+                let truths = match self.reasoner.oracle.satisfy(failure, &wanted) {
+                    _ if wanted.is_empty() => continue,
                     Answer::Unsat => continue,
                     Answer::Sat(truths) => {
                         Vec::from_iter(truths.iter().map(|it| it.boolean() == Some(true)))
@@ -150,7 +184,7 @@ impl Runner<'_> {
                 is_stable = false;
             }
         }
-        Ok(())
+        lineage.invariants.len() < count
     }
 
     /// Gives the functions whose contracts it relied on.
@@ -162,14 +196,21 @@ impl Runner<'_> {
         loop {
             let mut executor = self.executor(&boot);
             let firsts = self.initialize(&mut executor)?;
+            let (firsts, mut ends) =
+                if self.is_dispatched() { (firsts, Vec::new()) } else { (Vec::new(), firsts) };
             let mut all =
                 firsts.into_iter().map(|it| self.lineage(it)).collect::<Result<Vec<_>>>()?;
-            all.iter_mut().filter(|_| is_last).try_for_each(|it| self.strengthen(it))?;
+            is_last |= all.iter().all(|it| !it.invariants.is_empty());
+            let mut bare = all.iter_mut().filter(|it| is_last && it.invariants.is_empty());
+            bare.try_for_each(|it| self.strengthen(it))?;
             executor.outside = Some(&step);
-            let mut ends = Vec::new();
+            let mut closures = Vec::new();
             for lineage in &all {
                 let state = self.any(lineage, &executor);
-                ends.extend(self.dispatch(&mut executor, &step, state)?);
+                let after = self.dispatch(&mut executor, &step, None, state)?;
+                let states = after.iter().chain([&lineage.first]);
+                closures.extend(states.map(|it| Obligation::new(it, lineage.includes(it))));
+                ends.extend(after);
             }
             let conditions = std::mem::take(&mut executor.conditions).all;
             let mut findings = Vec::from_iter(
@@ -184,6 +225,7 @@ impl Runner<'_> {
             }
             self.confirm(&conditions, &mut findings, has_memory);
             if is_clean && !only_lists {
+                findings.extend(self.unclosed(group, &closures));
                 let answer = self.reasoner.is_inhabited(&ends);
                 let finding = possible(
                     group,
@@ -201,6 +243,19 @@ impl Runner<'_> {
         }
     }
 
+    /// The trials knew less than the proof, and may have lost a path that it follows. So what they
+    /// gave is checked again.
+    fn unclosed(&self, group: &str, closures: &[Obligation]) -> Option<Finding> {
+        (!matches!(self.reasoner.decide(closures), Decision::Holds)).then(|| Finding {
+            group: group.to_owned(),
+            place: self.place.clone(),
+            title: "a dispatch keeps what was inferred of the statics".to_owned(),
+            outcome: Outcome::Unproved,
+            lines: vec![HINT.to_owned()],
+            trace: None,
+        })
+    }
+
     /// Looks for a run for each refutation. One that has none is only unproved.
     fn confirm(&self, conditions: &[Condition], findings: &mut [Finding], has_memory: bool) {
         let refuted = conditions.iter().zip(findings).filter(|it| it.1.outcome == Outcome::Refuted);
@@ -211,9 +266,12 @@ impl Runner<'_> {
                 finding.lines.clear();
             } else {
                 finding.outcome = Outcome::Unproved;
-                finding
-                    .lines
-                    .push(format!("no run of {depth} dispatches or fewer was found to get there"));
+                // The entailment is indented, and is mostly guesses.
+                finding.lines.retain(|it| !it.starts_with([' ', '|']));
+                finding.lines.extend([
+                    format!("no run of {depth} dispatches or fewer was found to get there"),
+                    HINT.to_owned(),
+                ]);
             }
             finding.trace = trace;
         }

@@ -37,6 +37,31 @@ pub struct Ghosts<'a> {
     pub state: BTreeMap<StateId, Ghost>,
 }
 
+impl Waiting {
+    /// That `next` can follow this, once so many were taken. What is left of a queue either stays
+    /// or is all overwritten, so some real cases are left out.
+    pub fn leads_to(&self, taken: Term, next: &Self, is_data: bool) -> Term {
+        let left = self.count - taken;
+        if is_data {
+            return left.le(next.count);
+        }
+        let untold = taken.truth().choose(Term::int(0), self.dropped);
+        let stays = next.values.iter().enumerate().map(|(index, value)| {
+            let index = Term::int(index as i128);
+            let pairs = value.iter().zip(self.value(taken + index));
+            index.lt(left).implies(Term::all(pairs.map(|(now, then)| now.equals(then))))
+        });
+        (left.le(next.count) & Term::all(stays) & next.dropped.equals(untold))
+            | (left + untold).le(next.dropped) & next.count.truth()
+    }
+
+    /// The scalars of the value that follows so many others.
+    pub fn value(&self, index: Term) -> Vec<Term> {
+        let scalar = |leaf| index.pick(&Vec::from_iter(self.values.iter().map(|it| it[leaf])), 0);
+        (0..self.values[0].len()).map(scalar).collect()
+    }
+}
+
 pub fn is_data(system: &System, port: PortId) -> bool {
     matches!(system[port].kind, PortKind::Data(_))
 }
@@ -113,6 +138,14 @@ impl<'a> Ghosts<'a> {
             .iter()
             .map(|(&id, it)| (id, it))
             .filter(move |it| self.thread.system[it.0].direction == direction)
+    }
+
+    /// The name of the port or state variable that has this cell.
+    pub fn owner(&self, address: Term) -> Option<&str> {
+        let system = self.thread.system;
+        let ports = self.ports.iter().map(|(&id, it)| (&system[id].name, it));
+        let mut all = ports.chain(self.state.iter().map(|(&id, it)| (&system[id].name, it)));
+        all.find(|it| it.1.count.root() == address.root()).map(|it| it.0.as_str())
     }
 
     /// Any inputs, with at most so many dropped. With `None`, nothing has been sent.

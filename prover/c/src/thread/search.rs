@@ -25,18 +25,18 @@ impl Runner<'_> {
     pub fn search(&self, wanted: &[&Condition], has_memory: bool) -> (Vec<Option<Trace>>, usize) {
         let (mut traces, mut states) = (vec![None; wanted.len()], Vec::new());
         let count = if has_memory { DISPATCHES } else { 1 };
-        let mut apis = Vec::new();
+        let mut apis = vec![self.api(None)];
         for depth in 0..=count {
             if traces.iter().all(Option::is_some) {
                 break;
             }
-            apis.push(self.api((depth > 0).then_some(DROPPED)));
+            apis.push(self.api(Some(DROPPED)));
             let (api, mut executor) = (&apis[depth], self.executor(&apis[depth]));
             let next = match depth {
                 0 => self.initialize(&mut executor),
                 _ => states
                     .into_iter()
-                    .map(|it| self.dispatch(&mut executor, api, it))
+                    .map(|it| self.dispatch(&mut executor, api, apis.last(), it))
                     .collect::<Result<Vec<_>, _>>()
                     .map(|it| it.concat()),
             };
@@ -48,7 +48,7 @@ impl Runner<'_> {
                     .filter(|it| (it.kind, &it.at) == (wanted.kind, &wanted.at));
                 let exact = same.flat_map(|it| &it.obligations).filter(|it| it.state.is_exact);
                 if let Decision::Fails(obligation) = self.reasoner.decide(exact) {
-                    *trace = self.trace(&apis[1..], obligation, wanted.kind == Kind::Claim);
+                    *trace = self.trace(&apis[1..=depth], obligation, wanted.kind == Kind::Claim);
                 }
             }
             match next.map(merge) {
