@@ -83,7 +83,7 @@ fn the_examples_thread_is_proved() {
 fn a_seeded_bug_fails_at_its_clause_and_on_the_running_system() {
     let (project, target) = (Project::example(), emulated_target());
     project.edit("ui_display_user.c", "(units + UNITS_PER_BAR - 1)", "(units + UNITS_PER_BAR)");
-    let clause = project.place("Threads.sysml", "guarantee panel.bars == barsFor");
+    let clause = project.place("Threads.sysml", "case showsDose");
     let run = (project.run(&["prove", "--replay", "--target", target]))
         .ends(1, "FAILED: 1 of ")
         .says("C conditions refuted")

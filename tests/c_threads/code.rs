@@ -57,6 +57,18 @@ fn a_helper_is_called_by_its_contract_and_proved_against_it() {
 }
 
 #[test]
+fn a_thread_can_read_its_name() {
+    let code = step("", "put_y(&(int32_t){microkit_name[2]});");
+    let project = thread(&[OUT], "compute guarantee named: y == 116;", &code);
+    proved(&project);
+    project.edit(CODE, "[2]", "[4]");
+    refuted(&project, "microkit_name[4]");
+}
+
+const EARLY: &str = "static void f(void) {}
+    __attribute__((section(\".init_array\"), used)) static void (*early)(void) = f;";
+
+#[test]
 fn what_is_outside_the_supported_c_is_assumed_with_its_reason() {
     for (before, body, why) in [
         ("", "goto end; end:;", "goto"),
@@ -65,6 +77,8 @@ fn what_is_outside_the_supported_c_is_assumed_with_its_reason() {
         ("static void f(void) { f(); }", "f();", "`f` is recursive"),
         ("", "for (;;) {}", "has no invariant"),
         ("__attribute__((constructor)) static void f(void) {}", "", "constructor"),
+        (EARLY, "", "section"),
+        ("void *memcpy(void *a, const void *b, size_t n) { return a; }", "", "replaces `memcpy`"),
         ("", "while (get_x()) [[cst::invariant(`emp`)]] {}", "inside a loop with an invariant"),
     ] {
         assumed(&thread(&["x in Event"], "", &step(before, body)), why);

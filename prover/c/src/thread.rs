@@ -8,6 +8,7 @@ mod api;
 mod clause;
 mod entry;
 mod induction;
+mod loops;
 mod ports;
 mod search;
 

@@ -144,7 +144,8 @@ impl Conformance {
         };
         let always = format!(
             "{name} is dispatched only when its assumptions hold, its `notify` is never called, \
-             its stack is large enough, and the C compiler agrees with Hyperstep's account of C"
+             its stack and its slot are large enough, its code is the same without HYPERSTEP_PROOF, \
+             and the C compiler agrees with Hyperstep's account of C"
         );
         [always]
             .into_iter()

@@ -12,7 +12,7 @@ use crate::types::{Scalar, Type};
 const HARMLESS: &str = "always_inline cold deprecated fallthrough format hot noinline nothrow \
     unused used warn_unused_result";
 /// These make code run, or one name mean another, with no use that could be refused.
-const PERVASIVE: [&str; 5] = ["alias", "constructor", "destructor", "ifunc", "weakref"];
+const PERVASIVE: [&str; 6] = ["alias", "constructor", "destructor", "ifunc", "section", "weakref"];
 
 /// What a declaration says before its declarators.
 #[derive(Default)]

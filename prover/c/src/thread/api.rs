@@ -7,9 +7,13 @@ use hyperstep_model::{Direction, PortId, PortKind};
 use super::ports::{Ghost, Ghosts, Waiting, claim, is_data};
 use crate::exec::{Argument, Executor, Outside, Result, Returned};
 use crate::heap::{Cell, State};
-use crate::program::At;
+use crate::program::{At, Program};
 use crate::term::Term;
 use crate::types::{SIZE, Scalar, Type};
+
+/// The library's functions that the runtime or the compiler calls unasked.
+const RUNTIME: [&str; 8] =
+    ["bcmp", "memcmp", "memcpy", "memmove", "memset", "putchar", "strlen", "vprintf"];
 
 /// The API during one entry point.
 pub struct Api<'a> {
@@ -22,7 +26,7 @@ fn answer(states: Vec<State>, truth: Term) -> Returned {
 }
 
 /// The name of each function that the glue defines.
-pub fn functions(ghosts: &Ghosts<'_>) -> Vec<String> {
+fn functions(ghosts: &Ghosts<'_>) -> Vec<String> {
     let system = ghosts.thread.system;
     let ports =
         ghosts.ports.keys().flat_map(|&id| match (&system[id].name, system[id].direction) {
@@ -33,6 +37,21 @@ pub fn functions(ghosts: &Ghosts<'_>) -> Vec<String> {
             }
         });
     ports.chain(ghosts.state.keys().map(|&id| format!("put_sv_{}", system[id].name))).collect()
+}
+
+/// Refuses code that gives its own meaning to a port function, or to one that the runtime calls.
+pub fn refuse_replacements(ghosts: &Ghosts<'_>, program: &Program) -> Result<()> {
+    let ports = functions(ghosts);
+    for (name, function) in program.exported.iter().map(|(name, &id)| (name, &program[id])) {
+        let is_runtime = RUNTIME.contains(&name.as_str())
+            || ["hyperstep_", "microkit_"].iter().any(|it| name.starts_with(it));
+        if function.body.is_some() && (is_runtime || ports.contains(name)) {
+            return function.place.refuse(format_args!("the code replaces `{name}`"));
+        } else if function.contract.is_some() && ports.contains(name) {
+            return function.place.refuse(format_args!("the code gives `{name}` a contract"));
+        }
+    }
+    Ok(())
 }
 
 impl Api<'_> {

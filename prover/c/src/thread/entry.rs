@@ -16,7 +16,7 @@ use crate::heap::{Cell, Reasoner, State, merge};
 use crate::program::{FunctionId, Program};
 use crate::source::Place;
 use crate::term::Term;
-use crate::types::Scalar;
+use crate::types::{CHAR, Scalar};
 
 pub struct Runner<'a> {
     pub ghosts: Ghosts<'a>,
@@ -41,13 +41,7 @@ impl<'a> Runner<'a> {
             Some(&id) if program[id].body.is_some() => Ok(id),
             _ => place.refuse(format_args!("its code does not define `{name}`")),
         };
-        for function in api::functions(&ghosts).iter().filter_map(|it| program.exported.get(it)) {
-            let function = &program[*function];
-            if function.body.is_some() || function.contract.is_some() {
-                let (name, at) = (&function.name, &function.place);
-                return at.refuse(format_args!("the code gives `{name}` a body or a contract"));
-            }
-        }
+        api::refuse_replacements(&ghosts, program)?;
         let initialize = defined(format!("{}_initialize", thread.name))?;
         let triggers = Vec::from_iter(
             ghosts.going(Direction::In).map(|it| it.0).filter(|&it| !is_data(system, it)),
@@ -80,6 +74,14 @@ impl<'a> Runner<'a> {
             return program[initialize]
                 .place
                 .unsupported("a static whose initializer is undefined");
+        }
+        let named = effects.names.iter().map(|&it| &program[it]);
+        let named = named.filter(|it| it.name.as_deref() == Some("microkit_name"));
+        for storage in named.flat_map(|it| &it.storage).filter(|it| it.initializer.is_none()) {
+            for (index, byte) in thread.name.bytes().chain([0]).enumerate() {
+                let cell = Cell::holding(CHAR, Term::int(byte.into()));
+                start.cells.insert_mut(storage.address + Term::int(index as i128), cell);
+            }
         }
         let lasting = variables.iter().filter_map(|&it| {
             Some((program[it].storage.as_ref().filter(|it| !it.is_const)?, &program[it].ty))

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hyperstep_prover::solver::Answer;
 
 use super::entry::Runner;
+use super::loops;
 use crate::condition::{Condition, Obligation};
 use crate::decide::Decision;
 use crate::exec::{Executor, Result};
@@ -123,7 +124,12 @@ impl Runner<'_> {
     /// Finds the cells that can change: those that a dispatch changes when the others are unknown.
     fn lineage(&self, first: State) -> Result<Lineage> {
         let mut lineage = Lineage { first, changing: BTreeMap::new(), invariants: Vec::new() };
+        let limits = loops::limits(self.program, &self.effects.calls);
         loop {
+            // Such a trial would be slow to fail.
+            if lineage.changing.keys().any(|it| it.root().is_some_and(|it| limits.contains(&it))) {
+                return self.bounded(lineage);
+            }
             let (before, after) = match self.trial(&lineage) {
                 Err(_) if !lineage.changing.is_empty() => return self.bounded(lineage),
                 trial => trial?,
