@@ -157,7 +157,8 @@ impl Runner<'_> {
     /// Starts again with all the guesses that hold at first.
     fn guess(&self, lineage: &mut Lineage) {
         lineage.guess(&self.effects.constants);
-        self.winnow(lineage, None, &[lineage.first.clone()]);
+        let first = [lineage.first.clone()];
+        self.winnow(lineage, None, &first);
     }
 
     /// Keeps the guesses that hold at first, and that a dispatch keeps if all those hold.
