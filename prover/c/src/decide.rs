@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::rc::Rc;
+use std::time::Instant;
 
 use hyperstep_prover::solver::{Answer, Sexp};
 
@@ -155,9 +156,15 @@ impl Reasoner<'_> {
     /// Whether some memory is as one of the states says. `Unsat` means that none is.
     pub fn is_inhabited(&self, states: &[State]) -> Answer {
         let mut pending = VecDeque::from(states.to_vec());
-        for _ in 0..UNFOLDINGS {
-            let Some(state) = pending.pop_front() else { return Answer::Unsat };
-            if !state.instances.is_empty() {
+        let (started, mut count) = (Instant::now(), 0);
+        while let Some(state) = pending.pop_front() {
+            if count == UNFOLDINGS || count > 0 && started.elapsed() > self.oracle.limit {
+                return Answer::Unknown(format!("no memory was found in {count} unfoldings"));
+            } else if !state.instances.is_empty() {
+                if self.oracle.has_calls(state.facts) && self.oracle.refutes(state.facts) {
+                    continue;
+                }
+                count += 1;
                 // Those with fewer predicates are nearer to an answer.
                 for case in self.unfold(&state, 0) {
                     if case.instances.len() < state.instances.len() {
@@ -176,6 +183,6 @@ impl Reasoner<'_> {
                 answer => return answer,
             }
         }
-        Answer::Unknown(format!("no memory was found in {UNFOLDINGS} unfoldings"))
+        Answer::Unsat
     }
 }

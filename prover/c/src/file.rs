@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::effects::Effects;
 use crate::exec::Executor;
+use crate::function::callees;
 use crate::heap::Reasoner;
 use crate::lemma::prove_logic;
 use crate::lower::lower;
@@ -20,15 +20,18 @@ const SHOWN: usize = 8;
 fn roots(program: &Program) -> BTreeSet<FunctionId> {
     let defined =
         (0..program.functions.len()).map(FunctionId).filter(|&it| program[it].body.is_some());
-    let mut own = Vec::from_iter(defined.filter(|&it| program[it].is_own));
-    own.sort_by_key(|&it| (program[it].contract.is_some(), program[it].place.line));
+    let mut own = Vec::from_iter(
+        defined.filter(|&it| program[it].is_own).map(|it| (it, callees(program, it))),
+    );
+    // Callers come before their callees, since they reach more.
+    own.sort_by_key(|(id, calls)| {
+        (program[*id].contract.is_some(), calls.len() + usize::from(!calls.contains(id)))
+    });
     let (mut roots, mut called) = (BTreeSet::new(), BTreeSet::new());
-    for id in own.into_iter().rev() {
+    for (id, calls) in own.into_iter().rev() {
         if program[id].contract.is_some() || !called.contains(&id) {
             roots.insert(id);
-            called.extend(
-                Effects { calls: [id].into(), ..Effects::default() }.with_callees(program).calls,
-            );
+            called.extend(calls);
         }
     }
     roots.extend(

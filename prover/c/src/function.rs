@@ -1,12 +1,14 @@
 //! Proves one function against its contract.
 
+use std::collections::BTreeSet;
+
 use hyperstep_prover::solver::Answer;
 
 use crate::condition::Kind;
 use crate::effects::Effects;
 use crate::exec::{Argument, Executor, Frame, Result, site};
 use crate::heap::{CONSTANT, State};
-use crate::program::FunctionId;
+use crate::program::{FunctionId, Program};
 use crate::report::{Finding, Outcome, Report};
 use crate::source::Place;
 use crate::spec::{Assertion, Case, Contract};
@@ -96,7 +98,7 @@ impl Executor<'_> {
         let (function, first) = (&self.program[id], report.findings.len());
         let ends = self.verify(id)?;
         self.report(&function.name, only_lists, report);
-        if self.relied_on.contains(&id) {
+        if callees(self.program, id).contains(&id) {
             report
                 .trusted
                 .insert("recursion ends: its results are proved only if it does".to_owned());
@@ -128,6 +130,14 @@ impl Executor<'_> {
                 .then_some(finding),
         );
         Ok(())
+    }
+}
+
+/// All that a function calls, however indirectly.
+pub fn callees(program: &Program, id: FunctionId) -> BTreeSet<FunctionId> {
+    match &program[id].body {
+        Some(Ok(body)) => Effects::of(&body.statements).with_callees(program).calls,
+        _ => BTreeSet::new(),
     }
 }
 

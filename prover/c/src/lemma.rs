@@ -36,6 +36,14 @@ pub fn prove_logic(
         reasoner.oracle.lemmas.set(index);
         Term::forget_names();
         let mut finding = None;
+        let trusted = |place: &Place| format!("the axiom `{}` ({place})", lemma.name);
+        if let (true, Claim::Spatial { .. }, Some(place)) =
+            (lemma.is_axiom, &lemma.claim, &lemma.place)
+        {
+            // A match that fails is no counterexample, so there is nothing to try.
+            report.trusted.insert(trusted(place));
+            continue;
+        }
         add(&lemma.place, &mut |place| {
             let mut it = match &lemma.claim {
                 Claim::Pure(claim) => reasoner.pure(lemma, *claim, place, only_lists),
@@ -44,9 +52,8 @@ pub fn prove_logic(
                 }
             };
             // An axiom is only tried for a counterexample.
-            let is_false = it.outcome == Outcome::Refuted && matches!(lemma.claim, Claim::Pure(_));
-            if lemma.is_axiom && !is_false && !only_lists {
-                finding = Some(format!("the axiom `{}` ({place})", lemma.name));
+            if lemma.is_axiom && it.outcome != Outcome::Refuted && !only_lists {
+                finding = Some(trusted(place));
                 (it.outcome, it.title, it.lines) =
                     (Outcome::Proved, "no counterexample is found".to_owned(), Vec::new());
             }
@@ -192,7 +199,7 @@ impl Reasoner<'_> {
         let holds =
             |condition: &Condition| matches!(self.decide(&condition.obligations), Decision::Holds);
         let mut condition = attempt(vec![start.clone()]);
-        for position in (0..start.instances.len()).filter(|_| !only_lists && !lemma.is_axiom) {
+        for position in (0..start.instances.len()).filter(|_| !only_lists) {
             if holds(&condition) {
                 break;
             }
@@ -204,7 +211,6 @@ impl Reasoner<'_> {
                     .collect(),
             );
         }
-        condition.obligations.retain(|_| only_lists || !lemma.is_axiom);
         self.finding(&format!("lemma {}", lemma.name), &condition, only_lists)
     }
 

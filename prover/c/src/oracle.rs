@@ -24,6 +24,8 @@ pub struct Oracle<'a> {
     /// Once the solver has not worked, it is asked no more, and nothing is proved.
     error: RefCell<Option<Error>>,
     probes: RefCell<HashMap<(Term, Term), bool>>,
+    /// The time limit for one question.
+    pub limit: Duration,
     /// How many of the lemmas may be used.
     pub lemmas: Cell<usize>,
     /// Whether any question has had a recursive function.
@@ -40,6 +42,7 @@ impl<'a> Oracle<'a> {
             patient,
             error,
             probes,
+            limit,
             lemmas: logic.lemmas.len().into(),
             has_recursed,
         }
@@ -48,6 +51,11 @@ impl<'a> Oracle<'a> {
     /// No answer counts until this has been called.
     pub fn finish(self) -> Result<(), Error> {
         self.error.into_inner().map_or(Ok(()), Err)
+    }
+
+    /// How many different questions have guided the search.
+    pub fn probe_count(&self) -> usize {
+        self.probes.borrow().len()
     }
 
     pub fn has_calls(&self, term: Term) -> bool {
@@ -96,7 +104,13 @@ impl<'a> Oracle<'a> {
     /// Whether a formula is quickly seen to be unsatisfiable, with the lemmas.
     pub fn refutes(&self, formula: Term) -> bool {
         self.has_recursed.set(self.has_recursed.get() || self.has_calls(formula));
-        formula.is_false() || self.ask(&self.quick, Theory::Lemmas, formula, &[]) == Answer::Unsat
+        formula.is_false() || self.refutes_on(&self.quick, formula)
+    }
+
+    /// Lemmas can lead the solver astray where unfolding would do, so that is tried first.
+    fn refutes_on(&self, solver: &RefCell<Solver>, formula: Term) -> bool {
+        let is_unsat = |theory| self.ask(solver, theory, formula, &[]) == Answer::Unsat;
+        is_unsat(Theory::Unfolded) || self.has_calls(formula) && is_unsat(Theory::Lemmas)
     }
 
     /// A short search for a model.
@@ -120,7 +134,7 @@ impl<'a> Oracle<'a> {
         let mut answer = Answer::Unsat;
         for solver in [&self.quick, &self.patient] {
             // With lemmas the solver proves more, but its models are not of the real functions.
-            if self.ask(solver, Theory::Lemmas, formula, &[]) == Answer::Unsat {
+            if self.refutes_on(solver, formula) {
                 return Answer::Unsat;
             }
             answer = self.ask(solver, Theory::Exact, formula, wanted);

@@ -10,6 +10,10 @@ use crate::term::{Sort, Term};
 
 /// How many rounds of a loop with no invariant are written out.
 const MAX_ROUNDS: usize = 4096;
+/// How many of them may unfold a predicate, and how many may ask the solver about an array of a
+/// contract's. Each of these costs more than the last.
+const MAX_UNFOLDING: usize = 8;
+const MAX_ASKING: usize = 64;
 
 impl Executor<'_> {
     pub(super) fn repeat(&mut self, it: &Loop, mut states: Vec<State>) -> Result<Flow> {
@@ -25,15 +29,29 @@ impl Executor<'_> {
             }
             return Ok(exits);
         }
+        let (mut unfolding, mut asking) = (0, 0);
         for round in 1..=MAX_ROUNDS + 1 {
             let before = Vec::from_iter(states.iter().map(|it| it.facts));
+            let instances = Vec::from_iter(states.iter().map(|it| it.instances.clone()));
+            let probes = self.reasoner.oracle.probe_count();
             states = self.round(it, states, &mut exits)?;
+            let mut arrays = states.iter().flat_map(|it| &it.arrays);
+            unfolding += usize::from(states.iter().any(|it| !instances.contains(&it.instances)));
+            asking += usize::from(
+                self.reasoner.oracle.probe_count() > probes
+                    && arrays.any(|it| it.address.root().is_none() && it.length.as_int().is_none()),
+            );
+            let is_long = unfolding > MAX_UNFOLDING || asking > MAX_ASKING;
             // A test that depends on the inputs may have become impossible.
-            if round <= 8 || (round - 1).is_power_of_two() {
+            if is_long || round <= 8 || (round - 1).is_power_of_two() {
                 states.retain(|it| before.contains(&it.facts) || self.reasoner.is_feasible(it));
             }
             if states.is_empty() {
                 return Ok(Flow { next: merge(exits.next), ..exits });
+            } else if is_long {
+                return it.place.refuse(format_args!(
+                    "this loop may go round {round} times or more, over memory of no fixed size, and has no invariant"
+                ));
             }
             self.limit(states.len(), &it.place)?;
         }

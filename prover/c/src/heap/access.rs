@@ -167,7 +167,16 @@ impl Reasoner<'_> {
             } else if address.root().is_none() && holders.len() < 64 {
                 match holders.iter().find(|it| self.proves(state, it.0)) {
                     Some(&(_, holder)) => holders = vec![(Term::bool(true), holder)],
-                    None => holders.retain(|it| !self.proves(state, !it.0)),
+                    None => {
+                        holders.retain(|it| !self.proves(state, !it.0));
+                        // An index that may leave its array is wrong, whatever lies beyond it.
+                        let is_element = |it: &(Term, Holder)| matches!(it.1, Holder::Element(..));
+                        if holders.iter().any(is_element)
+                            && !self.proves(state, Term::any(holders.iter().map(|it| it.0)))
+                        {
+                            holders.retain(is_element);
+                        }
+                    }
                 }
             }
             Found { state: state.clone(), holders }

@@ -165,7 +165,19 @@ impl Search<'_> {
     }
 
     fn resource(&self, mut it: Match, resource: &Resource, depth: usize) -> Vec<Match> {
-        let missing = || format!("{resource} is not owned");
+        let is_locked = |own: &Resource| {
+            let [own, wanted] =
+                [own, resource].map(|it| it.extent().first().and_then(|it| it.root()));
+            own.is_some() && own == wanted
+        };
+        let state = it.state.clone();
+        let missing = || match state.resources(|_, lock| lock != super::FREE).iter().any(is_locked)
+        {
+            true => format!(
+                "{resource} is not owned: it is constant, or left out of an enclosing loop's invariant"
+            ),
+            false => format!("{resource} is not owned"),
+        };
         if !resource.extent().iter().all(|term| term.is_closed()) {
             return match self.guess(&it.state, resource) {
                 Some(guess) => {

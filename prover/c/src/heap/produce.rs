@@ -1,7 +1,7 @@
 //! Adds what an assertion describes to a state.
 
 use super::{ADDRESSES, Array, Cell, FREE, Reasoner, State};
-use crate::spec::{Bindings, Case, Resource};
+use crate::spec::{Bindings, Case, Resource, bind};
 use crate::term::{Op, Role, Sort, Term};
 use crate::types::Scalar;
 
@@ -50,7 +50,28 @@ fn instantiate(case: &Case) -> Bindings {
 
 impl Reasoner<'_> {
     /// Also gives the values of the case's variables.
-    pub fn produce(&self, mut state: State, case: &Case) -> (State, Bindings) {
+    pub fn produce(&self, state: State, case: &Case) -> (State, Bindings) {
+        let known = state.instances.len();
+        let (mut state, bindings) = self.produce_folded(state, case);
+        for (name, arguments) in state.instances[known..].to_vec() {
+            state.imply(self.outline(name, &arguments));
+        }
+        (state, bindings)
+    }
+
+    /// What an instance implies without being unfolded: the facts of one of its cases.
+    fn outline(&self, name: &str, arguments: &[Term]) -> Term {
+        let cases = self.logic.predicate(name).expect("it was parsed").unfolded(arguments);
+        Term::any(cases.iter().map(|case| {
+            // Their own names are kept for when they are shown.
+            let exists =
+                Vec::from_iter(case.exists.iter().map(|it| Term::variable("_", it.sort())));
+            let case = Case { exists: exists.clone(), ..case.with(&bind(&case.exists, &exists)) };
+            Term::all(self.produce_folded(State::default(), &case).0.facts.facts())
+        }))
+    }
+
+    fn produce_folded(&self, mut state: State, case: &Case) -> (State, Bindings) {
         let bindings = instantiate(case);
         let case = case.with(&bindings);
         let mut added = Vec::new();
@@ -83,7 +104,8 @@ impl Reasoner<'_> {
         let others = cells.chain(state.arrays.iter().map(|it| (it.address, it.scalar, it.length)));
         let apart = Vec::from_iter(others.filter(|it| may_alias(it.0)).map(
             |(other, its_scalar, its_count)| {
-                if [count, its_count] == [Term::int(1); 2] {
+                let is_near = (address - other).as_int().is_some();
+                if [count, its_count] == [Term::int(1); 2] && !is_near {
                     return !address.equals(other);
                 }
                 let is_before = (address + scalar.bytes(count)).le(other);

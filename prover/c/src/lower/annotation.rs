@@ -29,7 +29,14 @@ impl spec::Names for Names<'_> {
         };
         let lowerer = self.lowerer;
         if let Some(&variable) = self.logical.iter().find(|it| it.name() == name) {
-            return Ok(Known::Term(variable));
+            let is_local = !self.is_contract
+                && lowerer.scopes[1..].iter().any(|it| it.names.contains_key(name));
+            return match is_local || parameter(name).is_some() {
+                true => Err(format!(
+                    "`{name}` is both a variable of the function and one of its `require`: rename one"
+                )),
+                false => Ok(Known::Term(variable)),
+            };
         } else if name == "__return" {
             let result = self.result.filter(|&ty| *ty != Type::Void);
             let known = result.map(|ty| Known::Value(Subject::Result, ty.clone()));

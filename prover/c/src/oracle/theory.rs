@@ -8,6 +8,8 @@ use crate::term::{Op, Role, Sort, Term};
 
 /// How many times a call is replaced by its function's body.
 const UNFOLDINGS: usize = 2;
+/// How many instances of lemmas one question may use.
+const INSTANCES: u32 = 2000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Theory {
@@ -40,6 +42,14 @@ fn trigger(claim: Term) -> Option<Term> {
     all.iter().copied().find(|call| !is_inner(call))
 }
 
+/// Whether a claim can say anything of these functions.
+fn is_relevant(claim: Term, names: &BTreeSet<&str>) -> bool {
+    match trigger(claim) {
+        Some(trigger) => calls([trigger]).all(|it| names.contains(it.1)),
+        None => calls([claim]).any(|it| names.contains(it.1)),
+    }
+}
+
 impl Function {
     fn equation(&self, arguments: &[Term]) -> (Term, Term) {
         let call = Term::call(self.name, arguments.to_vec(), self.body.sort());
@@ -59,20 +69,32 @@ impl Theory {
         let function = |name| logic.function(name).expect("it was parsed");
         let mut names =
             BTreeSet::from_iter(calls(wanted.iter().copied().chain([formula])).map(|it| it.1));
-        let claims =
-            logic.lemmas[..lemmas].iter().filter(|_| self == Self::Lemmas && !names.is_empty());
-        let claims =
-            Vec::from_iter(claims.filter_map(|it| {
+        let stated = logic.lemmas[..lemmas].iter().filter(|_| self == Self::Lemmas);
+        let mut unused =
+            Vec::from_iter(stated.filter_map(|it| {
                 if let Claim::Pure(claim) = it.claim { Some(claim) } else { None }
             }));
-        names.extend(calls(claims.iter().copied()).map(|it| it.1));
-        for it in logic.functions.iter().rev() {
-            if names.contains(it.name) {
-                names.extend(calls([it.body]).map(|it| it.1));
+        let mut claims = Vec::new();
+        loop {
+            for it in logic.functions.iter().rev() {
+                if names.contains(it.name) {
+                    names.extend(calls([it.body]).map(|it| it.1));
+                }
             }
+            let Some(position) = unused.iter().position(|&it| is_relevant(it, &names)) else {
+                break;
+            };
+            let claim = unused.remove(position);
+            names.extend(calls([claim]).map(|it| it.1));
+            claims.push(claim);
         }
-        script.text +=
-            &format!("(set-option :smt.mbqi {})\n", self != Self::Lemmas || names.is_empty());
+        // Lemmas may match each other's instances for ever.
+        let is_matching = self == Self::Lemmas && !names.is_empty();
+        script.text += &format!(
+            "(set-option :smt.mbqi {})\n(set-option :smt.qi.max_instances {})\n",
+            !is_matching,
+            if is_matching { INSTANCES } else { u32::MAX }
+        );
         let functions = || logic.functions.iter().filter(|it| names.contains(it.name));
         for it in functions() {
             script.function(

@@ -42,7 +42,8 @@ impl Logic {
             if matches!(self.lemmas[lemma].claim, Claim::Pure(_))
                 && arguments.len() < variables.len()
             {
-                return Err(format!("`{name}` takes {} arguments", variables.len()));
+                let names = Vec::from_iter(variables.iter().map(|it| it.name())).join(" ");
+                return Err(format!("`{name}` needs a value for each of `{names}`"));
             }
             Ok(Application {
                 lemma,

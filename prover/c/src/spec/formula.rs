@@ -3,7 +3,7 @@
 use super::lexer::{self, Kind};
 use super::parser::{Parser, Result};
 use super::{Known, Meaning, Subject, bind};
-use crate::term::{Bitwise, Sort, Term};
+use crate::term::{Bitwise, Role, Sort, Term, UNBOUNDED};
 use crate::types::{NAMES, SIZE, Scalar, Type};
 
 /// The loosest first.
@@ -87,14 +87,19 @@ impl Parser<'_> {
             "&" => a.bitwise(Bitwise::And, b, SIZE.range()),
             "|" => a.bitwise(Bitwise::Or, b, SIZE.range()),
             "^" => a.bitwise(Bitwise::Xor, b, SIZE.range()),
-            // Nothing is known of a shift by a count that C would not allow.
+            "<<" | ">>" if b.as_int().is_some_and(|count| !(0..64).contains(&count)) => {
+                return Err(format!("the count of `{sign}` must be from 0 to 63"));
+            }
             "<<" | ">>" => {
                 let shifted =
                     b.by_power(
                         64,
                         |power| if sign == "<<" { a * power } else { a.floor_div(power) },
                     );
-                b.within((0, 63)).choose(shifted, (a + b).floor_div(Term::int(0)))
+                // With any other count it is some function of its operands, and no more is known.
+                let [outer, left, right] = ["shifted", "value", "count"]
+                    .map(|name| Term::symbol(name, Role::Hidden, Sort::Array, UNBOUNDED));
+                b.within((0, 63)).choose(shifted, outer.select(left.select(a) + right.select(b)))
             }
             "+" => a + b,
             "-" => a - b,
