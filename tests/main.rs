@@ -2,6 +2,7 @@
 
 mod agreement;
 mod boards;
+mod c_proofs;
 mod c_semantics;
 mod c_threads;
 mod console;
