@@ -40,7 +40,7 @@ fn pure_lemmas_are_proved_by_induction_and_used() {
           return 2L * n; }",
     );
     (lemmas.fails(["n >= 0 ==> ", ""], "closed:", "it holds")).says("counterexample: n = -");
-    lemmas.fails(["n >= 0 ==> TWICE n == 2 * n", "TWICE n < 6"], "closed:", "it holds");
+    lemmas.fails(["== 2 * n", "== n"], "closed:", "it holds");
     lemmas.fails(["fact(n >= 0)", "emp"], "return 2L", "the postcondition holds");
     lemmas.refuses(
         ["`closed n`", "`closed`"],

@@ -142,7 +142,7 @@ impl Reasoner<'_> {
         );
         terms.extend(others);
         terms.truncate(SHOWN);
-        let Answer::Sat(values) = self.oracle.satisfy(it.failure(), &terms) else {
+        let Answer::Sat(values) = self.oracle.model(it.failure(), &terms) else {
             return Vec::new();
         };
         let pairs = terms

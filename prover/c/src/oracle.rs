@@ -118,6 +118,11 @@ impl<'a> Oracle<'a> {
         self.ask(&self.quick, Theory::Exact, formula, &[])
     }
 
+    /// Values of the wanted terms that satisfy a formula.
+    pub fn model(&self, formula: Term, wanted: &[Term]) -> Answer {
+        self.ask(&self.patient, Theory::Exact, formula, wanted)
+    }
+
     /// Whether a formula is valid whatever the recursive functions are.
     pub fn is_valid_for_any(&self, formula: Term) -> bool {
         formula.is_true() || self.ask(&self.patient, Theory::Opaque, !formula, &[]) == Answer::Unsat
@@ -128,7 +133,7 @@ impl<'a> Oracle<'a> {
         if formula.is_false() {
             return Answer::Unsat;
         } else if !self.has_calls(formula) {
-            return self.ask(&self.patient, Theory::Exact, formula, wanted);
+            return self.model(formula, wanted);
         }
         self.has_recursed.set(true);
         let mut answer = Answer::Unsat;

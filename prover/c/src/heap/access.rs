@@ -91,6 +91,13 @@ impl State {
         }
     }
 
+    fn start(&self, holder: Holder) -> Term {
+        match holder {
+            Holder::Cell(address) => address,
+            Holder::Element(position, _) => self.arrays[position].address,
+        }
+    }
+
     pub fn cell(&self, holder: Holder) -> Cell {
         match holder {
             Holder::Cell(address) => self.cells[&address],
@@ -178,6 +185,12 @@ impl Reasoner<'_> {
                         }
                     }
                 }
+            } else if address.root().is_some()
+                && holders.iter().all(|it| state.start(it.1).root().is_none())
+                && !self.proves(state, Term::any(holders.iter().map(|it| it.0)))
+            {
+                // The variable was given away, and nothing says that a pointer leads to it.
+                holders.clear();
             }
             Found { state: state.clone(), holders }
         };
