@@ -53,8 +53,9 @@ impl Reasoner<'_> {
     pub fn produce(&self, state: State, case: &Case) -> (State, Bindings) {
         let known = state.instances.len();
         let (mut state, bindings) = self.produce_folded(state, case);
-        for (name, arguments) in state.instances[known..].to_vec() {
-            state.imply(self.outline(name, &arguments));
+        for position in known..state.instances.len() {
+            let (name, arguments) = &state.instances[position];
+            state.imply(self.outline(name, arguments));
         }
         (state, bindings)
     }
