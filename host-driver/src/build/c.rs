@@ -23,6 +23,8 @@ pub const FLAGS: &[&str] = &[
     "-D_LIBC_LIMITS_H_",
     // As on aarch64.
     "-funsigned-char",
+    // The prover takes `long` and `long long`, for example, for one type.
+    "-fno-strict-aliasing",
     "-ffunction-sections",
     "-fno-pie",
     "-fno-stack-protector",
