@@ -76,3 +76,10 @@ fn each_misuse_of_the_macros_is_named_at_its_line() {
     // A name leaves out its file, so two files can make the same one.
     test("twins.rs").ends(3, "FAILED: ").says("two tests have the same name, twin");
 }
+
+#[test]
+fn a_tests_file_may_have_the_name_of_an_attribute() {
+    let project = Project::fixture("edge");
+    project.write("test.rs", "crate::system_tests! { fn runs() {} }");
+    project.test("host", &["--tests", "test.rs"]).ends(0, "OK: 1 of 1");
+}

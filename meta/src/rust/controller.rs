@@ -73,7 +73,7 @@ impl Glue<'_> {
             Some(Ok(stem)) if stem == "tests" => quote!(
                 pub mod tests;
             ),
-            Some(Ok(stem)) => quote!(pub mod #stem; pub use #stem as tests;),
+            Some(Ok(stem)) => quote!(pub mod #stem; pub use self::#stem as tests;),
             _ => {
                 let file = path_text(file);
                 quote!(#[path = #file] pub mod tests;)
