@@ -1,7 +1,8 @@
 """Describe a test image to Microkit: meta.py LAYOUT.json OUTPUT.system.
 
 The scheduler is the parent of every unit, which is the controller or a thread. Unit `n` is its
-channel `n` and its child `n + 1`, as `board/sel4/parent.c` expects.
+child `n + 1`. The controller's channel 0 leads to the scheduler, and its channel `n` to unit `n`.
+`board/sel4/` expects these numbers.
 """
 
 import json
@@ -68,7 +69,8 @@ def describe(layout: Layout) -> str:
     for number, name in enumerate(layout["units"]):
         unit = domains[name] = domain(name, UNIT_PRIORITY, FULL_BUDGET_US, FULL_BUDGET_US)
         scheduler.add_child_pd(unit, child_id=number + 1)
-        system.add_channel(SystemDescription.Channel(scheduler, unit, a_id=number, b_id=0))
+        peer = domains["controller"] if number > 0 else scheduler
+        system.add_channel(SystemDescription.Channel(peer, unit, a_id=number, b_id=0))
 
     for area in layout["areas"]:
         region = SystemDescription.MemoryRegion(system, area["name"], area["size"])

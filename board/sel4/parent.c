@@ -1,36 +1,20 @@
 /*
- * The scheduler's domain. Unit `n` is its channel `n` and its child `n + 1`, since sdfgen takes a
- * child ID of 0 for none. The children are not passive: one that is stopped and resumed would never
- * run again (seL4/microkit#591).
+ * The scheduler's domain, which starts and halts units and keeps the time. The controller is its
+ * channel 0. Unit `n` is its child `n + 1`, since sdfgen takes a child ID of 0 for none. The
+ * children are not passive: one that is stopped and resumed would never run again
+ * (seL4/microkit#591).
  */
 #include <microkit.h>
 
 #include "scheduler.h"
 #include "uart.h"
 
-/* The highest channel, so that a yield that came with a tick is seen first. */
+/* The highest channel, so that an order that came with a tick is seen first. */
 #define TICK MAX_UNITS
 /* The registers up to the link register, in the order of `seL4_UserContext`. */
 #define REGISTERS_TO_X30 (offsetof(seL4_UserContext, x30) / sizeof(seL4_Word) + 1)
 
 static seL4_UserContext registers;
-
-/* The compiler may copy or clear a struct through these two, and libmicrokit has neither. */
-void *memcpy(void *to, const void *from, size_t len)
-{
-    for (size_t i = 0; i < len; i++) {
-        ((volatile char *)to)[i] = ((const char *)from)[i];
-    }
-    return to;
-}
-
-void *memset(void *to, int byte, size_t len)
-{
-    for (size_t i = 0; i < len; i++) {
-        ((volatile char *)to)[i] = (char)byte;
-    }
-    return to;
-}
 
 static seL4_CPtr tcb(uint32_t unit)
 {
@@ -51,6 +35,7 @@ void platform_fatal(const char *why)
     print("\n");
 }
 
+/* Only the controller is woken from here, after a thread was halted. */
 void platform_wake(uint32_t unit)
 {
     /* Not `microkit_deferred_notify`: a halt may replace one wake-up by another. */
@@ -97,7 +82,7 @@ void notified(microkit_channel channel)
     if (channel == TICK) {
         scheduler_tick();
     } else {
-        scheduler_yielded(channel);
+        scheduler_ordered();
     }
 }
 

@@ -1,40 +1,11 @@
-/* The domain of one unit: the controller or a thread. */
-#include <stddef.h>
-
-#include <microkit.h>
-
-#include "uart.h"
-
-#define SCHEDULER 0
-/* The slots in which libmicrokit's own event loop finds these capabilities. */
-#define INPUT_CAP 1
-#define REPLY_CAP 4
+/* Starts the domain of a unit: the controller or a thread. */
+#include "unit.h"
 
 /* The twin of `Entry` in `src/unit.rs`. */
 extern const struct {
     void (*main)(void);
     const void *statics_end;
 } hyperstep_unit;
-
-/* One system call both notifies and waits, so the unit is always waiting when it is woken. */
-void hyperstep_yield(void)
-{
-    seL4_Word badge;
-    seL4_NBSendRecv(BASE_OUTPUT_NOTIFICATION_CAP + SCHEDULER, microkit_msginfo_new(0, 0), INPUT_CAP,
-                    &badge, REPLY_CAP);
-}
-
-void hyperstep_console(const char *bytes, size_t len)
-{
-    for (size_t i = 0; i < len; i++) {
-        uart_put(bytes[i]);
-    }
-}
-
-uint8_t hyperstep_console_input(void)
-{
-    return uart_receive();
-}
 
 /* A restarted unit's statics may be ruined until `main` has restored them, so this uses none. */
 static void drop_notification(void)

@@ -1,21 +1,17 @@
 /* Feeds the platform's events to the machine, and carries out its actions. */
 #include "scheduler.h"
 
-#include "machine.h"
+#include "page.h"
 
-static struct control *const control = (struct control *)CONTROL_ADDRESS;
-static struct machine machine;
-
-static void handle(struct event event, uint64_t address)
+static void carry_out(struct action action, uint64_t address)
 {
-    struct action action = machine_step(&machine, control, event);
-
+    set_stepping(false);
     for (uint64_t units = action.halt; units != 0; units &= units - 1) {
         uint32_t unit = (uint32_t)__builtin_ctzll(units);
         struct site site = {.address = address};
         platform_halt(unit, &site);
-        if (unit == control->fault.unit) {
-            control->fault.site = site;
+        if (unit == page->control.fault.unit) {
+            page->control.fault.site = site;
         }
     }
     switch (action.kind) {
@@ -31,6 +27,11 @@ static void handle(struct event event, uint64_t address)
     }
 }
 
+static void handle(struct event event, uint64_t address)
+{
+    carry_out(machine_step(&page->machine, &page->control, event), address);
+}
+
 void scheduler_boot(void)
 {
     platform_start(CONTROLLER);
@@ -41,6 +42,16 @@ void scheduler_yielded(uint32_t unit)
     handle((struct event){.kind = EVENT_YIELD, .unit = unit}, 0);
 }
 
+void scheduler_ordered(void)
+{
+    struct action order = {.kind = page->order.kind, .unit = page->order.unit};
+
+    if (order.kind != ACTION_NONE && (order.kind != ACTION_START || order.unit >= UNIT_COUNT)) {
+        order.kind = ACTION_FATAL;
+    }
+    carry_out(order, 0);
+}
+
 void scheduler_faulted(uint32_t unit, uint32_t cause, uint64_t address)
 {
     handle((struct event){.kind = EVENT_FAULT, .unit = unit, .cause = cause}, address);
@@ -48,5 +59,9 @@ void scheduler_faulted(uint32_t unit, uint32_t cause, uint64_t address)
 
 void scheduler_tick(void)
 {
-    handle((struct event){.kind = EVENT_TICK}, 0);
+    if (atomic_load_explicit(&page->is_stepping, memory_order_relaxed)) {
+        page->control.now++;
+    } else {
+        handle((struct event){.kind = EVENT_TICK}, 0);
+    }
 }

@@ -5,6 +5,8 @@
 
 void scheduler_boot(void);
 void scheduler_yielded(uint32_t unit);
+/* The controller has stepped the machine itself, and needs its action carried out. */
+void scheduler_ordered(void);
 void scheduler_faulted(uint32_t unit, uint32_t cause, uint64_t address);
 void scheduler_tick(void);
 

@@ -132,14 +132,12 @@ impl Build<'_> {
                 inputs.chain([library.join("libmicrokit.a")]).collect(),
             )
         };
-        let sources = [
-            SCHEDULER[0],
-            SCHEDULER[1],
-            "board/sel4/parent.c",
-            "board/sel4/tick.c",
-            "board/sel4/unit.c",
-        ];
-        let [scheduler, machine, parent, tick, glue] = &self.platform(tools, &sources)?[..] else {
+        let own = ["parent", "tick", "unit", "controller", "thread", "string"];
+        let own = own.map(|name| format!("board/sel4/{name}.c"));
+        let sources = Vec::from_iter(SCHEDULER.into_iter().chain(own.iter().map(String::as_str)));
+        let [scheduler, machine, parent, tick, start, controller, thread, string] =
+            &self.platform(tools, &sources)?[..]
+        else {
             unreachable!("each source has its object")
         };
         let names = self.glue.unit_names();
@@ -148,14 +146,14 @@ impl Build<'_> {
         let domains =
             names.into_par_iter().zip(units).enumerate().map(
                 |(number, (name, unit))| match number {
-                    0 => link(2 + number, &name, &[glue, unit, parameters]),
-                    _ => link(2 + number, &name, &[glue, unit]),
+                    0 => link(2, &name, &[start, controller, machine, string, unit, parameters]),
+                    _ => link(2 + number, &name, &[start, thread, unit]),
                 },
             );
         let mut domains: Vec<_> = domains.collect::<Result<_>>()?;
         let description = self.describe(kernel, &domains)?;
         domains.extend([
-            link(0, "scheduler", &[scheduler, machine, parent])?,
+            link(0, "scheduler", &[scheduler, machine, parent, string])?,
             link(1, "tick", &[tick])?,
         ]);
         self.hold(&self.pack_domains(kernel, description, &domains)?, &domains)
