@@ -39,7 +39,10 @@ fn checks<'a>(sh: &'a Shell, venv: &Venv) -> Result<Vec<(&'static str, Cmd<'a>)>
     let target_crates = TARGET_CRATES.iter().flat_map(|name| ["--package", name]);
 
     // Projects are outside the workspace, and in the edition that HAMR generates.
-    let projects = &tracked(sh, &["examples/*.rs", "tests/projects/*.rs", "xtask/mutants/*.rs"])?;
+    let projects = &tracked(
+        sh,
+        &["examples/*.rs", "tests/projects/*.rs", "xtask/bench/*.rs", "xtask/mutants/*.rs"],
+    )?;
     let python = &tracked(sh, &["*.py", "*.pyi"])?;
     let c = &tracked(sh, &["*.c", "*.h"])?;
 

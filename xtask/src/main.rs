@@ -5,6 +5,7 @@
 mod bench;
 mod demo;
 mod dist;
+mod example;
 mod lint;
 mod mutants;
 mod packages;
@@ -25,8 +26,7 @@ use xshell::Shell;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     /// Time the release binary against its goals
-    #[command(subcommand)]
-    Bench(bench::Bench),
+    Bench(bench::BenchArgs),
     /// Run the example's tests under QEMU
     Demo,
     /// Pack the release binaries into a tarball in target/dist

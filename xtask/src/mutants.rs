@@ -62,7 +62,7 @@ pub fn run(sh: &Shell, seed: u64) -> Result<()> {
 impl Bench<'_> {
     fn prepare<'m>(&self, mutants: impl Iterator<Item = &'m Mutant>) -> Result<()> {
         let (sh, project) = (self.sh, self.project);
-        cmd!(sh, "cp -R examples/infusion/hamr examples/infusion/sysml {project}").quiet().run()?;
+        crate::example::copy(sh, project)?;
         let mut tests =
             format!("{}crate::system_tests! {{\n", include_str!("../mutants/scenes.rs"));
         for Mutant { name, test, .. } in mutants {

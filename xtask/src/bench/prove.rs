@@ -1,34 +1,30 @@
 //! How long the Isolette's proof takes, from the command's start to its end.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use xshell::{Shell, cmd};
 
-const GOAL: Duration = Duration::from_secs(10);
-const RUNS: usize = 5;
+use super::Bench;
+use super::table::{Goal, Table};
+use super::timing::passing;
+
 const VERDICT: &str = "OK: 1862 of 1862 conditions proved";
 
-pub fn check_model(sh: &Shell, model: &Path) -> Result<()> {
-    ensure!(sh.path_exists(model), "there is no {}: name the Isolette's folder", model.display());
-    Ok(())
-}
-
-pub fn run(sh: &Shell, hyperstep: &Path, model: &Path) -> Result<()> {
-    let mut times = Vec::new();
-    for _ in 0..RUNS {
-        let started = Instant::now();
-        let output = cmd!(sh, "{hyperstep} -C {model} prove").ignore_status().output()?;
-        times.push(started.elapsed());
-        let printed = String::from_utf8_lossy(&output.stdout);
-        let last = printed.lines().last().unwrap_or_default();
-        ensure!(output.status.success() && last == VERDICT, "the proof ended in {last:?}");
+impl Bench<'_> {
+    pub(super) fn prove(&self, table: &mut Table, model: &Path) -> Result<()> {
+        if !model.is_dir() {
+            eprintln!(
+                "SKIPPED the proof: there is no {}. Name a folder with --isolette",
+                model.display()
+            );
+            return Ok(());
+        }
+        let [seconds] = self.sample(|| {
+            let timing = passing(&mut self.hyperstep(model, &["prove"]))?;
+            ensure!(timing.last_line == VERDICT, "that is not the Isolette: {}", timing.last_line);
+            Ok([timing.seconds])
+        })?;
+        table.row("Seconds to prove the Isolette's 1,862 conditions", &seconds, Goal::AtMost(10.0));
+        Ok(())
     }
-    times.sort();
-    let (median, slowest) = (times[RUNS / 2], times[RUNS - 1]);
-    let cores = std::thread::available_parallelism()?;
-    println!("{VERDICT}: median {median:.2?}, slowest {slowest:.2?} of {RUNS}, on {cores} cores");
-    ensure!(slowest <= GOAL, "the goal is {GOAL:?}");
-    Ok(())
 }

@@ -1,0 +1,108 @@
+//! Microkit systems that only pass a notification along a chain of domains and back.
+
+use std::env;
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use hyperstep_board::boards::VIRT;
+use xshell::cmd;
+
+use super::{Bench, timing};
+
+/// The roles of `baseline.c`, from one end of a chain to the other.
+pub const EMPTY: &[&str] = &["first"];
+pub const TWO_SWITCHES: &[&str] = &["first", "last"];
+/// Controller, scheduler and thread.
+pub const FOUR_SWITCHES: &[&str] = &["first", "hop", "last"];
+/// HAMR's message pattern: a scheduler that calls a timer each way, and a `_MON` before the thread.
+pub const REPLICA: &[&str] = &["first", "timed", "hop", "last"];
+
+pub struct Baseline {
+    image: PathBuf,
+    rounds: u32,
+}
+
+fn sdk() -> Result<PathBuf> {
+    let named = env::var_os("MICROKIT_SDK").filter(|it| !it.is_empty()).map(PathBuf::from);
+    let sdk = named.or(dirs::cache_dir().map(|cache| cache.join("hyperstep/sdk")));
+    sdk.filter(|it| it.is_dir())
+        .context("the benchmarks need a Microkit SDK: see `hyperstep setup`")
+}
+
+fn description(chain: &[&str]) -> String {
+    let mut text = "<system>\n".to_owned();
+    let mut domain = |name: &str, role: &str, priority: u32| {
+        _ = writeln!(
+            text,
+            r#"<protection_domain name="{name}" priority="{priority}" budget="1000000" period="1000000"><program_image path="{role}.elf"/></protection_domain>"#
+        );
+    };
+    chain.iter().for_each(|role| domain(role, role, 100));
+    let mut ends = Vec::from_iter(chain.windows(2).map(|pair| (pair[0], r#"id="1""#, pair[1])));
+    if chain.contains(&"timed") {
+        domain("timer", "timer", 200);
+        ends.push(("timed", r#"id="2" pp="true""#, "timer"));
+    }
+    for (from, end, to) in ends {
+        _ = writeln!(text, r#"<channel><end pd="{from}" {end}/><end pd="{to}" id="0"/></channel>"#);
+    }
+    text + "</system>\n"
+}
+
+impl Bench<'_> {
+    /// Builds a chain that makes so many round trips, on the kernel that Hyperstep uses by default.
+    pub(super) fn baseline(&self, chain: &[&str], rounds: u32) -> Result<Baseline> {
+        let (sh, sdk, board) = (self.sh, sdk()?, VIRT.name);
+        let (folder, kernel) = (
+            sh.create_dir(self.scratch.join(chain.join("-")))?,
+            sdk.join("board").join(board).join("debug"),
+        );
+        for role in chain.iter().chain(&["timer"]) {
+            let (macros, elf) = (
+                [format!("-DROLE_{role}"), format!("-DROUNDS={rounds}")],
+                folder.join(format!("{role}.elf")),
+            );
+            cmd!(
+                sh,
+                "aarch64-linux-gnu-gcc -O2 -Wall -Werror -ffreestanding -nostdlib -static -mstrict-align {macros...}
+                 -I{kernel}/include xtask/bench/baseline.c -T{kernel}/lib/microkit.ld {kernel}/lib/libmicrokit.a
+                 -Wl,--build-id=none,-z,noexecstack -o {elf}"
+            )
+            .quiet()
+            .run()?;
+        }
+        sh.write_file(folder.join("chain.system"), description(chain))?;
+        let _inside = sh.push_dir(&folder);
+        cmd!(sh, "{sdk}/bin/microkit chain.system --board {board} --config debug -o loader.img")
+            .quiet()
+            .ignore_stdout()
+            .run()?;
+        Ok(Baseline { image: folder.join("loader.img"), rounds })
+    }
+}
+
+impl Baseline {
+    /// With the arguments that Hyperstep gives QEMU.
+    pub fn boot(&self) -> Result<timing::Timing> {
+        let (image, address) = (self.image.display(), VIRT.load_address);
+        let mut qemu = Command::new("qemu-system-aarch64");
+        qemu.args(VIRT.qemu).args([
+            "-nodefaults",
+            "-display",
+            "none",
+            "-serial",
+            "stdio",
+            "-no-reboot",
+        ]);
+        timing::until_done(qemu.args([
+            "-device",
+            &format!("loader,file={image},addr={address:#x},cpu-num=0,force-raw=on"),
+        ]))
+    }
+
+    pub fn trips_a_second(&self) -> Result<f64> {
+        Ok(f64::from(self.rounds) / self.boot()?.testing)
+    }
+}
