@@ -57,6 +57,7 @@ impl Unit {
     pub const STRIDE: usize = WINDOW;
 
     /// The thread with this index in the system.
+    #[inline]
     pub const fn thread(index: usize) -> Self {
         assert!(index + 1 < Self::MAX);
         Self(index as u32 + 1)
@@ -69,6 +70,7 @@ impl Unit {
     }
 
     /// The number by which the scheduler knows it.
+    #[inline]
     pub const fn number(self) -> usize {
         self.0 as usize
     }
@@ -78,16 +80,19 @@ impl Unit {
         self.number().checked_sub(1)
     }
 
+    #[inline]
     const fn window(self) -> usize {
         BASE + (self.number() + 2) * WINDOW
     }
 
     /// What it has logged, and why it died.
+    #[inline]
     pub const fn outbox(self) -> Region {
         Region::at(self.window(), 5 * PAGE)
     }
 
     /// A thread's orders, cursors and state variables.
+    #[inline]
     pub const fn mailbox(self) -> Region {
         Region::at(self.window() + MIB, 7 * MIB)
     }

@@ -16,6 +16,7 @@ impl Meter {
     const LONGEST: usize = 2;
 
     /// The meter of a thread's unit.
+    #[inline]
     pub const fn of(unit: Unit) -> Self {
         Self(Outbox::of(unit).figures())
     }
@@ -77,6 +78,7 @@ pub fn within(milliseconds: u64, condition: impl Fn() -> bool) -> bool {
 mod clock {
     use core::arch::asm;
 
+    #[inline]
     pub fn now() -> u64 {
         let count;
         // SAFETY: reading it has no effect.

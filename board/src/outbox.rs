@@ -28,11 +28,13 @@ pub struct Outbox(Region);
 
 impl Outbox {
     /// The outbox of `unit`.
+    #[inline]
     pub const fn of(unit: Unit) -> Self {
         Self(unit.outbox())
     }
 
     /// What the unit has logged since the log was last cleared.
+    #[inline]
     pub fn log(self) -> Text {
         Text(self.0.part(LAST_WORDS, self.0.size() - LAST_WORDS))
     }
@@ -43,6 +45,7 @@ impl Outbox {
     }
 
     /// A few words that outlast resets and restarts.
+    #[inline]
     pub const fn figures(self) -> Region {
         self.0.part(8, FIGURES - 8)
     }
@@ -69,15 +72,18 @@ impl Outbox {
 pub struct Text(Region);
 
 impl Text {
+    #[inline]
     fn room(self) -> &'static Bytes {
         &self.0.bytes()[8..]
     }
 
+    #[inline]
     fn written(self) -> usize {
         self.0.word(0).get() as usize
     }
 
     /// The bytes that fitted.
+    #[inline]
     pub fn bytes(self) -> &'static Bytes {
         &self.room()[..self.written().min(self.room().len())]
     }
@@ -116,6 +122,7 @@ impl log::Log for Logger {
         true
     }
 
+    #[inline]
     fn log(&self, record: &log::Record<'_>) {
         let mut log = Outbox::of(unit::identity().unit).log();
         // A `Display` that fails leaves what it wrote.

@@ -21,6 +21,7 @@ pub struct Region {
 
 impl Region {
     /// The range must lie in a part of the [map](crate::map) that holds no stack or heap.
+    #[inline]
     pub(crate) const fn at(address: usize, len: usize) -> Self {
         assert!(address.is_multiple_of(8));
         Self { address, len }
@@ -32,11 +33,13 @@ impl Region {
     }
 
     /// Where it starts.
+    #[inline]
     pub const fn address(self) -> usize {
         self.address
     }
 
     /// How many bytes it has.
+    #[inline]
     pub const fn size(self) -> usize {
         self.len
     }

@@ -38,6 +38,7 @@ unsafe extern "C" {
 }
 
 /// The running unit's identity.
+#[inline]
 pub fn identity() -> &'static Identity {
     &hyperstep_self
 }

@@ -19,6 +19,7 @@ impl Cell {
     }
 
     /// The cell at `offset` in `area`.
+    #[inline]
     pub const fn new(area: Region, offset: usize, size: usize) -> Self {
         Self(area.part(offset, Self::HEADER + size))
     }
@@ -29,6 +30,7 @@ impl Cell {
     }
 
     /// The bytes of its value, if it has one.
+    #[inline]
     pub fn get(self) -> Option<&'static Bytes> {
         self.is_present().then(|| self.bytes())
     }
@@ -39,6 +41,7 @@ impl Cell {
     }
 
     /// Replaces its value.
+    #[inline]
     pub fn set(self, value: Option<&Bytes>) {
         self.0.word(0).set(value.is_some().into());
         if let Some(value) = value {
@@ -52,6 +55,7 @@ impl Cell {
     }
 
     /// A number whose meaning is up to the cell's owner.
+    #[inline]
     pub(crate) fn stamp(self) -> &'static core::cell::Cell<u64> {
         self.0.word(1)
     }

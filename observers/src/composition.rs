@@ -3,12 +3,24 @@
 use hyperstep_board::Bytes;
 
 use crate::report::{Breaches, Kind, Position, Reporter, Violation};
-use crate::table::{Alias, Composition, Source, System, Transition};
+use crate::table::{Alias, Composition, Source, System, Thread, Transition};
 
 const START: u64 = 1;
 const END: u64 = 2;
 
+/// The places of a marking. They are numbered as the schema reaches them, but for END.
+#[inline]
+fn places(mut marking: u64) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let next = if marking == END { marking } else { marking & !END };
+        let place = next.checked_ilog2().map(|_| next.trailing_zeros())?;
+        marking &= !(1 << place);
+        Some(place as usize)
+    })
+}
+
 impl Transition {
+    #[inline]
     fn is_enabled(&self, marking: u64) -> bool {
         marking & self.inputs == self.inputs
     }
@@ -22,6 +34,7 @@ struct Step {
 }
 
 impl Step {
+    #[inline]
     fn fire(self, transition: &Transition) -> Self {
         Self {
             marking: self.marking & !transition.inputs | transition.outputs,
@@ -31,8 +44,8 @@ impl Step {
 }
 
 impl Alias {
-    fn is_event(&self, system: &System) -> bool {
-        let thread = &system.threads[self.thread];
+    #[inline]
+    fn is_event(&self, thread: &Thread) -> bool {
         match self.of {
             Source::Input(index) => thread.inputs[index].is_event,
             Source::Output(index) => thread.outputs[index].is_event,
@@ -41,8 +54,8 @@ impl Alias {
     }
 
     /// Its value once its thread has run, at boot or in a slot.
-    fn value(&self, system: &System, at: Position) -> Option<&'static Bytes> {
-        let thread = &system.threads[self.thread];
+    #[inline]
+    fn value(&self, thread: &Thread, at: Position) -> Option<&'static Bytes> {
         match self.of {
             Source::Input(index) if at != Position::Init => thread.inputs[index].cell.get(),
             Source::Input(index) | Source::Unconnected(index) => {
@@ -68,12 +81,15 @@ pub struct Frame {
 }
 
 impl Frame {
+    #[inline]
     fn enabled(self, thread: Option<usize>, marking: u64) -> Option<&'static Transition> {
-        let transitions = self.composition.transitions;
-        transitions.iter().find(|t| t.thread == thread && t.is_enabled(marking))
+        let mut transitions =
+            places(marking).flat_map(|place| &self.composition.transitions[place]);
+        transitions.find(|t| t.thread == thread && t.is_enabled(marking))
     }
 
     /// Fires control points until none can.
+    #[inline]
     fn settle(self, mut step: Step) -> Step {
         while let Some(transition) = self.enabled(None, step.marking) {
             step = step.fire(transition);
@@ -86,6 +102,7 @@ impl Frame {
     }
 
     /// The step that `thread` makes by completing, if the schema lets it.
+    #[inline]
     fn complete(self, thread: usize, marking: u64) -> Option<Step> {
         let transition = self.enabled(Some(thread), marking)?;
         Some(self.settle(Step { marking, entered: 0 }.fire(transition)))
@@ -98,8 +115,9 @@ impl Frame {
             Violation { composition: name, ..Violation::new(Kind::Schedule, Position::Init) };
         let (mut marking, mut has_ended) = (self.start().marking, false);
         for (slot, thread) in self.system.slots.iter().map(|slot| slot.thread).enumerate() {
-            let in_schema =
-                |_: &usize| self.composition.transitions.iter().any(|t| t.thread == thread);
+            let in_schema = |_: &usize| {
+                self.composition.transitions.iter().flatten().any(|t| t.thread == thread)
+            };
             let Some(thread) = thread.filter(in_schema) else {
                 continue;
             };
@@ -123,9 +141,10 @@ impl Frame {
     }
 
     /// Reads the aliases of a thread that has just run.
+    #[inline]
     pub fn latch(self, thread: usize, at: Position) {
-        for alias in self.composition.aliases.iter().filter(|alias| alias.thread == thread) {
-            let value = alias.value(self.system, at);
+        for alias in self.composition.aliases[thread] {
+            let value = alias.value(&self.system.threads[thread], at);
             // Sending nothing does not replace an injection: the consumers still receive it.
             if value.is_some() || alias.cell.stamp().get() == 0 {
                 alias.cell.set(value);
@@ -136,8 +155,8 @@ impl Frame {
 
     /// Shows an injected value to the aliases of `source`, with a stamp that is not 0.
     pub fn inject(self, thread: usize, source: Source, value: &Bytes, stamp: u64) {
-        for alias in self.composition.aliases {
-            if (alias.thread, alias.of) == (thread, source) {
+        for alias in self.composition.aliases[thread] {
+            if alias.of == source {
                 alias.cell.set(Some(value));
                 alias.cell.stamp().set(stamp);
             }
@@ -146,9 +165,11 @@ impl Frame {
 
     /// Forgets the last frame's events, but for injections that have this stamp.
     pub fn forget_events(self, but: Option<u64>) {
-        for alias in self.composition.aliases {
-            if alias.is_event(self.system) && Some(alias.cell.stamp().get()) != but {
-                alias.cell.set(None);
+        for (aliases, thread) in self.composition.aliases.iter().zip(self.system.threads) {
+            for alias in aliases.iter().filter(|alias| alias.is_event(thread)) {
+                if Some(alias.cell.stamp().get()) != but {
+                    alias.cell.set(None);
+                }
             }
         }
     }
@@ -178,7 +199,7 @@ impl Frame {
         }
         let composition = self.composition.name;
         for property in self.composition.properties {
-            for point in property.points.iter().filter(|point| point.place & step.entered != 0) {
+            for point in places(step.entered).flat_map(|place| property.points[place]) {
                 let mut breaches = Breaches::default();
                 breaches.judge(point.clauses, &[], None);
                 if breaches.is_empty() {

@@ -39,6 +39,7 @@ impl Clause {
     }
 }
 
+#[inline]
 fn is_paused() -> &'static Cell<u64> {
     map::COVERAGE.word(0)
 }

@@ -79,6 +79,7 @@ pub enum Undefined {
 
 impl Undefined {
     /// Whether the clause goes unchecked, rather than being violated.
+    #[inline]
     pub fn is_excused(self) -> bool {
         matches!(self, Self::NeverWritten | Self::NotExecutable)
     }

@@ -16,6 +16,7 @@ pub fn prepare(thread: &Thread) {
 }
 
 /// Records what a dispatch begins with.
+#[inline]
 pub fn capture_before(thread: &Thread) {
     for port in thread.inputs {
         let queue = &port.end.queue;
@@ -35,6 +36,7 @@ pub fn capture_before(thread: &Thread) {
 }
 
 /// Records what an entry point left.
+#[inline]
 pub fn capture_after(thread: &Thread) {
     for port in thread.outputs {
         if port.end.sent() != port.cell.stamp().get() {
@@ -94,16 +96,19 @@ pub fn check_after(thread: &'static Thread, at: Position, reporter: &mut impl Re
 }
 
 impl<End> Port<End> {
+    #[inline]
     fn is_checked(&self) -> bool {
         !self.clauses.is_empty() || self.ty.is_constrained()
     }
 
+    #[inline]
     fn judge(&self, bytes: &'static Bytes, breaches: &mut Breaches) {
         let value = Value { name: self.name, ty: self.ty, bytes };
         judge_value(value, self.clauses, breaches);
     }
 }
 
+#[inline]
 fn judge_state(name: &'static str, ty: &'static Type, cell: Cell, breaches: &mut Breaches) {
     if let Some(bytes) = cell.get() {
         judge_value(Value { name, ty, bytes }, &[], breaches);

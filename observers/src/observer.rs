@@ -19,6 +19,7 @@ pub struct Layers {
 
 impl Layers {
     /// Whether it has a layer.
+    #[inline]
     pub fn any(self) -> bool {
         self.gumbo || self.sysverif
     }
@@ -48,15 +49,18 @@ pub struct Observer {
 
 impl Observer {
     /// One more than the number of completions so far, which dates an injection.
+    #[inline]
     fn clock(&self) -> &'static Cell<u64> {
         self.system.tracking.word(0)
     }
 
     /// The hyperperiod at which system assertions resume, or 0 while they are not suspended.
+    #[inline]
     fn resumption(&self) -> &'static Cell<u64> {
         self.system.tracking.word(1)
     }
 
+    #[inline]
     fn frames(&self) -> impl Iterator<Item = Frame> + use<> {
         let (system, is_on) = (self.system, self.on.sysverif);
         let compositions = if self.live.sysverif { system.compositions } else { &[] };

@@ -186,6 +186,7 @@ impl Display for Breach {
 pub(crate) struct Breaches(heapless::Vec<Breach, 8>);
 
 impl Breaches {
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -196,6 +197,7 @@ impl Breaches {
     }
 
     /// Evaluates clauses over `bytes`, which are `subject` or a part of it.
+    #[inline]
     pub fn judge(&mut self, clauses: &'static [Clause], bytes: &Bytes, subject: Option<Value>) {
         for clause in clauses {
             let outcome = (clause.outcome)(bytes);

@@ -147,6 +147,7 @@ impl Type {
     }
 
     /// Whether there is anything to check of a value.
+    #[inline]
     pub fn is_constrained(&self) -> bool {
         self.is_value.is_some() || !self.invariants.is_empty() || !self.parts.is_empty()
     }
@@ -212,10 +213,10 @@ pub struct Composition {
     pub name: &'static str,
     /// One word, with a bit for each place that holds a token.
     pub marking: Region,
-    /// Its transitions.
-    pub transitions: &'static [Transition],
-    /// What its assertions read.
-    pub aliases: &'static [Alias],
+    /// By place, the transition that takes its token. END has none.
+    pub transitions: &'static [Option<Transition>],
+    /// By thread, what its assertions read.
+    pub aliases: &'static [&'static [Alias]],
     /// Its concrete properties.
     pub properties: &'static [Property],
 }
@@ -232,9 +233,7 @@ pub struct Transition {
 
 /// A value that a composition reads.
 pub struct Alias {
-    /// The index of its thread.
-    pub thread: usize,
-    /// What it is of that thread.
+    /// What it is of its thread.
     pub of: Source,
     /// What assertions see of it.
     pub cell: Cell,
@@ -257,14 +256,12 @@ pub enum Source {
 pub struct Property {
     /// Its name.
     pub name: &'static str,
-    /// Its assertions, in the order in which the schema reaches their places.
-    pub points: &'static [Point],
+    /// Its assertions, by place.
+    pub points: &'static [&'static [Point]],
 }
 
 /// A property's assertions at one place, under one spelling.
 pub struct Point {
-    /// The place's bit.
-    pub place: u64,
     /// Its spelling.
     pub name: &'static str,
     /// The property's own and inherited clauses there.

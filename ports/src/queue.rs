@@ -24,22 +24,26 @@ impl Queue {
     const HEADER: usize = 16;
 
     /// The room that a queue takes, for `capacity` values of `size` bytes.
+    #[inline]
     pub const fn room(size: usize, capacity: usize) -> usize {
         Self::HEADER + size.next_multiple_of(8) * capacity
     }
 
     /// The queue at `offset` in `area`. Its capacity is a power of two.
+    #[inline]
     pub const fn new(area: Region, offset: usize, size: usize, capacity: usize) -> Self {
         assert!(capacity.is_power_of_two());
         Self { region: area.part(offset, Self::room(size, capacity)), size, capacity }
     }
 
     /// How many values it keeps. That may be more than any reader sees, for the sake of checks.
+    #[inline]
     pub const fn capacity(&self) -> usize {
         self.capacity
     }
 
     /// The memory of its counters.
+    #[inline]
     pub const fn header(&self) -> Region {
         self.region.part(0, Self::HEADER)
     }
@@ -98,16 +102,19 @@ impl Input {
     pub const ROOM: usize = 8;
 
     /// A reader that sees the last `depth` values, with its cursor at `offset` in `area`.
+    #[inline]
     pub const fn new(queue: Queue, depth: usize, area: Region, offset: usize) -> Self {
         assert!(0 < depth && depth <= queue.capacity);
         Self { queue, depth, cursor: area.part(offset, Self::ROOM) }
     }
 
     /// How many values it sees.
+    #[inline]
     pub const fn depth(&self) -> usize {
         self.depth
     }
 
+    #[inline]
     fn cursor(&self) -> &'static Cell<u64> {
         self.cursor.word(0)
     }

@@ -20,28 +20,34 @@ pub struct Variable {
 
 impl Variable {
     /// The room that a variable of `size` bytes takes.
+    #[inline]
     pub const fn room(size: usize) -> usize {
         8 + 2 * size.next_multiple_of(8)
     }
 
     /// The variable at `offset` in `mailbox`.
+    #[inline]
     pub const fn new(mailbox: Region, offset: usize, size: usize) -> Self {
         Self { region: mailbox.part(offset, Self::room(size)), size }
     }
 
+    #[inline]
     fn slot(&self, index: usize) -> &'static Bytes {
         let offset = 8 + index * self.size.next_multiple_of(8);
         self.region.part(offset, self.size).bytes()
     }
 
+    #[inline]
     fn has(&self, flag: u64) -> bool {
         self.region.word(0).get() & flag != 0
     }
 
+    #[inline]
     fn raise(&self, flags: u64) {
         self.region.word(0).update(|old| old | flags);
     }
 
+    #[inline]
     fn lower(&self, flag: u64) -> bool {
         let had = self.has(flag);
         self.region.word(0).update(|old| old & !flag);
@@ -49,6 +55,7 @@ impl Variable {
     }
 
     /// Publishes a value, whose bytes the caller then writes.
+    #[inline]
     pub fn expose(&self) -> &'static Bytes {
         self.raise(WRITTEN | UNREAD);
         self.slot(0)
@@ -89,11 +96,13 @@ impl Variable {
     }
 
     /// The published value, unless the thread has never published one.
+    #[inline]
     pub fn published(&self) -> Option<&'static Bytes> {
         self.has(WRITTEN).then(|| self.slot(0))
     }
 
     /// The value with which the thread's next dispatch begins.
+    #[inline]
     pub fn upcoming(&self) -> Option<&'static Bytes> {
         if self.has(INJECTED) { Some(self.slot(1)) } else { self.published() }
     }

@@ -17,6 +17,7 @@ impl Orders {
     pub const ROOM: usize = 16;
 
     /// The orders of a thread's unit.
+    #[inline]
     pub const fn of(unit: Unit) -> Self {
         Self(unit.mailbox().part(0, Self::ROOM))
     }
@@ -27,6 +28,7 @@ impl Orders {
     }
 
     /// Asks for a return to a snapshot.
+    #[inline]
     pub fn restore(self, level: Level) {
         let (restore, save) = (self.0.word(0), self.0.word(1));
         // With the save still to do, the thread has not run since the property began.
@@ -36,6 +38,7 @@ impl Orders {
         }
     }
 
+    #[inline]
     fn take(self) -> (Option<Level>, bool) {
         let levels = [None, Some(Level::Boot), Some(Level::Property)];
         (levels[self.0.word(0).take() as usize], self.0.word(1).take() != 0)

@@ -131,6 +131,7 @@ pub struct Fault {
 
 impl Fault {
     /// Why it was halted, or `None` if no unit was.
+    #[inline]
     pub fn cause(&self) -> Option<Cause> {
         use Cause::*;
         [Memory, Instruction, Arithmetic, Overrun, Timeout]

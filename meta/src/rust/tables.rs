@@ -325,12 +325,16 @@ impl Tables<'_> {
         let (glue, system) = (self.glue, self.glue.system);
         let cell =
             |variable| glue.cell(layout.aliases[&variable], layout::stored_type(system, variable));
-        let transitions = composition.transitions.iter().map(|transition| {
-            let thread = option(transition.thread.map(|thread| number(thread.0)));
-            let (inputs, outputs) = (bits(&transition.inputs), bits(&transition.outputs));
-            quote!(Transition { thread: #thread, inputs: #inputs, outputs: #outputs })
+        let transitions = (0..composition.places.len()).map(|place| {
+            let taker = composition.transitions.iter().find(|it| it.inputs.contains(&Place(place)));
+            option(taker.map(|transition| {
+                let thread = option(transition.thread.map(|thread| number(thread.0)));
+                let (inputs, outputs) = (bits(&transition.inputs), bits(&transition.outputs));
+                quote!(Transition { thread: #thread, inputs: #inputs, outputs: #outputs })
+            }))
         });
-        let aliases = layout.aliases.keys().map(|&variable| {
+        let mut aliases = vec![Vec::new(); system.threads.len()];
+        for &variable in layout.aliases.keys() {
             let (thread, source, index) = match variable {
                 Variable::Port(id) => {
                     let source = match &system[id] {
@@ -343,9 +347,9 @@ impl Tables<'_> {
                 Variable::State(id) => (id.thread, quote!(State), id.index),
                 _ => unreachable!("an assertion reads ports and state"),
             };
-            let (thread, index, cell) = (number(thread.0), number(index), cell(variable));
-            quote!(Alias { thread: #thread, of: Source::#source(#index), cell: #cell })
-        });
+            let (index, cell) = (number(index), cell(variable));
+            aliases[thread.0].push(quote!(Alias { of: Source::#source(#index), cell: #cell }));
+        }
         let properties: Vec<_> = composition
             .properties
             .iter()
@@ -360,7 +364,7 @@ impl Tables<'_> {
                 name: #name,
                 marking: map::TRACKING.part(#marking, 8),
                 transitions: &[#(#transitions),*],
-                aliases: &[#(#aliases),*],
+                aliases: &[#(&[#(#aliases),*]),*],
                 properties: &[#(#properties),*],
             }
         }
@@ -374,19 +378,18 @@ impl Tables<'_> {
         cells: Cells<'_>,
     ) -> TokenStream {
         let check = format!("{}/{} SysAssert", composition.name, property.name);
-        let mut points: BTreeMap<_, Vec<TokenStream>> = BTreeMap::new();
+        let mut points = vec![BTreeMap::<_, Vec<TokenStream>>::new(); composition.places.len()];
         for (assertion, counters) in
             property.assertions.iter().zip(self.glue.catalog.counters(section))
         {
-            // No transition enters START, so it sorts first.
-            let reached =
-                composition.transitions.iter().position(|t| t.outputs.contains(&assertion.place));
             let clause = self.clause(&check, (&assertion.clause, counters), None, cells);
-            points.entry((reached, assertion.place, &assertion.point)).or_default().push(clause);
+            points[assertion.place.0].entry(&assertion.point).or_default().push(clause);
         }
-        let points = points.into_iter().map(|((_, place, name), clauses)| {
-            let place = bits(&[place]);
-            quote!(Point { place: #place, name: #name, clauses: &[#(#clauses),*] })
+        let points = points.into_iter().map(|spellings| {
+            let each = spellings
+                .into_iter()
+                .map(|(name, clauses)| quote!(Point { name: #name, clauses: &[#(#clauses),*] }));
+            quote!(&[#(#each),*])
         });
         let name = &property.name;
         quote!(Property { name: #name, points: &[#(#points),*] })
