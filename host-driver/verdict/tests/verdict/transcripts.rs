@@ -1,11 +1,11 @@
 //! The reference transcripts, which are kept beside the checkout.
 
-mod common;
-
 use std::fs;
 use std::path::Path;
 
 use hyperstep_verdict::{Ending, Status};
+
+use crate::common;
 
 /// The status and words due to each log that must not pass.
 fn expected_failure(file: &str) -> Option<(Status, &'static str)> {

@@ -1,12 +1,12 @@
 //! Noise changes no verdict, and damage to a passing log always does.
 
-mod common;
-
 use hyperstep_verdict::{Ending, Lines, Status};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
+
+use crate::common;
 
 const ID: &str = "0123456789abcdef";
 const NOISE: &[&[u8]] = &[

@@ -1,38 +1,9 @@
 //! One test for each rule of the verdict.
 
-mod common;
-
 use hyperstep_verdict::Status::{Failed, Passed, Untrusted};
-use hyperstep_verdict::{
-    Boot, Ending, Event, Judge, Lines, MAX_LINE, Outcome, Status, Verdict, resumed,
-};
+use hyperstep_verdict::{Ending, Event, Judge, Lines, MAX_LINE, Outcome, resumed};
 
-const ID: &str = "0123456789abcdef";
-const TESTS: &str = "LIST  a;LIST  b;BEGIN a;PASS  a;BEGIN b;PASS  b";
-const DONE: &str = "DONE  matched=2 passed=2 failed=0 init=ok";
-
-/// Writes out result lines that are separated by semicolons.
-fn results(lines: &str) -> String {
-    lines.split(';').flat_map(|line| ["TEST | ", line, "\n"]).collect()
-}
-
-fn clean() -> String {
-    results(&format!("{TESTS};{DONE}"))
-}
-
-fn saved(log: &str) -> Boot {
-    common::judge(log, None, Ending::EndOfLog)
-}
-
-fn killed(log: &str) -> Boot {
-    common::judge(log, None, Ending::Lost("QEMU was killed".to_owned()))
-}
-
-#[track_caller]
-fn check(verdict: Verdict, status: Status, words: &str) {
-    assert_eq!(verdict.status(), status, "{verdict}");
-    assert!(verdict.to_string().contains(words), "{verdict}");
-}
+use crate::common::{self, DONE, ID, TESTS, check, clean, killed, results, saved};
 
 const FAULTS: &[&str] = &[
     "LDR|ERROR: loader trapped exception: Synchronous",

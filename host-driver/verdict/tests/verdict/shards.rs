@@ -1,9 +1,9 @@
 //! The rules for a run that is spread over several targets.
 
-mod common;
-
 use hyperstep_verdict::Status::{Failed, Passed, Untrusted};
 use hyperstep_verdict::{Boot, Ending, Status, sharded};
+
+use crate::common;
 
 /// A log that lists the tests named by the letters of `listed`, and runs those of `own`. A capital
 /// there fails.
