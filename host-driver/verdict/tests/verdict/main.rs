@@ -2,7 +2,9 @@
 
 mod checksum;
 mod common;
+mod lines;
 mod properties;
 mod rules;
 mod shards;
+mod status;
 mod transcripts;
