@@ -25,4 +25,5 @@ mod replay;
 mod reports;
 mod support;
 mod thread_code;
+mod tutorial;
 mod verus;
