@@ -1,11 +1,13 @@
 //! Copies of projects, and what a command on one printed.
 
+mod live;
 mod outcome;
 mod project;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+pub use live::Live;
 pub use outcome::Outcome;
 pub use project::Project;
 

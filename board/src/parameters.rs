@@ -29,6 +29,8 @@ pub enum Key {
     Shard = b'j',
     /// Order the tests by this number.
     Shuffle = b'h',
+    /// The whole name of a test to run before the others, if it is selected.
+    First = b'F',
     /// `PROPTEST_SEED`.
     Seed = b's',
     /// A seed to try first, a space, and the name of its test.

@@ -1,5 +1,6 @@
 //! Which tests run, and in what order.
 
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use hyperstep_board::parameters::{Key, Parameters};
@@ -54,6 +55,8 @@ impl Selection {
             let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
             order.sort_by_cached_key(|_| rng.next_u64());
         }
+        let first = BTreeSet::from_iter(parameters.all(Key::First));
+        order.sort_by_key(|&index| !first.contains(declared[index].name));
         let skip = parameters.number(Key::Skip).unwrap_or(0) as usize;
         order.drain(..skip.min(order.len()));
         Self { declared, order, ignored, shared }

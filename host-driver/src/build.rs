@@ -28,7 +28,7 @@ use hyperstep_meta::{Glue, Sources};
 use hyperstep_model::ThreadId;
 use miette::{IntoDiagnostic, Result};
 
-use crate::cache::Cache;
+use crate::cache::{Cache, Runtime};
 use crate::files;
 use crate::image::Image;
 use crate::output::Progress;
@@ -42,7 +42,7 @@ struct Build<'a> {
     cache: &'a Cache,
     glue: &'a Glue<'a>,
     /// The unpacked sources of the target crates.
-    runtime: PathBuf,
+    runtime: Runtime,
     /// The target's own folder.
     folder: PathBuf,
     progress: Progress,

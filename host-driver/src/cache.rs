@@ -1,6 +1,7 @@
 //! Hyperstep's folder in the user's cache.
 
-use std::fs;
+use std::fs::{self, File};
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use miette::{Result, miette};
@@ -10,6 +11,20 @@ use crate::files::{self, About};
 include!(concat!(env!("OUT_DIR"), "/runtime.rs"));
 
 pub struct Cache(PathBuf);
+
+/// The folder of the target crates' sources. While it is held, no shared cache is emptied.
+pub struct Runtime {
+    folder: PathBuf,
+    _lock: File,
+}
+
+impl Deref for Runtime {
+    type Target = Path;
+
+    fn deref(&self) -> &Path {
+        &self.folder
+    }
+}
 
 impl Cache {
     pub fn open() -> Result<Self> {
@@ -39,9 +54,24 @@ impl Cache {
         self.0.join("cargo")
     }
 
+    fn runtimes(&self) -> PathBuf {
+        self.0.join("runtime")
+    }
+
+    /// The folders that builds fill, and can fill again.
+    pub fn shared(&self) -> [PathBuf; 2] {
+        [self.cargo(), self.runtimes()]
+    }
+
+    /// The file that each user of the [shared](Self::shared) folders holds.
+    pub fn lock_file(&self) -> PathBuf {
+        self.0.join("lock")
+    }
+
     /// The embedded sources of the target crates, unpacked.
-    pub fn runtime(&self) -> Result<PathBuf> {
-        let folder = self.0.join("runtime").join(HASH);
+    pub fn runtime(&self) -> Result<Runtime> {
+        let lock = files::lock_shared(&self.lock_file())?;
+        let folder = self.runtimes().join(HASH);
         if !folder.is_dir() {
             install(&folder, |draft| {
                 FILES
@@ -50,7 +80,7 @@ impl Cache {
                 keep_target_members(draft)
             })?;
         }
-        Ok(folder)
+        Ok(Runtime { folder, _lock: lock })
     }
 }
 

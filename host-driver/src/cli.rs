@@ -104,6 +104,8 @@ pub(crate) enum Command {
     Setup(SetupArgs),
     /// Start a project in an empty folder, or add tests to a HAMR project
     Init(ProjectArgs),
+    /// Empty the shared caches and the project's builds. The SDK, tools and failing seeds stay
+    Clean,
     /// Say what is missing, and how to install it. The exit status is 1 if anything is
     Doctor {
         /// Check only what this target needs
@@ -151,6 +153,9 @@ pub(crate) struct TestArgs {
     /// Write the seeds that have failed to a file beside the tests, to be committed
     #[arg(long)]
     pub save_seeds: bool,
+    /// Run again whenever an input is saved, with the last run's failures first
+    #[arg(long, conflicts_with_all = ["image", "gdb"])]
+    pub watch: bool,
     /// Spread the tests over N QEMUs, processes or boards
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
     pub jobs: Option<u8>,

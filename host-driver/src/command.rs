@@ -3,6 +3,7 @@
 mod boards;
 mod build;
 mod check;
+mod clean;
 mod completions;
 pub mod console;
 mod doctor;
@@ -27,7 +28,8 @@ pub fn run(cli: Cli) -> Result<Status> {
             .inspect_err(report::misuse)?;
     }
     match cli.command {
-        Command::Test(args) => args.report.around(|| test::run(&args)),
+        Command::Test(args) if args.watch => test::watch(&args),
+        Command::Test(args) => args.report.around(|| test::run(&args, &mut Vec::new())),
         Command::Fuzz(args) => fuzz::run(&args),
         Command::Prove(args) => prove::run(&args),
         Command::Build(args) => build::run(&args).map(|()| Status::Passed),
@@ -37,6 +39,7 @@ pub fn run(cli: Cli) -> Result<Status> {
         Command::Console(args) => console::run(&args),
         Command::Setup(args) => setup::run(&args).map(|()| Status::Passed),
         Command::Init(args) => init::run(&args).map(|()| Status::Passed),
+        Command::Clean => clean::run().map(|()| Status::Passed),
         Command::Doctor { target, sdk } => doctor::run(target, sdk.as_deref()),
         Command::Completions { shell, program } => Ok(completions::run(shell, program)),
     }

@@ -2,10 +2,14 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use hyperstep_model::limits::MAX_FILE_BYTES;
 use miette::{IntoDiagnostic, Result, WrapErr, bail};
+
+use crate::watch;
 
 pub trait About<T> {
     /// Says what could not be done to which file.
@@ -23,6 +27,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
+    watch::note_file(path);
     if fs::metadata(path).is_ok_and(|file| file.len() > MAX_FILE_BYTES as u64) {
         bail!("{} is too large: the limit is {MAX_FILE_BYTES} bytes", path.display());
     }
@@ -49,6 +54,24 @@ pub fn read_versioned<T: serde::de::DeserializeOwned>(path: &Path, known: u32) -
     }
 }
 
+/// Tells one state of a file from the next, without reading it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revision {
+    inode: u64,
+    bytes: u64,
+    /// The inode's time, which unlike the file's cannot be set back.
+    pub changed: SystemTime,
+}
+
+impl Revision {
+    /// That of the file to which `path` leads. A folder has none.
+    pub fn of(path: &Path) -> Option<Self> {
+        let file = fs::metadata(path).ok().filter(|file| !file.is_dir())?;
+        let age = Duration::new(file.ctime().unsigned_abs(), file.ctime_nsec() as u32);
+        Some(Self { inode: file.ino(), bytes: file.len(), changed: SystemTime::UNIX_EPOCH + age })
+    }
+}
+
 /// A path's last part.
 pub fn name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
@@ -60,6 +83,12 @@ pub fn create_folder(path: &Path) -> Result<()> {
 
 pub fn canonical(path: &Path) -> Result<PathBuf> {
     path.canonicalize().about("find", path)
+}
+
+/// The same for an input, which changes when it comes to be or a link to it is turned elsewhere.
+pub fn canonical_input(path: &Path) -> Result<PathBuf> {
+    watch::note_file(path);
+    canonical(path)
 }
 
 /// Replaces a file whole, unless it has these contents already.
@@ -81,30 +110,46 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 
 /// Waits until no other process holds `path`, and holds it until the result is dropped.
 pub fn lock(path: &Path) -> Result<File> {
-    let file = File::create(path).about("create", path)?;
-    if file.try_lock().is_err() {
+    hold(path, File::try_lock, File::lock)
+}
+
+/// As [`lock`], but many can hold it in this way at once.
+pub fn lock_shared(path: &Path) -> Result<File> {
+    hold(path, File::try_lock_shared, File::lock_shared)
+}
+
+fn hold(
+    path: &Path,
+    attempt: fn(&File) -> Result<(), fs::TryLockError>,
+    wait: fn(&File) -> io::Result<()>,
+) -> Result<File> {
+    let file = File::options().read(true).append(true).create(true).open(path);
+    let file = file.about("create", path)?;
+    if attempt(&file).is_err() {
         crate::output::status(
             "Waiting",
             format_args!("for another run to release {}", path.display()),
         );
-        file.lock().about("lock", path)?;
+        wait(&file).about("lock", path)?;
     }
     Ok(file)
 }
 
-/// The files under `folder` with this extension, in order, apart from hidden ones and build output.
-pub fn find(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+/// `folder` and all that is under it, in order, apart from hidden names and build output.
+pub fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<walkdir::DirEntry>> {
     let is_wanted = |entry: &walkdir::DirEntry| {
         let is_output = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
         entry.depth() == 0 || !(entry.file_name().as_encoded_bytes().starts_with(b".") || is_output)
     };
+    let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    entries.into_iter().filter_entry(is_wanted)
+}
+
+/// The files with this extension that a [`walk`] finds.
+pub fn find(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    watch::note_folder(folder);
     let mut found = Vec::new();
-    for entry in walkdir::WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_wanted)
-    {
+    for entry in walk(folder) {
         let path = entry.about("search", folder)?.into_path();
         if path.extension().is_some_and(|found| found == extension) && path.is_file() {
             found.push(path);

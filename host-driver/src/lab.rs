@@ -1,7 +1,7 @@
 //! The station that is a lab's board: it is powered, given its image and heard over a serial line.
 
 mod config;
-mod interrupt;
+pub mod interrupt;
 mod job;
 mod line;
 mod power;

@@ -30,6 +30,7 @@ mod run;
 mod sdk;
 mod target;
 mod tool;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -53,11 +54,7 @@ pub fn main(program: Program) -> ExitCode {
     match command::run(program.parse()) {
         Ok(status) => ExitCode::from(status.code()),
         Err(error) => {
-            eprintln!("{error:?}");
-            output::result(format_args!(
-                "FAILED: {}",
-                error.to_string().lines().next().unwrap_or_default()
-            ));
+            output::refusal(&error);
             ExitCode::from(REFUSED)
         }
     }

@@ -36,6 +36,12 @@ pub fn warning(what: impl Display) {
     diagnostic(format_args!("warning: {what}"));
 }
 
+/// An error in full, and then its first line where a verdict would be.
+pub fn refusal(error: &miette::Report) {
+    diagnostic(format_args!("{error:?}"));
+    result(format_args!("FAILED: {}", error.to_string().lines().next().unwrap_or_default()));
+}
+
 /// A spinner on a terminal, below the lines that are printed through it.
 pub struct Progress(ProgressBar);
 

@@ -73,9 +73,10 @@ impl Project {
         design.announce(site);
         let tests = match tests.or(site.manifest.tests.as_deref()) {
             Some(file) if !file.is_file() => {
+                crate::watch::note_file(file);
                 bail!("the tests file {} does not exist", file.display())
             }
-            Some(file) => Some(files::canonical(file)?),
+            Some(file) => Some(files::canonical_input(file)?),
             None => design.tests(site),
         };
         match &tests {

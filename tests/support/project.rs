@@ -18,6 +18,11 @@ impl Project {
         Self::copy(&checkout().join("examples/infusion"))
     }
 
+    /// A copy of `examples/starter`.
+    pub fn starter() -> Self {
+        Self::copy(&checkout().join("examples/starter"))
+    }
+
     /// A copy of a folder of `tests/projects`.
     pub fn fixture(name: &str) -> Self {
         Self::copy(&checkout().join("tests/projects").join(name))
@@ -82,6 +87,19 @@ impl Project {
         let path = self.root().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, contents).unwrap();
+    }
+
+    /// Writes a shell script into `bin/`, for the [`path`](Self::path).
+    pub fn script(&self, name: &str, body: &str) -> PathBuf {
+        let file = self.root().join("bin").join(name);
+        self.write(&file, format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(&file, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        file
+    }
+
+    /// A `PATH` that starts with the project's scripts.
+    pub fn path(&self) -> String {
+        format!("{}/bin:{}", self.root().display(), std::env::var("PATH").unwrap())
     }
 
     /// Replaces the one `old` in a [file](Self::file).

@@ -1,13 +1,15 @@
 //! `hyperstep test`.
 
 mod summary;
+mod watch;
 
 use std::path::Path;
 use std::time::Instant;
 
 use hyperstep_board::boards::VIRT;
-use hyperstep_verdict::{Boot, Status, Verdict, sharded};
+use hyperstep_verdict::{Boot, Outcome, Status, Verdict, sharded};
 use miette::{Result, bail};
+pub use watch::watch;
 
 use super::build::choose_target;
 use crate::cache::Cache;
@@ -31,7 +33,8 @@ struct Ready {
     model: Option<Model>,
 }
 
-pub fn run(args: &TestArgs) -> Result<(Verdict, Summary)> {
+/// The tests in `failures` run first, and this run's failures then take their place.
+pub fn run(args: &TestArgs, failures: &mut Vec<String>) -> Result<(Verdict, Summary)> {
     let mut settings = Settings::new(args)?;
     let site = Site::find(&args.build.project)?;
     let Ready { image, platform, mut stations, seeds, model } = match &args.image {
@@ -39,6 +42,7 @@ pub fn run(args: &TestArgs) -> Result<(Verdict, Summary)> {
         None => build(args, &site)?,
     };
     settings.replay(&seeds.load()?);
+    settings.lead_with(failures);
     if let Some(port) = args.gdb {
         announce_debugger(&image, &platform, port);
     }
@@ -51,6 +55,9 @@ pub fn run(args: &TestArgs) -> Result<(Verdict, Summary)> {
     let verdict = judge(args, &shards);
 
     let records = || shards.iter().flatten();
+    let tests = || records().flat_map(|record| record.boot.tests());
+    let failed = tests().filter(|test| test.outcome != Outcome::Passed);
+    *failures = failed.map(|test| test.name.clone()).collect();
     if let Some(label) = image.label() {
         let figures = Figures::sum(records().map(|record| &record.figures));
         budgets::summarize(label, &figures);
@@ -60,7 +67,7 @@ pub fn run(args: &TestArgs) -> Result<(Verdict, Summary)> {
     }
     let coverage = Coverage::sum(records().map(|record| &record.figures.counts));
     let verdict = verdict.unless(args.coverage.conclude(coverage.as_ref()));
-    seeds.keep(records().flat_map(|record| record.boot.tests()))?;
+    seeds.keep(tests())?;
     if args.save_seeds {
         seeds.save()?;
     }

@@ -15,6 +15,11 @@ static IS_RAISED: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
     flag
 });
 
+/// As [`check`], but it leaves signals alone if no board has been used.
+pub fn check_if_caught() -> Result<()> {
+    LazyLock::get(&IS_RAISED).map_or(Ok(()), |_| check())
+}
+
 /// Every wait calls this several times a second.
 pub fn check() -> Result<()> {
     ensure!(!IS_RAISED.load(Ordering::Relaxed), "the run was interrupted");

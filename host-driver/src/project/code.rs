@@ -120,7 +120,7 @@ fn find_libraries(project: &mut Project, site: &Site, tree: Option<&Tree>) -> Re
             Owner::Library(package) => {
                 let folder = libraries.get(package).cloned().or(tree.map(|t| t.crate_of(package)));
                 let Some(folder) = folder.filter(|folder| folder.exists()) else { continue };
-                let folder = files::canonical(&folder)?;
+                let folder = files::canonical_input(&folder)?;
                 project.crates.add(site, &folder)?.is_library = true;
                 (Home::Crate(folder.clone()), folder.join("src"))
             }

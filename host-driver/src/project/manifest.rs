@@ -97,9 +97,10 @@ impl Manifest {
         let mut manifest: Self = files::read_versioned(&file, VERSION)?;
         for path in manifest.paths() {
             if !root.join(&*path).exists() {
+                crate::watch::note_file(&root.join(&*path));
                 bail!("{FILE} names {}, which does not exist", path.display());
             }
-            *path = files::canonical(&root.join(&*path))?;
+            *path = files::canonical_input(&root.join(&*path))?;
         }
         manifest.threads.iter().try_for_each(|(thread, entry)| entry.check(thread))?;
         Ok(manifest)

@@ -131,7 +131,7 @@ fn full_entry(entry: &Value, folder: &Path) -> Result<Table> {
         version => Table::from_iter([("version".to_owned(), version.clone())]),
     };
     if let Some(Value::String(path)) = entry.get_mut("path") {
-        *path = files::canonical(&folder.join(&*path))?.to_string_lossy().into_owned();
+        *path = files::canonical_input(&folder.join(&*path))?.to_string_lossy().into_owned();
     }
     Ok(entry)
 }

@@ -38,17 +38,23 @@ fn is_root(folder: &Path) -> bool {
 }
 
 impl Site {
-    /// The project that the working folder lies in, or else that folder itself.
-    pub fn find(args: &ProjectArgs) -> Result<Self> {
+    /// The project that the working folder lies in, or else that folder itself, with nothing read.
+    pub fn locate() -> Result<Self> {
         let start = files::canonical(Path::new("."))?;
         let root = start.ancestors().find(|folder| is_root(folder)).unwrap_or(&start).to_owned();
+        Ok(Self { root, start, manifest: Manifest::default() })
+    }
+
+    /// The same, with its manifest.
+    pub fn find(args: &ProjectArgs) -> Result<Self> {
+        let Self { root, start, .. } = Self::locate()?;
         let mut manifest = Manifest::of(&root)?;
         if !args.model.is_empty() {
-            let paths = args.model.iter().map(|path| files::canonical(path));
+            let paths = args.model.iter().map(|path| files::canonical_input(path));
             manifest.model = paths.collect::<Result<_>>()?;
         }
         if let Some(tree) = &args.tree {
-            manifest.tree = Some(files::canonical(tree)?);
+            manifest.tree = Some(files::canonical_input(tree)?);
         }
         manifest.system = args.system.clone().or(manifest.system);
         Ok(Self { root, start, manifest })

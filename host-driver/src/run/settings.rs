@@ -5,12 +5,15 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use hyperstep_board::parameters::{DEFAULT_TIMEOUT, Key, Parameters};
+use hyperstep_board::parameters::{CAPACITY, DEFAULT_TIMEOUT, Key, Parameters};
 use miette::{Result, bail};
 
 use super::seeds::{SavedSeeds, Seed};
 use super::station::Clocks;
 use crate::cli::TestArgs;
+
+/// More than the parameters of a [`Turn`] take.
+const TURN_BYTES: usize = 256;
 
 pub struct Settings {
     values: Vec<(Key, String)>,
@@ -119,6 +122,21 @@ impl Settings {
                 seeds.iter().map(|seed| (Key::SavedSeed, format!("{} {test}", seed.as_str()))),
             );
         }
+    }
+
+    /// Has these tests run first, as far as there is room for their names.
+    pub fn lead_with(&mut self, tests: &[String]) {
+        // Without resets the order decides the results, and a shuffle's seed must repeat its order.
+        if self.value(Key::NoReset).or(self.value(Key::Shuffle)).is_some() {
+            return;
+        }
+        let size = |value: &str| Parameters::encode(Key::First, value).count();
+        let mut used = TURN_BYTES + self.values.iter().map(|(_, value)| size(value)).sum::<usize>();
+        let fitting = tests.iter().take_while(|name| {
+            used += size(name);
+            used < CAPACITY
+        });
+        self.values.extend(fitting.map(|name| (Key::First, name.clone())));
     }
 
     pub fn value(&self, key: Key) -> Option<String> {

@@ -9,7 +9,7 @@ use hyperstep_prover_c::{Refusal, STACK_BYTES, Source};
 use miette::{Result, bail};
 
 use crate::build::C_FLAGS;
-use crate::cache::Cache;
+use crate::cache::{Cache, Runtime};
 use crate::files::{self, About};
 use crate::tool::{self, CROSS_CC};
 
@@ -33,6 +33,7 @@ pub struct Preprocessor {
     /// The folders of the compiler's own headers, and of a thread's library.
     headers: [PathBuf; 2],
     pub scratch: tempfile::TempDir,
+    _runtime: Runtime,
 }
 
 impl Preprocessor {
@@ -42,10 +43,10 @@ impl Preprocessor {
             Command::new(&compiler).arg("-print-file-name=include"),
             "running the C compiler",
         )?;
-        let headers =
-            [own.stdout.trim_end().into(), Cache::open()?.runtime()?.join("ports/c/include")];
+        let runtime = Cache::open()?.runtime()?;
+        let headers = [own.stdout.trim_end().into(), runtime.join("ports/c/include")];
         let scratch = tempfile::tempdir().about("write in", &std::env::temp_dir())?;
-        Ok(Self { compiler, headers, scratch })
+        Ok(Self { compiler, headers, scratch, _runtime: runtime })
     }
 
     fn command(&self) -> Command {

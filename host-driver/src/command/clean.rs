@@ -1,0 +1,78 @@
+//! `hyperstep clean`.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use indicatif::HumanBytes;
+use miette::Result;
+
+use crate::cache::Cache;
+use crate::files::{self, About};
+use crate::output::{status, warning};
+use crate::project::Site;
+
+/// The folder of a search's builds, which has a lock of its own.
+const SEARCH: &str = "fuzz";
+/// The folders that lie among a project's builds and are none. Runs use them with no lock held.
+const KEPT: [&str; 6] = [SEARCH, "images", "logs", "replay", "runs", "tests"];
+/// Where a folder is moved before it is emptied.
+const BIN: &str = ".removed";
+
+pub fn run() -> Result<()> {
+    let (cache, output) = (Cache::open()?, Site::locate()?.output());
+    // A build takes both locks, so holding one here while waiting for the other could deadlock.
+    let mut count = clean_builds(&output)?;
+    if !output.is_symlink() {
+        count += clean_builds(&output.join(SEARCH))?;
+    }
+    let _lock = files::lock(&cache.lock_file())?;
+    count += remove_all(cache.folder(), cache.shared())?;
+    if count == 0 {
+        status("Removed", "nothing, since nothing is built");
+    }
+    Ok(())
+}
+
+/// Removes a project's builds, once none is under way. Loose files, such as the seeds, stay.
+fn clean_builds(output: &Path) -> Result<usize> {
+    let lock = output.join("lock");
+    if output.is_symlink() {
+        warning(format_args!("{} is a link, so what it leads to is kept", output.display()));
+        return Ok(0);
+    } else if !lock.is_file() {
+        return Ok(0);
+    }
+    let _lock = files::lock(&lock)?;
+    let is_build = |path: &PathBuf| {
+        let name = files::name(path);
+        path.is_dir() && name != BIN && !KEPT.contains(&&*name)
+    };
+    remove_all(output, files::children(output).into_iter().filter(is_build))
+}
+
+/// Removes these folders of `parent`, and counts those that were there. Of a link, only the link goes.
+fn remove_all(parent: &Path, folders: impl IntoIterator<Item = PathBuf>) -> Result<usize> {
+    let bin = parent.join(BIN);
+    let empty_bin = || match fs::remove_dir_all(&bin) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        result => result.about("remove", &bin),
+    };
+    empty_bin()?;
+    let mut count = 0;
+    for folder in folders.into_iter().filter(|folder| folder.is_symlink() || folder.is_dir()) {
+        let size = if folder.is_symlink() { "only the link".to_owned() } else { size(&folder) };
+        // If this is interrupted, no build may take half a folder for a whole one.
+        fs::rename(&folder, &bin).about("remove", &folder)?;
+        empty_bin()?;
+        status("Removed", format_args!("{} ({size})", folder.display()));
+        count += 1;
+    }
+    Ok(count)
+}
+
+fn size(folder: &Path) -> String {
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+    let found = entries.filter_map(|entry| entry.metadata().ok()).filter(|file| file.is_file());
+    HumanBytes(found.map(|file| file.len()).sum()).to_string()
+}
