@@ -1,10 +1,46 @@
-//! Run parameters are no part of the build.
+//! What is built again: all that an edit bears on, and nothing for a run parameter.
+
+mod sdk;
+mod sources;
+mod tools;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::support::{Outcome, Project, emulated_target};
+
+const SIGN: &str = "void street_sign_timeTriggered(void)";
+
+/// The starter, whose sign takes `limit` vacancies for none. `head` comes before that code.
+fn car_park(head: &str, limit: &str) -> Project {
+    let project = Project::starter();
+    project.edit("sign.c", SIGN, &format!("{head}\n{SIGN}"));
+    project.edit("sign.c", "vacancies > 0", &format!("vacancies > {limit}"));
+    project
+}
+
+/// Edits a file, and leaves its size and time as they were.
+fn edit_unseen(file: &Path, old: &str, new: &str) {
+    let (mut bytes, time) = (fs::read(file).unwrap(), file.metadata().unwrap().modified().unwrap());
+    let start = memchr::memmem::find(&bytes, old.as_bytes());
+    let start = start.unwrap_or_else(|| panic!("no {old:?} in {}", file.display()));
+    bytes[start..][..old.len()].copy_from_slice(new.as_bytes());
+    fs::write(file, bytes).unwrap();
+    fs::File::open(file).unwrap().set_modified(time).unwrap();
+}
+
+#[track_caller]
+fn passes(run: Outcome) -> Outcome {
+    run.ends(0, "OK: 4 of 4")
+}
+
+/// The sign has the wrong limit.
+#[track_caller]
+fn fails(run: Outcome) -> Outcome {
+    run.ends(1, "FAILED: ").says("saysWhenFull")
+}
 
 /// When each object, library and executable was written.
 fn products(project: &Project) -> BTreeMap<PathBuf, SystemTime> {

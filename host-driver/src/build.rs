@@ -11,6 +11,7 @@
 mod c;
 mod cargo;
 pub mod editor;
+mod includes;
 mod instrument;
 mod link;
 mod namespace;

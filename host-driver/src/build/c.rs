@@ -1,5 +1,6 @@
 //! Compiles C: the user's threads, their glue, the scheduler and the platform.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -7,8 +8,9 @@ use hyperstep_board::boards::VIRT;
 use miette::{IntoDiagnostic, Result};
 
 use super::Build;
-use super::stamp::{Includes, Step};
-use crate::files;
+use super::includes::Includes;
+use super::stamp::Step;
+use crate::files::{self, Revision};
 use crate::target::{AARCH64, Target};
 use crate::tool::{self, CROSS_CC, HOST_CC};
 
@@ -35,11 +37,22 @@ pub const FLAGS: &[&str] = &[
     "-Werror=implicit-function-declaration",
 ];
 
+/// The variables that add folders of headers.
+const SEARCH_PATHS: [&str; 2] = ["CPATH", "C_INCLUDE_PATH"];
+/// The others that change what GCC or its tools make, and do not show in its plan.
+const VARIABLES: [&str; 5] =
+    ["SOURCE_DATE_EPOCH", "LD_RUN_PATH", "LD_LIBRARY_PATH", "LDEMULATION", "GNUTARGET"];
+const SEARCH_FLAGS: [&str; 4] = ["-I", "-iquote", "-isystem", "-idirafter"];
+
 /// A C compiler with its binary tools.
 pub struct Toolchain {
     compiler: cc::Tool,
     /// The compiler's own headers.
     headers: PathBuf,
+    /// The folders of headers that the environment, or a wrapper, adds.
+    added_folders: Vec<PathBuf>,
+    /// The hash of all that decides what the driver does, apart from its arguments.
+    identity: String,
     pub ld: PathBuf,
     pub objcopy: PathBuf,
 }
@@ -74,17 +87,53 @@ impl Toolchain {
             .cargo_metadata(false)
             .cargo_warnings(false);
         let compiler = config.out_dir(&build.folder).try_get_compiler().into_diagnostic()?;
+        // The driver's plan names the programs and flags behind it, through any wrapper.
+        let plan = || {
+            let mut driver = Command::new(&program);
+            driver.args(compiler.args()).env("LC_ALL", "C");
+            driver.args(["-###", "-pipe", "-c", "-x", "c", "/dev/null", "-o", "/dev/null"]);
+            tool::run(&mut driver, "running the C compiler")
+        };
+        let ((plan, headers), (ld, objcopy)) = rayon::join(
+            || rayon::join(plan, || ask("-print-file-name=include")),
+            || rayon::join(|| tool("ld"), || tool("objcopy")),
+        );
+        let (plan, ld) = (plan?.stderr, ld?);
+        let commands = plan.lines().filter(|line| line.starts_with(' '));
+        let commands = Vec::from_iter(commands.filter_map(|line| shell_words::split(line).ok()));
         Ok(Self {
             compiler,
-            headers: ask("-print-file-name=include")?,
-            ld: tool("ld")?,
-            objcopy: tool("objcopy")?,
+            headers: headers?,
+            added_folders: added_folders(&commands),
+            identity: identity(&plan, &commands, &ld),
+            ld,
+            objcopy: objcopy?,
         })
     }
 
     pub fn driver(&self) -> Command {
-        Command::new(self.compiler.path())
+        let mut driver = Command::new(self.compiler.path());
+        // Nothing reads it. It makes the identity a part of the command, and so of its stamp.
+        driver.env("HYPERSTEP_TOOLCHAIN", &self.identity);
+        driver
     }
+}
+
+fn added_folders(commands: &[Vec<String>]) -> Vec<PathBuf> {
+    let pairs = commands.iter().flat_map(|words| words.windows(2));
+    let flagged = pairs.filter(|pair| SEARCH_FLAGS.contains(&&*pair[0]));
+    let mut folders = Vec::from_iter(flagged.map(|pair| PathBuf::from(&pair[1])));
+    for list in SEARCH_PATHS.into_iter().filter_map(env::var_os).filter(|list| !list.is_empty()) {
+        folders.extend(env::split_paths(&list));
+    }
+    folders
+}
+
+fn identity(plan: &str, commands: &[Vec<String>], ld: &Path) -> String {
+    let programs = commands.iter().filter_map(|words| which::which(words.first()?).ok());
+    let programs = Vec::from_iter(programs.chain([ld.to_owned()]).map(|it| Revision::of(&it)));
+    let variables = Vec::from_iter(SEARCH_PATHS.iter().chain(&VARIABLES).map(env::var_os));
+    blake3::hash(format!("{plan} {programs:?} {variables:?}").as_bytes()).to_string()
 }
 
 /// One file to compile.
@@ -141,7 +190,10 @@ impl Build<'_> {
             what,
             commands: vec![command],
             inputs,
-            includes: Some(Includes { rule, folders: include_folders.to_vec() }),
+            includes: Some(Includes {
+                rule,
+                folders: [include_folders, &tools.added_folders].concat(),
+            }),
             output,
         })
     }

@@ -1,6 +1,6 @@
 //! Decides by contents whether a step must run again.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -10,7 +10,9 @@ use miette::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Build;
-use crate::{files, tool};
+use super::includes::{Includes, Reach};
+use crate::files::Revision;
+use crate::{files, tool, watch};
 
 /// What a step was last run on.
 #[derive(Default, Serialize, Deserialize)]
@@ -23,6 +25,7 @@ pub struct Stamp {
 
 /// A file's hash, or nothing if it cannot be read.
 pub fn hash(file: &Path) -> String {
+    watch::note_file(file);
     let mut hasher = blake3::Hasher::new();
     let hashed = fs::File::open(file)
         .and_then(|file| hasher.update_reader(file).map(|hasher| hasher.finalize()));
@@ -73,9 +76,9 @@ impl Stamp {
     /// Records files that a step turned out to read, and says whether all are as it found them.
     pub fn add_found(&mut self, mut files: Vec<PathBuf>, started: SystemTime) -> bool {
         files.retain(|file| !self.files.contains_key(file));
-        let is_settled = files.iter().all(|file| modified(file).is_some_and(|time| time < started));
-        self.add(files);
-        is_settled
+        // Hashed first, so that a change between the two shows in the time.
+        self.add(files.clone());
+        files.iter().all(|file| Revision::of(file).is_some_and(|found| found.changed < started))
     }
 }
 
@@ -90,44 +93,18 @@ pub struct Step {
     pub output: PathBuf,
 }
 
-/// How a compiler finds further inputs.
-pub struct Includes {
-    /// The Makefile rule in which it lists them.
-    pub rule: PathBuf,
-    /// Where it looks, besides next to the file that asks.
-    pub folders: Vec<PathBuf>,
-}
-
-impl Includes {
-    /// Every path at which a new header could hide one of those that were `found`.
-    fn rivals(&self, found: &[PathBuf]) -> BTreeSet<PathBuf> {
-        let listed = self.folders.iter().map(PathBuf::as_path);
-        let places: BTreeSet<_> =
-            listed.clone().chain(found.iter().filter_map(|file| file.parent())).collect();
-        let names = found.iter().flat_map(|file| {
-            let within = listed.clone().filter_map(|folder| file.strip_prefix(folder).ok());
-            within.chain(file.file_name().map(Path::new))
-        });
-        names.flat_map(|name| places.iter().map(move |place| place.join(name))).collect()
-    }
-}
-
 impl Build<'_> {
     /// Runs a step, unless its output is as it left it and nothing that it read has changed.
     pub(super) fn make(&self, mut step: Step) -> Result<PathBuf> {
-        // A program's size and time stand for its contents, which are large and behind wrappers.
+        // A program is too large to hash on every run.
         let identity = |command: &Command| {
-            let program = Path::new(command.get_program());
-            format!(
-                "{command:?} {:?} {:?}\n",
-                modified(program),
-                fs::metadata(program).map(|m| m.len()).ok()
-            )
+            format!("{command:?} {:?}\n", Revision::of(command.get_program().as_ref()))
         };
         let recipe: String = step.commands.iter().map(identity).collect();
         let path = step.output.with_added_extension("stamp");
         let old = Stamp::load(&path);
-        if old.recipe == recipe && old.changed().next().is_none() {
+        let knows_inputs = step.inputs.iter().all(|file| old.files.contains_key(file));
+        if old.recipe == recipe && knows_inputs && old.changed().next().is_none() {
             return Ok(step.output);
         }
 
@@ -135,21 +112,24 @@ impl Build<'_> {
         // A run may hold a link to the old output, so it is not written over.
         _ = fs::remove_file(&step.output);
         let (mut stamp, started) = (Stamp::default(), SystemTime::now());
-        stamp.add(step.inputs);
+        let revisions = || Vec::from_iter(step.inputs.iter().map(|file| Revision::of(file)));
+        let before = revisions();
+        stamp.add(step.inputs.clone());
         for command in &mut step.commands {
             let printed =
-                tool::run(command, &format!("{} {}", step.verb.to_lowercase(), step.what))?;
+                tool::run(command, &format!("{} {}", step.verb.to_lowercase(), step.what))
+                    .inspect_err(|_| step.includes.iter().for_each(|it| it.watch(&step.inputs)))?;
             if !printed.stderr.is_empty() {
                 self.progress.diagnostic(&printed.stderr);
             }
         }
         stamp.add([step.output.clone()]);
-        let mut is_settled = true;
+        // An input that was edited meanwhile may be put back as it was hashed.
+        let mut is_settled = revisions() == before;
         if let Some(includes) = &step.includes {
-            let found = prerequisites(&includes.rule);
-            let (present, absent): (Vec<_>, _) =
-                includes.rivals(&found).into_iter().partition(|file| file.exists());
-            is_settled = stamp.add_found([found, present].concat(), started);
+            let Reach { present, absent, is_whole } = includes.reach();
+            is_settled &= stamp.add_found(present, started) && is_whole;
+            absent.iter().for_each(|file| watch::note_file(file));
             stamp.files.extend(absent.into_iter().map(|file| (file, String::new())));
         }
         if is_settled {

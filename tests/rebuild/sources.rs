@@ -1,0 +1,84 @@
+//! An edit to each of a project's own inputs changes the result.
+
+use std::fs;
+
+use super::{car_park, edit_unseen, fails, passes};
+use crate::support::Project;
+
+#[test]
+fn c_and_its_headers() {
+    let head = "#include \"deep/limit.h\"\n#if __has_include(\"more.h\")\n#define LIMIT 1\n#endif";
+    let project = car_park(head, "LIMIT");
+    let run = || project.test("host", &[]);
+    let header = |limit| format!("#define LIMIT {limit}\n");
+    project.edit("hyperstep.toml", "sign.c\"", "sign.c\"\ninclude = [\"near\", \"far\"]");
+    project.write("near/other.h", "");
+    project.write("far/deep/limit.h", header(0));
+    passes(run());
+
+    edit_unseen(&project.file("sign.c"), "> LIMIT", "< LIMIT");
+    fails(run());
+    edit_unseen(&project.file("sign.c"), "< LIMIT", "> LIMIT");
+    passes(run());
+    edit_unseen(&project.file("limit.h"), "0", "1");
+    fails(run());
+
+    // Each hides the last.
+    project.write("near/deep/limit.h", header(0));
+    passes(run());
+    project.write("src/deep/limit.h", header(1));
+    fails(run());
+    fs::remove_dir_all(project.root().join("src/deep")).unwrap();
+    passes(run());
+
+    project.write("far/more.h", "");
+    fails(run());
+    project.edit("hyperstep.toml", ", \"far\"", "");
+    passes(run());
+
+    let data = project.root().join("limit.bin");
+    project.write(&data, [0]);
+    let code = format!(".pushsection .rodata\nlimit: .incbin {data:?}\n.popsection");
+    project.write(
+        "near/deep/limit.h",
+        format!("__asm__({code:?});\nextern const char limit;\n#define LIMIT limit\n"),
+    );
+    passes(run());
+    project.write(&data, [1]);
+    fails(run());
+}
+
+#[test]
+fn the_model_rust_a_dependency_the_tests_and_the_schedule() {
+    let (project, library) = (Project::starter(), Project::empty());
+    let run = || project.test("host", &["arrival"]);
+    let package = |name| format!("[package]\nname = \"{name}\"\nedition = \"2021\"\n");
+    library.write("Cargo.toml", package("site"));
+    library.write("src/lib.rs", "#![no_std]\npub const CARS: i32 = 1;\n");
+    let needs = format!("[dependencies]\nsite = {{ path = {:?} }}\n", library.root());
+    project.write("gate/Cargo.toml", package("gate") + &needs);
+    project.write("gate/src/component/mod.rs", "pub mod gate_counter_app;\n");
+    let code = fs::read_to_string(project.file("counter.rs")).unwrap();
+    let code = code.replace("get_arrival())", "get_arrival()) * site::CARS");
+    project.write("gate/src/component/gate_counter_app.rs", code);
+    project.edit("hyperstep.toml", "src/counter.rs", "gate");
+    run().ends(0, "OK: 1 of 1");
+
+    // Each edit has an effect of its own, on top of the earlier ones.
+    edit_unseen(&library.file("lib.rs"), "= 1", "= 2");
+    run().ends(1, "FAILED: ").says("entering").says("Some(8)");
+    project.edit("gate_counter_app.rs", "* site::CARS", "* site::CARS * 2");
+    run().ends(1, "FAILED: ").says("entering").says("Some(6)");
+    project.edit("CarPark.sysml", "In(cars) + 1 [i32]", "In(cars) + 4 [i32]");
+    assert!(!run().ends(1, "FAILED: ").says("Some(6)").stdout.contains("entering"));
+    project.edit("tests.rs", "Some(9)", "Some(6)");
+    project.edit(
+        "tests.rs",
+        "api::hstep(1);\n            sys_assert_eq!(inspect::get_gate",
+        "api::sstep(1);\n            sys_assert_eq!(inspect::get_gate",
+    );
+    run().ends(0, "OK: 1 of 1");
+    let schedule = "version = 1\nschedule = [\"street_sign\", \"gate_counter\"]";
+    project.edit("hyperstep.toml", "version = 1", schedule);
+    run().ends(1, "FAILED: ").says("Some(10)");
+}
