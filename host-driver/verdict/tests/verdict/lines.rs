@@ -19,6 +19,13 @@ fn text_that_is_no_colour_code_is_kept() {
 }
 
 #[test]
+fn a_colour_code_cannot_split_a_fault() {
+    for code in ["\x1b[0m", "\x1b(B", "\x1b[?25l"] {
+        assert_eq!(cleaned(format!("MON|{code}ERROR").as_bytes()), "MON|ERROR");
+    }
+}
+
+#[test]
 fn a_broken_character_takes_no_other_with_it() {
     assert_eq!(cleaned(b"\xe2\x82\xc3\xa9 \x80\xc3\xa9 \xc3x\xa9"), "é é x");
     assert_eq!(Lines::default().push(b"a\xc3\n\xa9b\x1b[\nm\n"), ["a", "b\x1b[", "m"]);

@@ -1,5 +1,6 @@
 //! The verdict, from the bytes of a console to the exit status.
 
+mod causes;
 mod checksum;
 mod common;
 mod lines;

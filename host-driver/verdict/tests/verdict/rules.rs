@@ -125,6 +125,7 @@ fn inconsistent_results_are_untrusted() {
         ("init=ok", "init=ok list=1", "but tests ran"),
         ("init=ok", "init=ok ignored=1", "ignored=1, but the log shows 0"),
         ("init=ok", "init=ok;INFO  x", "follow DONE"),
+        ("init=ok", &format!("init=ok;{DONE}"), "more than one DONE"),
     ] {
         let log = results(&format!("{TESTS};{DONE}").replace(from, to));
         check(saved(&log).verdict(), Untrusted, words);
@@ -140,12 +141,25 @@ fn the_run_id_must_open_and_close_the_output() {
     check(live(&clean()), Untrusted, "does not open with this run's ID");
     check(live(&log(old, old)), Untrusted, "old image");
     check(live(&log(ID, old)), Untrusted, "DONE carries run ID fedc");
+    let unclosed = results(&format!("INFO  run={ID};{TESTS};{DONE}"));
+    check(live(&unclosed), Untrusted, "lacks the run ID");
     let stale = format!("{}HYPERSTEP|BOOT\n{}", results(DONE), log(ID, ID));
     check(live(&stale), Untrusted, "old output");
     let unopened = results(&format!("{TESTS};{DONE} run={ID}"));
     check(saved(&unopened).verdict(), Untrusted, "first lines were lost");
     let silent_reboot = results(&format!("INFO  run={ID}")) + &log(ID, ID);
     check(live(&silent_reboot), Untrusted, "second boot");
+}
+
+#[test]
+fn a_later_run_id_is_a_second_boot_unless_it_can_only_be_a_tests_note() {
+    let after = |line, id| {
+        saved(&clean().replace(line, &format!("{line}\nTEST | INFO  run={id}"))).verdict()
+    };
+    check(after("BEGIN a", ID), Untrusted, "second boot");
+    check(after("PASS  a", "7"), Untrusted, "second boot");
+    check(after("BEGIN a", "7"), Passed, "OK");
+    check(after("BEGIN a", "sixteen-letters!"), Passed, "OK");
 }
 
 #[test]
@@ -206,6 +220,7 @@ fn a_target_lost_after_done_does_not_pass() {
 fn tests_remain_only_after_a_loss_inside_a_test() {
     for (lines, remaining) in [
         ("LIST  a;LIST  b;LIST  c (not selected);BEGIN a", 1),
+        ("LIST  a;LIST  b;LIST  c;BEGIN a", 2),
         ("LIST  a;LIST  b;BEGIN a;PA", 1),
         ("LIST  a;LIST  b", 0),
         ("LIST  a;LIST  b;BEGIN a;PASS  a", 0),
@@ -227,6 +242,13 @@ fn a_resumed_run_never_passes() {
     check(resumed(&[saved(&clean())]), Passed, "OK");
     check(resumed(&[saved(&clean()), saved(&clean())]), Untrusted, "2 boots");
     check(resumed(&[]), Untrusted, "never booted");
+}
+
+#[test]
+fn a_resumed_run_forgets_no_failure_and_no_test() {
+    let first = killed(&results("LIST  a;LIST  b;LIST  c;LIST  z;BEGIN a;FAIL  x;BEGIN z"));
+    let counts = "of the other 3 tests, 1 passed, 1 failed (a), 1 never ran";
+    check(resumed(&[first, saved(&clean())]), Untrusted, counts);
 }
 
 #[test]
