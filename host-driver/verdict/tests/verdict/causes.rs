@@ -1,6 +1,6 @@
 //! Which cause a verdict gives, where a log has several or says little.
 
-use hyperstep_verdict::Status::Untrusted;
+use hyperstep_verdict::Status::{Failed, Untrusted};
 use hyperstep_verdict::{Ending, Event, Judge};
 
 use crate::common::{self, ID, check, clean, results, saved};
@@ -38,4 +38,17 @@ fn another_runs_tests_are_not_reported() {
     results("LIST  a;BEGIN a;FAIL  x").lines().for_each(|line| judge.see(&Event::parse(line)));
     assert!(judge.is_stale());
     assert_eq!(judge.finish(Ending::EndOfLog).tests(), []);
+}
+
+#[test]
+fn results_that_never_start_a_line_are_blamed_on_the_terminal() {
+    let stamped = clean().replace("TEST", "[0.1] TEST");
+    check(saved(&stamped).verdict(), Untrusted, "seen only mid-line");
+}
+
+#[test]
+fn a_violation_at_boot_explains_a_failed_initialization() {
+    let log = clean().replace("init=ok", "init=failed");
+    let verdict = saved(&(results("VIOLATION IEP_Post pump init") + &log)).verdict();
+    check(verdict, Failed, "(init=failed): IEP_Post pump init");
 }
