@@ -101,7 +101,7 @@ struct control {
     struct command command;
     struct status saved;
 
-    /* The scheduler writes these. */
+    /* The machine writes these. */
     /* Whether the command waits before a thread's slot for an answer. */
     uint32_t parked;
     struct status status;

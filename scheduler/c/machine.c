@@ -2,7 +2,7 @@
  * A command is turned into a number of slots to pass. Before each thread's slot the machine parks,
  * so that the controller can check the last dispatch and admit the next:
  *
- *   controller        scheduler          thread
+ *   controller         machine           thread
  *       |--- hstep(1) --->|                 |
  *       |<--- parked -----|                 |
  *       |--- dispatch --->|------ wake ---->|

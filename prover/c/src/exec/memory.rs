@@ -151,16 +151,15 @@ impl Executor<'_> {
             if !found.holders.is_empty() && found.holders.iter().all(is_indexed) {
                 self.check(&mut found.state, Kind::Bounds, at, goal);
             } else if !self.reasoner.proves(&found.state, goal) {
-                // The path ends here, as nothing is known of what it would do.
-                let goal = Term::bool(false);
                 let cell = Resource::Cell { address, scalar, value: None };
                 let flaw = Some(format!("the state has no cell at {address} of type {scalar}"));
                 let wanted = Some([Case { resources: vec![cell], ..Case::default() }].into());
-                self.conditions.add(
-                    kind,
-                    at,
-                    Obligation { wanted, flaw, ..Obligation::new(&found.state, goal) },
-                );
+                let missing = Obligation { wanted, flaw, ..Obligation::new(&found.state, goal) };
+                // The path ends here, so it must be impossible. The first goal only gives a
+                // counterexample that misses the cell.
+                let goal = Term::bool(false);
+                self.conditions.add(kind, at, missing.clone());
+                self.conditions.add(kind, at, Obligation { goal, ..missing });
                 found.state.assume(goal);
             }
         }
