@@ -83,3 +83,10 @@ fn a_tests_file_may_have_the_name_of_an_attribute() {
     project.write("test.rs", "crate::system_tests! { fn runs() {} }");
     project.test("host", &["--tests", "test.rs"]).ends(0, "OK: 1 of 1");
 }
+
+#[test]
+fn tests_that_the_smoke_tests_stand_in_for_are_named() {
+    let project = Project::fixture("edge");
+    project.write("tests/mine.rs", "crate::system_tests! { fn runs() {} }");
+    project.test("host", &["--list"]).says("the tests in tests/mine.rs do not run");
+}

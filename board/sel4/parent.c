@@ -81,8 +81,8 @@ void notified(microkit_channel channel)
 {
     if (channel == TICK) {
         scheduler_tick();
-    } else {
-        scheduler_ordered();
+    } else if (scheduler_ordered()) {
+        print("HYPERSTEP|END\n");
     }
 }
 

@@ -10,12 +10,14 @@
 
 mod c;
 mod cargo;
+mod digests;
 pub mod editor;
 mod includes;
 mod instrument;
 mod link;
 mod namespace;
 mod pack;
+mod rustc;
 mod stamp;
 mod unit;
 mod workspace;
@@ -24,10 +26,10 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 pub use c::FLAGS as C_FLAGS;
-pub use cargo::Rustc;
 use hyperstep_meta::{Glue, Sources};
 use hyperstep_model::ThreadId;
 use miette::{IntoDiagnostic, Result};
+pub use rustc::Rustc;
 
 use crate::cache::{Cache, Runtime};
 use crate::files;
@@ -52,8 +54,11 @@ struct Build<'a> {
 pub fn build(project: &Project, target: &Target, cache: &Cache) -> Result<Image> {
     let started = Instant::now();
     with_build(project, target, cache, |build| {
-        let tools = c::Toolchain::find(build)?;
-        let libraries = build.compile_rust()?;
+        // Both mostly wait for other programs, but a missing compiler must not wait for Cargo.
+        let compiler = c::compiler(target)?;
+        let (tools, libraries) =
+            aside(|| c::Toolchain::find(build, compiler), || build.compile_rust());
+        let (tools, libraries) = (tools?, libraries?);
         let compiled = stamp::prerequisites(&libraries.units[0].with_extension("d"));
         project.idle_tests(&compiled)?.iter().for_each(|note| build.progress.diagnostic(note));
         let units = build.gather_units(&tools, &libraries)?;
@@ -110,5 +115,13 @@ fn with_build<T>(
         progress: Progress::start("building"),
     };
 
-    work(&build)
+    digests::keeping(&build.folder.join("digests.json"), || work(&build))
+}
+
+/// Does `first` on a thread of its own, meanwhile.
+fn aside<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().expect("it does not panic"), second)
+    })
 }

@@ -116,6 +116,7 @@ impl Run<'_> {
                 figures: Figures::default(),
                 log,
                 timeout: self.settings.timeout(),
+                has_ended: false,
             }
             .follow(&mut *console)?,
         };

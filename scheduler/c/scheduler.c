@@ -42,7 +42,7 @@ void scheduler_yielded(uint32_t unit)
     handle((struct event){.kind = EVENT_YIELD, .unit = unit}, 0);
 }
 
-void scheduler_ordered(void)
+bool scheduler_ordered(void)
 {
     struct action order = {.kind = page->order.kind, .unit = page->order.unit};
 
@@ -50,6 +50,7 @@ void scheduler_ordered(void)
         order.kind = ACTION_FATAL;
     }
     carry_out(order, 0);
+    return order.kind == ACTION_NONE;
 }
 
 void scheduler_faulted(uint32_t unit, uint32_t cause, uint64_t address)

@@ -1,12 +1,14 @@
 /* The scheduler's entry points, and the calls that each platform provides for it. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "control.h"
 
 void scheduler_boot(void);
 void scheduler_yielded(uint32_t unit);
-/* The controller has stepped the machine itself, and needs its action carried out. */
-void scheduler_ordered(void);
+/* Carries out the action of a step that the controller took, and says whether the run is over. */
+bool scheduler_ordered(void);
 void scheduler_faulted(uint32_t unit, uint32_t cause, uint64_t address);
 void scheduler_tick(void);
 

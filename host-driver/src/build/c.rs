@@ -57,9 +57,12 @@ pub struct Toolchain {
     pub objcopy: PathBuf,
 }
 
+pub fn compiler(target: &Target) -> Result<PathBuf> {
+    if target.is_host() { HOST_CC } else { CROSS_CC }.find()
+}
+
 impl Toolchain {
-    pub(super) fn find(build: &Build<'_>) -> Result<Self> {
-        let program = if build.target.is_host() { HOST_CC } else { CROSS_CC }.find()?;
+    pub(super) fn find(build: &Build<'_>, program: PathBuf) -> Result<Self> {
         let ask = |question: &str| -> Result<PathBuf> {
             Ok(tool::run(Command::new(&program).arg(question), "running the C compiler")?
                 .stdout
@@ -184,6 +187,10 @@ impl Build<'_> {
             .arg(file)
             .arg("-o")
             .arg(&output);
+        let mut installed = vec![self.runtime.to_path_buf(), tools.headers.clone()];
+        if let Target::Sel4(kernel) = self.target {
+            installed.push(kernel.folder.clone());
+        }
         let (what, inputs) = (name.into_owned(), vec![file.to_owned()]);
         self.make(Step {
             verb: "Compiling",
@@ -193,6 +200,7 @@ impl Build<'_> {
             includes: Some(Includes {
                 rule,
                 folders: [include_folders, &tools.added_folders].concat(),
+                installed,
             }),
             output,
         })

@@ -11,41 +11,14 @@ use cargo_metadata::diagnostic::DiagnosticLevel;
 use hyperstep_model::ThreadId;
 use miette::{IntoDiagnostic, Result, bail};
 
-use super::Build;
 use super::namespace::Namespace;
 use super::stamp::{self, Stamp};
 use super::workspace::{C_THREAD, CONTROLLER, EXECUTOR, Workspace, thread_member};
-use crate::cache::Cache;
+use super::{Build, Rustc, aside};
 use crate::files::{self, About};
 use crate::project::Code;
 use crate::target::AARCH64;
-use crate::tool::{self, CARGO, RUSTC};
-
-/// The compiler that builds use. Tools run in the cache, where no project's toolchain file or
-/// Cargo configuration applies.
-pub struct Rustc {
-    /// What `rustc -vV` says.
-    version: String,
-    pub sysroot: PathBuf,
-}
-
-impl Rustc {
-    pub fn find(cache: &Cache) -> Result<Self> {
-        let ask = |question| {
-            tool::run(RUSTC.command()?.arg(question).current_dir(cache.folder()), "running rustc")
-        };
-        let (version, sysroot) = rayon::join(|| ask("-vV"), || ask("--print=sysroot"));
-        Ok(Self { version: version?.stdout, sysroot: sysroot?.stdout.trim_end().into() })
-    }
-
-    pub fn host(&self) -> &str {
-        self.version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default()
-    }
-
-    pub fn has_target(&self, triple: &str) -> bool {
-        self.sysroot.join("lib/rustlib").join(triple).join("lib").is_dir()
-    }
-}
+use crate::tool::CARGO;
 
 /// The static libraries of one image.
 pub struct Libraries {
@@ -66,14 +39,12 @@ struct Seen {
 
 impl Build<'_> {
     pub(super) fn compile_rust(&self) -> Result<Libraries> {
-        let rustc = Rustc::find(self.cache)?;
-        let triple = if self.target.is_host() { rustc.host() } else { AARCH64 };
-        if !rustc.has_target(triple) {
-            bail!(help = "run `hyperstep setup`", "the Rust target {triple} is not installed");
-        }
         let output = self.project.output().join("rust");
         let namespace = self.namespace(&output)?;
-        let workspace = Workspace::write(self, &namespace.prefix)?;
+        let (rustc, workspace) =
+            aside(|| Rustc::find(self.cache), || Workspace::write(self, &namespace.prefix));
+        let (rustc, workspace) = (rustc?, workspace?);
+        let triple = if self.target.is_host() { rustc.host() } else { AARCH64 };
         self.update_editor(&workspace, &rustc);
 
         let threads = self.project.threads.iter().enumerate().map(|(index, code)| match code {
@@ -110,6 +81,9 @@ impl Build<'_> {
             return Ok(libraries);
         }
 
+        if !rustc.has_target(triple) {
+            bail!(help = "run `hyperstep setup`", "the Rust target {triple} is not installed");
+        }
         // Stored first, since a build that fails has still compiled some of these.
         let found = || {
             Vec::from_iter(
@@ -118,13 +92,14 @@ impl Build<'_> {
         };
         let mut stamp = Stamp::default();
         stamp.add(self.rust_sources()?.into_iter().chain(workspace.files.clone()).chain(found()));
+        stamp.add(rustc.cargo_configuration());
         stamp.store(&path)?;
         let started = SystemTime::now();
         let seen = self.run_cargo(&mut cargo, &namespace.prefix)?;
         if stamp.add_found(found(), started) && !seen.has_users_package {
             stamp.recipe = recipe;
         }
-        stamp.add(wanted);
+        stamp.add(wanted.into_iter().chain([workspace.folder.join("Cargo.lock")]));
         stamp.store(&path)?;
         Ok(libraries)
     }
@@ -178,6 +153,8 @@ impl Build<'_> {
             .arg("--target-dir")
             .arg(output)
             .env("CARGO_BUILD_BUILD_DIR", self.cache.cargo())
+            // Or Cargo would miss a compiler that has changed behind the same wrapper.
+            .env("CARGO_CACHE_RUSTC_INFO", "0")
             // Frame records lead from a fault to the user's line.
             .env(
                 "CARGO_ENCODED_RUSTFLAGS",
@@ -236,6 +213,9 @@ impl Build<'_> {
                         seen.culprit = Some(found.target.name);
                         continue;
                     }
+                    // A file that has never compiled is in no list of inputs.
+                    let places = found.message.spans.iter().map(|span| Path::new(&span.file_name));
+                    places.filter(|file| self.is_users(file)).for_each(crate::watch::note_file);
                     let is_users = found
                         .message
                         .spans

@@ -19,12 +19,16 @@ pub struct Includes {
     pub rule: PathBuf,
     /// Where it looks, besides next to the file that asks.
     pub folders: Vec<PathBuf>,
+    /// The trees of tools, in which any new file may count as a change.
+    pub installed: Vec<PathBuf>,
 }
 
 /// The paths that a compiler has read, or would have if they were there.
 pub struct Reach {
     pub present: Vec<PathBuf>,
     pub absent: Vec<PathBuf>,
+    /// Folders whose lists of names stand for the thousands of paths that are absent from them.
+    pub listed: BTreeSet<PathBuf>,
     /// Whether there can be no others.
     pub is_whole: bool,
 }
@@ -52,8 +56,17 @@ impl Includes {
         let is_whole =
             !found.is_empty() && !probed.contains(&None) && !texts.iter().any(hides_a_read);
         let rivals = self.rivals(&found, probed.iter().flatten().map(PathBuf::as_path));
-        let (present, absent): (Vec<_>, _) = rivals.into_iter().partition(|file| file.is_file());
-        Reach { present: [found, present].concat(), absent, is_whole }
+        let (present, mut absent): (Vec<_>, Vec<_>) =
+            rivals.into_iter().partition(|file| file.is_file());
+        let is_installed = |path: &Path| self.installed.iter().any(|tree| path.starts_with(tree));
+        let mut listed = BTreeSet::new();
+        absent.retain(|file| {
+            let folder =
+                file.ancestors().skip(1).find(|it| it.is_dir()).filter(|it| is_installed(it));
+            listed.extend(folder.map(Path::to_owned));
+            folder.is_none()
+        });
+        Reach { present: [found, present].concat(), absent, listed, is_whole }
     }
 
     /// Every path at which a new header could hide one that was `found`, or answer a probe.

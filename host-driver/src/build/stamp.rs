@@ -1,6 +1,6 @@
 //! Decides by contents whether a step must run again.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -20,16 +20,20 @@ pub struct Stamp {
     /// Its command and the identity of its tools, or nothing if it did not succeed.
     pub recipe: String,
     /// The hash of each file that it read or wrote.
-    pub files: BTreeMap<PathBuf, String>,
+    pub files: HashMap<PathBuf, String>,
+    /// The hash of the names in each folder where it looked for a file.
+    folders: Vec<(String, PathBuf)>,
+}
+
+fn listing(folder: &Path) -> String {
+    let names = Vec::from_iter(files::children(folder).iter().map(|child| files::name(child)));
+    blake3::hash(names.join("/").as_bytes()).to_string()
 }
 
 /// A file's hash, or nothing if it cannot be read.
 pub fn hash(file: &Path) -> String {
     watch::note_file(file);
-    let mut hasher = blake3::Hasher::new();
-    let hashed = fs::File::open(file)
-        .and_then(|file| hasher.update_reader(file).map(|hasher| hasher.finalize()));
-    hashed.map_or_else(|_| String::new(), |hash| hash.to_string())
+    super::digests::hash(file).unwrap_or_default()
 }
 
 pub fn modified(file: &Path) -> Option<SystemTime> {
@@ -63,7 +67,9 @@ impl Stamp {
 
     /// The files whose contents are not as recorded.
     pub fn changed(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().filter(|&(file, old)| hash(file) != *old).map(|(file, _)| file.as_path())
+        let files = self.files.iter().filter(|&(file, old)| hash(file) != *old).map(|it| it.0);
+        let folders = self.folders.iter().filter(|(old, folder)| listing(folder) != *old);
+        files.chain(folders.map(|it| &it.1)).map(PathBuf::as_path)
     }
 
     /// Records files that are not yet known.
@@ -127,8 +133,9 @@ impl Build<'_> {
         // An input that was edited meanwhile may be put back as it was hashed.
         let mut is_settled = revisions() == before;
         if let Some(includes) = &step.includes {
-            let Reach { present, absent, is_whole } = includes.reach();
+            let Reach { present, absent, listed, is_whole } = includes.reach();
             is_settled &= stamp.add_found(present, started) && is_whole;
+            stamp.folders.extend(listed.into_iter().map(|folder| (listing(&folder), folder)));
             absent.iter().for_each(|file| watch::note_file(file));
             stamp.files.extend(absent.into_iter().map(|file| (file, String::new())));
         }

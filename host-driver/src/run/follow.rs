@@ -15,6 +15,10 @@ use super::transcript::Transcript;
 
 /// How long a fault after `DONE`, or the rest of a crash report, is waited for.
 const AFTERMATH: Duration = Duration::from_millis(100);
+/// The scheduler's word that every unit is waiting, and none will be woken.
+const END: &str = "HYPERSTEP|END";
+/// How long is waited after that.
+const LAST_MOMENT: Duration = Duration::from_millis(5);
 /// What a loaded machine may add to any wait.
 const MARGIN: Duration = Duration::from_secs(10);
 
@@ -27,6 +31,8 @@ pub struct Follower<'a> {
     pub log: File,
     /// The time limit of a test that has none of its own.
     pub timeout: Duration,
+    /// Whether [`END`] has come. It shortens the wait once, and so cannot prolong it.
+    pub has_ended: bool,
 }
 
 /// A wait for the target's next step.
@@ -117,6 +123,14 @@ impl Follower<'_> {
             self.figures.see(figure);
         }
         match &event {
+            Event::Other(text)
+                if text == END
+                    && self.judge.is_done()
+                    && !self.judge.has_crashed()
+                    && !std::mem::replace(&mut self.has_ended, true) =>
+            {
+                Some(LAST_MOMENT)
+            }
             _ if was_over => None,
             _ if self.is_over() => Some(AFTERMATH),
             Event::Begin(_) | Event::Pass(_) | Event::Fail(_) => Some(patience(self.timeout)),

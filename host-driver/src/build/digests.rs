@@ -1,0 +1,73 @@
+//! Remembers the hashes of large files, so that an unchanged rerun does not read every library again.
+//!
+//! A hash stands only while its file has the same [`Revision`], which no write or move keeps.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, UNIX_EPOCH};
+
+use miette::Result;
+
+use crate::files::{self, About, Revision};
+
+/// Anything smaller, such as a source, is read every time.
+const LARGE: u64 = 256 << 10;
+
+/// By path and revision.
+type Hashes = BTreeMap<String, String>;
+
+struct Known {
+    earlier: Hashes,
+    used: Hashes,
+}
+
+static KNOWN: Mutex<Known> = Mutex::new(Known { earlier: Hashes::new(), used: Hashes::new() });
+
+fn known() -> MutexGuard<'static, Known> {
+    KNOWN.lock().expect("nothing panics while it is held")
+}
+
+/// Whether a further write would be sure to get another time from the file system's clock.
+fn is_settled(revision: &Revision) -> bool {
+    let is_fine =
+        revision.changed.duration_since(UNIX_EPOCH).is_ok_and(|it| it.subsec_nanos() != 0);
+    let tick = Duration::from_millis(if is_fine { 50 } else { 2000 });
+    revision.changed.elapsed().is_ok_and(|age| age > tick)
+}
+
+/// A file's hash, unless it cannot be read.
+pub fn hash(file: &Path) -> Option<String> {
+    let opened = File::open(file).ok()?;
+    let is_large = opened.metadata().is_ok_and(|it| it.len() >= LARGE);
+    let revision = is_large.then(|| Revision::of(file)).flatten().filter(is_settled);
+    let key = revision.as_ref().map(|revision| format!("{file:?} {revision:?}"));
+    let found = key.as_ref().and_then(|key| {
+        let known = known();
+        known.used.get(key).or(known.earlier.get(key)).cloned()
+    });
+    let read = || {
+        Some(
+            blake3::Hasher::new()
+                .update_reader(File::open(file).ok()?)
+                .ok()?
+                .finalize()
+                .to_string(),
+        )
+    };
+    let hash = found.or_else(read)?;
+    known()
+        .used
+        .extend(key.filter(|_| Revision::of(file) == revision).map(|key| (key, hash.clone())));
+    Some(hash)
+}
+
+/// Does `work` with the hashes that `store` has, and then keeps there those that were used.
+pub fn keeping<T>(store: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let earlier = fs::read(store).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    *known() = Known { earlier: earlier.unwrap_or_default(), used: Hashes::new() };
+    let result = work()?;
+    files::write(store, serde_json::to_vec_pretty(&known().used).about("write", store)?)?;
+    Ok(result)
+}
