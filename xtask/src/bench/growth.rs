@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::Bench;
 use super::table::{Goal, Samples, Table};
-use super::timing::{Timing, passing};
+use super::timing::passing;
 
 /// How much more a dispatch may seem to cost among more threads, by the noise of a shared machine.
 const NOISE: f64 = 1.2;
@@ -21,6 +21,22 @@ struct Size {
 }
 
 const SMALL: Size = Size { threads: 4, tests: 100, bytes: 16 };
+
+/// Each with how many times the work it is, in all and for one dispatch.
+const CASES: [(&str, Size, f64, f64); 4] = [
+    ("40 threads over 4", Size { threads: 40, ..SMALL }, 10.0, NOISE),
+    ("1,000 tests over 100", Size { tests: 1_000, ..SMALL }, 10.0, NOISE),
+    ("1,600 bytes over 16", Size { bytes: 1_600, ..SMALL }, 100.0, 100.0),
+    ("16,000 bytes over 16", Size { bytes: 16_000, ..SMALL }, 1_000.0, 1_000.0),
+];
+
+const FIGURES: [&str; 5] = [
+    "first run",
+    "the driver's memory",
+    "short tests",
+    "a dispatch on `sel4`",
+    "a dispatch on `host`",
+];
 
 fn model(Size { threads, bytes, .. }: Size) -> String {
     let (mut parts, mut aliases, mut schema, mut assertions) =
@@ -107,46 +123,33 @@ impl Bench<'_> {
         Ok(folder)
     }
 
-    /// For each size, the first run's seconds, the driver's megabytes, the short tests' seconds, and
-    /// the microseconds of a dispatch on `sel4` and on `host`.
-    fn grown(&self, sizes: [Size; 2]) -> Result<[Samples; 10]> {
-        let figures = |size| -> Result<[f64; 5]> {
-            let project = self.chain(size)?;
-            let run = |target, filter: &str| -> Result<Timing> {
-                passing(&mut self.hyperstep(&project, &["test", "--target", target, filter]))
-            };
-            let first = run("sel4", "short::")?;
-            let each = |target| {
-                run(target, &format!("long::{target}"))?.dispatches_a_second().map(|it| 1e6 / it)
-            };
-            Ok([first.seconds, first.megabytes, first.testing, each("sel4")?, each("host")?])
+    /// The figures that [`FIGURES`] names.
+    fn figures(&self, size: Size) -> Result<[f64; FIGURES.len()]> {
+        let project = self.chain(size)?;
+        let run = |target, filter: &str| {
+            passing(&mut self.hyperstep(&project, &["test", "--target", target, filter]))
         };
-        self.sample(|| {
-            Ok([figures(sizes[0])?, figures(sizes[1])?].concat().try_into().expect("twice five"))
-        })
+        let first = run("sel4", "short::")?;
+        let each =
+            |target| run(target, &format!("long::{target}"))?.dispatches_a_second().map(f64::recip);
+        Ok([first.seconds, first.megabytes, first.testing, each("sel4")?, each("host")?])
     }
 
     pub(super) fn growth(&self, table: &mut Table) -> Result<()> {
-        let cases = [
-            ("40 threads over 4", Size { threads: 40, ..SMALL }, 10.0, NOISE),
-            ("1,000 tests over 100", Size { tests: 1_000, ..SMALL }, 10.0, NOISE),
-            ("1,600 bytes over 16", Size { bytes: 1_600, ..SMALL }, 100.0, 100.0),
-            ("16,000 bytes over 16", Size { bytes: 16_000, ..SMALL }, 1_000.0, 1_000.0),
-        ];
-        let names = [
-            "first run",
-            "the driver's memory",
-            "short tests",
-            "a dispatch on `sel4`",
-            "a dispatch on `host`",
-        ];
-        for (what, size, work, dispatch) in cases {
-            let samples = self.grown([SMALL, size])?;
+        let samples: [Samples; (1 + CASES.len()) * FIGURES.len()] = self.sample(|| {
+            let sizes = [SMALL].into_iter().chain(CASES.map(|it| it.1));
+            let all = sizes.map(|size| self.figures(size)).collect::<Result<Vec<_>>>()?;
+            Ok(all.concat().try_into().expect("each size has each figure"))
+        })?;
+        let (small, larger) = samples.split_at(FIGURES.len());
+        for ((what, _, work, dispatch), samples) in
+            CASES.into_iter().zip(larger.chunks(FIGURES.len()))
+        {
             let goals = [work, work, work * NOISE, dispatch, dispatch];
-            for (index, name) in names.iter().enumerate() {
+            for (index, name) in FIGURES.iter().enumerate() {
                 table.row(
                     format_args!("{what}: {name}"),
-                    &samples[index + 5].over(&samples[index]),
+                    &samples[index].over(&small[index]),
                     Goal::AtMost(goals[index]),
                 );
             }
