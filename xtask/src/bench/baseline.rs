@@ -1,5 +1,6 @@
 //! Microkit systems that only pass a notification along a chain of domains and back.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -33,20 +34,21 @@ fn sdk() -> Result<PathBuf> {
 
 fn description(chain: &[&str]) -> String {
     let mut text = "<system>\n".to_owned();
-    let mut domain = |name: &str, role: &str, priority: u32| {
+    let timed = chain.iter().position(|&role| role == "timed");
+    for (index, role) in chain.iter().chain(timed.map(|_| &"timer")).enumerate() {
+        let priority = if index < chain.len() { 100 } else { 200 };
         _ = writeln!(
             text,
-            r#"<protection_domain name="{name}" priority="{priority}" budget="1000000" period="1000000"><program_image path="{role}.elf"/></protection_domain>"#
+            r#"<protection_domain name="d{index}" priority="{priority}" budget="1000000" period="1000000"><program_image path="{role}.elf"/></protection_domain>"#
         );
-    };
-    chain.iter().for_each(|role| domain(role, role, 100));
-    let mut ends = Vec::from_iter(chain.windows(2).map(|pair| (pair[0], r#"id="1""#, pair[1])));
-    if chain.contains(&"timed") {
-        domain("timer", "timer", 200);
-        ends.push(("timed", r#"id="2" pp="true""#, "timer"));
     }
-    for (from, end, to) in ends {
-        _ = writeln!(text, r#"<channel><end pd="{from}" {end}/><end pd="{to}" id="0"/></channel>"#);
+    let hops = (1..chain.len()).map(|to| (to - 1, r#"id="1""#, to));
+    for (from, end, to) in hops.chain(timed.map(|from| (from, r#"id="2" pp="true""#, chain.len())))
+    {
+        _ = writeln!(
+            text,
+            r#"<channel><end pd="d{from}" {end}/><end pd="d{to}" id="0"/></channel>"#
+        );
     }
     text + "</system>\n"
 }
@@ -56,10 +58,10 @@ impl Bench<'_> {
     pub(super) fn baseline(&self, chain: &[&str], rounds: u32) -> Result<Baseline> {
         let (sh, sdk, board) = (self.sh, sdk()?, VIRT.name);
         let (folder, kernel) = (
-            sh.create_dir(self.scratch.join(chain.join("-")))?,
+            sh.create_dir(self.scratch.join(format!("baseline-{}-{rounds}", chain.len())))?,
             sdk.join("board").join(board).join("debug"),
         );
-        for role in chain.iter().chain(&["timer"]) {
+        for role in BTreeSet::from_iter(chain.iter().chain(&["timer"])) {
             let (macros, elf) = (
                 [format!("-DROLE_{role}"), format!("-DROUNDS={rounds}")],
                 folder.join(format!("{role}.elf")),

@@ -15,19 +15,16 @@ const NOISE: f64 = 1.2;
 
 #[derive(Clone, Copy)]
 struct Size {
-    /// How many threads there are, and how many of them the schedule runs.
-    exist: usize,
     threads: usize,
     tests: usize,
     bytes: usize,
 }
 
-const SMALL: Size = Size { exist: 4, threads: 4, tests: 100, bytes: 16 };
+const SMALL: Size = Size { threads: 4, tests: 100, bytes: 16 };
 
 /// Each with how many times the work it is, in all and for one dispatch.
-const CASES: [(&str, Size, f64, f64); 5] = [
-    ("4 threads among 40 over 4 alone", Size { exist: 40, ..SMALL }, 10.0, NOISE),
-    ("40 threads over 4", Size { exist: 40, threads: 40, ..SMALL }, 10.0, NOISE),
+const CASES: [(&str, Size, f64, f64); 4] = [
+    ("40 threads over 4", Size { threads: 40, ..SMALL }, 10.0, NOISE),
     ("1,000 tests over 100", Size { tests: 1_000, ..SMALL }, 10.0, NOISE),
     ("1,600 bytes over 16", Size { bytes: 1_600, ..SMALL }, 100.0, 100.0),
     ("16,000 bytes over 16", Size { bytes: 16_000, ..SMALL }, 1_000.0, 1_000.0),
@@ -41,11 +38,11 @@ const FIGURES: [&str; 5] = [
     "a dispatch on `host`",
 ];
 
-fn model(Size { exist, threads, bytes, .. }: Size) -> String {
+fn model(Size { threads, bytes, .. }: Size) -> String {
     let (mut parts, mut aliases, mut schema, mut assertions) =
         (String::new(), String::new(), Vec::new(), String::new());
     let (mut processes, mut components) = (String::new(), String::new());
-    for n in 0..exist {
+    for n in 0..threads {
         _ = writeln!(processes, "part def P{n} :> Stage {{ attribute :>> Domain = {}; }}", n + 2);
         _ = writeln!(parts, "part p{n} : P{n};");
         _ = writeln!(
@@ -59,8 +56,6 @@ fn model(Size { exist, threads, bytes, .. }: Size) -> String {
                 n - 1
             );
         }
-    }
-    for n in 0..threads {
         _ = write!(components, "s{n} = p{n}.t; ");
         _ = write!(aliases, "m{n} = s{n}.sent; ");
         _ = write!(assertions, "after s{n}: m{n}#(0) < 200; ");
@@ -100,15 +95,12 @@ part def Site :> System {{
 
 impl Bench<'_> {
     fn chain(&self, size: Size) -> Result<PathBuf> {
-        let Size { exist, threads, tests, bytes } = size;
-        let (sh, folder) =
-            (self.sh, self.scratch.join(format!("chain-{exist}-{threads}-{tests}-{bytes}")));
+        let Size { threads, tests, bytes } = size;
+        let (sh, folder) = (self.sh, self.scratch.join(format!("chain-{threads}-{tests}-{bytes}")));
         sh.remove_path(&folder)?;
-        let schedule = Vec::from_iter((0..threads).map(|n| format!("p{n}_t")));
-        let mut manifest = format!(
-            "version = 1\nmodel = 'Chain.sysml'\ntests = 'tests.rs'\nschedule = {schedule:?}\n[threads]\n"
-        );
-        (0..exist).for_each(|n| {
+        let mut manifest =
+            "version = 1\nmodel = 'Chain.sysml'\ntests = 'tests.rs'\n[threads]\n".to_owned();
+        (0..threads).for_each(|n| {
             _ = writeln!(manifest, "p{n}_t = {{ name = 'relay', code = 'relay.c' }}")
         });
         let short = String::from_iter(
@@ -143,7 +135,20 @@ impl Bench<'_> {
         Ok([first.seconds, first.megabytes, first.testing, each("sel4")?, each("host")?])
     }
 
+    /// What more domains cost QEMU and the kernel, with no Hyperstep in them.
+    fn idle_growth(&self, table: &mut Table) -> Result<()> {
+        let chain = |hops: u32| {
+            let roles = [&["first"], &vec!["hop"; hops as usize - 1][..], &["last"]].concat();
+            self.baseline(&roles, 20_000 / hops)
+        };
+        let (few, many) = (chain(4)?, chain(40)?);
+        let [few, many] = self.sample(|| Ok([few.boot()?.testing, many.boot()?.testing]))?;
+        table.row("40 empty domains over 4: a switch", &many.over(&few), Goal::None);
+        Ok(())
+    }
+
     pub(super) fn growth(&self, table: &mut Table) -> Result<()> {
+        self.idle_growth(table)?;
         let samples: [Samples; (1 + CASES.len()) * FIGURES.len()] = self.sample(|| {
             let sizes = [SMALL].into_iter().chain(CASES.map(|it| it.1));
             let all = sizes.map(|size| self.figures(size)).collect::<Result<Vec<_>>>()?;
