@@ -30,6 +30,7 @@ use hyperstep_meta::{Glue, Sources};
 use hyperstep_model::ThreadId;
 use miette::{IntoDiagnostic, Result};
 pub use rustc::Rustc;
+pub use unit::write_c_headers;
 
 use crate::cache::{Cache, Runtime};
 use crate::files;

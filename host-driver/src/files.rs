@@ -58,7 +58,7 @@ pub fn read_versioned<T: serde::de::DeserializeOwned>(path: &Path, known: u32) -
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Revision {
     inode: u64,
-    bytes: u64,
+    pub bytes: u64,
     /// The inode's time, which unlike the file's cannot be set back.
     pub changed: SystemTime,
 }

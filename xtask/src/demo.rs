@@ -1,11 +1,9 @@
 //! `cargo xtask demo`: from a fresh checkout to the example's verdict under QEMU.
 
-use std::env;
-
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::packages;
+use crate::{packages, sdk};
 
 const HOW_TO_GET_AN_SDK: &str = "\
 note: no Microkit SDK was found, so the demo runs on the `bare` target: aarch64 with no kernel.
@@ -20,7 +18,7 @@ pub fn run(sh: &Shell) -> Result<()> {
     let hyperstep = || cmd!(sh, "cargo run --quiet --release --bin hyperstep --");
     hyperstep().arg("setup").run()?;
 
-    let target = if has_sdk() {
+    let target = if sdk::find().is_some() {
         "sel4"
     } else {
         eprintln!("{HOW_TO_GET_AN_SDK}");
@@ -28,11 +26,4 @@ pub fn run(sh: &Shell) -> Result<()> {
     };
     hyperstep().args(["-C", "examples/infusion", "test", "--target", target]).run()?;
     Ok(())
-}
-
-/// Whether the user has named or stored an SDK. Hyperstep judges whether it is usable, so that a
-/// broken one is an error and not a quiet change of target.
-fn has_sdk() -> bool {
-    env::var_os("MICROKIT_SDK").is_some_and(|path| !path.is_empty())
-        || dirs::cache_dir().is_some_and(|cache| cache.join("hyperstep/sdk").is_dir())
 }

@@ -10,6 +10,7 @@ mod lint;
 mod mutants;
 mod packages;
 mod release;
+mod sdk;
 mod test;
 mod toolchain;
 mod venv;

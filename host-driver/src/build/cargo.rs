@@ -213,15 +213,11 @@ impl Build<'_> {
                         seen.culprit = Some(found.target.name);
                         continue;
                     }
-                    // A file that has never compiled is in no list of inputs.
                     let places = found.message.spans.iter().map(|span| Path::new(&span.file_name));
-                    places.filter(|file| self.is_users(file)).for_each(crate::watch::note_file);
-                    let is_users = found
-                        .message
-                        .spans
-                        .iter()
-                        .any(|span| self.is_users(Path::new(&span.file_name)));
-                    if is_error || is_users {
+                    let users = Vec::from_iter(places.filter(|file| self.is_users(file)));
+                    // A file that has never compiled is in no list of inputs.
+                    users.iter().for_each(|file| crate::watch::note_file(file));
+                    if is_error || !users.is_empty() {
                         self.progress.diagnostic(&found.message.rendered.unwrap_or_default());
                     }
                     seen.culprit = seen.culprit.or(is_error.then_some(found.target.name));

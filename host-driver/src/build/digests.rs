@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, UNIX_EPOCH};
@@ -37,26 +38,19 @@ fn is_settled(revision: &Revision) -> bool {
     revision.changed.elapsed().is_ok_and(|age| age > tick)
 }
 
+fn read(file: &Path) -> io::Result<String> {
+    Ok(blake3::Hasher::new().update_reader(File::open(file)?)?.finalize().to_string())
+}
+
 /// A file's hash, unless it cannot be read.
 pub fn hash(file: &Path) -> Option<String> {
-    let opened = File::open(file).ok()?;
-    let is_large = opened.metadata().is_ok_and(|it| it.len() >= LARGE);
-    let revision = is_large.then(|| Revision::of(file)).flatten().filter(is_settled);
+    let revision = Revision::of(file).filter(|it| it.bytes >= LARGE && is_settled(it));
     let key = revision.as_ref().map(|revision| format!("{file:?} {revision:?}"));
     let found = key.as_ref().and_then(|key| {
         let known = known();
         known.used.get(key).or(known.earlier.get(key)).cloned()
     });
-    let read = || {
-        Some(
-            blake3::Hasher::new()
-                .update_reader(File::open(file).ok()?)
-                .ok()?
-                .finalize()
-                .to_string(),
-        )
-    };
-    let hash = found.or_else(read)?;
+    let hash = found.or_else(|| read(file).ok())?;
     known()
         .used
         .extend(key.filter(|_| Revision::of(file) == revision).map(|key| (key, hash.clone())));

@@ -67,8 +67,9 @@ impl Build<'_> {
 
     fn write_description(&self, workspace: &Workspace<'_>, rustc: &Rustc) -> Result<()> {
         let file = self.project.root.join(DESCRIPTION);
+        let sysroot = rustc.sysroot();
         let library = env::var_os("RUST_SRC_PATH")
-            .map_or_else(|| rustc.sysroot().join("lib/rustlib/src/rust/library"), PathBuf::from);
+            .map_or_else(|| sysroot.join("lib/rustlib/src/rust/library"), PathBuf::from);
         let folders = self.source_folders();
         let (recipe, path) = (format!("{library:?} {folders:?}"), file.with_extension("stamp"));
         let old = Stamp::load(&path);
@@ -87,7 +88,7 @@ impl Build<'_> {
             "exclude_dirs": [text(&self.project.root.join(".git"))],
         });
         let description = json!({
-            "sysroot": text(&rustc.sysroot()),
+            "sysroot": text(&sysroot),
             "sysroot_src": text(&library),
             "crates": crates(&metadata, &source),
         });

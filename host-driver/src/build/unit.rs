@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use hyperstep_meta::Glue;
 use hyperstep_model::ThreadId;
 use miette::{Result, bail};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionKind};
@@ -30,6 +31,12 @@ const PATCHED: [&str; 7] = [
     "microkit_passive",
     "microkit_pps",
 ];
+
+/// Writes the generated headers of a thread whose code calls it `name`.
+pub fn write_c_headers(glue: &Glue<'_>, thread: ThreadId, name: &str, folder: &Path) -> Result<()> {
+    files::write(&folder.join("sb_types.h"), glue.c_types())?;
+    files::write(&folder.join(format!("{name}.h")), glue.c_header(thread, name))
+}
 
 impl Build<'_> {
     /// Returns each unit's object, by its number.
@@ -77,8 +84,7 @@ impl Build<'_> {
     ) -> Result<Vec<PathBuf>> {
         let generated = self.project.output().join("c").join(&self.project.system[thread].name);
         let glue = generated.join(format!("{name}.c"));
-        files::write(&generated.join("sb_types.h"), self.glue.c_types())?;
-        files::write(&generated.join(format!("{name}.h")), self.glue.c_header(thread, name))?;
+        write_c_headers(self.glue, thread, name, &generated)?;
         files::write(&glue, self.glue.c_glue(thread, name))?;
 
         // The tree has a header of the generated one's name, and a user may stub a standard one.

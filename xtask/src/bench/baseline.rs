@@ -1,7 +1,6 @@
 //! Microkit systems that only pass a notification along a chain of domains and back.
 
 use std::collections::BTreeSet;
-use std::env;
 use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::Command;
@@ -26,9 +25,8 @@ pub struct Baseline {
 }
 
 fn sdk() -> Result<PathBuf> {
-    let named = env::var_os("MICROKIT_SDK").filter(|it| !it.is_empty()).map(PathBuf::from);
-    let sdk = named.or(dirs::cache_dir().map(|cache| cache.join("hyperstep/sdk")));
-    sdk.filter(|it| it.is_dir())
+    crate::sdk::find()
+        .filter(|it| it.is_dir())
         .context("the benchmarks need a Microkit SDK: see `hyperstep setup`")
 }
 

@@ -12,8 +12,8 @@ use miette::{Result, WrapErr, bail};
 use super::finding::Finding;
 use super::preprocess::{Preprocessor, on_deep_stack};
 use super::{ProveArgs, file};
+use crate::build::write_c_headers;
 use crate::console::value::Notation;
-use crate::files;
 use crate::output::{counted, status};
 use crate::project::{CThread, Design, Site};
 
@@ -108,8 +108,7 @@ fn check(
     status("Reading", format_args!("the C of {}", system[id].name));
     let preprocessor = Preprocessor::find()?;
     let generated = preprocessor.scratch.path();
-    files::write(&generated.join("sb_types.h"), glue.c_types())?;
-    files::write(&generated.join(format!("{}.h", code.name)), glue.c_header(id, &code.name))?;
+    write_c_headers(glue, id, &code.name, generated)?;
     let folders = [generated].into_iter().chain(code.include_folders.iter().map(AsRef::as_ref));
     let flags = Vec::from_iter(folders.flat_map(|it| ["-I".into(), OsString::from(it)]));
     let sources = code.sources.iter().map(|file| preprocessor.read(file, &flags, &site.root));
