@@ -7,6 +7,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use crate::coverage::CoverageArgs;
 use crate::report::ReportArgs;
 use crate::run::Share;
+use crate::strict::StrictArgs;
 use crate::target::{Config, TargetName};
 
 /// Which binary was run.
@@ -173,6 +174,8 @@ pub(crate) struct TestArgs {
     #[arg(long, value_name = "FILE")]
     #[arg(conflicts_with_all = ["tests", "model", "system", "tree", "sdk", "save_seeds"])]
     pub image: Option<PathBuf>,
+    #[command(flatten)]
+    pub strict: StrictArgs,
     #[command(flatten)]
     pub coverage: CoverageArgs,
     #[command(flatten)]

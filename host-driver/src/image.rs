@@ -5,16 +5,19 @@ mod room;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use hyperstep_verdict::Caveat;
 use miette::{Result, bail};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
+use crate::allow::Allowable;
 use crate::files::{self, About};
 use crate::target::Platform;
 use room::Room;
 
-const LABEL_VERSION: u32 = 1;
+/// Raised when an older image would be judged less strictly than a new one.
+pub const LABEL_VERSION: u32 = 2;
 /// The most that QEMU's boards have room for above their load address.
 const MAX_BYTES: u64 = 1 << 30;
 /// In a folder of symbols, the file with the hash of their image.
@@ -23,7 +26,7 @@ const OWNER: &str = "image.sha256";
 /// What an image says of itself.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Label {
-    version: u32,
+    pub version: u32,
     pub platform: Platform,
     /// Where the project and Hyperstep's cache lay, which tells the user's lines from others.
     pub root: PathBuf,
@@ -31,6 +34,10 @@ pub struct Label {
     /// The name of the executable that holds each unit, by its number.
     pub units: Vec<String>,
     pub threads: Vec<Budget>,
+    /// The faults that the project's manifest lets pass.
+    pub allowed: Vec<Allowable>,
+    /// What no run of it checks.
+    pub caveats: Vec<Caveat>,
 }
 
 /// What the model allows a thread.
@@ -42,16 +49,6 @@ pub struct Budget {
 }
 
 impl Label {
-    pub fn new(
-        platform: Platform,
-        root: PathBuf,
-        cache: PathBuf,
-        units: Vec<String>,
-        threads: Vec<Budget>,
-    ) -> Self {
-        Self { version: LABEL_VERSION, platform, root, cache, units, threads }
-    }
-
     /// The C file that puts it into an image.
     pub fn source(&self) -> Result<String> {
         Room::source(&serde_json::to_vec(self).about("label the image of", &self.root)?)

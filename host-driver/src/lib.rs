@@ -8,6 +8,7 @@
 
 #![forbid(unsafe_code)]
 
+mod allow;
 mod budgets;
 mod build;
 mod cache;
@@ -28,6 +29,7 @@ mod replay;
 mod report;
 mod run;
 mod sdk;
+mod strict;
 mod target;
 mod tool;
 mod watch;

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use hyperstep_verdict::Verdict;
 use indicatif::{ProgressBar, ProgressStyle};
 
 static IS_RESERVED: AtomicBool = AtomicBool::new(false);
@@ -21,6 +22,12 @@ pub fn document(text: impl Display) {
 
 pub fn result(line: impl Display) {
     if IS_RESERVED.load(Ordering::Relaxed) { diagnostic(line) } else { document(line) }
+}
+
+/// The caveats, one a line, and then the last line.
+pub fn verdict(verdict: &Verdict) {
+    verdict.caveats().iter().for_each(result);
+    result(verdict);
 }
 
 pub fn diagnostic(line: impl Display) {

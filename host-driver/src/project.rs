@@ -23,10 +23,12 @@ use std::path::{Path, PathBuf};
 pub use design::Design;
 use hyperstep_meta::RustThread;
 use hyperstep_model::{FunctionId, System, ThreadId};
+use hyperstep_verdict::Caveat;
 use miette::{Result, bail};
 pub use rust::{Crate, Crates, Dependency, Origin};
 pub use site::Site;
 
+use crate::allow::Allowable;
 use crate::files;
 use crate::output::status;
 
@@ -44,6 +46,10 @@ pub struct Project {
     pub tests: Option<PathBuf>,
     /// Whether it is built for `hyperstep fuzz`, which has a folder of its own.
     pub is_searched: bool,
+    /// The faults that its manifest lets pass.
+    pub allowed: Vec<Allowable>,
+    /// What no run of it checks.
+    pub caveats: Vec<Caveat>,
 }
 
 pub enum Code {

@@ -63,7 +63,7 @@ impl ReportArgs {
             self.write_files(&Summary::unfinished())?;
             let (verdict, summary) = run()?;
             self.write_files(&summary)?;
-            output::result(&verdict);
+            output::verdict(&verdict);
             self.print(&summary);
             Ok(verdict.status())
         };

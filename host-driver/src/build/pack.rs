@@ -11,7 +11,7 @@ use super::Build;
 use super::c::Toolchain;
 use super::stamp::{self, Step};
 use crate::files::{self, About};
-use crate::image::{Budget, Image, Label};
+use crate::image::{Budget, Image, LABEL_VERSION, Label};
 use crate::target::Kernel;
 
 /// A run that is killed leaves its folder behind, for this long.
@@ -25,8 +25,16 @@ impl Build<'_> {
             nanos: thread.execution_nanos,
             stack_bytes: thread.stack_bytes,
         });
-        let (root, cache) = (self.project.root.clone(), self.cache.folder().to_owned());
-        let label = Label::new(self.target.platform(), root, cache, units, budgets.collect());
+        let label = Label {
+            version: LABEL_VERSION,
+            platform: self.target.platform(),
+            root: self.project.root.clone(),
+            cache: self.cache.folder().to_owned(),
+            units,
+            threads: budgets.collect(),
+            allowed: self.project.allowed.clone(),
+            caveats: self.project.caveats.clone(),
+        };
         let source = self.folder.join("parameters.c");
         files::write(&source, label.source()?)?;
         self.compile_platform(tools, &source)

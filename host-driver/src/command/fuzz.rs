@@ -187,7 +187,7 @@ impl Fuzz<'_> {
         (glue, steps): (&Glue<'_>, &[Step]),
         confirming: Option<&Target>,
     ) -> Result<Verdict> {
-        let found = failure(record).unwrap_or_else(|| record.boot.verdict().message().to_owned());
+        let found = failure(record).unwrap_or_else(|| record.boot.verdict().message());
         for line in lines(record) {
             match Event::parse(line) {
                 Event::Info(note) if note.starts_with("run=") => {}
@@ -224,7 +224,7 @@ impl Fuzz<'_> {
             return Ok(Verdict::failed(&format!("{finding}, confirmed on {place})")));
         }
         status("Console log", again.log.display());
-        let there = there.as_deref().unwrap_or(verdict.message());
+        let there = there.unwrap_or_else(|| verdict.message());
         Ok(Verdict::untrusted(&format!("{finding}), but on {place} its test gave: {there}")))
     }
 }

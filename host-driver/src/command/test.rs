@@ -67,6 +67,8 @@ pub fn run(args: &TestArgs, failures: &mut Vec<String>) -> Result<(Verdict, Summ
     }
     let coverage = Coverage::sum(records().map(|record| &record.figures.counts));
     let verdict = verdict.unless(args.coverage.conclude(coverage.as_ref()));
+    let built = image.label().into_iter().flat_map(|label| label.caveats.clone());
+    let verdict = args.strict.judge(verdict.with(built));
     seeds.keep(tests())?;
     if args.save_seeds {
         seeds.save()?;

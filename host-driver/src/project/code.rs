@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use hyperstep_model::{FunctionId, Language, Owner, Thread, suggest};
+use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, bail};
 
 use super::manifest::FILE;
@@ -12,15 +13,28 @@ use super::tokens::Tokens;
 use super::tree::Tree;
 use super::{CThread, Code, Design, Home, Project, Site};
 use crate::files;
-use crate::output::warning;
 
 pub fn gather(site: &Site, design: Design, tests: Option<PathBuf>) -> Result<Project> {
-    let (Design { system, tree, .. }, mut crates) = (design, Crates::default());
+    let (Design { system, tree, mut caveats, .. }, mut crates) = (design, Crates::default());
     let threads = system.threads.iter().map(|one| thread(site, tree.as_ref(), one, &mut crates));
-    let threads = threads.collect::<Result<_>>()?;
+    let threads: Vec<Code> = threads.collect::<Result<_>>()?;
+    let stand_ins = system.threads.iter().zip(&threads).filter(|(_, code)| code.is_stand_in());
+    caveats.extend(stand_ins.map(|(Thread { name, .. }, _)| {
+        Caveat::new(CaveatKind::StandIn, format_args!("{name} is a stand-in: its code did not run"))
+    }));
+    let allowed = site.manifest.allow.clone();
     let (root, executable) = (site.root.clone(), BTreeMap::new());
-    let mut project =
-        Project { root, system, threads, crates, executable, tests, is_searched: false };
+    let mut project = Project {
+        root,
+        system,
+        threads,
+        crates,
+        executable,
+        tests,
+        is_searched: false,
+        allowed,
+        caveats,
+    };
     find_libraries(&mut project, site, tree.as_ref())?;
     Ok(project)
 }
@@ -40,7 +54,6 @@ fn thread(site: &Site, tree: Option<&Tree>, thread: &Thread, crates: &mut Crates
     let name = site.manifest.code_name(&thread.name).to_owned();
     let (mut sources, mut include_folders) = (entry.code.clone(), entry.include.clone());
     if entry.stand_in {
-        warning(format_args!("{} is a stand-in: its code does not run", thread.name));
         return Ok(Code::C(CThread { name, sources, include_folders }));
     }
     if sources.is_empty() {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use hyperstep_model::{Model, Options, System, suggest};
+use hyperstep_verdict::Caveat;
 use miette::{Result, WrapErr, bail};
 
 use super::manifest;
@@ -22,6 +23,8 @@ pub struct Design {
     pub schedule: String,
     /// Where the model and the tree differ.
     pub drift: Vec<String>,
+    /// What neither a run nor a proof of it checks.
+    pub caveats: Vec<Caveat>,
     misfit: Misfit,
     /// Another tree that suits it as well.
     rival: Option<Tree>,
@@ -145,7 +148,7 @@ impl Design {
             system = load(model, length)?.instantiate(&root)?;
         }
         let (model, schedule) = (model.clone(), "the model".to_owned());
-        Ok(Self { model, root, system, tree, schedule, drift, misfit, rival })
+        Ok(Self { model, root, system, tree, schedule, drift, caveats: Vec::new(), misfit, rival })
     }
 
     /// Whether its tree has code for every thread.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use miette::{Result, bail};
 use serde::{Deserialize, Deserializer};
 
+use crate::allow::Allowable;
 use crate::files;
 use crate::target::TargetName;
 
@@ -18,6 +19,9 @@ const VERSION: u32 = 1;
 pub struct Manifest {
     #[serde(rename = "version")]
     _version: u32,
+    /// The faults that pass, as caveats.
+    #[serde(default)]
+    pub allow: Vec<Allowable>,
     /// The files and folders of the model.
     #[serde(default, deserialize_with = "paths")]
     pub model: Vec<PathBuf>,

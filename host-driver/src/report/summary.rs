@@ -148,7 +148,7 @@ impl Summary {
         Self {
             output: openings.cloned().collect(),
             tests: tally::tests(boots),
-            ..Self::new(status, verdict.message())
+            ..Self::new(status, &verdict.message())
         }
     }
 

@@ -20,6 +20,7 @@
 #![forbid(unsafe_code)]
 
 mod boot;
+mod caveat;
 mod console;
 mod done;
 mod event;
@@ -34,6 +35,7 @@ mod text;
 mod verdict;
 
 pub use boot::Boot;
+pub use caveat::{Caveat, CaveatKind};
 pub use console::{Fault, Origin, Stage};
 pub use done::Done;
 pub use event::Event;

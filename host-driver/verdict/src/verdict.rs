@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::caveat::Caveat;
 use crate::text::printable;
 
 /// How a run ended, from best to worst.
@@ -32,11 +33,17 @@ impl Status {
 pub struct Verdict {
     status: Status,
     message: String,
+    caveats: Vec<Caveat>,
 }
 
 impl Verdict {
     pub(crate) fn new(status: Status, message: &str) -> Self {
-        Self { status, message: printable(message) }
+        Self { status, message: printable(message), caveats: Vec::new() }
+    }
+
+    /// A pass of something other than tests, such as a search or a proof.
+    pub fn passed(summary: &str) -> Self {
+        Self::new(Status::Passed, summary)
     }
 
     /// A verdict for a cause that only the driver knows, such as a port that would not open.
@@ -52,9 +59,33 @@ impl Verdict {
     /// Fails a run that would otherwise pass.
     pub fn unless(self, cause: Option<String>) -> Self {
         match cause {
-            Some(cause) if self.status == Status::Passed => Self::new(Status::Failed, &cause),
+            Some(cause) if self.status == Status::Passed => {
+                Self { caveats: self.caveats, ..Self::failed(&cause) }
+            }
             _ => self,
         }
+    }
+
+    /// Adds what was left unchecked. A caveat that it has already is not added again.
+    pub fn with(mut self, caveats: impl IntoIterator<Item = Caveat>) -> Self {
+        for caveat in caveats {
+            if !self.caveats.contains(&caveat) {
+                self.caveats.push(caveat);
+            }
+        }
+        self
+    }
+
+    /// Fails a pass that has a caveat.
+    pub fn strict(self) -> Self {
+        let cause = format!("{}, and --strict allows none", self.message());
+        let has_caveats = !self.caveats.is_empty();
+        self.unless(has_caveats.then_some(cause))
+    }
+
+    /// What was left unchecked.
+    pub fn caveats(&self) -> &[Caveat] {
+        &self.caveats
     }
 
     /// How the run ended.
@@ -63,16 +94,21 @@ impl Verdict {
     }
 
     /// The line without its `OK: ` or `FAILED: `. It holds no control characters.
-    pub fn message(&self) -> &str {
-        &self.message
+    /// A pass counts its caveats here.
+    pub fn message(&self) -> String {
+        match (self.status, self.caveats.len()) {
+            (Status::Passed, 1) => format!("{}, with 1 caveat", self.message),
+            (Status::Passed, count @ 2..) => format!("{}, with {count} caveats", self.message),
+            _ => self.message.clone(),
+        }
     }
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.status {
-            Status::Passed => write!(f, "OK: {}", self.message),
-            Status::Failed | Status::Untrusted => write!(f, "FAILED: {}", self.message),
+            Status::Passed => write!(f, "OK: {}", self.message()),
+            Status::Failed | Status::Untrusted => write!(f, "FAILED: {}", self.message()),
         }
     }
 }
