@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use hyperstep_board::{Unit, map};
+use hyperstep_model::limits::MAX_STACK_BYTES;
 use hyperstep_model::{
     Composition, Direction, IntType, Port, PortId, PortKind, Shape, StateId, System, ThreadId,
     Type, Variable,
@@ -18,10 +19,9 @@ pub const LARGE_PAGE: usize = 2048 * KIB;
 pub const THREAD_HEAP: usize = 1024 * KIB;
 pub const CONTROLLER_HEAP: usize = 8192 * KIB;
 pub const CONTROLLER_STACK: usize = 2048 * KIB;
-/// Microkit's default.
-const DEFAULT_STACK: usize = 8 * KIB;
 /// Room for the shim, and for frames that are larger than in the user's own build.
 const STACK_MARGIN: usize = 56 * KIB;
+const _: () = assert!(MAX_STACK_BYTES + STACK_MARGIN <= map::MAX_STACK);
 
 /// What a pure event carries.
 const EVENT: Type = Type::Int(IntType { signed: false, bits: 8 });
@@ -278,8 +278,7 @@ impl Layout {
             self.state.insert(id, StateLayout { offset, before, after });
         }
         let name = &system[thread].name;
-        let stack = system[thread].stack_bytes.map_or(DEFAULT_STACK, |bytes| bytes as usize);
-        fit(format!("the stack of {name}"), stack, map::MAX_STACK - STACK_MARGIN)?;
+        let stack = system[thread].stack_bytes as usize;
         let room = Unit::thread(thread.0).mailbox().size();
         fit(format!("the state variables of {name}"), mailbox, room - LARGE_PAGE)?;
         self.stack_bytes.push(pages(stack + STACK_MARGIN));

@@ -19,6 +19,9 @@ pub const MAX_TYPE_BYTES: usize = 1 << 20;
 /// A port's `Queue_Size`.
 pub const MAX_QUEUE_SIZE: usize = 1024;
 
+/// A thread's `Stack_Size`. Microkit refuses a larger one.
+pub const MAX_STACK_BYTES: usize = 16 << 20;
+
 /// Threads under one root.
 pub const MAX_THREADS: usize = 60;
 

@@ -23,7 +23,7 @@ impl Build<'_> {
         let budgets = self.project.system.threads.iter().map(|thread| Budget {
             name: thread.name.clone(),
             nanos: thread.execution_nanos,
-            stack_bytes: thread.stack_bytes,
+            stack_bytes: Some(thread.stack_bytes),
         });
         let label = Label {
             version: LABEL_VERSION,

@@ -5,14 +5,18 @@ use std::time::Duration;
 
 use super::function::{HomeId, Named, Variables};
 use super::instance::{Instance, Instances};
+use super::members::Members;
 use super::{Checked, Checker, Reported};
 use crate::error::Fault;
 use crate::library::Class;
-use crate::limits::{MAX_DOMAIN, MAX_THREADS, MIN_DOMAIN};
+use crate::limits::{MAX_DOMAIN, MAX_STACK_BYTES, MAX_THREADS, MIN_DOMAIN};
 use crate::source::Span;
 use crate::{Contract, Direction, Dispatch, Language, Port, PortId, Slot, Thread, ThreadId};
 
 const DEFAULT_SLOT_NANOS: u64 = 50_000_000;
+/// What Microkit gives a protection domain that asks for no size.
+const DEFAULT_STACK_BYTES: u64 = 8192;
+const PAGE_BYTES: u64 = 4096;
 
 /// For the index of each thread's instance, the thread and the home of its contract's names.
 pub(super) type Threads = HashMap<usize, (ThreadId, HomeId)>;
@@ -199,13 +203,25 @@ impl<'a> Checker<'a> {
                 .unwrap_or(Language::C),
             dispatch: dispatch.unwrap_or(Dispatch::Periodic),
             execution_nanos: value(self.nanoseconds(members, "Compute_Execution_Time")),
-            stack_bytes: value(self.bytes(members, "Stack_Size")),
+            stack_bytes: self.stack_bytes(members).unwrap_or(DEFAULT_STACK_BYTES),
             ports,
             state: Vec::new(),
             contract: Contract::default(),
             location: self.locate(self.tree[instance.id].span),
         };
         (thread, dispatch)
+    }
+
+    fn stack_bytes(&mut self, members: &Members<'a>) -> Checked<u64> {
+        match self.bytes(members, "Stack_Size")? {
+            None => Ok(DEFAULT_STACK_BYTES),
+            Some((bytes, span)) if bytes > MAX_STACK_BYTES as u64 => {
+                let help = "Microkit refuses a stack of more than 16 MiB: make it smaller";
+                let what = "the `Stack_Size` has too many bytes";
+                Err(self.report(Fault::limit(span, what, MAX_STACK_BYTES, help)))
+            }
+            Some((bytes, _)) => Ok(bytes.next_multiple_of(PAGE_BYTES)),
+        }
     }
 
     fn find_sources(&mut self, instances: &Instances<'a>, port_ids: &HashMap<usize, PortId>) {

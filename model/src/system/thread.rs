@@ -15,8 +15,9 @@ pub struct Thread {
     pub dispatch: Dispatch,
     /// The upper `Compute_Execution_Time` in nanoseconds, if the model gives one.
     pub execution_nanos: Option<u64>,
-    /// `Stack_Size` in bytes, if the model gives one.
-    pub stack_bytes: Option<u64>,
+    /// The bytes of stack that it ships with: its `Stack_Size` rounded up to whole pages, or
+    /// Microkit's default.
+    pub stack_bytes: u64,
     /// Its ports, in declaration order.
     pub ports: Vec<Port>,
     /// Its GUMBO state variables, in declaration order.

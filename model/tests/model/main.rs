@@ -8,5 +8,6 @@ mod files;
 mod limits;
 mod mutation;
 mod shared;
+mod shipped;
 mod structure;
 mod support;

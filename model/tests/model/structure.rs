@@ -12,10 +12,10 @@ fn threads_are_instantiated_through_every_level() {
     let [gauge, pump] = &system.threads[..] else { panic!("two threads") };
     assert_eq!((gauge.name.as_str(), gauge.domain), ("sense_gauge", 2));
     assert_eq!((gauge.language, gauge.dispatch), (Language::Rust, Dispatch::Periodic));
-    assert_eq!((gauge.execution_nanos, gauge.stack_bytes), (Some(20 * MS), Some(65_536)));
+    assert_eq!((gauge.execution_nanos, gauge.stack_bytes), (Some(20 * MS), 65_536));
     assert_eq!((pump.name.as_str(), pump.domain), ("drain_main_pump", 7));
     assert_eq!((pump.language, pump.dispatch), (Language::C, Dispatch::Sporadic));
-    assert_eq!((pump.execution_nanos, pump.stack_bytes), (None, None));
+    assert_eq!((pump.execution_nanos, pump.stack_bytes), (None, 8192));
 
     let level = &pump.ports[0];
     assert_eq!((level.direction, level.queue_size), (Direction::In, 3));
