@@ -24,4 +24,4 @@ pub use generate::conditions;
 pub use query::{Scenario, conjuncts, smt2};
 pub use schedule::schedule_flaws;
 pub use state::{Cell, Counterexample, When};
-pub use trust::trusted;
+pub use trust::{Trust, trust};

@@ -15,11 +15,21 @@ const ALWAYS: [&str; 4] = [
      and nothing runs between",
 ];
 
-/// The assumptions of these conditions, one a sentence.
-pub fn trusted(system: &System, conditions: &[Condition]) -> Vec<String> {
+/// The assumptions of some conditions, one a sentence.
+pub struct Trust {
+    /// Those that any proof makes, or that follow if each thread meets its contract.
+    pub foundations: Vec<String>,
+    /// Those that nothing checks, and that this system may break. Each is a caveat.
+    pub unchecked: Vec<String>,
+}
+
+/// What these conditions rest on.
+pub fn trust(system: &System, conditions: &[Condition]) -> Trust {
     let [mut events, mut inputs, mut steady, mut aliases, mut functions, mut types] =
         [const { BTreeSet::new() }; 6];
-    let facts = conditions.iter().flat_map(|it| it.premises.iter().chain(&it.conclusions));
+    // A condition that concludes nothing rests on nothing.
+    let concluding = conditions.iter().filter(|it| !it.conclusions.is_empty());
+    let facts = concluding.flat_map(|it| it.premises.iter().chain(&it.conclusions));
     let mut cells = BTreeSet::new();
     for stated in facts.filter_map(Fact::stated) {
         cells.extend(stated.reads(system).into_iter().map(|(cell, _)| cell));
@@ -44,22 +54,25 @@ pub fn trusted(system: &System, conditions: &[Condition]) -> Vec<String> {
             _ => {}
         }
     }
-    for cell in cells {
-        events.extend(cell.is_event(system).then(|| cell.name(system)));
-        cell.ty(system).into_iter().for_each(|ty| constrained(system, ty, &mut types));
-    }
+    events.extend(cells.iter().filter(|it| it.is_event(system)).map(|it| it.name(system)));
     // A value that breaks an invariant rejects the dispatch, whether or not a clause reads it.
     let used = conditions.iter().filter(|it| uses_contract(it)).filter_map(Condition::thread);
-    for cell in BTreeSet::from_iter(used).into_iter().flat_map(|it| Cell::read_by(system, it)) {
-        cell.ty(system).into_iter().for_each(|ty| constrained(system, ty, &mut types));
+    cells.extend(BTreeSet::from_iter(used).into_iter().flat_map(|it| Cell::read_by(system, it)));
+    for cell in cells {
+        let mut own = BTreeSet::new();
+        cell.ty(system).into_iter().for_each(|ty| constrained(system, ty, &mut own));
+        if cell.writer(system).is_none() && !own.is_empty() {
+            inputs.insert(cell.name(system));
+        }
+        types.append(&mut own);
     }
-    let particular = [
+    let unchecked = sentences([
         (
             "a receiver sees just the event of its sender's latest slot, with none left pending, \
              even from initialization",
             events,
         ),
-        ("inputs that nothing feeds meet their integration assumptions", inputs),
+        ("inputs that nothing feeds meet their integration assumptions and invariants", inputs),
         ("inputs that nothing feeds do not change from one step to the next", steady),
         (
             "senders meet their integration guarantees even if their compute assumptions, \
@@ -67,14 +80,20 @@ pub fn trusted(system: &System, conditions: &[Condition]) -> Vec<String> {
             unowed(system, conditions),
         ),
         ("an alias of an input means its connection's value, even before that is read", aliases),
+    ]);
+    let particular = sentences([
         ("@spec functions always return, and depend on their arguments alone", functions),
         ("every value meets its type's invariants", types),
-    ];
-    let particular = particular.into_iter().filter(|(_, names)| !names.is_empty());
-    let particular =
-        particular.map(|(what, names)| format!("{what}: {}", Vec::from_iter(names).join(", ")));
+    ]);
     let tools = "Z3, and Hyperstep's translation for it".to_owned();
-    ALWAYS.map(str::to_owned).into_iter().chain(particular).chain([tools]).collect()
+    let foundations = ALWAYS.map(str::to_owned).into_iter().chain(particular).chain([tools]);
+    Trust { foundations: foundations.collect(), unchecked }
+}
+
+/// Each assumption that applies to something, with the names that it applies to.
+fn sentences<const N: usize>(assumptions: [(&str, BTreeSet<String>); N]) -> Vec<String> {
+    let applying = assumptions.into_iter().filter(|(_, names)| !names.is_empty());
+    applying.map(|(what, names)| format!("{what}: {}", Vec::from_iter(names).join(", "))).collect()
 }
 
 fn uses_contract(condition: &Condition) -> bool {

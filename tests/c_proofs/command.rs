@@ -45,6 +45,19 @@ fn junit_has_a_case_for_each_condition() {
 }
 
 #[test]
+fn what_is_not_proved_is_a_caveat() {
+    let strictly = |code: &str| saved(code).run(&["prove", FILE, "--strict"]);
+    (prove(SQUARE).ends(0, "OK: 7 of 7 conditions proved, with 1 caveat"))
+        .says(&format!("caveat: the loop at {} is not proved to end", place(SQUARE, "for (")));
+    strictly(SQUARE).ends(1, "FAILED: 7 of 7 conditions proved, with 1 caveat, and --strict");
+    let caller = "int one(void) [[cst::ensure(`fact(__return == 1)`)]];
+        int two(void) [[cst::ensure(`fact(__return == 2)`)]] { return one() + 1; }";
+    (strictly(caller).ends(1, "FAILED: "))
+        .says("caveat: `one` (code.c:1) is assumed to meet its contract");
+    strictly(&edited(caller, "]];", "]] { return 1; }")).ends(0, "OK: ");
+}
+
+#[test]
 fn headers_and_macros_are_the_compilers() {
     let project = saved("#include <next.h>\nint next(int n) { return n + 1; }\n");
     project.write(

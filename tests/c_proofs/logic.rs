@@ -72,8 +72,8 @@ fn axioms_are_trusted_unless_they_are_seen_to_be_false() {
         { [[cst::apply(`conjure p`)]];
           *p = 1; }",
     );
-    let run = prove(&axioms.0).says("- the axiom `positive` (code.c:1)");
-    assert!(!run.says("- the axiom `conjure` (code.c:2)").stdout.contains("lemma conjure"));
+    let run = prove(&axioms.0).says("caveat: the axiom `positive` (code.c:1) is assumed");
+    assert!(!run.says("caveat: the axiom `conjure` (code.c:2)").stdout.contains("lemma conjure"));
     axioms.fails([">= 0", "> 0"], "positive:", "it holds");
     axioms.fails(["[[cst::apply(`conjure p`)]];", ""], "*p = 1", "ownership");
     axioms.is_vacuous(["undef_data_at p Tint", "fact(false)"], "void set", "it can return");

@@ -89,7 +89,7 @@ fn recursion() {
 
     let parity = Twin::named(SCALARS, "parity");
     parity.fails(["? 0 :", "? 1 :"], "is_even(n - 1)", ENSURE);
-    prove(&parity.0).says("recursion ends");
+    prove(&parity.0).says("caveat: the recursion of `");
 }
 
 #[test]

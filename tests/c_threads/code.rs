@@ -47,7 +47,7 @@ fn a_helper_is_called_by_its_contract_and_proved_against_it() {
     let code = step(helper, "int32_t v; get_x(&v); v = twice(v); put_y(&v);");
     let contract = "compute assume small: 0 <= x and x <= 100000; guarantee doubled: y == x + x;";
     let make = || thread(&["x in Data int", OUT], contract, &code);
-    proved(&make()).says("loops with invariants end");
+    proved(&make()).says("caveat: in p_t, the loop at t.c:6 is not proved to end");
     let project = make();
     project.edit(CODE, "return sum;", "return sum + 1;");
     refuted(&project, "the postcondition holds");

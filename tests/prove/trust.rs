@@ -1,6 +1,30 @@
 //! A proof names all that it rests on.
 
-use super::outlined;
+use std::fs;
+
+use super::{outlined, pipeline};
+
+#[test]
+fn an_assumed_thread_is_a_caveat_in_the_last_line_and_the_report() {
+    let project = pipeline(&[]);
+    let report = || {
+        let xml = fs::read_to_string(project.root().join("proof.xml")).unwrap();
+        let document = roxmltree::Document::parse(&xml).unwrap();
+        let caveats = document.descendants().filter(|it| it.attribute("name") == Some("caveat"));
+        let lines = caveats.map(|it| format!("caveat: {}\n", it.attribute("value").unwrap()));
+        (String::from_iter(lines), xml.matches("<failure").count())
+    };
+    let run = (project.run(&["prove", "--junit", "proof.xml"]))
+        .ends(0, "OK: 32 of 32 conditions proved, with 3 caveats")
+        .says("caveat: b_t is assumed to meet its contract: ");
+    let (caveats, failures) = report();
+    assert_eq!((caveats.lines().count(), failures), (3, 0));
+    run.says(&format!("{caveats}OK: "));
+
+    (project.run(&["prove", "--junit", "proof.xml", "--strict"]))
+        .ends(1, "FAILED: 32 of 32 conditions proved, with 3 caveats, and --strict allows none");
+    assert_eq!(report(), (caveats, 1));
+}
 
 #[test]
 fn an_input_that_nothing_feeds_is_taken_not_to_change() {

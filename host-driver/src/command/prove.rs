@@ -17,13 +17,14 @@ use clap::Args;
 use hyperstep_meta::{Glue, Sources};
 use hyperstep_model::{System, suggest};
 use hyperstep_prover::{self as prover, Condition, solver};
-use hyperstep_verdict::Status;
+use hyperstep_verdict::{Caveat, CaveatKind, Status, Verdict};
 use miette::{IntoDiagnostic, Result, bail};
 
 use crate::cache::Cache;
 use crate::cli::ProjectArgs;
 use crate::output::{self, counted, status};
 use crate::project::{Design, Site};
+use crate::strict::StrictArgs;
 use crate::{files, tool};
 use explain::Explainer;
 use finding::{Finding, Tally};
@@ -54,6 +55,8 @@ pub struct ProveArgs {
     /// The Z3 to run [default: the one that `setup` installed, or else `z3` on the PATH]
     #[arg(long, value_name = "PATH")]
     solver: Option<PathBuf>,
+    #[command(flatten)]
+    strict: StrictArgs,
     #[command(flatten)]
     project: ProjectArgs,
     #[command(flatten)]
@@ -90,25 +93,24 @@ pub fn run(args: &ProveArgs) -> Result<Status> {
         None => attempt(args, &mut findings),
     };
     let ending = ending.or_else(|error| match error.downcast_ref::<Broken>() {
-        Some(broken) => Ok((Status::Untrusted, broken.to_string())),
+        Some(broken) => Ok(Verdict::untrusted(&broken.to_string())),
         None => Err(error),
     });
+    let ending = ending.map(|verdict| args.strict.judge(verdict));
     if let Some(file) = &args.junit {
         // A report from an earlier run must not stand for one that could not finish.
-        let cause = match &ending {
-            Ok((Status::Untrusted, cause)) => Some(cause.clone()),
-            Ok(_) => None,
-            Err(error) => Some(error.to_string()),
+        let verdict = match &ending {
+            Ok(verdict) => verdict,
+            Err(error) => &Verdict::untrusted(&error.to_string()),
         };
-        files::write(file, junit::render(&findings, cause.as_deref()).into_diagnostic()?)?;
+        files::write(file, junit::render(&findings, verdict).into_diagnostic()?)?;
     }
-    let (status, words) = ending?;
-    let word = if status == Status::Passed { "OK" } else { "FAILED" };
-    output::result(format_args!("{word}: {words}"));
-    Ok(status)
+    let verdict = ending?;
+    output::verdict(&verdict);
+    Ok(verdict.status())
 }
 
-fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<(Status, String)> {
+fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<Verdict> {
     let site = Site::find(&args.project)?;
     let design = Design::choose(&site)?;
     design.announce(&site);
@@ -140,7 +142,7 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<(Status, Str
         }
         let total =
             if conditions.is_empty() { counted(listed.len(), "C condition") } else { total };
-        return Ok((Status::Passed, format!("listed {total}, and proved none")));
+        return Ok(Verdict::passed(&format!("listed {total}, and proved none")));
     }
     if let [format, folder] = &args.emit[..] {
         let files = match format.to_str() {
@@ -154,7 +156,7 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<(Status, Str
         };
         emit::replace(folder, &files)?;
         let words = format!("wrote {total} to {}, and proved none", folder.display());
-        return Ok((Status::Passed, words));
+        return Ok(Verdict::passed(&words));
     }
 
     let (solver, limit) = args.solver()?;
@@ -185,8 +187,9 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<(Status, Str
     threads
         .iter()
         .for_each(|it| output::result(format_args!("  {}: {it}", system[it.thread].name)));
-    let trusted = threads.iter().flat_map(|it| it.trusted(system));
-    finding::print_trusted(prover::trusted(system, &conditions).into_iter().chain(trusted));
+    let trust = prover::trust(system, &conditions);
+    let of_code = threads.iter().flat_map(|it| it.trusted(system));
+    finding::print_trusted(trust.foundations.into_iter().chain(of_code));
     if model.total + code.total == 0 {
         select(system, &[])?;
     }
@@ -194,9 +197,13 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<(Status, Str
     let strays = strays.map(|it| format!("the schedule does not conform to {}", it.group));
     let denied = args.threads.denied(system, &threads);
     let others = strays.chain(denied.iter().map(|it| format!("{} is only assumed", it.group)));
-    let ending = finding::conclude(&[model, code], others.collect());
+    let assumed = |it| Caveat::new(CaveatKind::Assumed, format_args!("it is assumed that {it}"));
+    let verdict = finding::conclude(&[model, code], others.collect())
+        .with(design.caveats.iter().cloned())
+        .with(threads.iter().flat_map(|it| it.caveats(system)))
+        .with(trust.unchecked.iter().map(assumed));
     findings.extend(denied);
-    Ok(ending)
+    Ok(verdict)
 }
 
 fn select(system: &System, names: &[String]) -> Result<Vec<Condition>> {

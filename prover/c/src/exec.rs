@@ -14,6 +14,7 @@ pub use call::{Argument, Frame, Outside, Returned};
 use crate::condition::{Conditions, Kind, Obligation};
 use crate::heap::{Lock, Reasoner, State, merge};
 use crate::program::{At, FunctionId, Program, Stmt};
+use crate::report::Gap;
 use crate::source::{Place, Refusal};
 use crate::term::Term;
 
@@ -40,7 +41,7 @@ pub struct Executor<'a> {
     pub outside: Option<&'a dyn Outside>,
     /// The functions whose contracts were relied on.
     pub relied_on: BTreeSet<FunctionId>,
-    pub trusted: BTreeSet<String>,
+    pub gaps: BTreeSet<Gap>,
     /// The trusted calls after which nothing is possible.
     pub dead_ends: Vec<At>,
     /// A line, and the states that were seen there.
@@ -73,15 +74,14 @@ impl Flow {
 
 impl<'a> Executor<'a> {
     pub fn new(program: &'a Program, reasoner: Reasoner<'a>) -> Self {
-        let (conditions, outside, relied_on, trusted, dead_ends, watch, frames) =
-            Default::default();
+        let (conditions, outside, relied_on, gaps, dead_ends, watch, frames) = Default::default();
         Self {
             program,
             reasoner,
             conditions,
             outside,
             relied_on,
-            trusted,
+            gaps,
             dead_ends,
             watch,
             frames,

@@ -9,7 +9,7 @@ use crate::effects::Effects;
 use crate::exec::{Argument, Executor, Frame, Result, site};
 use crate::heap::{CONSTANT, State};
 use crate::program::{FunctionId, Program};
-use crate::report::{Finding, Outcome, Report};
+use crate::report::{Finding, Gap, Outcome, Report};
 use crate::source::Place;
 use crate::spec::{Assertion, Case, Contract};
 use crate::term::Term;
@@ -77,14 +77,14 @@ impl Executor<'_> {
     }
 
     pub fn report_trust(&mut self, group: &str, only_lists: bool, report: &mut Report) {
-        report.trusted.append(&mut self.trusted);
+        report.gaps.append(&mut self.gaps);
         for function in
             self.relied_on.iter().map(|&it| &self.program[it]).filter(|it| it.body.is_none())
         {
-            report.trusted.insert(format!(
-                "`{}` meets its contract ({}): it has no body here",
+            report.gaps.insert(Gap::Assumed(format!(
+                "`{}` ({}) is assumed to meet its contract: it has no body here",
                 function.name, function.place
-            ));
+            )));
         }
         self.dead_ends.dedup();
         for at in self.dead_ends.drain(..).filter(|_| !only_lists) {
@@ -99,9 +99,10 @@ impl Executor<'_> {
         let ends = self.verify(id)?;
         self.report(&function.name, only_lists, report);
         if callees(self.program, id).contains(&id) {
-            report
-                .trusted
-                .insert("recursion ends: its results are proved only if it does".to_owned());
+            report.gaps.insert(Gap::Undecided(format!(
+                "the recursion of `{}` ({}) is not proved to end",
+                function.name, function.place
+            )));
         }
         if only_lists {
             return Ok(());

@@ -7,7 +7,7 @@ use crate::decide::Decision;
 use crate::exec::{Executor, site};
 use crate::heap::{Match, Reasoner, State};
 use crate::program::Program;
-use crate::report::{Finding, Outcome, Report};
+use crate::report::{Finding, Gap, Outcome, Report};
 use crate::source::Place;
 use crate::spec::{Case, Claim, Function, Lemma, Resource, bind};
 use crate::term::{Op, Role, Sort, Term};
@@ -36,12 +36,14 @@ pub fn prove_logic(
         reasoner.oracle.lemmas.set(index);
         Term::forget_names();
         let mut finding = None;
-        let trusted = |place: &Place| format!("the axiom `{}` ({place})", lemma.name);
+        let trusted = |place: &Place| {
+            Gap::Assumed(format!("the axiom `{}` ({place}) is assumed", lemma.name))
+        };
         if let (true, Claim::Spatial { .. }, Some(place)) =
             (lemma.is_axiom, &lemma.claim, &lemma.place)
         {
             // A match that fails is no counterexample, so there is nothing to try.
-            report.trusted.insert(trusted(place));
+            report.gaps.insert(trusted(place));
             continue;
         }
         add(&lemma.place, &mut |place| {
@@ -59,7 +61,7 @@ pub fn prove_logic(
             }
             it
         });
-        report.trusted.extend(finding);
+        report.gaps.extend(finding);
     }
     reasoner.oracle.lemmas.set(logic.lemmas.len());
 }

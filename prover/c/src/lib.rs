@@ -32,7 +32,7 @@ mod thread;
 mod types;
 
 pub use file::{prove_file, states_at};
-pub use report::{Error, Finding, Options, Outcome, Report};
+pub use report::{Error, Finding, Gap, Options, Outcome, Report};
 pub use source::{Place, Refusal, Source};
 pub use thread::{Arrival, Thread, Trace, prove_thread};
 

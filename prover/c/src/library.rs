@@ -29,9 +29,6 @@ pub fn call(
 ) -> Result<Option<Returned>> {
     let states = match (function.name.as_str(), arguments) {
         (name, _) if prints(name) => {
-            executor.trusted.insert(
-                "what is printed matches its format, and printing writes nothing".to_owned(),
-            );
             let result =
                 (function.result != Type::Void).then(|| executor.unknown(name, &function.result));
             return Ok(Some(vec![(state, result.unwrap_or_default())]));

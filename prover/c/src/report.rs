@@ -65,6 +65,15 @@ pub struct Finding {
     pub trace: Option<Trace>,
 }
 
+/// Something that a proof rests on and does not show, as a sentence with its place.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gap {
+    /// An axiom, or the contract of a function with no body.
+    Assumed(String),
+    /// A question that is left open, such as whether a loop ends.
+    Undecided(String),
+}
+
 /// The result of a proof.
 #[derive(Debug, Default)]
 pub struct Report {
@@ -73,5 +82,5 @@ pub struct Report {
     /// The functions that are outside the supported C.
     pub refusals: Vec<(String, Refusal)>,
     /// What the proof rests on, beside its tools.
-    pub trusted: BTreeSet<String>,
+    pub gaps: BTreeSet<Gap>,
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use hyperstep_prover_c::{self as c, Options, Report};
-use hyperstep_verdict::Status;
+use hyperstep_verdict::Verdict;
 use miette::{IntoDiagnostic, Result, bail};
 
 use super::finding::{self, Finding, Tally};
@@ -14,7 +14,7 @@ use super::{ProveArgs, solver_error};
 use crate::files;
 use crate::output::{self, counted, status};
 
-pub const TOOLS: &str = "Z3, the C compiler, and Hyperstep's account of C on aarch64";
+const TOOLS: &str = "Z3, the C compiler, and Hyperstep's account of C on aarch64";
 
 #[derive(Args)]
 #[command(next_help_heading = "A C file")]
@@ -37,11 +37,7 @@ pub fn error(error: c::Error) -> miette::Report {
     }
 }
 
-pub fn attempt(
-    args: &ProveArgs,
-    file: &Path,
-    findings: &mut Vec<Finding>,
-) -> Result<(Status, String)> {
+pub fn attempt(args: &ProveArgs, file: &Path, findings: &mut Vec<Finding>) -> Result<Verdict> {
     if !file.is_file() {
         bail!(
             help = "to prove a project, name its folder with -C",
@@ -63,7 +59,7 @@ pub fn attempt(
             lines.iter().for_each(|line| output::result(format_args!("    {line}")));
         }
         let words = if states.is_empty() { "no path gets to" } else { "showed the state at" };
-        return Ok((Status::Passed, format!("{words} line {line}, and proved nothing")));
+        return Ok(Verdict::passed(&format!("{words} line {line}, and proved nothing")));
     }
     status("Proving", format_args!("{}, with {}", file.display(), solver.display()));
     let report = on_deep_stack(|| c::prove_file(source, options)).map_err(error)?;
@@ -74,14 +70,15 @@ pub fn attempt(
         }
         require_whole(&report, file)?;
         let total = counted(report.findings.len(), "condition");
-        return Ok((Status::Passed, format!("listed {total}, and proved none")));
+        return Ok(Verdict::passed(&format!("listed {total}, and proved none")));
     }
     findings.extend(report.findings.iter().map(|it| Finding::of_c(it, Vec::new())));
     finding::print_groups(findings);
     finding::print_faults(findings);
     require_whole(&report, file)?;
-    finding::print_trusted(report.trusted.into_iter().chain([TOOLS.to_owned()]));
-    Ok(finding::conclude(&[Tally::of(findings, "condition")], Vec::new()))
+    finding::print_trusted([TOOLS.to_owned()].into_iter());
+    let verdict = finding::conclude(&[Tally::of(findings, "condition")], Vec::new());
+    Ok(verdict.with(finding::caveats_of_c(&report)))
 }
 
 fn require_whole(report: &Report, file: &Path) -> Result<()> {

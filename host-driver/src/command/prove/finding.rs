@@ -1,7 +1,7 @@
 //! Conditions of any prover, as they are printed and counted.
 
 use hyperstep_prover_c::{self as c, Outcome};
-use hyperstep_verdict::Status;
+use hyperstep_verdict::{Caveat, CaveatKind, Verdict};
 
 use crate::output::{self, counted};
 
@@ -60,8 +60,16 @@ impl Tally {
     }
 }
 
-/// The status and the last line. `others` are failures that are no conditions.
-pub fn conclude(tallies: &[Tally], others: Vec<String>) -> (Status, String) {
+/// What a proof of C leaves unchecked.
+pub fn caveats_of_c(report: &c::Report) -> impl Iterator<Item = Caveat> {
+    report.gaps.iter().map(|gap| match gap {
+        c::Gap::Assumed(what) => Caveat::new(CaveatKind::Assumed, what),
+        c::Gap::Undecided(what) => Caveat::new(CaveatKind::Undecided, what),
+    })
+}
+
+/// The verdict, with no caveats yet. `others` are failures that are no conditions.
+pub fn conclude(tallies: &[Tally], others: Vec<String>) -> Verdict {
     let faults = tallies
         .iter()
         .flat_map(|it| it.faults.iter().zip(FAULTS).map(move |(&count, fault)| (it, count, fault)));
@@ -71,9 +79,9 @@ pub fn conclude(tallies: &[Tally], others: Vec<String>) -> (Status, String) {
         faults.iter().map(|(it, count, fault)| it.share(*count, fault.1)).chain(others),
     );
     match tallies.iter().find(|it| it.total > 0) {
-        Some(first) if causes.is_empty() => (Status::Passed, first.share(first.total, "proved")),
-        Some(_) if is_undecided => (Status::Untrusted, causes.join("; ")),
-        _ => (Status::Failed, causes.join("; ")),
+        Some(first) if causes.is_empty() => Verdict::passed(&first.share(first.total, "proved")),
+        Some(_) if is_undecided => Verdict::untrusted(&causes.join("; ")),
+        _ => Verdict::failed(&causes.join("; ")),
     }
 }
 

@@ -7,9 +7,10 @@ use clap::Args;
 use hyperstep_meta::{Glue, Value, payload};
 use hyperstep_model::{Language, PortId, PortKind, System, ThreadId, suggest};
 use hyperstep_prover_c::{self as c, Options, Outcome, Report, Trace};
+use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, WrapErr, bail};
 
-use super::finding::Finding;
+use super::finding::{Finding, caveats_of_c};
 use super::preprocess::{Preprocessor, on_deep_stack};
 use super::{ProveArgs, file};
 use crate::build::write_c_headers;
@@ -137,19 +138,32 @@ impl Conformance {
         self.findings().iter().map(|it| Finding::of_c(it, run(it).unwrap_or_default())).collect()
     }
 
-    pub fn trusted(&self, system: &System) -> Vec<String> {
-        let (Standing::Checked(report), name) = (&self.standing, &system[self.thread].name) else {
-            return Vec::new();
+    /// What any proof of a C thread rests on.
+    pub fn trusted(&self, system: &System) -> Option<String> {
+        let name = &system[self.thread].name;
+        matches!(self.standing, Standing::Checked(_)).then(|| {
+            format!(
+                "{name} is dispatched only when its assumptions hold, its `notify` is never called, \
+                 its stack and its slot are large enough, its code is the same without HYPERSTEP_PROOF, \
+                 and the C compiler agrees with Hyperstep's account of C"
+            )
+        })
+    }
+
+    pub fn caveats(&self, system: &System) -> Vec<Caveat> {
+        let name = &system[self.thread].name;
+        let why = match &self.standing {
+            Standing::Excused(why) => *why,
+            Standing::Assumed(why) => why,
+            Standing::Checked(report) => {
+                let named = |it: Caveat| {
+                    Caveat::new(it.kind(), format_args!("in {name}, {}", it.message()))
+                };
+                return caveats_of_c(report).map(named).collect();
+            }
         };
-        let always = format!(
-            "{name} is dispatched only when its assumptions hold, its `notify` is never called, \
-             its stack and its slot are large enough, its code is the same without HYPERSTEP_PROOF, \
-             and the C compiler agrees with Hyperstep's account of C"
-        );
-        [always]
-            .into_iter()
-            .chain(report.trusted.iter().map(|it| format!("in {name}, {it}")))
-            .collect()
+        let message = format!("{name} is assumed to meet its contract: {why}");
+        vec![Caveat::new(CaveatKind::Assumed, message)]
     }
 }
 

@@ -5,6 +5,7 @@ use super::{Executor, Flow, Result};
 use crate::effects::Effects;
 use crate::heap::{FREE, State, merge};
 use crate::program::{Loop, VariableId};
+use crate::report::Gap;
 use crate::spec::{Assertion, Case, Resource};
 use crate::term::{Sort, Term};
 
@@ -19,9 +20,8 @@ impl Executor<'_> {
     pub(super) fn repeat(&mut self, it: &Loop, mut states: Vec<State>) -> Result<Flow> {
         let mut exits = Flow::default();
         if let Some(invariant) = &it.invariant {
-            self.trusted.insert(
-                "loops with invariants end: their results are proved only if they do".to_owned(),
-            );
+            self.gaps
+                .insert(Gap::Undecided(format!("the loop at {} is not proved to end", it.place)));
             for state in states {
                 let flow = self.cut(it, invariant, state)?;
                 let next = exits.absorb(flow);
