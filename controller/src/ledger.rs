@@ -7,6 +7,7 @@ use hyperstep_observers::{Expect, Name, Reporter, Violation};
 use hyperstep_scheduler::TestStatus;
 
 use crate::figures::Tally;
+use crate::gaps::Gaps;
 use crate::line::Line;
 use crate::property::Seed;
 use crate::record::{Case, Record};
@@ -44,6 +45,7 @@ pub struct Ledger {
     pub init_failed: bool,
     /// By the index of their thread.
     pub tallies: heapless::Vec<Tally, { Unit::MAX }>,
+    pub gaps: Gaps,
     /// The scheduler's status at each level of the archive.
     pub saved: [TestStatus; 2],
     pub expectations: heapless::Vec<Expectation, MAX_EXPECTED>,

@@ -30,6 +30,7 @@ mod console;
 pub mod drive;
 mod fault;
 mod figures;
+mod gaps;
 pub mod harness;
 #[doc(hidden)]
 pub mod inspect;

@@ -73,6 +73,7 @@ pub fn take<T: Thread>() -> Taken<T> {
 pub fn set_gumbo(on: bool) {
     session::with(|session| {
         session.observer.on.gumbo = on && session.observer.live.gumbo;
+        session.ledger.gaps.gumbo.was_switched_off |= !on;
         if on && !session.observer.live.gumbo {
             session.refuse_switch("GUMBO", "GUMBO_CHECKS");
         }
@@ -82,6 +83,7 @@ pub fn set_gumbo(on: bool) {
 pub fn set_sysverif(on: bool) {
     session::with(|session| {
         session.observer.on.sysverif = on && session.observer.live.sysverif;
+        session.ledger.gaps.sysverif.was_switched_off |= !on;
         if on && !session.observer.live.sysverif {
             session.refuse_switch("system-verification", "SYSVERIF_CHECKS");
         }

@@ -47,6 +47,7 @@ pub fn run(plan: &'static Plan) -> ! {
     }
     session::with(|session| {
         session.print_figures();
+        session.print_gaps();
         session.finish(&selection)
     })
 }

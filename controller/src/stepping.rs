@@ -57,11 +57,12 @@ impl Session {
         }
         match admission {
             Admission::Reject => {
+                self.note_dispatch();
                 self.ledger.tallies[thread].rejected += 1;
                 return self.control.request(Verb::Reject, 0, 0);
             }
             Admission::Idle => return self.control.request(Verb::Idle, 0, 0),
-            Admission::Dispatch => {}
+            Admission::Dispatch => self.note_dispatch(),
         }
         let status = self.control.request(Verb::Dispatch, 0, 0);
         self.collect_log(Unit::thread(thread));

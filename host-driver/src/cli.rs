@@ -99,6 +99,8 @@ pub(crate) enum Command {
         /// The log, or `-` for standard input
         log: PathBuf,
         #[command(flatten)]
+        strict: StrictArgs,
+        #[command(flatten)]
         report: ReportArgs,
     },
     /// Install sdfgen, Z3 and the Rust target, and store a Microkit SDK

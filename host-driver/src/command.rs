@@ -35,7 +35,7 @@ pub fn run(cli: Cli) -> Result<Status> {
         Command::Build(args) => build::run(&args).map(|()| Status::Passed),
         Command::Boards { sdk } => boards::run(sdk.as_deref()).map(|()| Status::Passed),
         Command::Check(args) => check::run(&args).map(|()| Status::Passed),
-        Command::Verdict { log, report } => report.around(|| verdict::run(&log)),
+        Command::Verdict { log, strict, report } => report.around(|| verdict::run(&log, &strict)),
         Command::Console(args) => console::run(&args),
         Command::Setup(args) => setup::run(&args).map(|()| Status::Passed),
         Command::Init(args) => init::run(&args).map(|()| Status::Passed),

@@ -10,23 +10,21 @@ mod command;
 mod link;
 mod names;
 mod prompt;
+mod script;
 mod session;
 pub mod value;
 
-use std::io::{self, BufRead, IsTerminal};
+use std::io::{self, IsTerminal};
 
 use command::Command;
-use hyperstep_verdict::Status;
+use hyperstep_verdict::Verdict;
 pub use link::Link;
-use miette::{IntoDiagnostic, Report, Result, WrapErr, bail};
+use miette::{Report, Result, WrapErr, bail};
 pub use names::Names;
 use prompt::Prompt;
 use session::Session;
 
 use crate::output;
-
-/// An exit status, with the last line's words.
-type Ending = (Status, String);
 
 /// Why a line was not carried out.
 #[derive(Clone)]
@@ -34,7 +32,7 @@ pub enum Trouble {
     /// It is wrong, and has changed nothing.
     BadLine(String),
     /// The target takes no more commands.
-    Ended(Status, String),
+    Ended(Verdict),
 }
 
 impl From<String> for Trouble {
@@ -46,28 +44,30 @@ impl From<String> for Trouble {
 impl Trouble {
     pub fn lost(error: &Report) -> Self {
         let causes = Vec::from_iter(error.chain().map(ToString::to_string)).join(": ");
-        Self::Ended(Status::Untrusted, format!("the target was lost: {causes}"))
+        Self::Ended(Verdict::untrusted(&format!("the target was lost: {causes}")))
     }
 
-    pub fn ending(self) -> Result<Ending> {
+    pub fn ending(self) -> Result<Verdict> {
         match self {
             Self::BadLine(why) => bail!("{why}"),
-            Self::Ended(status, why) => Ok((status, why)),
+            Self::Ended(verdict) => Ok(verdict),
         }
     }
 }
 
-pub fn run(link: Link<'_>, names: &Names<'_>) -> Result<Ending> {
+pub fn run(link: Link<'_>, names: &Names<'_>) -> Result<Verdict> {
     let mut session = match Session::begin(link, names) {
         Ok(session) => session,
         Err(trouble) => return trouble.ending(),
     };
+    let mut shortfall = None;
     if io::stdin().is_terminal() {
         converse(&mut session, names)?;
     } else {
         follow_script(&mut session, names)?;
+        shortfall = session.is_unused().then(|| "the script has no command".to_owned());
     }
-    session.end().or_else(Trouble::ending)
+    Ok(session.end().or_else(Trouble::ending)?.unless(shortfall))
 }
 
 /// Even a lost target does not end it, since the user may yet save.
@@ -86,7 +86,9 @@ fn converse(session: &mut Session<'_>, names: &Names<'_>) -> Result<()> {
             let why = match outcome {
                 Ok(()) => continue,
                 Err(Trouble::BadLine(why)) => why,
-                Err(Trouble::Ended(_, why)) => format!("{why}; `save` and `quit` still work"),
+                Err(Trouble::Ended(end)) => {
+                    format!("{}; `save` and `quit` still work", end.message())
+                }
             };
             output::diagnostic(format_args!("error: {why}"));
             break;
@@ -96,11 +98,9 @@ fn converse(session: &mut Session<'_>, names: &Names<'_>) -> Result<()> {
 }
 
 fn follow_script(session: &mut Session<'_>, names: &Names<'_>) -> Result<()> {
-    for (number, line) in (1..).zip(io::stdin().lock().split(b'\n')) {
-        let line = line.into_diagnostic().wrap_err("cannot read the script")?;
-        // A comment may be in any encoding.
-        let line = String::from_utf8_lossy(&line);
-        let line = line.trim_start_matches('\u{feff}').trim();
+    for (number, line) in (1..).zip(script::lines(io::stdin().lock())) {
+        let line = line.wrap_err_with(|| format!("cannot read line {number} of the script"))?;
+        let line = line.trim();
         let outcome = match Command::parse(line, names) {
             Ok(None) => Ok(()),
             Ok(Some(Command::Quit)) => break,

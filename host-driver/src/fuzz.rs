@@ -8,6 +8,7 @@ use clap::Args;
 
 use crate::cli::BuildArgs;
 use crate::coverage::CoverageArgs;
+use crate::strict::StrictArgs;
 
 const EXIT_STATUS: &str = "Exit status: 0 nothing was found, 1 a finding, 2 bad usage, model or \
     build, or nothing to drive, 3 an assumption was never met, or the run cannot be trusted.";
@@ -39,6 +40,8 @@ pub struct FuzzArgs {
     /// Print a finding's test without building and running it
     #[arg(long)]
     pub no_confirm: bool,
+    #[command(flatten)]
+    pub strict: StrictArgs,
     #[command(flatten)]
     pub coverage: CoverageArgs,
     #[command(flatten)]

@@ -29,6 +29,7 @@ mod replay;
 mod report;
 mod run;
 mod sdk;
+mod shortfalls;
 mod strict;
 mod target;
 mod tool;
@@ -53,7 +54,7 @@ pub fn main(program: Program) -> ExitCode {
     {
         report::misuse(&miette::miette!("{}", error.to_string().trim_start_matches("error: ")));
     }
-    match command::run(program.parse()) {
+    match command::run(program.parse()).and_then(|status| output::check_stdout().map(|()| status)) {
         Ok(status) => ExitCode::from(status.code()),
         Err(error) => {
             output::refusal(&error);

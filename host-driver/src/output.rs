@@ -2,26 +2,43 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use hyperstep_verdict::Verdict;
 use indicatif::{ProgressBar, ProgressStyle};
+use miette::{IntoDiagnostic, Result, WrapErr, bail};
 
 static IS_RESERVED: AtomicBool = AtomicBool::new(false);
+/// Why the first result that was lost could not be written.
+static LOSS: OnceLock<io::Error> = OnceLock::new();
 
 /// Keeps standard output for a [`document`], and sends results to standard error.
 pub fn reserve_stdout() {
     IS_RESERVED.store(true, Ordering::Relaxed);
 }
 
-/// A reader that has gone away does not change the verdict.
-pub fn document(text: impl Display) {
-    _ = writeln!(io::stdout(), "{text}");
+/// Prints a report, which is of no use unless it arrives whole.
+pub fn document(text: impl Display) -> Result<()> {
+    let written = writeln!(io::stdout(), "{text}").into_diagnostic();
+    written.wrap_err("cannot write the report to standard output")
 }
 
+/// A reader that has gone away, such as `head`, does not change the verdict. A full disk does.
 pub fn result(line: impl Display) {
-    if IS_RESERVED.load(Ordering::Relaxed) { diagnostic(line) } else { document(line) }
+    if IS_RESERVED.load(Ordering::Relaxed) {
+        diagnostic(line);
+    } else if let Err(error) = writeln!(io::stdout(), "{line}")
+        && error.kind() != io::ErrorKind::BrokenPipe
+    {
+        _ = LOSS.set(error);
+    }
+}
+
+/// Fails if some [`result`] could not be written.
+pub fn check_stdout() -> Result<()> {
+    LOSS.get().map_or(Ok(()), |error| bail!("cannot write to standard output: {error}"))
 }
 
 /// The caveats, one a line, and then the last line.

@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 pub use design::Design;
 use hyperstep_meta::RustThread;
 use hyperstep_model::{FunctionId, System, ThreadId};
-use hyperstep_verdict::Caveat;
+use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, bail};
 pub use rust::{Crate, Crates, Dependency, Origin};
 pub use site::Site;
@@ -89,7 +89,12 @@ impl Project {
             Some(file) => status("Tests", site.relative(file).display()),
             None => status("Tests", "the built-in smoke tests, since the project has no tests.rs"),
         }
-        code::gather(site, design, tests)
+        let mut project = code::gather(site, design, tests)?;
+        if project.tests.is_none() {
+            let what = "the project has no tests, so only the built-in smoke tests ran";
+            project.caveats.push(Caveat::new(CaveatKind::SmokeTests, what));
+        }
+        Ok(project)
     }
 
     /// As [`open`](Self::open), for a tool that writes its own tests.

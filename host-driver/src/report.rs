@@ -1,5 +1,6 @@
 //! Reports of a run. Each format is written from one [`Summary`].
 
+mod findings;
 pub mod junit;
 mod misuse;
 mod page;
@@ -63,8 +64,9 @@ impl ReportArgs {
             self.write_files(&Summary::unfinished())?;
             let (verdict, summary) = run()?;
             self.write_files(&summary)?;
+            self.print(&summary)?;
             output::verdict(&verdict);
-            self.print(&summary);
+            output::check_stdout()?;
             Ok(verdict.status())
         };
         attempt().inspect_err(|error| self.refuse(error))
@@ -74,7 +76,7 @@ impl ReportArgs {
         let summary = Summary::refused(error);
         // The first error is the one to show, and what is left in the file fails already.
         _ = self.write_files(&summary);
-        self.print(&summary);
+        _ = self.print(&summary);
     }
 
     fn write_files(&self, summary: &Summary) -> Result<()> {
@@ -90,9 +92,12 @@ impl ReportArgs {
         junit.and(page)
     }
 
-    fn print(&self, summary: &Summary) {
-        if self.message_format == Format::Json {
-            output::document(serde_json::to_string(summary).expect("a summary has no maps"));
+    fn print(&self, summary: &Summary) -> Result<()> {
+        match self.message_format {
+            Format::Json => {
+                output::document(serde_json::to_string(summary).expect("a summary has no maps"))
+            }
+            Format::Human => Ok(()),
         }
     }
 }

@@ -2,7 +2,9 @@
 
 mod figures;
 mod follow;
+mod gaps;
 mod local;
+pub mod log;
 mod printer;
 pub mod process;
 mod seeds;
@@ -12,7 +14,6 @@ pub mod timeline;
 mod trace;
 mod transcript;
 
-use std::fs::{self, File};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -26,15 +27,11 @@ pub use station::{Clocks, Console, Received, Station};
 pub use trace::Symbols;
 pub use transcript::{Passage, Transcript};
 
-use crate::files::{self, About};
-use crate::image::Image;
+use crate::image::{Image, Label};
 use crate::output::status;
 use follow::Follower;
 use printer::{Listener, Printer};
 use settings::Turn;
-
-/// How many console logs a project keeps.
-const KEPT_LOGS: usize = 100;
 
 /// One run of the tests. Each station has a shard of them, and boots once unless it is lost.
 pub struct Run<'a> {
@@ -53,6 +50,7 @@ pub struct Record {
     pub station: String,
     pub log: PathBuf,
     pub time: Duration,
+    pub label: Option<Label>,
     pub boot: Boot,
     pub transcript: Transcript,
     pub figures: Figures,
@@ -61,7 +59,7 @@ pub struct Record {
 impl Run<'_> {
     /// Returns each station's boots.
     pub fn on(&self, stations: &mut [Box<dyn Station>]) -> Result<Vec<Vec<Record>>> {
-        self.prune_logs()?;
+        log::prune(&self.logs);
         let of = stations.len();
         if let [only] = stations {
             return Ok(vec![self.shard(&mut **only, None)?]);
@@ -98,8 +96,8 @@ impl Run<'_> {
         let (id, started) = (format!("{:016x}", fastrand::u64(..)), Instant::now());
         let turn = Turn { id: &id, shard, skip, clocks: station.clocks() };
         let image = self.image.with_parameters(&self.settings.parameters(&turn))?;
-        let (name, path) = (station.name(), self.logs.join(format!("{id}.log")));
-        let mut log = File::create(&path).about("create", &path)?;
+        let name = station.name();
+        let (path, mut log) = log::create(&self.logs, &id, self.image.label())?;
         let (boot, transcript, figures) = match station.boot(&image, &mut log) {
             Err(error) => {
                 let causes = Vec::from_iter(error.chain().map(ToString::to_string));
@@ -125,19 +123,10 @@ impl Run<'_> {
             station: name,
             log: path,
             time: started.elapsed(),
+            label: self.image.label().cloned(),
             boot,
             transcript,
             figures,
         })
-    }
-
-    fn prune_logs(&self) -> Result<()> {
-        files::create_folder(&self.logs)?;
-        let mut old = files::children(&self.logs);
-        old.sort_by_cached_key(|log| {
-            std::cmp::Reverse(fs::metadata(log).and_then(|log| log.modified()).ok())
-        });
-        old.iter().skip(KEPT_LOGS).for_each(|log| _ = fs::remove_file(log));
-        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! `hyperstep build`.
 
+use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::Result;
 
 use crate::cache::Cache;
@@ -12,7 +13,7 @@ use crate::target::{Target, Wish};
 pub fn run(ImageArgs { output, build: args }: &ImageArgs) -> Result<()> {
     let (cache, site) = (Cache::open()?, Site::find(&args.project)?);
     let target = choose_target(args, &site, &Fleet::choose(&args.board, &site)?, &cache)?;
-    let project = Project::open(&site, args.tests.as_deref())?;
+    let project = open_project(args, &site, &target)?;
     status("Target", target.platform().describe("only built"));
     let image = crate::build::build(&project, &target, &cache)?;
     let usual = || site.output().join("images").join(format!("{}.img", target.key()));
@@ -20,6 +21,16 @@ pub fn run(ImageArgs { output, build: args }: &ImageArgs) -> Result<()> {
     image.save(&file)?;
     output::result(file.display());
     Ok(())
+}
+
+/// The project, with a caveat if it is to run on `host` only for want of an SDK.
+pub fn open_project(args: &BuildArgs, site: &Site, target: &Target) -> Result<Project> {
+    let mut project = Project::open(site, args.tests.as_deref())?;
+    if target.is_host() && args.target.or(site.manifest.target).is_none() {
+        let what = "no Microkit SDK was found, so the threads ran on `host`, without seL4";
+        project.caveats.push(Caveat::new(CaveatKind::NoKernel, what));
+    }
+    Ok(project)
 }
 
 /// A board or a kernel on the command line wins over the manifest's target.

@@ -1,23 +1,23 @@
 //! `hyperstep console`.
 
-use std::fs::File;
 use std::time::Duration;
 
 use clap::Args;
 use hyperstep_board::parameters::{DEFAULT_TIMEOUT, Key, Parameters};
 use hyperstep_meta::{Glue, Sources};
-use hyperstep_verdict::Status;
+use hyperstep_verdict::{CaveatKind, Status};
 use miette::{IntoDiagnostic, Result, ensure};
 
-use super::build::choose_target;
+use super::build::{choose_target, open_project};
 use crate::cache::Cache;
 use crate::cli::BuildArgs;
 use crate::console::{self, Link, Names, Trouble};
-use crate::files::{self, About};
 use crate::fleet::Fleet;
 use crate::output::{self, status};
-use crate::project::{Project, Site};
-use crate::run::Symbols;
+use crate::project::Site;
+use crate::run::{Figures, Symbols, log};
+use crate::shortfalls;
+use crate::strict::StrictArgs;
 
 #[derive(Args)]
 pub struct ConsoleArgs {
@@ -26,10 +26,12 @@ pub struct ConsoleArgs {
     #[arg(value_parser = clap::value_parser!(u64).range(1..=u32::MAX.into()))]
     timeout: u64,
     #[command(flatten)]
+    strict: StrictArgs,
+    #[command(flatten)]
     build: BuildArgs,
 }
 
-pub fn run(ConsoleArgs { timeout, build: args }: &ConsoleArgs) -> Result<Status> {
+pub fn run(ConsoleArgs { timeout, strict, build: args }: &ConsoleArgs) -> Result<Status> {
     ensure!(args.board.len() < 2, "a console runs on one board");
     let (cache, site) = (Cache::open()?, Site::find(&args.project)?);
     let fleet = Fleet::choose(&args.board, &site)?;
@@ -37,7 +39,9 @@ pub fn run(ConsoleArgs { timeout, build: args }: &ConsoleArgs) -> Result<Status>
     let platform = target.platform();
     let mut station =
         fleet.stations(&platform, Some(1), None, &site.output().join("runs"))?.remove(0);
-    let project = Project::open(&site, args.tests.as_deref())?;
+    let mut project = open_project(args, &site, &target)?;
+    // The tests are in the image, so that it shares their build, but none of them runs.
+    project.caveats.retain(|caveat| caveat.kind() != CaveatKind::SmokeTests);
     status("Target", platform.describe(&station.place()));
     let image = crate::build::build(&project, &target, &cache)?;
 
@@ -50,26 +54,23 @@ pub fn run(ConsoleArgs { timeout, build: args }: &ConsoleArgs) -> Result<Status>
     ];
     let parameters = parameters.iter().flat_map(|&(key, value)| Parameters::encode(key, value));
     let bytes = image.with_parameters(&Vec::from_iter(parameters))?;
-    let logs = site.output().join("logs");
-    files::create_folder(&logs)?;
-    let path = logs.join(format!("{id}.log"));
-    let mut log = File::create(&path).about("create", &path)?;
+    let (path, mut log) = log::create(&site.output().join("logs"), &id, image.label())?;
 
     let sources = Sources::default();
     let glue = Glue::new(&project.system, &sources).into_diagnostic()?;
-    let (status_code, message) = match station.boot(&bytes, &mut log) {
+    let mut figures = Figures::default();
+    let verdict = match station.boot(&bytes, &mut log) {
         Err(error) => Trouble::lost(&error).ending()?,
         Ok(target) => {
-            let link =
-                Link::new(target, Symbols::new(&image), log, id, Duration::from_secs(*timeout));
+            let (symbols, limit) = (Symbols::new(&image), Duration::from_secs(*timeout));
+            let link = Link::new(target, symbols, log, &mut figures, id, limit);
             console::run(link, &Names::of(&project, &glue))?
         }
     };
-    if status_code == Status::Passed {
-        output::result(format_args!("OK: {message}"));
-    } else {
+    let verdict = strict.judge(shortfalls::add(verdict, image.label(), &figures));
+    if verdict.status() != Status::Passed {
         status("Console log", path.display());
-        output::result(format_args!("FAILED: {message}"));
     }
-    Ok(status_code)
+    output::verdict(&verdict);
+    Ok(verdict.status())
 }

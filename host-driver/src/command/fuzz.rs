@@ -9,7 +9,6 @@ use hyperstep_model::System;
 use hyperstep_verdict::{Event, Status, Verdict};
 use miette::{IntoDiagnostic, Result, ensure};
 
-use crate::build;
 use crate::cache::Cache;
 use crate::coverage::Coverage;
 use crate::fleet::Fleet;
@@ -20,6 +19,7 @@ use crate::output::{self, Progress, counted, status, warning};
 use crate::project::{Project, Site};
 use crate::run::{Record, Settings};
 use crate::target::{Target, TargetName, Wish};
+use crate::{build, shortfalls};
 
 /// What shrinking may add to the search's time.
 const SHRINKING_SECONDS: u64 = 600;
@@ -46,10 +46,16 @@ pub fn run(args: &FuzzArgs) -> Result<Status> {
     let (searched, confirming) = fuzz.targets()?;
 
     let (record, account) = fuzz.search(&searched, &glue.search_file(&edge))?;
+    let conclude = |verdict| {
+        let verdict = shortfalls::add(verdict, record.label.as_ref(), &record.figures);
+        let verdict = args.strict.judge(verdict);
+        output::verdict(&verdict);
+        Ok(verdict.status())
+    };
     let verdict = record.boot.verdict();
     let steps = match verdict.status() {
         Status::Passed if account.is_whole() => {
-            return Ok(conclude(&fuzz.judge_clean(&record, &account, &system, &edge)));
+            return conclude(fuzz.judge_clean(&record, &account, &system, &edge));
         }
         Status::Failed if has_failed_at_boot(&record) => Some(Vec::new()),
         Status::Failed => account.steps(&system, &glue, &edge),
@@ -58,18 +64,9 @@ pub fn run(args: &FuzzArgs) -> Result<Status> {
     let Some(steps) = steps else {
         status("Console log", record.log.display());
         let cause = format!("the search did not come to its end: {}", verdict.message());
-        return Ok(conclude(&Err(Verdict::untrusted(&cause))));
+        return conclude(Verdict::untrusted(&cause));
     };
-    let verdict = fuzz.present(&record, &account, (&glue, &steps), confirming.as_ref())?;
-    Ok(conclude(&Err(verdict)))
-}
-
-fn conclude(end: &Result<String, Verdict>) -> Status {
-    match end {
-        Ok(summary) => output::result(format_args!("OK: {summary}")),
-        Err(verdict) => output::result(verdict),
-    }
-    end.as_ref().map_or_else(Verdict::status, |_| Status::Passed)
+    conclude(fuzz.present(&record, &account, (&glue, &steps), confirming.as_ref())?)
 }
 
 fn lines(record: &Record) -> impl Iterator<Item = &String> {
@@ -152,7 +149,7 @@ impl Fuzz<'_> {
         account: &Account,
         system: &System,
         edge: &Edge,
-    ) -> Result<String, Verdict> {
+    ) -> Verdict {
         let coverage = Coverage::sum([&record.figures.counts]);
         coverage.iter().for_each(|coverage| coverage.print(true));
         status("Discarded", account.discards.summary(account.effort.runs));
@@ -171,12 +168,10 @@ impl Fuzz<'_> {
             unmet.get_or_insert(cause);
         }
         if let Some(cause) = unmet {
-            return Err(Verdict::untrusted(&cause));
+            return Verdict::untrusted(&cause);
         }
-        match self.args.coverage.shortfall(coverage.as_ref()) {
-            Some(cause) => Err(Verdict::failed(&cause)),
-            None => Ok(format!("nothing found: {}", account.effort)),
-        }
+        Verdict::passed(&format!("nothing found: {}", account.effort))
+            .unless(self.args.coverage.shortfall(coverage.as_ref()))
     }
 
     /// Prints a finding with its test, and runs that test.
@@ -230,13 +225,8 @@ impl Fuzz<'_> {
 }
 
 fn follow(account: &mut Account, progress: &Progress, event: &Event) {
-    let text = match event {
-        Event::Data(data) if let Some(text) = data.strip_prefix("fuzz ") => text,
-        Event::Info(note) if note.contains(" is unchecked") => {
-            return progress.diagnostic(&format!("warning: {note}"));
-        }
-        _ => return,
-    };
+    let Event::Data(data) = event else { return };
+    let Some(text) = data.strip_prefix("fuzz ") else { return };
     let before = account.effort.milliseconds / PROGRESS_MILLISECONDS;
     account.see(text);
     let effort = account.effort;

@@ -7,22 +7,22 @@ use std::path::Path;
 use std::time::Instant;
 
 use hyperstep_board::boards::VIRT;
-use hyperstep_verdict::{Boot, Outcome, Status, Verdict, sharded};
+use hyperstep_verdict::{Boot, Caveat, CaveatKind, Outcome, Status, Verdict, sharded};
 use miette::{Result, bail};
 pub use watch::watch;
 
-use super::build::choose_target;
+use super::build::{choose_target, open_project};
 use crate::cache::Cache;
 use crate::cli::TestArgs;
 use crate::coverage::Coverage;
 use crate::fleet::Fleet;
 use crate::image::Image;
-use crate::output::{status, warning};
-use crate::project::{Project, Site};
+use crate::output::status;
+use crate::project::Site;
 use crate::report::{Model, Summary};
 use crate::run::{Figures, Record, Run, Seeds, Settings, Station};
 use crate::target::{Platform, TargetName};
-use crate::{budgets, build};
+use crate::{budgets, build, shortfalls};
 
 /// An image, and where it is to run.
 struct Ready {
@@ -58,8 +58,8 @@ pub fn run(args: &TestArgs, failures: &mut Vec<String>) -> Result<(Verdict, Summ
     let tests = || records().flat_map(|record| record.boot.tests());
     let failed = tests().filter(|test| test.outcome != Outcome::Passed);
     *failures = failed.map(|test| test.name.clone()).collect();
+    let figures = Figures::sum(records().map(|record| &record.figures));
     if let Some(label) = image.label() {
-        let figures = Figures::sum(records().map(|record| &record.figures));
         budgets::summarize(label, &figures);
         if args.budgets {
             budgets::print(label, &figures, &stations[0].place());
@@ -67,8 +67,13 @@ pub fn run(args: &TestArgs, failures: &mut Vec<String>) -> Result<(Verdict, Summ
     }
     let coverage = Coverage::sum(records().map(|record| &record.figures.counts));
     let verdict = verdict.unless(args.coverage.conclude(coverage.as_ref()));
-    let built = image.label().into_iter().flat_map(|label| label.caveats.clone());
-    let verdict = args.strict.judge(verdict.with(built));
+    // A listing claims nothing, so it leaves nothing out.
+    let verdict = if args.list {
+        verdict
+    } else {
+        let verdict = shortfalls::add(verdict, image.label(), &figures);
+        args.strict.judge(verdict.with(image.label().is_none().then(foreign_image)))
+    };
     seeds.keep(tests())?;
     if args.save_seeds {
         seeds.save()?;
@@ -76,9 +81,14 @@ pub fn run(args: &TestArgs, failures: &mut Vec<String>) -> Result<(Verdict, Summ
     if verdict.status() != Status::Passed {
         records().for_each(|record| status("Console log", record.log.display()));
     }
-    let subject = summary::subject(args, &run, platform, place(&stations));
+    let subject = summary::subject(args, &run, &figures, platform, place(&stations));
     let summary = Summary { coverage, model, ..summary::of(args, &image, &shards, &verdict) };
     Ok((verdict, Summary { subject: Some(subject), seconds: Some(time.as_secs_f64()), ..summary }))
+}
+
+fn foreign_image() -> Caveat {
+    let what = "Hyperstep did not build this image, so its output has no run ID or checksum";
+    Caveat::new(CaveatKind::Unguarded, what)
 }
 
 fn stations(
@@ -106,7 +116,7 @@ fn build(args: &TestArgs, site: &Site) -> Result<Ready> {
     let target = choose_target(&args.build, site, &fleet, &cache)?;
     let platform = target.platform();
     let stations = stations(args, site, fleet, &platform)?;
-    let project = Project::open(site, args.build.tests.as_deref())?;
+    let project = open_project(&args.build, site, &target)?;
     announce(&platform, &stations);
     let seeds = Seeds::of(&site.output(), project.tests.as_deref());
     if args.save_seeds {
@@ -132,13 +142,8 @@ fn open(args: &TestArgs, site: &Site, file: &Path, settings: &Settings) -> Resul
         bail!("{name} is for {}, which is not what was asked for", platform.describe("as built"));
     }
     let stations = stations(args, site, fleet, &platform)?;
-    if image.label().is_none() {
-        if settings.are_particular() || stations.len() > 1 {
-            bail!("Hyperstep did not build {name}, so it takes no filter, seed, switch or share");
-        }
-        warning(format_args!(
-            "Hyperstep did not build {name}, so its output has no run ID or checksum"
-        ));
+    if image.label().is_none() && (settings.are_particular() || stations.len() > 1) {
+        bail!("Hyperstep did not build {name}, so it takes no filter, seed, switch or share");
     }
     announce(&platform, &stations);
     Ok(Ready { image, platform, stations, seeds: Seeds::of(&site.output(), None), model: None })

@@ -4,39 +4,80 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use hyperstep_verdict::{Ending, Event, Judge, Lines, Verdict};
+use encoding_rs_io::DecodeReaderBytes;
+use hyperstep_verdict::{Ending, Event, Judge, Lines, Status, Verdict};
 use miette::Result;
 
 use crate::files::About;
-use crate::output;
 use crate::report::Summary;
-use crate::run::Transcript;
+use crate::run::{self, Figures, Transcript};
+use crate::strict::StrictArgs;
+use crate::{output, shortfalls};
 
-pub fn run(log: &Path) -> Result<(Verdict, Summary)> {
-    let mut input: Box<dyn Read> = match log.to_str() {
+pub fn run(log: &Path, strict: &StrictArgs) -> Result<(Verdict, Summary)> {
+    let input: Box<dyn Read> = match log.to_str() {
         Some("-") => Box::new(io::stdin().lock()),
         _ => Box::new(File::open(log).about("read", log)?),
     };
+    // PowerShell's `>` saves UTF-16.
+    let mut input = DecodeReaderBytes::new(input);
     let (mut lines, mut judge) = (Lines::default(), Judge::new(None));
-    let mut transcript = Transcript::default();
+    let (mut transcript, mut figures, mut label) =
+        (Transcript::default(), Figures::default(), None);
     let mut see = |line: String| {
         let event = Event::parse(&line);
+        if let found @ Some(_) = run::log::label(&event) {
+            return label = found;
+        }
         if event.is_result() {
             output::result(&line);
         }
         judge.weigh(&line);
         judge.see(&event);
         transcript.see(&event, &line);
+        figures.see(&event);
     };
-    let mut chunk = vec![0; 64 * 1024];
+    let (mut chunk, mut line_ends) = (vec![0; 64 * 1024], LineEnds::default());
     while let len @ 1.. = input.read(&mut chunk).about("read", log)? {
+        line_ends.count(&chunk[..len]);
         lines.push(&chunk[..len]).into_iter().for_each(&mut see);
     }
     lines.finish().into_iter().for_each(see);
     let boot = judge.finish(Ending::EndOfLog);
-    let verdict = boot.verdict();
+    let verdict = match (boot.verdict(), label.transpose()) {
+        (verdict, _) if verdict.status() == Status::Untrusted && line_ends.are_mostly_cr() => {
+            Verdict::untrusted("the log's lines end in CR alone: save it with LF or CR LF")
+        }
+        (_, Err(damage)) => Verdict::untrusted(&damage.to_string()),
+        (verdict, Ok(label)) => strict.judge(shortfalls::add(verdict, label.as_ref(), &figures)),
+    };
     let mut summary = Summary::judged(&verdict, &[(&boot, &transcript)]);
     // A log does not say when its lines came.
     summary.tests.iter_mut().for_each(|test| test.seconds = None);
     Ok((verdict, summary))
+}
+
+/// Counts each kind of line end. A lone CR ends no line, since serial noise may put one anywhere.
+#[derive(Default)]
+struct LineEnds {
+    with_lf: usize,
+    /// The CRs that lie between two pieces of text.
+    cr_alone: usize,
+    last_two: [u8; 2],
+}
+
+impl LineEnds {
+    fn count(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            let [before, middle] = self.last_two;
+            let is_text = |byte| !matches!(byte, b'\r' | b'\n');
+            self.with_lf += usize::from(byte == b'\n');
+            self.cr_alone += usize::from(is_text(before) && middle == b'\r' && is_text(byte));
+            self.last_two = [middle, byte];
+        }
+    }
+
+    fn are_mostly_cr(&self) -> bool {
+        self.cr_alone > self.with_lf
+    }
 }

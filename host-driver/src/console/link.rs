@@ -6,12 +6,12 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use hyperstep_board::message::{ANSWER, CHUNK, Kind, Message, REQUEST};
-use hyperstep_verdict::{Event, Lines, Status};
+use hyperstep_verdict::{Event, Lines, Verdict};
 use miette::{Report, miette};
 
 use super::Trouble;
 use crate::output;
-use crate::run::{Console, Received, Symbols};
+use crate::run::{Console, Figures, Received, Symbols};
 
 /// What a loaded machine may add to any wait.
 const MARGIN: Duration = Duration::from_secs(10);
@@ -20,6 +20,7 @@ pub struct Link<'a> {
     target: Box<dyn Console + 'a>,
     symbols: Symbols<'a>,
     log: File,
+    figures: &'a mut Figures,
     /// The boot's ID, until the target has printed it. What comes before that is old output.
     awaited: Option<String>,
     patience: Duration,
@@ -51,6 +52,7 @@ impl<'a> Link<'a> {
         target: Box<dyn Console + 'a>,
         symbols: Symbols<'a>,
         log: File,
+        figures: &'a mut Figures,
         id: String,
         limit: Duration,
     ) -> Self {
@@ -58,6 +60,7 @@ impl<'a> Link<'a> {
             target,
             symbols,
             log,
+            figures,
             awaited: Some(format!("run={id}")),
             // The target enforces the limit itself, by a clock that may run slow.
             patience: 2 * limit + MARGIN,
@@ -116,7 +119,11 @@ impl<'a> Link<'a> {
         loop {
             let line = self.line(began, starved)?;
             let line = self.symbols.resolve(&line);
-            match Event::parse(&line) {
+            let event = Event::parse(&line);
+            if self.awaited.is_none() {
+                self.figures.see(&event);
+            }
+            match event {
                 Event::Fault(fault) => return Err(lost(&fault.text)),
                 Event::Info(note) if self.awaited.as_ref() == Some(&note) => self.awaited = None,
                 _ if self.awaited.is_some() => {}
@@ -126,9 +133,9 @@ impl<'a> Link<'a> {
                 }
                 Event::Malformed(_) => return Err(damaged()),
                 Event::Done(_) => {
-                    return Err(
-                        failure.map_or_else(damaged, |why| Trouble::Ended(Status::Failed, why))
-                    );
+                    return Err(failure.map_or_else(damaged, |why: String| {
+                        Trouble::Ended(Verdict::failed(&why))
+                    }));
                 }
                 Event::Fail(why) => {
                     output::result(&line);

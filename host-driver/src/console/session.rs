@@ -7,13 +7,13 @@ use std::path::PathBuf;
 use hyperstep_board::message::Kind;
 use hyperstep_meta::{Step, Value};
 use hyperstep_model::{Direction, PortId, ThreadId};
-use hyperstep_verdict::Status;
+use hyperstep_verdict::Verdict;
 
+use super::Trouble;
 use super::command::{COMMANDS, Command};
 use super::link::{Answer, Link};
 use super::names::{Holder, Names};
 use super::value::Notation;
-use super::{Ending, Trouble};
 use crate::output::{self, counted};
 
 pub struct Session<'a> {
@@ -47,7 +47,7 @@ impl<'a> Session<'a> {
         })
     }
 
-    pub fn end(mut self) -> Result<Ending, Trouble> {
+    pub fn end(mut self) -> Result<Verdict, Trouble> {
         self.ask(Kind::Ping, &[])?;
         self.link.close()?;
         let faults = [(self.violations, "violation"), (self.failures, "failed command")];
@@ -55,9 +55,13 @@ impl<'a> Session<'a> {
         let faults = Vec::from_iter(faults.map(|(count, noun)| counted(count, noun))).join(" and ");
         let commands = counted(self.commands, "command");
         Ok(match faults.is_empty() {
-            true => (Status::Passed, format!("no violation or fault in {commands}")),
-            false => (Status::Failed, format!("{faults} in {commands}")),
+            true => Verdict::passed(&format!("no violation or fault in {commands}")),
+            false => Verdict::failed(&format!("{faults} in {commands}")),
         })
+    }
+
+    pub fn is_unused(&self) -> bool {
+        self.commands == 0
     }
 
     fn owner(&self, slot: usize) -> &'a str {

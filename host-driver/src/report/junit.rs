@@ -6,6 +6,7 @@ use quick_junit::{
     NonSuccessKind, Property, Report, SerializeError, TestCase, TestCaseStatus, TestSuite,
 };
 
+use super::findings;
 use super::summary::{Conclusion, Fate, Summary, TestEntry};
 
 const NAME: &str = "hyperstep";
@@ -48,11 +49,11 @@ fn case(test: &TestEntry) -> Option<TestCase> {
         Fate::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Fate::Lost | Fate::NeverBegan => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
-    if let Some(reason) = &test.reason {
+    if let Some(reason) = findings::headline(test) {
         let mut lines = vec![reason.clone()];
         lines.extend(test.violations.iter().map(|what| format!("VIOLATION {what}")));
         lines.extend(test.seed.iter().map(|seed| format!("reproduce with PROPTEST_SEED={seed}")));
-        status.set_message(text(reason)).set_description(text(&lines.join("\n")));
+        status.set_message(text(&reason)).set_description(text(&lines.join("\n")));
     }
     let (suite, name) = test.name.rsplit_once("::").unwrap_or((NAME, &test.name));
     let mut case = TestCase::new(text(name), status);
@@ -91,6 +92,7 @@ fn properties(summary: &Summary) -> Vec<(String, String)> {
         (NAME.to_owned(), summary.hyperstep.clone()),
         ("verdict".to_owned(), summary.message.clone()),
     ];
+    all.extend(summary.caveats.iter().map(|it| ("caveat".to_owned(), it.message().to_owned())));
     all.extend(fields("", &summary.subject));
     for thread in &summary.threads {
         all.extend(fields(&format!("thread.{}.", thread.name), thread));

@@ -12,11 +12,12 @@ use askama::Template;
 use hyperstep_model::{Location, System};
 use miette::Result;
 
+use super::findings::{self, Finding};
 use super::summary::{Conclusion, Fate, Summary};
 use crate::files;
 use crate::project::Project;
 use diagram::Diagram;
-use failure::{Failure, Finding};
+use failure::Failure;
 use listing::Listing;
 
 /// By which a page is known for one of Hyperstep's.
@@ -56,7 +57,7 @@ struct Page<'a> {
 }
 
 pub fn render(summary: &Summary) -> askama::Result<String> {
-    let opening = failure::findings(&summary.output);
+    let opening = findings::of(&summary.output);
     let failed = summary.tests.iter().filter(|test| test.outcome >= Fate::Failed);
     let system = summary.model.as_ref().map(|model| &model.system);
     let failures = Vec::from_iter(failed.map(|test| Failure::new(test, system)));
@@ -71,7 +72,8 @@ impl Page<'_> {
     /// The verdict in a word, and its class.
     fn verdict(&self) -> (&'static str, &'static str) {
         match self.summary.status {
-            Conclusion::Passed => ("Passed", "good"),
+            Conclusion::Passed if self.summary.caveats.is_empty() => ("Passed", "good"),
+            Conclusion::Passed => ("Passed, with caveats", "vacuous"),
             Conclusion::Failed => ("Failed", "bad"),
             Conclusion::Untrusted => ("Failed: not to be trusted", "bad"),
             Conclusion::Refused => ("Failed: nothing ran", "bad"),
@@ -100,8 +102,8 @@ impl Page<'_> {
             ("Filters", Some(subject.filters.join(" ")).filter(|all| !all.is_empty())),
             ("Partition", subject.partition.clone()),
             ("Shuffle", subject.shuffle.clone()),
-            ("GUMBO_CHECKS", off(subject.gumbo_checks)),
-            ("SYSVERIF_CHECKS", off(subject.sysverif_checks)),
+            ("Threads' contracts", off(subject.gumbo_checks)),
+            ("System assertions", off(subject.sysverif_checks)),
             ("PROPTEST_SEED", subject.seed.clone()),
         ];
         facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()

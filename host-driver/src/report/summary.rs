@@ -1,6 +1,6 @@
 //! All that a report may say of a run. `docs/report.schema.json` describes its JSON form.
 
-use hyperstep_verdict::{Boot, Status, Verdict};
+use hyperstep_verdict::{Boot, Caveat, Status, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::{Model, tally};
@@ -19,6 +19,9 @@ pub struct Summary {
     pub status: Conclusion,
     /// The last line, without its `OK: ` or `FAILED: `.
     pub message: String,
+    /// What was left unchecked. Reports that are older than this field have none.
+    #[serde(default)]
+    pub caveats: Vec<Caveat>,
     /// A refusal in full, or what the target printed before its first test.
     pub output: Vec<String>,
     pub seconds: Option<f64>,
@@ -116,6 +119,7 @@ impl Summary {
             hyperstep: env!("CARGO_PKG_VERSION").to_owned(),
             status,
             message: message.to_owned(),
+            caveats: Vec::new(),
             output: Vec::new(),
             seconds: None,
             subject: None,
@@ -146,6 +150,7 @@ impl Summary {
         };
         let openings = boots.iter().flat_map(|(_, transcript)| &transcript.opening.lines);
         Self {
+            caveats: verdict.caveats().to_vec(),
             output: openings.cloned().collect(),
             tests: tally::tests(boots),
             ..Self::new(status, &verdict.message())

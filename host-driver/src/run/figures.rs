@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use hyperstep_board::Unit;
+use hyperstep_verdict::Event;
 
+use super::gaps::Gaps;
 use crate::coverage::Counts;
-use crate::output::warning;
 
 #[derive(Clone, Default)]
 pub struct Figures {
     /// By their index in the system.
     pub threads: BTreeMap<usize, Usage>,
-    /// Whether the watchdog was found not to work.
-    pub lacks_watchdog: bool,
+    pub gaps: Gaps,
     /// Those of one boot. `Coverage::sum` adds them up.
     pub counts: Counts,
 }
@@ -41,8 +41,10 @@ impl Usage {
 }
 
 impl Figures {
-    /// Takes in the text of a `DATA` line: a kind, then `key=value` fields.
-    pub fn see(&mut self, figure: &str) {
+    /// Takes in the next line. A `DATA` line has a kind, and then `key=value` fields.
+    pub fn see(&mut self, event: &Event) {
+        self.gaps.see(event);
+        let Event::Data(figure) = event else { return };
         let (kind, fields) = figure.split_once(' ').unwrap_or((figure, ""));
         if kind == "coverage" {
             self.counts.see(fields);
@@ -51,30 +53,18 @@ impl Figures {
         let fields =
             BTreeMap::from_iter(fields.split(' ').filter_map(|field| field.split_once('=')));
         let number = |key| fields.get(key)?.parse::<u64>().ok();
-        match kind {
-            "watchdog" if number("works") == Some(0) => {
-                self.lacks_watchdog = true;
-                warning(
-                    "the watchdog gets no tick here, so only the driver's deadline guards against a hang",
-                );
-            }
-            "thread" => {
-                let usage = || {
-                    let usage = Usage {
-                        run: number("run")?,
-                        checked: number("checked")?,
-                        rejected: number("rejected")?,
-                        peak_stack_bytes: number("stack")?,
-                        longest_nanos: number("nanos"),
-                    };
-                    Some((
-                        number("index").filter(|&index| index < Unit::MAX as u64)? as usize,
-                        usage,
-                    ))
+        if kind == "thread" {
+            let usage = || {
+                let usage = Usage {
+                    run: number("run")?,
+                    checked: number("checked")?,
+                    rejected: number("rejected")?,
+                    peak_stack_bytes: number("stack")?,
+                    longest_nanos: number("nanos"),
                 };
-                self.threads.extend(usage());
-            }
-            _ => {}
+                Some((number("index").filter(|&index| index < Unit::MAX as u64)? as usize, usage))
+            };
+            self.threads.extend(usage());
         }
     }
 
@@ -82,7 +72,7 @@ impl Figures {
     pub fn sum<'a>(boots: impl IntoIterator<Item = &'a Self>) -> Self {
         let mut sum = Self::default();
         for boot in boots {
-            sum.lacks_watchdog |= boot.lacks_watchdog;
+            sum.gaps.add(&boot.gaps);
             for (&index, &usage) in &boot.threads {
                 let total = sum.threads.entry(index).or_default();
                 *total = total.plus(usage);

@@ -119,9 +119,7 @@ impl Follower<'_> {
         self.judge.see(&event);
         self.printer.see(&event, &line);
         self.transcript.see(&event, &line);
-        if let Event::Data(figure) = &event {
-            self.figures.see(figure);
-        }
+        self.figures.see(&event);
         match &event {
             Event::Other(text)
                 if text == END

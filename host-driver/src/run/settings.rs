@@ -97,12 +97,6 @@ impl Settings {
             (Key::GumboOff, is_off("GUMBO_CHECKS")?),
             (Key::SysverifOff, is_off("SYSVERIF_CHECKS")?),
         ];
-        for (name, key) in [("GUMBO_CHECKS", Key::GumboOff), ("SYSVERIF_CHECKS", Key::SysverifOff)]
-        {
-            if switches.contains(&(key, true)) {
-                crate::output::warning(format_args!("{name}=off, so those checks do not run"));
-            }
-        }
         values.extend(
             switches.into_iter().filter(|&(_, is_set)| is_set).map(|(key, _)| (key, String::new())),
         );

@@ -10,7 +10,13 @@ use crate::report::{BootEntry, Subject, Summary, ThreadEntry};
 use crate::run::{Figures, Record, Run};
 use crate::target::Platform;
 
-pub fn subject(args: &TestArgs, run: &Run<'_>, platform: Platform, place: String) -> Subject {
+pub fn subject(
+    args: &TestArgs,
+    run: &Run<'_>,
+    figures: &Figures,
+    platform: Platform,
+    place: String,
+) -> Subject {
     // An image that HAMR built is told nothing.
     let told = |key| run.image.label().and(run.settings.value(key));
     Subject {
@@ -21,8 +27,8 @@ pub fn subject(args: &TestArgs, run: &Run<'_>, platform: Platform, place: String
         shuffle: told(Key::Shuffle),
         partition: told(Key::Partition),
         filters: args.filters.clone(),
-        gumbo_checks: told(Key::GumboOff).is_none(),
-        sysverif_checks: told(Key::SysverifOff).is_none(),
+        gumbo_checks: told(Key::GumboOff).is_none() && !figures.gaps.gumbo.is_off(),
+        sysverif_checks: told(Key::SysverifOff).is_none() && !figures.gaps.sysverif.is_off(),
     }
 }
 
@@ -42,7 +48,7 @@ pub fn of(args: &TestArgs, image: &Image, shards: &[Vec<Record>], verdict: &Verd
         station: record.station.clone(),
         log: record.log.display().to_string(),
         seconds: record.time.as_secs_f64(),
-        lacks_watchdog: record.figures.lacks_watchdog,
+        lacks_watchdog: record.figures.gaps.lacks_watchdog,
     }));
     let figures = Figures::sum(records().map(|record| &record.figures));
     let rows = image.label().into_iter().flat_map(|label| budgets::rows(label, &figures));

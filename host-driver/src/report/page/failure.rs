@@ -3,46 +3,9 @@
 use hyperstep_model::{PortKind, System};
 
 use crate::output::counted;
+use crate::report::findings::{self, Finding};
 use crate::report::summary::TestEntry;
 use crate::run::timeline::{Step, Value};
-
-/// A violation that no test expected.
-pub struct Finding<'a> {
-    pub what: &'a str,
-    pub clauses: Vec<Broken<'a>>,
-}
-
-pub struct Broken<'a> {
-    pub name: &'a str,
-    /// `<file>:<line>`.
-    pub place: &'a str,
-    /// Such as "does not hold".
-    pub how: &'a str,
-}
-
-impl<'a> Broken<'a> {
-    fn parse(note: &'a str) -> Option<Self> {
-        let (name, rest) = note.strip_prefix("clause ")?.split_once(" (")?;
-        let end = [") does not hold", ") is undefined"].iter().find_map(|how| rest.find(how))?;
-        Some(Self { name, place: &rest[..end], how: &rest[end + 2..] })
-    }
-}
-
-pub fn findings(output: &[String]) -> Vec<Finding<'_>> {
-    let (mut findings, mut is_expected) = (Vec::new(), false);
-    for line in output.iter().filter_map(|line| line.strip_prefix("TEST | ")) {
-        if let Some(what) = line.strip_prefix("VIOLATION ") {
-            findings.push(Finding { what, clauses: Vec::new() });
-            is_expected = false;
-        } else if let Some(note) = line.strip_prefix("INFO  ") {
-            is_expected |= note.starts_with("expected violation: ");
-            if let Some(finding) = findings.last_mut().filter(|_| !is_expected) {
-                finding.clauses.extend(Broken::parse(note));
-            }
-        }
-    }
-    findings
-}
 
 pub struct Failure<'a> {
     pub test: &'a TestEntry,
@@ -83,7 +46,7 @@ impl<'a> Row<'a> {
 impl<'a> Failure<'a> {
     pub fn new(test: &'a TestEntry, system: Option<&System>) -> Self {
         let rows = test.timeline.steps.iter().map(|step| Row::new(step, system)).collect();
-        Self { test, findings: findings(&test.output), rows }
+        Self { test, findings: findings::of(&test.output), rows }
     }
 
     /// The thread in whose dispatch the test failed, if it did so in one.
@@ -101,10 +64,7 @@ impl<'a> Failure<'a> {
         counted(self.test.timeline.later as usize, "more slot")
     }
 
-    /// The input of a property that failed, as the controller words it.
-    pub fn input(&self) -> Option<&'a str> {
-        let mut notes = self.test.output.iter().filter_map(|it| it.strip_prefix("TEST | INFO  "));
-        notes
-            .find(|it| it.starts_with("minimal failing input: ") || it.starts_with("failing input"))
+    pub fn headline(&self) -> Option<String> {
+        findings::headline(self.test)
     }
 }

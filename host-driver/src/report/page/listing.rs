@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::Model;
-use super::failure::Finding;
 use crate::coverage::Clause;
 use crate::report::Summary;
+use crate::report::findings::Finding;
 
 const MOST_UNFOLDED: usize = 24;
 

@@ -1,0 +1,13 @@
+//! The faults and caveats that no result line shows. `test`, `fuzz`, `console` and `verdict` all
+//! end here, so that they agree.
+
+use hyperstep_verdict::Verdict;
+
+use crate::image::Label;
+use crate::run::Figures;
+
+/// Adds what the image says of itself, and what the controller measured.
+pub fn add(verdict: Verdict, label: Option<&Label>, figures: &Figures) -> Verdict {
+    let built = label.into_iter().flat_map(|label| label.caveats.clone());
+    verdict.with(built).with(figures.gaps.caveats())
+}
