@@ -19,6 +19,7 @@ use miette::Result;
 
 use crate::cli::{Cli, Command};
 use crate::files::About;
+use crate::interrupt::owing_verdict;
 use crate::report;
 
 pub fn run(cli: Cli) -> Result<Status> {
@@ -29,14 +30,16 @@ pub fn run(cli: Cli) -> Result<Status> {
     }
     match cli.command {
         Command::Test(args) if args.watch => test::watch(&args),
-        Command::Test(args) => args.report.around(|| test::run(&args, &mut Vec::new())),
-        Command::Fuzz(args) => fuzz::run(&args),
-        Command::Prove(args) => prove::run(&args),
-        Command::Build(args) => build::run(&args).map(|()| Status::Passed),
+        Command::Test(args) => {
+            owing_verdict(|| args.report.around(|| test::run(&args, &mut Vec::new())))
+        }
+        Command::Fuzz(args) => owing_verdict(|| fuzz::run(&args)),
+        Command::Prove(args) => owing_verdict(|| prove::run(&args)),
+        Command::Build(args) => owing_verdict(|| build::run(&args)).map(|()| Status::Passed),
         Command::Boards { sdk } => boards::run(sdk.as_deref()).map(|()| Status::Passed),
         Command::Check(args) => check::run(&args).map(|()| Status::Passed),
         Command::Verdict { log, strict, report } => report.around(|| verdict::run(&log, &strict)),
-        Command::Console(args) => console::run(&args),
+        Command::Console(args) => owing_verdict(|| console::run(&args)),
         Command::Setup(args) => setup::run(&args).map(|()| Status::Passed),
         Command::Init(args) => init::run(&args).map(|()| Status::Passed),
         Command::Clean => clean::run().map(|()| Status::Passed),

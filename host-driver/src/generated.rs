@@ -11,7 +11,7 @@ use crate::output::status;
 use crate::project::{Project, Site};
 use crate::run::{Record, Run, Settings};
 use crate::target::Target;
-use crate::{build, files};
+use crate::{build, files, interrupt};
 
 /// Makes `text` the project's tests, in a file whose name starts with `stem`, which is below the
 /// output folder. No other text has that name, so commands can run at once.
@@ -40,6 +40,7 @@ impl Bench<'_> {
         settings: &Settings,
         listen: impl FnOnce() -> L,
     ) -> Result<Record> {
+        interrupt::check()?;
         let (platform, output) = (self.target.platform(), self.site.output());
         let fleet =
             Fleet::choose(if self.target.is_host() { &[] } else { self.boards }, self.site)?;
@@ -47,8 +48,13 @@ impl Bench<'_> {
         status("Target", platform.describe(&stations[0].place()));
         let image = build::build(project, self.target, self.cache)?;
         let listener = listen();
-        let run =
-            Run { image: &image, settings, logs: output.join("logs"), listener: Some(&listener) };
+        let run = Run {
+            image: &image,
+            settings,
+            logs: output.join("logs"),
+            seeds: None,
+            listener: Some(&listener),
+        };
         Ok(run.on(&mut stations)?.remove(0).remove(0))
     }
 }

@@ -9,10 +9,11 @@ use hyperstep_verdict::Caveat;
 use miette::{Result, bail};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use tempfile::TempDir;
 
 use crate::allow::Allowable;
 use crate::files::{self, About};
+use crate::scratch::Scratch;
+use crate::seeds::SavedSeeds;
 use crate::target::Platform;
 use room::Room;
 
@@ -38,6 +39,8 @@ pub struct Label {
     pub allowed: Vec<Allowable>,
     /// What no run of it checks.
     pub caveats: Vec<Caveat>,
+    /// The seeds that are committed beside its tests.
+    pub seeds: SavedSeeds,
 }
 
 /// What the model allows a thread.
@@ -61,7 +64,7 @@ pub struct Image {
     own: Option<(Room, Label)>,
     /// The folder of its executables, with their debug information.
     pub symbols: Option<PathBuf>,
-    _held: Option<TempDir>,
+    _held: Option<Scratch>,
 }
 
 impl Image {
@@ -97,7 +100,7 @@ impl Image {
 
     /// A fresh build's image, whose executables lie in a folder that no later build touches.
     /// It is sealed with its hash, which no loader reads.
-    pub fn built(path: &Path, executables: TempDir) -> Result<Self> {
+    pub fn built(path: &Path, executables: Scratch) -> Result<Self> {
         let mut bytes = files::read(path)?;
         bytes.extend(*blake3::hash(&bytes).as_bytes());
         let image = Self::parse(bytes, path)?;

@@ -1,7 +1,6 @@
 //! The station that is a lab's board: it is powered, given its image and heard over a serial line.
 
 mod config;
-pub mod interrupt;
 mod job;
 mod line;
 mod power;

@@ -3,20 +3,26 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use hyperstep_verdict::Verdict;
 use indicatif::{ProgressBar, ProgressStyle};
 use miette::{IntoDiagnostic, Result, WrapErr, bail};
 
-static IS_RESERVED: AtomicBool = AtomicBool::new(false);
+/// If standard output is kept for a document, the one that stands for a run that did not finish.
+static UNFINISHED: OnceLock<String> = OnceLock::new();
 /// Why the first result that was lost could not be written.
 static LOSS: OnceLock<io::Error> = OnceLock::new();
 
 /// Keeps standard output for a [`document`], and sends results to standard error.
-pub fn reserve_stdout() {
-    IS_RESERVED.store(true, Ordering::Relaxed);
+pub fn reserve_stdout(unfinished: String) {
+    _ = UNFINISHED.set(unfinished);
+}
+
+/// The last words of a command that is cut short.
+pub fn abandon(verdict: &Verdict) {
+    UNFINISHED.get().inspect(|text| _ = document(text));
+    result(verdict);
 }
 
 /// Prints a report, which is of no use unless it arrives whole.
@@ -27,7 +33,7 @@ pub fn document(text: impl Display) -> Result<()> {
 
 /// A reader that has gone away, such as `head`, does not change the verdict. A full disk does.
 pub fn result(line: impl Display) {
-    if IS_RESERVED.load(Ordering::Relaxed) {
+    if UNFINISHED.get().is_some() {
         diagnostic(line);
     } else if let Err(error) = writeln!(io::stdout(), "{line}")
         && error.kind() != io::ErrorKind::BrokenPipe

@@ -57,7 +57,7 @@ impl ReportArgs {
     /// Does a run and reports it, however it ends.
     pub fn around(&self, run: impl FnOnce() -> Result<(Verdict, Summary)>) -> Result<Status> {
         if self.message_format == Format::Json {
-            output::reserve_stdout();
+            output::reserve_stdout(Summary::unfinished().to_json());
         }
         let attempt = || {
             // A driver that is killed leaves this, and not an earlier run's pass.
@@ -94,9 +94,7 @@ impl ReportArgs {
 
     fn print(&self, summary: &Summary) -> Result<()> {
         match self.message_format {
-            Format::Json => {
-                output::document(serde_json::to_string(summary).expect("a summary has no maps"))
-            }
+            Format::Json => output::document(summary.to_json()),
             Format::Human => Ok(()),
         }
     }

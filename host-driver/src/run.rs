@@ -7,12 +7,12 @@ mod local;
 pub mod log;
 mod printer;
 pub mod process;
-mod seeds;
 mod settings;
 mod station;
 pub mod timeline;
 mod trace;
 mod transcript;
+mod wait;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -21,14 +21,16 @@ pub use figures::{Figures, Usage};
 use hyperstep_verdict::{Boot, Judge};
 pub use local::Local;
 use miette::Result;
-pub use seeds::Seeds;
 pub use settings::{Settings, Share};
 pub use station::{Clocks, Console, Received, Station};
 pub use trace::Symbols;
 pub use transcript::{Passage, Transcript};
+pub use wait::Wait;
 
 use crate::image::{Image, Label};
+use crate::interrupt::{self, Deferral};
 use crate::output::status;
+use crate::seeds::Seeds;
 use follow::Follower;
 use printer::{Listener, Printer};
 use settings::Turn;
@@ -39,6 +41,8 @@ pub struct Run<'a> {
     pub settings: &'a Settings,
     /// The folder of the console logs.
     pub logs: PathBuf,
+    /// Where failing seeds are kept, as soon as they are printed.
+    pub seeds: Option<&'a Seeds>,
     /// What takes the lines, if they are not to be printed.
     pub listener: Option<Listener<'a>>,
 }
@@ -59,6 +63,7 @@ pub struct Record {
 impl Run<'_> {
     /// Returns each station's boots.
     pub fn on(&self, stations: &mut [Box<dyn Station>]) -> Result<Vec<Vec<Record>>> {
+        let _deferral = Deferral::begin();
         log::prune(&self.logs);
         let of = stations.len();
         if let [only] = stations {
@@ -81,7 +86,8 @@ impl Run<'_> {
             records.push(self.boot(station, shard, skip)?);
             let boot = &records[records.len() - 1].boot;
             // Only an image with run parameters can be told what to skip.
-            let (1.., Some(_)) = (boot.remaining(), self.image.label()) else {
+            let (1.., Some(_), Ok(())) = (boot.remaining(), self.image.label(), interrupt::check())
+            else {
                 return Ok(records);
             };
             let (remaining, verdict) = (boot.remaining(), boot.verdict());
@@ -113,6 +119,7 @@ impl Run<'_> {
                 transcript: Transcript::default(),
                 figures: Figures::default(),
                 log,
+                seeds: self.seeds,
                 timeout: self.settings.timeout(),
                 has_ended: false,
             }

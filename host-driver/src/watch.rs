@@ -13,12 +13,11 @@ use std::time::Duration;
 use inputs::Inputs;
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::lab::interrupt;
 use crate::output::warning;
 
 /// How long the inputs must rest, since one save can take several steps.
 const REST: Duration = Duration::from_millis(50);
-/// How often to look for a caught signal, or for a change if there are no events.
+/// How often to look for a change if there are no events.
 const POLL: Duration = Duration::from_millis(250);
 
 /// Set only while watching, so that a plain run notes nothing.
@@ -49,18 +48,17 @@ impl Watch {
     }
 
     /// Returns the inputs that have changed since the last call, as soon as there are any.
-    pub fn wait(&self) -> miette::Result<Vec<PathBuf>> {
+    pub fn wait(&self) -> Vec<PathBuf> {
         let mut inputs = lock(self.0);
         let (mut folders, mut alarm, mut is_polling) = (None, None, false);
         loop {
-            interrupt::check_if_caught()?;
             let mut found = inputs.survey();
             if inputs.differ_from(&found) {
                 loop {
                     std::thread::sleep(REST);
                     let earlier = std::mem::replace(&mut found, inputs.survey());
                     if found == earlier {
-                        return Ok(inputs.accept(found));
+                        return inputs.accept(found);
                     }
                 }
             }
@@ -74,7 +72,7 @@ impl Watch {
                 continue;
             }
             match &alarm {
-                Some(alarm) => alarm.wait()?,
+                Some(alarm) => alarm.wait(),
                 None => std::thread::sleep(POLL),
             }
         }
@@ -102,12 +100,9 @@ impl Alarm {
         Ok(Self { _watcher: watcher, rings })
     }
 
-    fn wait(&self) -> miette::Result<()> {
-        while self.rings.recv_timeout(POLL).is_err() {
-            interrupt::check_if_caught()?;
-        }
+    fn wait(&self) {
+        _ = self.rings.recv();
         // A log that grows beside an input must not keep a processor busy.
         std::thread::sleep(REST);
-        Ok(())
     }
 }

@@ -3,19 +3,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
 use miette::Result;
 
 use super::Build;
 use super::c::Toolchain;
-use super::stamp::{self, Step};
+use super::stamp::Step;
 use crate::files::{self, About};
 use crate::image::{Budget, Image, LABEL_VERSION, Label};
+use crate::scratch::Scratch;
+use crate::seeds;
 use crate::target::Kernel;
-
-/// A run that is killed leaves its folder behind, for this long.
-const ABANDONED: Duration = Duration::from_secs(7 * 24 * 3600);
 
 impl Build<'_> {
     /// The object with the room for run parameters, in an image whose units lie in these files.
@@ -34,6 +32,7 @@ impl Build<'_> {
             threads: budgets.collect(),
             allowed: self.project.allowed.clone(),
             caveats: self.project.caveats.clone(),
+            seeds: seeds::committed(self.project.tests.as_deref())?,
         };
         let source = self.folder.join("parameters.c");
         files::write(&source, label.source()?)?;
@@ -73,14 +72,7 @@ impl Build<'_> {
 
     /// Reads the image, and keeps its executables from the next build.
     pub(super) fn hold(&self, image: &Path, executables: &[PathBuf]) -> Result<Image> {
-        let runs = self.project.output().join("runs");
-        files::create_folder(&runs)?;
-        for old in files::children(&runs) {
-            if stamp::modified(&old).and_then(|time| time.elapsed().ok()) > Some(ABANDONED) {
-                _ = fs::remove_dir_all(old);
-            }
-        }
-        let folder = tempfile::tempdir_in(&runs).about("write in", &runs)?;
+        let folder = Scratch::new(&self.project.output().join("runs"))?;
         for file in executables {
             let held = folder.path().join(files::name(file));
             fs::hard_link(file, &held)

@@ -20,7 +20,8 @@ use crate::image::Image;
 use crate::output::status;
 use crate::project::Site;
 use crate::report::{Model, Summary};
-use crate::run::{Figures, Record, Run, Seeds, Settings, Station};
+use crate::run::{Figures, Record, Run, Settings, Station};
+use crate::seeds::{self, Seeds};
 use crate::target::{Platform, TargetName};
 use crate::{budgets, build, shortfalls};
 
@@ -41,14 +42,15 @@ pub fn run(args: &TestArgs, failures: &mut Vec<String>) -> Result<(Verdict, Summ
         Some(file) => open(args, &site, file, &settings)?,
         None => build(args, &site)?,
     };
-    settings.replay(&seeds.load()?);
+    let committed = image.label().map(|label| label.seeds.clone()).unwrap_or_default();
+    settings.replay(&seeds.load(&committed)?);
     settings.lead_with(failures);
     if let Some(port) = args.gdb {
         announce_debugger(&image, &platform, port);
     }
 
     let logs = site.output().join("logs");
-    let run = Run { image: &image, settings: &settings, logs, listener: None };
+    let run = Run { image: &image, settings: &settings, logs, seeds: Some(&seeds), listener: None };
     let started = Instant::now();
     let shards = run.on(&mut stations)?;
     let time = started.elapsed();
@@ -72,9 +74,13 @@ pub fn run(args: &TestArgs, failures: &mut Vec<String>) -> Result<(Verdict, Summ
         verdict
     } else {
         let verdict = shortfalls::add(verdict, image.label(), &figures);
+        let boots = Vec::from_iter(records().map(|record| &record.boot));
+        // A run that ended early may not have listed every test.
+        let unused = (verdict.status() != Status::Untrusted)
+            .then(|| seeds::unused(&committed, &boots, settings.has_explicit_seed));
+        let verdict = verdict.with(unused.unwrap_or_default());
         args.strict.judge(verdict.with(image.label().is_none().then(foreign_image)))
     };
-    seeds.keep(tests())?;
     if args.save_seeds {
         seeds.save()?;
     }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::Write;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use hyperstep_board::message::{ANSWER, CHUNK, Kind, Message, REQUEST};
 use hyperstep_verdict::{Event, Lines, Verdict};
@@ -11,10 +11,7 @@ use miette::{Report, miette};
 
 use super::Trouble;
 use crate::output;
-use crate::run::{Console, Figures, Received, Symbols};
-
-/// What a loaded machine may add to any wait.
-const MARGIN: Duration = Duration::from_secs(10);
+use crate::run::{Console, Figures, Received, Symbols, Wait};
 
 pub struct Link<'a> {
     target: Box<dyn Console + 'a>,
@@ -23,7 +20,8 @@ pub struct Link<'a> {
     figures: &'a mut Figures,
     /// The boot's ID, until the target has printed it. What comes before that is old output.
     awaited: Option<String>,
-    patience: Duration,
+    /// The time limit of one command.
+    limit: Duration,
     lines: Lines,
     unread: VecDeque<String>,
     /// Why nothing more can be asked.
@@ -62,8 +60,7 @@ impl<'a> Link<'a> {
             log,
             figures,
             awaited: Some(format!("run={id}")),
-            // The target enforces the limit itself, by a clock that may run slow.
-            patience: 2 * limit + MARGIN,
+            limit,
             lines: Lines::default(),
             unread: VecDeque::new(),
             end: None,
@@ -114,10 +111,10 @@ impl<'a> Link<'a> {
 
     /// An empty part ends a value, so that no part can go missing unnoticed.
     fn answer(&mut self, mut lacks_parts: bool) -> Result<Answer, Trouble> {
-        let (began, starved) = (Instant::now(), self.target.time_starved());
+        let mut wait = Wait::for_limit(self.limit, &*self.target);
         let (mut bytes, mut failure) = (Vec::new(), None);
         loop {
-            let line = self.line(began, starved)?;
+            let line = self.line(&mut wait)?;
             let line = self.symbols.resolve(&line);
             let event = Event::parse(&line);
             if self.awaited.is_none() {
@@ -166,24 +163,22 @@ impl<'a> Link<'a> {
         }
     }
 
-    fn line(&mut self, began: Instant, starved: Duration) -> Result<String, Trouble> {
+    fn line(&mut self, wait: &mut Wait) -> Result<String, Trouble> {
         loop {
             if let Some(line) = self.unread.pop_front() {
                 return Ok(line);
             }
-            let deadline =
-                began + self.patience + self.target.time_starved().saturating_sub(starved);
-            if Instant::now() > deadline {
-                return Err(lost(&format!("it gave no answer in {} s", self.patience.as_secs())));
-            }
-            match self.target.receive(deadline) {
+            match wait.receive(&mut *self.target) {
                 Received::Bytes(bytes) => {
                     self.log.write_all(&bytes).map_err(|error| {
                         Trouble::lost(&miette!("cannot write the console log: {error}"))
                     })?;
                     self.unread.extend(self.lines.push(&bytes));
                 }
-                Received::Nothing => {}
+                Received::Nothing => {
+                    let seconds = wait.patience.as_secs();
+                    return Err(lost(&format!("it gave no answer in {seconds} s")));
+                }
                 Received::End { cause, .. } => return Err(lost(&cause)),
             }
         }

@@ -10,7 +10,7 @@ use miette::{Result, bail, miette};
 use serde::Deserialize;
 use serialport::{SerialPortInfo, SerialPortType};
 
-use super::interrupt;
+use crate::interrupt;
 
 /// The longest that one read or write blocks.
 const SLICE: Duration = Duration::from_millis(20);

@@ -3,15 +3,16 @@
 use std::fs::File;
 use std::time::Instant;
 
-use hyperstep_verdict::{Event, Stage};
+use hyperstep_verdict::{Event, Fault, Origin, Stage};
 use miette::{IntoDiagnostic, Result};
 
 use super::config::{Argv, Bench, Load, Start};
 use super::job::Job;
 use super::power::Power;
 use super::terminal::Terminal;
-use super::{interrupt, uboot};
+use super::uboot;
 use crate::files;
+use crate::interrupt::{self, Deferral};
 use crate::output::status;
 use crate::run::{Console, Received};
 
@@ -21,14 +22,18 @@ pub struct Session<'a> {
     terminal: Terminal<'a>,
     /// What came while the image was awaited.
     opening: Vec<u8>,
+    _deferral: Deferral,
 }
 
 impl<'a> Session<'a> {
     /// Returns once the image has printed a result or a fault.
     pub fn begin(bench: &'a Bench, image: &[u8], log: &File) -> Result<Self> {
+        interrupt::catch_hangups();
+        let _deferral = Deferral::begin();
         interrupt::check()?;
         let terminal = Terminal::open(bench, log)?;
-        let mut session = Self { power: Power::take(&terminal), terminal, opening: Vec::new() };
+        let mut session =
+            Self { power: Power::take(&terminal), terminal, opening: Vec::new(), _deferral };
         let Self { power, terminal, .. } = &mut session;
         status(
             "Loading",
@@ -89,6 +94,8 @@ impl<'a> Session<'a> {
                         return Err(terminal.failure("the board rebooted as the image started"));
                     }
                     Event::Boot(_) | Event::Other(_) | Event::Log { .. } | Event::Data(_) => {}
+                    // What the firmware does next says more: it restarts, or shows its prompt.
+                    Event::Fault(Fault { origin: Origin::Firmware, .. }) => {}
                     _ => {
                         terminal.line.is_patient = false;
                         self.opening = terminal.take_held();

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::PathBuf;
 
-use super::{Format, ReportArgs};
+use super::{Format, ReportArgs, Summary};
 use crate::output;
 
 /// Fails the reports that the command line asks for. The parser stops at its first error, so the
@@ -16,7 +16,7 @@ pub fn misuse(error: &miette::Report) {
     });
     let is_json = value("--message-format").is_some_and(|format| format.as_os_str() == "json");
     if is_json {
-        output::reserve_stdout();
+        output::reserve_stdout(Summary::unfinished().to_json());
     }
     let message_format = if is_json { Format::Json } else { Format::Human };
     ReportArgs { junit, page, message_format }.refuse(error);

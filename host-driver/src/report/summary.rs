@@ -157,6 +157,10 @@ impl Summary {
         }
     }
 
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a summary has no maps")
+    }
+
     /// Says that the tests were only to be listed.
     pub fn mark_as_listing(&mut self) {
         if self.status == Conclusion::Passed {

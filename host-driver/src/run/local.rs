@@ -8,11 +8,11 @@ use std::sync::Mutex;
 
 use hyperstep_board::boards::Board;
 use miette::Result;
-use tempfile::TempDir;
 
 use super::process::Process;
 use super::station::{Clocks, Console, Station};
-use crate::files::{self, About};
+use crate::files::About;
+use crate::scratch::Scratch;
 use crate::tool::{GDBSERVER, QEMU};
 
 pub struct Local {
@@ -22,7 +22,7 @@ pub struct Local {
     gdb: Option<u16>,
     /// Where its copies of the image go.
     parent: PathBuf,
-    folder: Option<TempDir>,
+    folder: Option<Scratch>,
 }
 
 impl Local {
@@ -76,9 +76,7 @@ impl Station for Local {
         // A child that is forked while an executable is being written keeps it from running.
         static STARTING: Mutex<()> = Mutex::new(());
         let _alone = STARTING.lock();
-        files::create_folder(&self.parent)?;
-        let folder = tempfile::tempdir_in(&self.parent).about("write in", &self.parent)?;
-        let file = self.folder.insert(folder).path().join("image");
+        let file = self.folder.insert(Scratch::new(&self.parent)?).path().join("image");
         fs::write(&file, image).about("write", &file)?;
         fs::set_permissions(&file, PermissionsExt::from_mode(0o700)).about("write", &file)?;
         Ok(Box::new(Process::start(&self.command(&file)?, self.name(), self.gdb.is_some())?))

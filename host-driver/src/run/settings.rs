@@ -8,9 +8,9 @@ use std::time::Duration;
 use hyperstep_board::parameters::{CAPACITY, DEFAULT_TIMEOUT, Key, Parameters};
 use miette::{Result, bail};
 
-use super::seeds::{SavedSeeds, Seed};
 use super::station::Clocks;
 use crate::cli::TestArgs;
+use crate::seeds::{SavedSeeds, Seed};
 
 /// More than the parameters of a [`Turn`] take.
 const TURN_BYTES: usize = 256;
@@ -18,7 +18,8 @@ const TURN_BYTES: usize = 256;
 pub struct Settings {
     values: Vec<(Key, String)>,
     timeout: u64,
-    has_explicit_seed: bool,
+    /// Whether `PROPTEST_SEED` is set, so that no other seed is tried.
+    pub has_explicit_seed: bool,
 }
 
 /// The `number`th of every `of` tests.

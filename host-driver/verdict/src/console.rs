@@ -14,8 +14,10 @@ pub(crate) const EXCERPT: usize = 256;
 /// A step of booting that prints a banner, in the order of one boot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
-    /// U-Boot.
+    /// U-Boot, or what runs before it.
     Firmware,
+    /// Any line of Microkit's loader but its banner. Some come before that.
+    Loading,
     /// Microkit's loader.
     Loader,
     /// seL4 starts.
@@ -33,6 +35,8 @@ pub enum Stage {
 /// Who reported a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
+    /// U-Boot or Trusted Firmware.
+    Firmware,
     /// Microkit's loader.
     Loader,
     /// seL4.
@@ -50,6 +54,7 @@ pub enum Origin {
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
+            Self::Firmware => "the firmware",
             Self::Loader => "the loader",
             Self::Kernel => "the kernel",
             Self::Initialiser => "the initialiser",
@@ -83,13 +88,59 @@ pub(crate) enum Sign {
 }
 
 const SIGNS: &[(Sign, &[&str])] = &[
-    (Sign::Boot(Stage::Firmware), &["U-Boot 20", "U-Boot SPL 20"]),
+    (
+        Sign::Boot(Stage::Firmware),
+        &[
+            "U-Boot 20",
+            "U-Boot SPL 20",
+            "U-Boot SPL board init",
+            "U-Boot TPL 20",
+            "Hit any key to stop autoboot",
+            RESETTING,
+            // Trusted Firmware's stages are BL1, BL2 and BL31.
+            "NOTICE:  BL",
+            "NOTICE:  Booting Trusted Firmware",
+            "NOTICE:  CPU: STM32",
+            "NOTICE:  ATF running on",
+            "First Stage Boot Loader",
+            "UEFI firmware (version",
+            "OpenSBI v",
+            "Raspberry Pi Bootcode",
+            // The boot ROMs of Amlogic's chips, and Rockchip's memory set-up.
+            ":BL1:",
+            "G12B:BL:",
+            "SM1:BL:",
+            "DDR Version ",
+        ],
+    ),
+    (
+        Sign::Boot(Stage::Loading),
+        &["LDR|INFO", "## Starting application at", "Starting kernel ..."],
+    ),
     (Sign::Boot(Stage::Loader), &["loader for seL4 starting"]),
     (Sign::Boot(Stage::Kernel), &["Bootstrapping kernel"]),
     (Sign::Boot(Stage::UserSpace), &["Booting all finished"]),
     (Sign::Boot(Stage::Initialiser), &["Starting CapDL initializer"]),
     (Sign::Boot(Stage::Monitor), &["Microkit Monitor started"]),
     (Sign::Boot(Stage::Executor), &["HYPERSTEP|BOOT"]),
+    (
+        Sign::Fault(Origin::Firmware),
+        &[
+            // U-Boot names the exception in quotes, as in `"Synchronous Abort" handler, esr 0x..`.
+            "Synchronous Abort",
+            "\" handler, esr 0x",
+            "Resetting CPU ...",
+            "### ERROR ### Please RESET the board",
+            "## Application terminated, rc",
+            "PANIC at PC",
+            "PANIC in EL3",
+            "Unhandled Exception in EL3",
+            "Unhandled Exception from ",
+            "Unhandled Interrupt Exception in EL3",
+            "Unhandled External Abort received",
+            "Synchronous Exception at 0x",
+        ],
+    ),
     (Sign::Fault(Origin::Loader), &["LDR|ERROR"]),
     (
         Sign::Fault(Origin::Kernel),
@@ -125,6 +176,8 @@ const SIGNS: &[(Sign, &[&str])] = &[
     (Sign::Fault(Origin::Runtime), &["HYPERSTEP|FATAL"]),
 ];
 
+/// U-Boot prints this as a whole line. Within a line it may be any domain's words.
+const RESETTING: &str = "resetting ...";
 /// Opens a debug kernel's message about a system call that it refused.
 const KERNEL_COMPLAINT: &str = "<<seL4(CPU";
 /// Real interrupt controllers cause this complaint in a healthy system.
@@ -138,7 +191,7 @@ fn markers() -> impl Iterator<Item = (Sign, &'static str)> {
     SIGNS.iter().flat_map(|&(sign, markers)| markers.iter().map(move |&marker| (sign, marker)))
 }
 
-/// Finds the first fault in `line`, or else its first boot banner, with the text that shows it.
+/// Finds the first fault in `line`, or else its boot banner, with the text that shows it.
 pub(crate) fn search(line: &str) -> Option<(Sign, &str)> {
     let mut banner = None;
     for found in SEARCHER.find_iter(line) {
@@ -150,7 +203,12 @@ pub(crate) fn search(line: &str) -> Option<(Sign, &str)> {
         match sign {
             Sign::Fault(_) if marker == KERNEL_COMPLAINT && is_harmless(onward) => {}
             Sign::Fault(_) => return Some((sign, excerpt)),
-            Sign::Boot(_) => banner = banner.or(Some((sign, excerpt))),
+            Sign::Boot(_) if marker == RESETTING && line.trim() != marker => {}
+            // The loader's banner starts as its other lines do.
+            Sign::Boot(_) if matches!(banner, None | Some((Sign::Boot(Stage::Loading), _))) => {
+                banner = Some((sign, excerpt));
+            }
+            Sign::Boot(_) => {}
         }
     }
     banner

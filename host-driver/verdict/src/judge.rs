@@ -151,12 +151,16 @@ impl Judge {
     }
 
     fn see_banner(&mut self, stage: Stage) {
-        // Firmware may start several times while the driver gets the board to its prompt.
-        let repeats = self.stage.is_some_and(|last| last >= stage && last != Stage::Firmware);
+        let repeats = self.stage.is_some_and(|last| match stage {
+            // Firmware may start several times while the driver gets the board to its prompt.
+            Stage::Firmware => last > Stage::Firmware,
+            Stage::Loading => last > Stage::Loader,
+            _ => last >= stage,
+        });
         if repeats || self.has_started {
             self.reboot();
         }
-        self.stage = Some(stage);
+        self.stage = self.stage.max(Some(stage));
     }
 
     fn reboot(&mut self) {

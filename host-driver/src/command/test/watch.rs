@@ -5,6 +5,7 @@ use miette::Result;
 
 use crate::cache::Cache;
 use crate::cli::TestArgs;
+use crate::interrupt;
 use crate::output::{self, status};
 use crate::project::Site;
 use crate::watch::Watch;
@@ -21,11 +22,15 @@ pub fn watch(args: &TestArgs) -> Result<Status> {
             || saves_seeds && path.to_string_lossy().ends_with(".seeds.toml")
     });
     loop {
-        if let Err(error) = args.report.around(|| super::run(args, &mut failures)) {
+        let run = || args.report.around(|| super::run(args, &mut failures));
+        if let Err(error) = interrupt::owing_verdict(run) {
             output::refusal(&error);
         }
+        if interrupt::check().is_err() {
+            return Ok(Status::Untrusted);
+        }
         status("Watching", "for a change. Ctrl-C ends this");
-        let changed = watch.wait()?;
+        let changed = watch.wait();
         output::diagnostic("");
         changed.iter().take(5).for_each(|file| status("Changed", site.relative(file).display()));
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use hyperstep_verdict::Test;
+use hyperstep_verdict::{Boot, Caveat, CaveatKind};
 use miette::{Result, bail, miette};
 use serde::{Deserialize, Serialize};
 
@@ -79,23 +79,45 @@ fn read(path: &Path) -> Result<SavedSeeds> {
     Ok(seeds)
 }
 
+/// The seeds that are committed beside these tests.
+pub fn committed(tests: Option<&Path>) -> Result<SavedSeeds> {
+    tests.map_or(Ok(SavedSeeds::new()), |tests| read(&beside(tests)))
+}
+
+fn beside(tests: &Path) -> PathBuf {
+    tests.with_extension("seeds.toml")
+}
+
+/// A caveat for each test whose committed seeds were not tried, although no filter left it out.
+pub fn unused(committed: &SavedSeeds, boots: &[&Boot], is_overridden: bool) -> Vec<Caveat> {
+    let why = |name: &str| {
+        let listed = || boots.iter().flat_map(|boot| boot.listed()).filter(|it| it.name == name);
+        if listed().next().is_none() {
+            Some("no test has that name, so rename or remove them in the seeds file")
+        } else {
+            (is_overridden && listed().any(|it| it.selected)).then_some("PROPTEST_SEED is set")
+        }
+    };
+    let names = committed.iter().filter(|(_, seeds)| !seeds.is_empty()).map(|(name, _)| name);
+    Vec::from_iter(names.filter_map(|name| {
+        let what = format!("the committed seeds of {name} were not tried: {}", why(name)?);
+        Some(Caveat::new(CaveatKind::UnusedSeeds, what))
+    }))
+}
+
 fn merge(seeds: &mut SavedSeeds, more: SavedSeeds) {
     more.into_iter().for_each(|(test, more)| seeds.entry(test).or_default().extend(more));
 }
 
 impl Seeds {
     pub fn of(output: &Path, tests: Option<&Path>) -> Self {
-        Self {
-            local: output.join("seeds.toml"),
-            committed: tests.map(|tests| tests.with_extension("seeds.toml")),
-        }
+        Self { local: output.join("seeds.toml"), committed: tests.map(beside) }
     }
 
-    pub fn load(&self) -> Result<SavedSeeds> {
+    /// The seeds to try first: those that the image holds, and those that have failed here.
+    pub fn load(&self, committed: &SavedSeeds) -> Result<SavedSeeds> {
         let mut seeds = read(&self.local)?;
-        if let Some(committed) = &self.committed {
-            merge(&mut seeds, read(committed)?);
-        }
+        merge(&mut seeds, committed.clone());
         Ok(seeds)
     }
 
@@ -119,12 +141,9 @@ impl Seeds {
         files::write(path, format!("{HEADER}{text}"))
     }
 
-    /// Keeps the seeds with which these tests failed.
-    pub fn keep<'a>(&self, tests: impl Iterator<Item = &'a Test>) -> Result<()> {
-        let failed = tests.filter_map(|test| {
-            Some((test.name.clone(), [Seed::try_from(test.seed.clone()?).ok()?].into()))
-        });
-        self.add(&self.local, failed.collect())
+    /// Keeps a seed with which a test has just failed.
+    pub fn keep(&self, test: &str, seed: Seed) -> Result<()> {
+        self.add(&self.local, [(test.to_owned(), [seed].into())].into())
     }
 
     /// Adds every kept seed to the file beside the tests.
