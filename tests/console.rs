@@ -19,7 +19,7 @@ const TYPES: &str = "
     part paid : Base_Types::Boolean;
     part hours : Base_Types::Float_32;
     part serial : Base_Types::Integer_64;
-    attribute saw : Message;
+    part saw : Message;
     part photo : Photo;
   }
 

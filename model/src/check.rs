@@ -10,6 +10,7 @@ mod contract;
 mod data;
 mod expr;
 mod function;
+mod handlers;
 mod instance;
 mod invariant;
 mod layout;
@@ -17,15 +18,16 @@ mod lookup;
 mod members;
 mod property;
 mod schema;
+mod setting;
 mod thread;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::error::{Fault, suggest};
 use crate::names::Resolver;
 use crate::source::{Name, Span};
 use crate::sysml::{Id, Kind, Tree};
-use crate::{Location, Model, System};
+use crate::{Location, Model, System, Warning};
 
 /// Shows that an error has been recorded, so that no `System` will be given out.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +56,11 @@ pub(crate) fn instantiate(model: &Model, root: Id) -> Result<System, Vec<Fault>>
     if outcome.is_err() || checker.failed {
         return Err(checker.faults);
     }
+    // Taken now, since a type that the root does not use is not judged.
+    let warnings = std::mem::take(&mut checker.warnings).into_iter();
+    checker.system.warnings = warnings
+        .map(|(span, message)| Warning { location: checker.locate(span), message })
+        .collect();
     checker.unused_types();
     Ok(checker.system)
 }
@@ -64,6 +71,8 @@ struct Checker<'a> {
     resolver: Resolver<'a>,
     system: System,
     faults: Vec<Fault>,
+    /// A set, since a definition is checked once for each instance.
+    warnings: BTreeSet<(Span, String)>,
     /// Whether there was an error, or a use of something that had failed before.
     failed: bool,
     /// The members of all that has been flattened, which bounds the work on nested parts.
@@ -86,8 +95,10 @@ impl<'a> Checker<'a> {
                 threads: Vec::new(),
                 schedule: Vec::new(),
                 compositions: Vec::new(),
+                warnings: Vec::new(),
             },
             faults: Vec::new(),
+            warnings: BTreeSet::new(),
             failed: false,
             instantiated: 0,
             types: data::Types::default(),
@@ -109,6 +120,11 @@ impl<'a> Checker<'a> {
         help: impl Into<String>,
     ) -> Reported {
         self.report(Fault::new(span, message, help))
+    }
+
+    /// Says that HAMR reads this otherwise than SysML would.
+    fn warn(&mut self, span: Span, message: impl Into<String>) {
+        self.warnings.insert((span, message.into()));
     }
 
     /// Reports faults that parsing left for later, and says whether there were any.

@@ -197,6 +197,8 @@ pub(crate) fn literal(path: &NamePath) -> Option<&'static str> {
 pub(crate) const PROPERTIES: &[(&str, &[Class])] = &[
     ("Array_Size_Kind", &[Class::Array]),
     ("Compute_Execution_Time", &[Class::Thread]),
+    // On a thread it is about the thread's own data, and has no effect.
+    ("Data_Size", &[Class::Struct, Class::Array, Class::Thread]),
     ("Dequeue_Protocol", &[Class::Thread, Class::EventPort, Class::EventDataPort]),
     ("Dimensions", &[Class::Array]),
     ("Dispatch_Protocol", &[Class::Thread]),
@@ -207,6 +209,32 @@ pub(crate) const PROPERTIES: &[(&str, &[Class])] = &[
     ("Stack_Size", &[Class::Thread]),
     ("Timing", &[Class::Connection]),
 ];
+
+/// The properties that have a type of their own name in the library. An attribute of that type
+/// stands for the property, whatever the attribute is called.
+pub(crate) const TYPED_PROPERTIES: &[&str] = &[
+    "Compute_Execution_Time",
+    "Data_Size",
+    "Dispatch_Protocol",
+    "Domain",
+    "Frame_Period",
+    "Implementation_Language",
+    "Queue_Size",
+    "Stack_Size",
+];
+
+/// The property whose type in the library has this name.
+pub(crate) fn property_of_type(path: &NamePath) -> Option<&'static str> {
+    // `Data_Model` has a `Data_Size` too, which is a unit.
+    let is_in_library =
+        path.qualifiers.iter().all(|name| is_package(&name.text) && name.text != "Data_Model");
+    TYPED_PROPERTIES.iter().copied().find(|&name| is_in_library && name == path.last.text)
+}
+
+/// The classes that can have a property, if it is one that is read.
+pub(crate) fn owners(property: &str) -> Option<&'static [Class]> {
+    PROPERTIES.iter().find(|(name, _)| *name == property).map(|&(_, classes)| classes)
+}
 
 /// Properties that would change when a thread runs or what it receives.
 pub(crate) const UNSUPPORTED_PROPERTIES: &[&str] = &[
@@ -230,7 +258,6 @@ pub(crate) const INERT_PROPERTIES: &[&str] = &[
     "Compute_Deadline",
     "Criticality",
     "Data_Rate",
-    "Data_Size",
     "Deadline",
     "Execution_Time",
     "Heap_Size",

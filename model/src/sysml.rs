@@ -44,6 +44,8 @@ pub(crate) struct Element {
     pub typing: Option<NamePath>,
     /// What follows `:>>`.
     pub redefines: Option<Name>,
+    /// Whether that follows `:>` instead, as a port's `type` does in older models.
+    pub only_subsets: bool,
     pub value: Option<Value>,
     /// What a connection or an allocation joins.
     pub ends: Option<[NamePath; 2]>,

@@ -31,6 +31,18 @@ pub struct System {
     pub schedule: Vec<Slot>,
     /// The compositions, in declaration order.
     pub compositions: Vec<Composition>,
+    /// Where HAMR's reading, which this system follows, is not what the text seems to say. They
+    /// are in the order of the files and their lines.
+    pub warnings: Vec<Warning>,
+}
+
+/// A place that HAMR reads otherwise than SysML would.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    /// Where it is.
+    pub location: Location,
+    /// How HAMR reads it, and what to write instead.
+    pub message: String,
 }
 
 impl System {

@@ -30,6 +30,12 @@ pub fn plainly(holds: bool) -> Outcome {
     Outcome { holds, exercised: 1 }
 }
 
+/// `'->:'(condition, consequence)`, with both sides evaluated already.
+#[inline]
+pub fn when(condition: bool, consequence: Outcome) -> Outcome {
+    if condition { consequence } else { Outcome::VACUOUS }
+}
+
 /// `left and right`, where `left` has this many parts.
 #[inline]
 pub fn both(left: Outcome, parts: u32, right: impl FnOnce() -> Eval<Outcome>) -> Eval<Outcome> {

@@ -20,7 +20,7 @@ package Pump {
   }
 
   part def Command :> Data {
-    attribute motion : Motion;
+    part motion : Motion;
     part amount : Base_Types::Integer_32;
   }
 
@@ -43,7 +43,7 @@ package Pump {
   }
 
   part def Panel :> Data {
-    attribute lamp : Lamp;
+    part lamp : Lamp;
     part bars : Base_Types::Integer_32;  // the size of this frame's dose, from 0 to 4
   }
 }

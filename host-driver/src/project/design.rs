@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hyperstep_model::{Model, Options, System, suggest};
+use hyperstep_model::{Model, Options, System, Warning, suggest};
 use hyperstep_verdict::Caveat;
 use miette::{Result, WrapErr, bail};
 
@@ -200,6 +200,10 @@ impl Design {
         }
         let slots = self.system.schedule.len();
         status("Schedule", format_args!("{slots} slots, from {}", self.schedule));
+        for Warning { location, message } in &self.system.warnings {
+            let file = site.relative(&location.file).display();
+            warning(format_args!("{file}:{}: {message}", location.line));
+        }
         self.drift.iter().for_each(warning);
     }
 }

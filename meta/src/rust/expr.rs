@@ -145,6 +145,10 @@ impl Glue<'_> {
                 let (left, right) = (whole(self.expr(left, scope)), self.outcome(right, scope));
                 quote!(if #left { #right } else { eval::Outcome::VACUOUS })
             }
+            ExprKind::Binary(BinaryOp::EagerImplies, left, right) => {
+                let (left, right) = (whole(self.expr(left, scope)), self.outcome(right, scope));
+                quote!(eval::when(#left, #right))
+            }
             ExprKind::Binary(BinaryOp::And, left, right) => {
                 let parts = number(parts(self.system, left).unwrap_or(1) as usize);
                 let [left, right] = [left, right].map(|side| self.outcome(side, scope));
@@ -308,6 +312,7 @@ fn binary(op: BinaryOp, is_float: bool, l: &TokenStream, r: &TokenStream) -> Tok
         (BinaryOp::And, _) => quote!(#l && #r),
         (BinaryOp::Or, _) => quote!(#l || #r),
         (BinaryOp::Implies, _) => quote!(!#l || #r),
+        (BinaryOp::EagerImplies, _) => quote!(!#l | #r),
         (BinaryOp::Equal, _) => quote!(#l == #r),
         (BinaryOp::NotEqual | BinaryOp::Xor, _) => quote!(#l != #r),
         (BinaryOp::Less, _) => quote!(#l < #r),

@@ -31,6 +31,11 @@ pub(super) struct Terminal<'a> {
 }
 
 impl Wiring<'_> {
+    /// The connection that ends at `port`.
+    pub fn connection_into(&self, port: usize) -> Option<Span> {
+        self.ports[port].feed.map(|(_, connection)| connection)
+    }
+
     /// The ports that a value passes on its way to `port`, the nearest first.
     pub fn upstream(&self, port: usize) -> impl Iterator<Item = usize> {
         let feed = |&port: &usize| self.ports[port].feed.map(|(source, _)| source);
@@ -65,7 +70,7 @@ impl<'a> Checker<'a> {
         }
         self.refuse_blocks(&members);
         self.only(&members, "Dequeue_Protocol", "OneItem");
-        let queue_size = self.queue_size(&members).unwrap_or_default();
+        let queue_size = self.queue_size(feature, &members).unwrap_or_default();
         let mut payload = None;
         for inner in &members.features {
             match inner.name {
@@ -96,6 +101,9 @@ impl<'a> Checker<'a> {
             (Class::DataPort, Some(payload)) => PortKind::Data(self.feature_type(payload)?),
             (_, Some(payload)) => PortKind::EventData(self.feature_type(payload)?),
         };
+        if let Some(payload) = payload {
+            self.warn_of_unread_type(feature, payload);
+        }
         let direction = self.direction(feature, payload)?;
         wiring.ports.push(Terminal {
             name: feature.name,
@@ -107,6 +115,27 @@ impl<'a> Checker<'a> {
             feed: None,
         });
         Ok(wiring.ports.len() - 1)
+    }
+
+    /// HAMR takes a port's data type only from a `:>> type` in the port's own body.
+    fn warn_of_unread_type(&mut self, port: &Feature<'a>, payload: &Feature<'a>) {
+        let (tree, name) = (self.tree, port.name);
+        let Some(id) = payload.declarations().rev().find(|&id| tree[id].typing.is_some()) else {
+            return;
+        };
+        if tree[id].parent != Some(port.first_declaration()) {
+            let message = format!(
+                "HAMR does not read this type for `{name}`. Write `:>> type` in the body of the \
+                 port's first declaration"
+            );
+            self.warn(tree[id].span, message);
+        } else if tree[id].only_subsets {
+            let message = format!(
+                "HAMR leaves `{name}` untyped, since it has not read `:> type` since February \
+                 2026. Write `:>> type`"
+            );
+            self.warn(tree[id].span, message);
+        }
     }
 
     /// The direction is written on the port, on its payload, or on both.
@@ -148,8 +177,31 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn queue_size(&mut self, members: &Members<'a>) -> Checked<Option<(usize, Span)>> {
-        let Some((size, span)) = self.whole(members, "Queue_Size")? else {
+    /// HAMR takes a `Queue_Size` only as an integer literal in the port's own body.
+    fn queue_size(
+        &mut self,
+        port: &Feature<'a>,
+        members: &Members<'a>,
+    ) -> Checked<Option<(usize, Span)>> {
+        let (tree, name) = (self.tree, port.name);
+        let mut counted = Vec::new();
+        for &setting in members.settings("Queue_Size") {
+            let element = &tree[setting.id];
+            let is_own = element.parent == Some(port.first_declaration());
+            let rule = match &element.value {
+                _ if !is_own => "it is not in the body of the port's first declaration",
+                _ if element.redefines.is_none() => "it is not an `attribute :>> Queue_Size`",
+                Some(value) if !value.is_integer_literal => "it is not an integer literal",
+                _ => {
+                    counted.push(setting);
+                    continue;
+                }
+            };
+            let message =
+                format!("HAMR does not take this `Queue_Size` for `{name}`, since {rule}");
+            self.warn(element.span, message);
+        }
+        let Some((size, span)) = self.whole_among(&counted, "Queue_Size")? else {
             return Ok(None);
         };
         match usize::try_from(size) {

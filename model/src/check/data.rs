@@ -14,6 +14,9 @@ use crate::source::{NamePath, Span};
 use crate::sysml::{Id, Kind};
 use crate::{DataType, Field, Shape, Type, TypeId};
 
+/// The ways to declare a field, in the order in which HAMR lays them out.
+const FIELD_KINDS: [Kind; 3] = [Kind::Plain, Kind::Part, Kind::Attribute];
+
 /// The checker's knowledge of data types.
 #[derive(Default)]
 pub(super) struct Types<'a> {
@@ -152,8 +155,8 @@ impl<'a> Checker<'a> {
     fn define_type(&mut self, id: Id) -> Checked<TypeId> {
         let element = &self.tree[id];
         let span = element.name_span();
-        let (shape, blocks) = if element.kind == Kind::Enumeration {
-            (self.enumeration(id)?, Vec::new())
+        let (shape, blocks, data_size) = if element.kind == Kind::Enumeration {
+            (self.enumeration(id)?, Vec::new(), None)
         } else {
             let members = self.members_of_definition(id)?;
             let shape = match members.class {
@@ -164,12 +167,24 @@ impl<'a> Checker<'a> {
             if members.incomplete {
                 return Err(Reported);
             }
-            (shape, members.blocks)
+            let data_size = self.bytes(&members, "Data_Size")?;
+            (shape, members.blocks, data_size)
         };
         let package = self.package_name(element.parent.unwrap_or(Id::TOP), span);
         let name = self.identifier(element.name(), span);
         let ty = self.add_type(Some(id), package, name, shape, span)?;
         self.types.unchecked.push((ty, blocks));
+        let bytes = self.system[ty].bytes;
+        if let Some((given, span)) = data_size.filter(|&(given, _)| given != bytes as u64) {
+            let name = element.name();
+            self.error(
+                span,
+                format!("the `Data_Size` is {given} bytes, but `{name}` takes {bytes}"),
+                format!(
+                    "write `{bytes} [byte]`, which is its size in C with padding, or remove it"
+                ),
+            );
+        }
         Ok(ty)
     }
 
@@ -217,9 +232,9 @@ impl<'a> Checker<'a> {
                 help,
             ));
         }
-        let fields = members.features.iter().map(|feature| {
+        let fields = self.in_field_order(members, id).into_iter().map(|feature| {
             let element = &tree[feature.id];
-            if !matches!(feature.kind, Kind::Part | Kind::Attribute) {
+            if !FIELD_KINDS.contains(&feature.kind) {
                 return Err(self.error(
                     element.span,
                     "a data type cannot have this member",
@@ -232,6 +247,23 @@ impl<'a> Checker<'a> {
             })
         });
         all(fields).map(Shape::Struct)
+    }
+
+    /// A struct's features in the order of HAMR's layout, with a warning if that moves any.
+    fn in_field_order<'m>(&mut self, members: &'m Members<'a>, id: Id) -> Vec<&'m Feature<'a>> {
+        let mut fields = Vec::from_iter(&members.features);
+        fields.sort_by_key(|field| FIELD_KINDS.iter().position(|&kind| kind == field.kind));
+        let moved = fields.iter().zip(&members.features).find(|(now, was)| now.id != was.id);
+        if let Some((moved, _)) = moved {
+            let message = format!(
+                "HAMR lays out `{}` as `{}`: fields with no keyword, then parts, then attributes. \
+                 Declare them in that order",
+                self.tree[id].name(),
+                Vec::from_iter(fields.iter().map(|field| field.name)).join("`, `")
+            );
+            self.warn(self.tree[moved.id].span, message);
+        }
+        fields
     }
 
     fn array(&mut self, members: &Members<'a>, id: Id) -> Checked<Shape> {
@@ -311,7 +343,8 @@ impl<'a> Checker<'a> {
         };
         self.types.facts.push(Facts { definition, layout, indices });
         let location = definition.map(|id| self.locate(self.tree[id].span));
-        self.system.types.push(DataType { package, name, shape, invariants: Vec::new(), location });
+        let (bytes, invariants) = (layout.bytes, Vec::new());
+        self.system.types.push(DataType { package, name, shape, bytes, invariants, location });
         Ok(id)
     }
 

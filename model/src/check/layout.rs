@@ -33,11 +33,8 @@ impl Layout {
 
     fn of_type(ty: Type, named: impl Fn(TypeId) -> Self) -> Self {
         match ty {
-            Type::Bool | Type::Char => Self::scalar(1),
-            Type::Int(int) => Self::scalar(usize::from(int.bits / 8)),
-            Type::F32 => Self::scalar(4),
-            Type::F64 | Type::Integer => Self::scalar(8),
             Type::Data(id) => named(id),
+            scalar => Self::scalar(scalar.bytes(&[])),
         }
     }
 

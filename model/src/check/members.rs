@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::lookup::Definition;
+use super::setting::Setting;
 use super::{Checked, Checker, Reported, all};
 use crate::error::Fault;
 use crate::gumbo::{self, Block};
@@ -20,9 +21,10 @@ pub(super) struct Members<'a> {
     pub class: Class,
     /// The most specific definition, unless it is the library's.
     pub definition: Option<Id>,
-    /// Parts, ports, connections and plain attributes, inherited ones first.
+    /// Parts, ports, connections and plain attributes, in HAMR's order: its own, and then those of
+    /// each base in turn. A redefinition keeps the place of what it redefines.
     pub features: Vec<Feature<'a>>,
-    /// For each property, the settings that no other overrides.
+    /// For each property, the attributes that stand for it and that no other overrides.
     pub properties: HashMap<&'a str, Vec<Setting>>,
     /// Each GUMBO block, with the element that carries it.
     pub blocks: Vec<(Id, &'a Block)>,
@@ -38,17 +40,33 @@ pub(super) struct Feature<'a> {
     pub id: Id,
     /// Those that it redefines, the first one first.
     redefined: Vec<Id>,
-    layer: usize,
+    layer: Layer,
 }
 
-/// One `attribute :>>`.
+/// One definition or usage among those that are flattened together.
 #[derive(Clone, Copy)]
-pub(super) struct Setting {
-    pub id: Id,
-    layer: usize,
+pub(super) struct Layer {
+    index: usize,
+    /// For a definition, the set of the layers that it specializes.
+    ancestors: Option<u64>,
+}
+
+impl Layer {
+    pub fn is_usage(self) -> bool {
+        self.ancestors.is_none()
+    }
+
+    /// Whether what it declares can redefine what `other` declares.
+    pub fn overrides(self, other: Self) -> bool {
+        other.index < self.index && self.ancestors.is_none_or(|set| set >> other.index & 1 == 1)
+    }
 }
 
 impl Feature<'_> {
+    pub fn first_declaration(&self) -> Id {
+        self.redefined.first().copied().unwrap_or(self.id)
+    }
+
     pub fn declarations(&self) -> impl DoubleEndedIterator<Item = Id> {
         self.redefined.iter().copied().chain([self.id])
     }
@@ -60,6 +78,8 @@ struct Lineage {
     class: Option<Class>,
     /// Each with the set of the layers that it specializes, one bit for each.
     layers: Vec<(Id, u64)>,
+    /// The same definitions, each before its own bases.
+    own_first: Vec<Id>,
     /// The definitions whose bases are being followed.
     open: Vec<Id>,
 }
@@ -196,6 +216,7 @@ impl<'a> Checker<'a> {
             )));
         }
         lineage.open.push(id);
+        lineage.own_first.push(id);
         let mut ancestors = 0;
         for base in &element.bases {
             ancestors |= self.specialize(element.parent.unwrap_or(Id::TOP), base, lineage)?;
@@ -236,12 +257,10 @@ impl<'a> Checker<'a> {
             incomplete: false,
         };
         let mut by_name = HashMap::new();
-        let usages = usages.into_iter().map(|usage| (usage, u64::MAX));
-        for (layer, (owner, ancestors)) in lineage.layers.iter().copied().chain(usages).enumerate()
-        {
-            let overrides = |other: usize| {
-                other < layer && (ancestors == u64::MAX || ancestors >> other & 1 == 1)
-            };
+        let definitions = lineage.layers.iter().map(|&(id, ancestors)| (id, Some(ancestors)));
+        let usages = usages.into_iter().map(|usage| (usage, None));
+        for (index, (owner, ancestors)) in definitions.chain(usages).enumerate() {
+            let layer = Layer { index, ancestors };
             members.incomplete |= self.replay(&tree[owner].faults);
             self.instantiated += tree[owner].members.len();
             for block in &tree[owner].blocks {
@@ -251,9 +270,13 @@ impl<'a> Checker<'a> {
             let added = all(tree[owner]
                 .members
                 .iter()
-                .map(|&member| self.add(&mut members, &mut by_name, member, layer, &overrides)));
+                .map(|&member| self.add(&mut members, &mut by_name, member, layer)));
             members.incomplete |= added.is_err();
         }
+        members.features.sort_by_cached_key(|feature| {
+            let owner = tree[feature.first_declaration()].parent;
+            lineage.own_first.iter().position(|&definition| Some(definition) == owner)
+        });
         Ok(members)
     }
 
@@ -262,8 +285,7 @@ impl<'a> Checker<'a> {
         members: &mut Members<'a>,
         by_name: &mut HashMap<&'a str, usize>,
         id: Id,
-        layer: usize,
-        overrides: &dyn Fn(usize) -> bool,
+        layer: Layer,
     ) -> Checked<()> {
         let tree = self.tree;
         let element = &tree[id];
@@ -281,6 +303,15 @@ impl<'a> Checker<'a> {
         if self.replay(&element.faults) {
             return Err(Reported);
         }
+        let is_feature =
+            |name: &str| by_name.contains_key(name) || LIBRARY_FEATURES.contains(&name);
+        let redefined = element.redefines.as_ref().map_or(name, |old| &old.text);
+        if matches!(kind, Kind::Attribute | Kind::Plain)
+            && !is_feature(redefined)
+            && self.add_setting(members, id, layer)?
+        {
+            return Ok(());
+        }
         let existing = by_name.get(name).map(|&index| &mut members.features[index]);
         match (&element.redefines, existing) {
             (Some(old), _) if old.text != name => {
@@ -292,7 +323,8 @@ impl<'a> Checker<'a> {
                 ));
             }
             (Some(_), Some(feature))
-                if overrides(feature.layer) && (kind == feature.kind || kind == Kind::Plain) =>
+                if layer.overrides(feature.layer)
+                    && (kind == feature.kind || kind == Kind::Plain) =>
             {
                 feature.redefined.push(std::mem::replace(&mut feature.id, id));
                 feature.layer = layer;
@@ -309,13 +341,6 @@ impl<'a> Checker<'a> {
                 );
             }
             (Some(_), None) if LIBRARY_FEATURES.contains(&name) => {}
-            (Some(_), None) if matches!(kind, Kind::Attribute | Kind::Plain) => {
-                self.admit_property(members.class, id)?;
-                let settings = members.properties.entry(name).or_default();
-                settings.retain(|setting| !overrides(setting.layer));
-                settings.push(Setting { id, layer });
-                return Ok(());
-            }
             (Some(old), None) => {
                 let known = by_name.keys().copied().chain(LIBRARY_FEATURES);
                 return Err(self.unknown(
@@ -344,7 +369,7 @@ impl<'a> Checker<'a> {
     pub(super) fn stray(&mut self, owner: Class, feature: &Feature<'a>) {
         let element = &self.tree[feature.id];
         if feature.kind == Kind::Attribute {
-            self.annotation(feature);
+            self.annotation(owner, feature);
         } else {
             let help = "systems hold systems, processes and processors; a process holds one thread; \
                         each has ports, and only systems and processes have connections";

@@ -1,12 +1,11 @@
-//! Properties and their values.
+//! The values of properties.
 
-use super::members::{Feature, Members};
+use super::members::Members;
+use super::setting::{Setting, read_as_unset};
 use super::{Checked, Checker, Reported};
-use crate::error::{Fault, nearest};
+use crate::error::Fault;
 use crate::gumbo;
-use crate::library::{
-    self, Class, INERT_PROPERTIES, PROPERTIES, SIZE_UNITS, TIME_UNITS, UNSUPPORTED_PROPERTIES,
-};
+use crate::library::{self, SIZE_UNITS, TIME_UNITS};
 use crate::limits::MAX_NESTING;
 use crate::names::{Miss, Namespace};
 use crate::source::{Name, NamePath, Span};
@@ -24,62 +23,9 @@ pub(super) enum Constant {
 }
 
 /// A property's value and where it is set, if it is.
-type Setting<T> = Checked<Option<(T, Span)>>;
-
-fn known_properties<'a>() -> impl Iterator<Item = &'a str> {
-    let read = PROPERTIES.iter().map(|&(name, _)| name);
-    read.chain(UNSUPPORTED_PROPERTIES.iter().chain(INERT_PROPERTIES).copied())
-}
+type Found<T> = Checked<Option<(T, Span)>>;
 
 impl<'a> Checker<'a> {
-    /// Checks the name of an `attribute :>>`. One that is far from every known name is taken to
-    /// belong to another tool.
-    pub(super) fn admit_property(&mut self, class: Class, id: Id) -> Checked<()> {
-        self.refuse_body(id);
-        let element = &self.tree[id];
-        let name = element.name();
-        let (message, help) = match PROPERTIES.iter().find(|(known, _)| *known == name) {
-            Some((_, classes)) if classes.contains(&class) => return Ok(()),
-            Some((_, classes)) => {
-                let owners: Vec<_> = classes.iter().map(|class| class.name()).collect();
-                (
-                    format!("{} has no `{name}`", class),
-                    format!("set it on the `{}`", owners.join("` or `")),
-                )
-            }
-            None if UNSUPPORTED_PROPERTIES.contains(&name) => (
-                format!("the property `{name}` is not supported"),
-                "remove it: a thread runs in its slot, and reads its queues oldest first"
-                    .to_owned(),
-            ),
-            None => match nearest(name, known_properties()) {
-                Some(near) if near != name => {
-                    (format!("unknown property `{name}`"), format!("did you mean `{near}`?"))
-                }
-                _ => return Ok(()),
-            },
-        };
-        Err(self.error(element.name_span(), message, help))
-    }
-
-    /// Checks an attribute of the model's own, which nothing reads.
-    pub(super) fn annotation(&mut self, feature: &Feature<'a>) {
-        for id in feature.declarations() {
-            self.refuse_body(id);
-        }
-        let name = feature.name;
-        if PROPERTIES.iter().any(|(known, _)| *known == name)
-            || UNSUPPORTED_PROPERTIES.contains(&name)
-        {
-            let message = format!("this declares a new `{name}`, and does not set the property");
-            self.error(
-                self.tree[feature.id].name_span(),
-                message,
-                format!("write `attribute :>> {name}`"),
-            );
-        }
-    }
-
     /// Refuses what is inside a usage whose inside is never read.
     pub(super) fn refuse_body(&mut self, id: Id) {
         let tree = self.tree;
@@ -92,32 +38,43 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn whole(&mut self, members: &Members<'a>, name: &str) -> Setting<i128> {
-        self.property(members, name, "a whole number", |constant| match constant {
+    pub(super) fn whole(&mut self, members: &Members<'a>, name: &str) -> Found<i128> {
+        self.whole_among(members.settings(name), name)
+    }
+
+    /// As [`Self::whole`], where only some of the settings count.
+    pub(super) fn whole_among(&mut self, settings: &[Setting], name: &str) -> Found<i128> {
+        self.property(settings, name, "a whole number", |constant| match constant {
             Constant::Whole(value) => Some(value),
             _ => None,
         })
     }
 
     /// A time, or the upper end of a range of times.
-    pub(super) fn nanoseconds(&mut self, members: &Members<'a>, name: &str) -> Setting<u64> {
-        self.property(members, name, "a time of at least 1 ns, such as `10 [ms]`", |constant| {
-            match constant {
+    pub(super) fn nanoseconds(&mut self, members: &Members<'a>, name: &str) -> Found<u64> {
+        self.property(
+            members.settings(name),
+            name,
+            "a time of at least 1 ns, such as `10 [ms]`",
+            |constant| match constant {
                 Constant::Picoseconds(time) | Constant::UpToPicoseconds(time) => {
                     positive(time / 1000)
                 }
                 _ => None,
-            }
-        })
+            },
+        )
     }
 
-    pub(super) fn bytes(&mut self, members: &Members<'a>, name: &str) -> Setting<u64> {
-        self.property(members, name, "a size in whole bytes, such as `4096 [byte]`", |constant| {
-            match constant {
+    pub(super) fn bytes(&mut self, members: &Members<'a>, name: &str) -> Found<u64> {
+        self.property(
+            members.settings(name),
+            name,
+            "a size in whole bytes, such as `4096 [byte]`",
+            |constant| match constant {
                 Constant::Bits(bits) if bits % 8 == 0 => positive(bits / 8),
                 _ => None,
-            }
-        })
+            },
+        )
     }
 
     /// A property whose value must be one of the `supported` literals.
@@ -126,13 +83,14 @@ impl<'a> Checker<'a> {
         members: &Members<'a>,
         name: &str,
         supported: &[(&str, T)],
-    ) -> Setting<T> {
+    ) -> Found<T> {
         let names: Vec<_> = supported.iter().map(|&(literal, _)| literal).collect();
         let expected = format!("`{}`", names.join("` or `"));
-        let literal = self.property(members, name, &expected, |constant| match constant {
-            Constant::Literal(literal) => Some(literal),
-            _ => None,
-        });
+        let literal =
+            self.property(members.settings(name), name, &expected, |constant| match constant {
+                Constant::Literal(literal) => Some(literal),
+                _ => None,
+            });
         let Some((literal, span)) = literal? else {
             return Ok(None);
         };
@@ -154,7 +112,7 @@ impl<'a> Checker<'a> {
     /// A property that must be set.
     pub(super) fn required<T>(
         &mut self,
-        setting: Setting<T>,
+        setting: Found<T>,
         members: &Members<'a>,
         owner: Id,
         example: &str,
@@ -165,6 +123,11 @@ impl<'a> Checker<'a> {
             }
             let owner = &self.tree[members.definition.unwrap_or(owner)];
             let name = example.split(' ').next().unwrap_or(example);
+            if let [first, second, ..] = self.with_values(members.settings(name))[..] {
+                let message = format!("{}, and it is required", read_as_unset(name, first, second));
+                let fault = Fault::new(self.tree[second.id].span, message, "remove one of the two");
+                return self.report(fault.and(self.tree[first.id].span, "also set here"));
+            }
             let help = format!("add, for example, `attribute :>> {example};`");
             self.error(owner.name_span(), format!("`{}` has no `{name}`", owner.name()), help)
         })
@@ -172,22 +135,12 @@ impl<'a> Checker<'a> {
 
     fn property<T>(
         &mut self,
-        members: &Members<'a>,
+        settings: &[Setting],
         name: &str,
         expected: &str,
         convert: impl Fn(Constant) -> Option<T>,
-    ) -> Setting<T> {
-        let tree = self.tree;
-        let id = match members.properties.get(name).map(Vec::as_slice) {
-            None | Some([]) => return Ok(None),
-            Some([setting]) => setting.id,
-            Some([first, second, ..]) => {
-                let help = "remove one, or override both in the definition that inherits them";
-                let fault =
-                    Fault::new(tree[second.id].span, format!("`{name}` is set twice"), help);
-                return Err(self.report(fault.and(tree[first.id].span, "also set here")));
-            }
-        };
+    ) -> Found<T> {
+        let Some(id) = self.only_setting(settings, name)? else { return Ok(None) };
         let value = self.value_of(id)?;
         match convert(self.evaluate(id, value, 0)?) {
             Some(converted) => Ok(Some((converted, value.span))),
@@ -214,22 +167,32 @@ impl<'a> Checker<'a> {
         match &value.kind {
             _ if depth == MAX_NESTING => {
                 let what = "constants refer to each other in a cycle, or too deeply";
-                Err(self.report(Fault::limit(value.span, what, MAX_NESTING, "give this one a number")))
+                Err(self.report(Fault::limit(
+                    value.span,
+                    what,
+                    MAX_NESTING,
+                    "give this one a number",
+                )))
             }
             ValueKind::Number(digits, unit) => self.quantity(digits, unit.as_ref(), value.span),
             ValueKind::Reference(path) => self.constant(scope, path, depth),
             ValueKind::Range(ends) => {
-let low = self.evaluate(scope, &ends[0], depth + 1)?;
-match (low, self.evaluate(scope, &ends[1], depth + 1)?) {
-(Constant::Picoseconds(low), Constant::Picoseconds(high)) if low <= high => { Ok(Constant::UpToPicoseconds(high)) }
-_ => { let help = "put the shorter first, as in `1 [ms] .. 5 [ms]`";
-Err(self.error(value.span, "this is not a range of times", help)) }
-}
-}
+                let low = self.evaluate(scope, &ends[0], depth + 1)?;
+                match (low, self.evaluate(scope, &ends[1], depth + 1)?) {
+                    (Constant::Picoseconds(low), Constant::Picoseconds(high)) if low <= high => {
+                        Ok(Constant::UpToPicoseconds(high))
+                    }
+                    _ => {
+                        let help = "put the shorter first, as in `1 [ms] .. 5 [ms]`";
+                        Err(self.error(value.span, "this is not a range of times", help))
+                    }
+                }
+            }
             ValueKind::Other => Err(self.error(
                 value.span,
                 "this expression is not supported as a property's value",
-                "use a number that is not negative, a number with a unit, a range or a constant's name",
+                "use a number that is not negative, a number with a unit, \
+                 a range or a constant's name",
             )),
         }
     }

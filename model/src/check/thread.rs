@@ -47,6 +47,12 @@ impl<'a> Checker<'a> {
             tables.push((index, id, variables, dispatch));
         }
         self.find_sources(instances, &port_ids);
+        let terminals = port_ids.iter().map(|(&terminal, &id)| (id, terminal)).collect();
+        // Instances are numbered depth first, in the order of declaration.
+        let mut declared = Vec::from_iter((0..order.len()).map(ThreadId));
+        declared.sort_by_key(|thread| order[thread.0].1);
+        self.require_getters(&instances.wiring, &terminals);
+        self.order_handlers(&declared, &instances.wiring, &terminals);
         self.schedule(instances).ok();
         let contracts = tables.into_iter().map(|(index, id, variables, dispatch)| {
             (index, (id, self.contract(id, &instances.all[index].members, variables, dispatch)))
@@ -205,6 +211,7 @@ impl<'a> Checker<'a> {
             execution_nanos: value(self.nanoseconds(members, "Compute_Execution_Time")),
             stack_bytes: self.stack_bytes(members).unwrap_or(DEFAULT_STACK_BYTES),
             ports,
+            triggers: Vec::new(),
             state: Vec::new(),
             contract: Contract::default(),
             location: self.locate(self.tree[instance.id].span),

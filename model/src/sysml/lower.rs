@@ -145,6 +145,11 @@ impl Lowering<'_> {
                 element.bases.extend(paths()?);
                 Some(())
             }
+            K::SUBSETTING if element.kind == Kind::Plain => {
+                element.only_subsets = true;
+                let name = only_path()?.simple().filter(|name| name.text == "type")?.clone();
+                set(&mut element.redefines, name)
+            }
             // `:>> a.b` reaches into another feature, which a plain name would not.
             K::REDEFINITION if !self.text[span.range()].contains('.') => {
                 set(&mut element.redefines, only_path()?.last)

@@ -2,7 +2,7 @@
 
 use sysml_syntax::{SyntaxKind as K, SyntaxNode};
 
-use super::cst::{children, name_path, span_of};
+use super::cst::{children, name_path, span_of, tokens};
 use crate::limits::MAX_NESTING;
 use crate::source::{Name, NamePath, Span};
 
@@ -10,6 +10,8 @@ use crate::source::{Name, NamePath, Span};
 pub(crate) struct Value {
     pub kind: ValueKind,
     pub span: Span,
+    /// Whether it is digits alone, with no cast or unit.
+    pub is_integer_literal: bool,
 }
 
 #[derive(Debug)]
@@ -29,7 +31,10 @@ impl Value {
 
     fn nested(file: usize, node: &SyntaxNode, depth: usize) -> Self {
         let kind = kind(file, node, depth).unwrap_or(ValueKind::Other);
-        Self { kind, span: span_of(file, node.text_range()) }
+        let is_integer_literal = matches!(kind, ValueKind::Number(..))
+            && tokens(node)
+                .all(|token| matches!(token.kind(), K::DECIMAL | K::L_PAREN | K::R_PAREN));
+        Self { kind, span: span_of(file, node.text_range()), is_integer_literal }
     }
 }
 

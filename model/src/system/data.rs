@@ -39,6 +39,8 @@ pub struct DataType {
     pub name: String,
     /// What it holds.
     pub shape: Shape,
+    /// The bytes of one value, as C pads it on AArch64.
+    pub bytes: usize,
     /// Its own invariants, over [`Variable::Subject`](super::Variable::Subject).
     pub invariants: Vec<Clause>,
     /// Its definition, unless it is built in.
@@ -50,7 +52,8 @@ pub struct DataType {
 pub enum Shape {
     /// At least one member, counted from 0.
     Enum(Vec<String>),
-    /// At least one field, inherited ones first.
+    /// At least one field, in HAMR's order: those with no keyword, then parts, then attributes,
+    /// and in each group the type's own before those that it inherits.
     Struct(Vec<Field>),
     /// A fixed number of elements, at least one.
     Array {
@@ -71,6 +74,17 @@ pub struct Field {
 }
 
 impl Type {
+    /// The bytes of one stored value. `types` are those of its system.
+    pub fn bytes(self, types: &[DataType]) -> usize {
+        match self {
+            Self::Bool | Self::Char => 1,
+            Self::Int(int) => usize::from(int.bits / 8),
+            Self::F32 => 4,
+            Self::F64 | Self::Integer => 8,
+            Self::Data(id) => types[id.0].bytes,
+        }
+    }
+
     /// Whether it is `Char`, `Int` or `Integer`.
     pub fn is_integer(self) -> bool {
         matches!(self, Self::Char | Self::Int(_) | Self::Integer)

@@ -96,8 +96,10 @@ pub enum BinaryOp {
     And,
     /// `or` or `|`. Guards its right side.
     Or,
-    /// `implies` or `'->:'`. Guards its right side.
+    /// `implies`, `'-->:'` or `'___>:'`. Guards its right side.
     Implies,
+    /// `'->:'` or `'__>:'`. Evaluates both sides, so its right side must always be defined.
+    EagerImplies,
     /// `xor`.
     Xor,
     /// `==`, by structure, and by IEEE 754 on floats.

@@ -18,8 +18,11 @@ pub struct Thread {
     /// The bytes of stack that it ships with: its `Stack_Size` rounded up to whole pages, or
     /// Microkit's default.
     pub stack_bytes: u64,
-    /// Its ports, in declaration order.
+    /// Its ports, in declaration order, its own before those that it inherits.
     pub ports: Vec<Port>,
+    /// If it is sporadic, its event and event data inputs, in the order in which a dispatch calls
+    /// their handlers.
+    pub triggers: Vec<PortId>,
     /// Its GUMBO state variables, in declaration order.
     pub state: Vec<Field>,
     /// What it assumes and guarantees.

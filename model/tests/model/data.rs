@@ -59,10 +59,10 @@ fn fields_and_invariants_are_inherited() {
     assert_eq!(names(&system), ["E", "D", "Base"]);
     assert!(matches!(&system.types[0].shape, Shape::Enum(members) if members == &["A", "B"]));
     let Shape::Struct(fields) = &system.types[1].shape else { panic!("a struct") };
-    assert_eq!(Vec::from_iter(fields.iter().map(|field| &field.name)), ["low", "fn", "high"]);
+    assert_eq!(Vec::from_iter(fields.iter().map(|field| &field.name)), ["high", "low", "fn"]);
     let invariants = system.types[1].invariants.iter().map(|it| show(&system, &it.expr));
-    assert_eq!(Vec::from_iter(invariants), ["(Greater it.0 0)", "(Greater (span it) 1)"]);
-    assert_eq!(show(&system, system.functions[0].body.as_ref().unwrap()), "(Subtract $0.2 $0.0)");
+    assert_eq!(Vec::from_iter(invariants), ["(Greater it.1 0)", "(Greater (span it) 1)"]);
+    assert_eq!(show(&system, system.functions[0].body.as_ref().unwrap()), "(Subtract $0.0 $0.1)");
 }
 
 #[test]

@@ -33,6 +33,8 @@ fn precedence() {
         ("not b == b", "(Equal (Not b) b)"),
         ("if b ? b else b implies b", "(If b b (Implies b b))"),
         ("'->:'(b, b | b)", "(Implies b (Or b b))"),
+        ("'__>:'(b, b)", "(Implies b b)"),
+        ("'-->:'(b, '___>:'(b, b))", "(Implies b (Implies b b))"),
     ]);
 }
 

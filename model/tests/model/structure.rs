@@ -72,15 +72,10 @@ fn redefinitions_narrow_parts_and_override_properties() {
     let definitions = "
         part def Fast :> Task { attribute :>> Implementation_Language = Rust; in port go : EventPort; }
         part def Host :> Process { attribute :>> Domain = 2; part t : Task; }
-        part def Narrow :> Host {
-            part :>> t : Fast { port :>> go { attribute :>> Queue_Size = 4; } }
-        }";
-    let system = accept(&system(
-        definitions,
-        "part a : Narrow { attribute :>> Domain = 9; } part b : Host;",
-    ));
+        part def Narrow :> Host { attribute :>> Domain = 9; part :>> t : Fast; }";
+    let system = accept(&system(definitions, "part a : Narrow; part b : Host;"));
     let [b, a] = &system.threads[..] else { panic!("two threads") };
-    assert_eq!((a.domain, a.language, a.ports[0].queue_size), (9, Language::Rust, 4));
+    assert_eq!((a.domain, a.language, a.ports.len()), (9, Language::Rust, 1));
     assert_eq!((b.domain, b.language, b.ports.len()), (2, Language::C, 0));
 }
 
@@ -154,7 +149,8 @@ fn domain_faults() {
     refuse(&system("part def «H» :> Process { part t : Task; }", "part p : H;"), "has no `Domain`");
     let host = "part def H :> Process { attribute :>> Domain = 2; part t : Task; }";
     refuse(&system(host, "part p : H; «part q : H»;"), "two processes have the `Domain` 2");
-    refuse(&system(host, "part p : H { «part u : Task»; }"), "two threads in one process");
+    let crowded = host.replace("part t : Task;", "part t : Task; «part u : Task»;");
+    refuse(&system(&crowded, "part p : H;"), "two threads in one process");
 }
 
 #[test]
@@ -229,6 +225,7 @@ fn wired(connections: &str) -> String {
     let node = "part def Node :> Task {
         port i : DataPort { in :>> type : Integer_8; }
         port o : DataPort { out :>> type : Integer_8; }
+        port j : DataPort { in :>> type : Integer_8; }
         port wide : DataPort { in :>> type : Integer_16; }
         port queued : EventDataPort { in :>> type : Integer_8; }
     }";
@@ -236,16 +233,20 @@ fn wired(connections: &str) -> String {
 }
 
 #[test]
-fn an_output_can_fan_out_and_feed_back() {
-    let system = accept(&wired("connect a.t.o to b.t.i; connect a.t.o to a.t.i;"));
+fn an_output_can_fan_out() {
+    let third = process("c", 4, "Node");
+    let system =
+        accept(&wired(&format!("{third} connect a.t.o to b.t.i; connect a.t.o to c.t.i;")));
     let output = Some(PortId { thread: ThreadId(0), index: 1 });
-    assert_eq!([system.threads[0].ports[0].source, system.threads[1].ports[0].source], [output; 2]);
+    assert_eq!([system.threads[1].ports[0].source, system.threads[2].ports[0].source], [output; 2]);
 }
 
 #[test]
 fn connection_faults() {
     for (connections, phrase) in [
         ("connect a.t.o to b.t.i; «connect b.t.o to b.t.i»;", "fan-in"),
+        ("«connect a.t.o to a.t.i»;", "a_t feeds its own input `i`"),
+        ("connect a.t.o to b.t.i; «connect a.t.o to b.t.j»;", "`o` feeds both `i` and `j` of b_t"),
         ("«connect a.t.o to b.t.wide»;", "`Integer_8` to a `DataPort` of `Integer_16`"),
         ("«connect a.t.o to b.t.queued»;", "to an `EventDataPort`"),
         ("connect «a.t.i» to b.t.i;", "cannot start"),

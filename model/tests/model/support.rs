@@ -19,10 +19,8 @@ pub fn accept(text: &str) -> System {
     check(text).unwrap()
 }
 
-/// Asserts that the only errors are at the spans between `«` and `»`, and that each one's message
-/// or advice holds its phrase.
-#[track_caller]
-pub fn refuse_all(marked: &str, phrases: &[&str]) {
+/// A text without its `«` and `»`, and the spans that were between them.
+fn unmark(marked: &str) -> (String, Vec<std::ops::Range<usize>>) {
     let mut text = String::new();
     let mut spans = Vec::new();
     for (index, piece) in marked.split(['«', '»']).enumerate() {
@@ -31,6 +29,29 @@ pub fn refuse_all(marked: &str, phrases: &[&str]) {
         }
         text.push_str(piece);
     }
+    (text, spans)
+}
+
+/// Asserts that the only warnings are at the spans between `«` and `»`, and that each one holds
+/// its phrase.
+#[track_caller]
+pub fn warns(marked: &str, phrases: &[&str]) -> System {
+    let (text, spans) = unmark(marked);
+    let system = accept(&text);
+    let found = Vec::from_iter(system.warnings.iter().map(|it| it.location.span.clone()));
+    assert_eq!(found, spans, "{:#?}", system.warnings);
+    assert_eq!(phrases.len(), spans.len());
+    for (warning, phrase) in system.warnings.iter().zip(phrases) {
+        assert!(warning.message.contains(phrase), "no `{phrase}` in {warning:?}");
+    }
+    system
+}
+
+/// Asserts that the only errors are at the spans between `«` and `»`, and that each one's message
+/// or advice holds its phrase.
+#[track_caller]
+pub fn refuse_all(marked: &str, phrases: &[&str]) {
+    let (text, spans) = unmark(marked);
     let Err(errors) = check(&text) else { panic!("accepted, but expected {phrases:?}") };
     let found: Vec<_> =
         errors.as_slice().iter().map(|error| error.location().unwrap().span.clone()).collect();

@@ -146,7 +146,7 @@ fn binary(op: BinaryOp, has_floats: bool, l: &str, r: &str) -> String {
     match (op, has_floats) {
         (BinaryOp::And, _) => infix("&&"),
         (BinaryOp::Or, _) => infix("||"),
-        (BinaryOp::Implies, _) => infix("==>"),
+        (BinaryOp::Implies | BinaryOp::EagerImplies, _) => infix("==>"),
         (BinaryOp::Remainder, _) => call("remainder"),
         (BinaryOp::Xor, _) | (BinaryOp::NotEqual, false) => infix("!="),
         (BinaryOp::Equal, false) => infix("=="),

@@ -10,7 +10,7 @@ use crate::source::{NamePath, Span};
 use crate::{BinaryOp, Direction, Expr, ExprKind, PortId, PortKind, Shape, Type};
 
 /// Each built-in, with its arguments as its error shows them.
-const BUILT_IN: [(&str, &str); 7] = [
+const BUILT_IN: [(&str, &str); 10] = [
     ("In", "`In(state_variable)`"),
     ("HasEvent", "`HasEvent(port)`"),
     ("NoSend", "`NoSend(port)`"),
@@ -18,6 +18,9 @@ const BUILT_IN: [(&str, &str); 7] = [
     ("MaySend", "`MaySend(port)` or `MaySend(port, value)`"),
     ("size", "`size(array)`"),
     ("->:", "`'->:'(condition, consequence)`"),
+    ("__>:", "`'__>:'(condition, consequence)`"),
+    ("-->:", "`'-->:'(condition, consequence)`"),
+    ("___>:", "`'___>:'(condition, consequence)`"),
 ];
 
 impl<'a> Typer<'_, 'a> {
@@ -34,7 +37,12 @@ impl<'a> Typer<'_, 'a> {
             && let Some(&(name, usage)) = BUILT_IN.iter().find(|(name, _)| *name == path.last.text)
         {
             return match (name, arguments) {
-                ("->:", [left, right]) => self.binary(BinaryOp::Implies, left, right, None, span),
+                ("->:" | "__>:", [left, right]) => {
+                    self.binary(BinaryOp::Implies, left, right, None, span)
+                }
+                ("-->:" | "___>:", [left, right]) => {
+                    self.binary(BinaryOp::Implies, left, right, None, span)
+                }
                 ("size", [array]) => self.size(array, span),
                 ("In", [variable]) => self.before(variable, span),
                 ("HasEvent" | "NoSend" | "MustSend" | "MaySend", [port]) => {

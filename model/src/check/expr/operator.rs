@@ -41,7 +41,7 @@ impl<'a> Typer<'_, 'a> {
     ) -> Checked<Expr> {
         use BinaryOp::*;
         let operands = match op {
-            And | Or | Implies | Xor => self.both(left, right, Type::Bool),
+            And | Or | Implies | EagerImplies | Xor => self.both(left, right, Type::Bool),
             Remainder => self.both(left, right, Type::Integer),
             Power => self.power(left, right, hint),
             Add | Subtract | Multiply | Divide => self.alike(left, right, hint),
@@ -51,7 +51,7 @@ impl<'a> Typer<'_, 'a> {
         };
         let [first, second] = operands?;
         let ty = match op {
-            And | Or | Implies | Xor | Equal | NotEqual => Type::Bool,
+            And | Or | Implies | EagerImplies | Xor | Equal | NotEqual => Type::Bool,
             Less | LessOrEqual | Greater | GreaterOrEqual => {
                 self.numeric(first.ty, left.span).and(Ok(Type::Bool))?
             }

@@ -43,14 +43,10 @@ impl<'a> Runner<'a> {
         };
         api::refuse_replacements(&ghosts, program)?;
         let initialize = defined(format!("{}_initialize", thread.name))?;
-        let triggers = Vec::from_iter(
-            ghosts.going(Direction::In).map(|it| it.0).filter(|&it| !is_data(system, it)),
-        );
         let handlers = match system[thread.id].dispatch {
             Dispatch::Periodic => vec![(None, defined(format!("{}_timeTriggered", thread.name))?)],
-            Dispatch::Sporadic => triggers
-                .into_iter()
-                .map(|it| Ok((Some(it), defined(format!("handle_{}", system[it].name))?)))
+            Dispatch::Sporadic => (system[thread.id].triggers.iter())
+                .map(|&it| Ok((Some(it), defined(format!("handle_{}", system[it].name))?)))
                 .collect::<Result<_>>()?,
         };
         let calls = handlers.iter().map(|it| it.1).chain([initialize]).collect();

@@ -20,7 +20,7 @@ package Faults {
 
   // A thread acts only on an order whose level is above 700.
   part def Order :> Data {
-    attribute act : Act;
+    part act : Act;
     part level : Base_Types::Integer_32;
   }
 

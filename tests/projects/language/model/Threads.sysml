@@ -126,7 +126,7 @@ package Threads {
   abstract part def Tally :> Thread {
     attribute :>> Dispatch_Protocol = Sporadic;
     port faulty : DataPort { in :>> type : Base_Types::Boolean; }
-    port amount : EventDataPort { in :>> type : Base_Types::Integer_32; }
+    // The port `amount` is declared by each kind of tally, with its own depth.
     in port wipe : EventPort;
     port report : EventDataPort { out :>> type : Base_Types::Integer_32; }
     language "GUMBO" /*{
@@ -149,8 +149,10 @@ package Threads {
 
   part def DeepTally :> Tally {
     attribute :>> Implementation_Language = Rust;
-    port :>> amount : EventDataPort { in :>> type : Base_Types::Integer_32; attribute :>> Queue_Size = 3; }
+    port amount : EventDataPort { in :>> type : Base_Types::Integer_32; attribute :>> Queue_Size = 3; }
   }
 
-  part def ShallowTally :> Tally;
+  part def ShallowTally :> Tally {
+    port amount : EventDataPort { in :>> type : Base_Types::Integer_32; }
+  }
 }
