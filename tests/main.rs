@@ -18,6 +18,7 @@ mod lab;
 mod language;
 mod misuse;
 mod page;
+mod ports;
 mod prove;
 mod rebuild;
 mod refusals;

@@ -91,7 +91,8 @@ impl Session {
     fn access(&mut self, request: &Message, value: &mut Vec<u8>) {
         let (system, [first, second, ..]) = (self.plan.system, request.numbers.map(|n| n as usize));
         let connection = || &system.connections[first];
-        let input = || &system.threads[first].inputs[second].end;
+        let port = || &system.threads[first].inputs[second];
+        let input = || &port().end;
         let variable = || &system.threads[first].state[second].variable;
         match request.kind {
             Kind::Reset => self.restore(Level::Boot),
@@ -104,7 +105,7 @@ impl Session {
                 self.announce_put(connection());
             }
             Kind::PutState => fill(variable().injection(), value),
-            Kind::Clear => input().keep_last(0),
+            Kind::Clear => port().keep_last(0),
             Kind::Get => show(connection().inspector.dequeue().map(|(value, _)| value)),
             Kind::GetState => show(variable().read_bytes()),
             Kind::Peek => {

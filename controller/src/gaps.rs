@@ -1,6 +1,7 @@
 //! What this boot left unchecked, from which the driver makes caveats.
 
 use hyperstep_board::parameters::Key;
+use hyperstep_observers::table::Clause;
 
 use crate::ledger::Stage;
 use crate::line::data;
@@ -21,6 +22,20 @@ pub struct Gaps {
     pub sysverif: LayerUse,
     /// The dispatches between two tests, where no violation is reported.
     between_tests: u64,
+    /// The first counter of each invariant that was allowed to break, and did.
+    broken_invariants: heapless::Vec<usize, 256>,
+}
+
+impl Gaps {
+    /// Notes that an invariant has broken, and says whether that is news.
+    pub fn is_first_breach(&mut self, invariant: &Clause) -> bool {
+        let is_new = !self.broken_invariants.contains(&invariant.counters.start);
+        if is_new {
+            // One that finds no room is only reported again.
+            let _ = self.broken_invariants.push(invariant.counters.start);
+        }
+        is_new
+    }
 }
 
 impl Session {
@@ -43,7 +58,7 @@ impl Session {
             LayerUse { was_switched_off: true, .. } => "off-in-tests",
             _ => "unused",
         };
-        let Gaps { gumbo, sysverif, between_tests } = &self.ledger.gaps;
+        let Gaps { gumbo, sysverif, between_tests, .. } = &self.ledger.gaps;
         let (gumbo, sysverif) = (word(gumbo, Key::GumboOff), word(sysverif, Key::SysverifOff));
         data!("checks gumbo={gumbo} sysverif={sysverif} between={between_tests}");
     }

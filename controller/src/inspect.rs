@@ -2,7 +2,7 @@
 
 use core::fmt::Debug;
 
-use hyperstep_observers::table::{Connection, System};
+use hyperstep_observers::table::{Connection, Port, System};
 use hyperstep_ports::{Input, Wire};
 
 use crate::session::{self, Session};
@@ -14,9 +14,9 @@ pub(crate) struct Mark {
     has_value: bool,
 }
 
-fn reader(system: &'static System, connection: usize, consumer: usize) -> &'static Input {
+fn reader(system: &'static System, connection: usize, consumer: usize) -> &'static Port<Input> {
     let (thread, input) = system.connections[connection].consumers[consumer];
-    &system.threads[thread].inputs[input].end
+    &system.threads[thread].inputs[input]
 }
 
 impl Session {

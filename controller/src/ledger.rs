@@ -3,6 +3,7 @@
 use core::fmt::Arguments;
 
 use hyperstep_board::Unit;
+use hyperstep_observers::table::Clause;
 use hyperstep_observers::{Expect, Name, Reporter, Violation};
 use hyperstep_scheduler::TestStatus;
 
@@ -93,6 +94,18 @@ impl Reporter for Ledger {
         self.record().violations.add(violation);
         self.say(Line::result(format_args!("VIOLATION {what}")));
         true
+    }
+
+    /// It is said at once, even in a case whose other lines are held back.
+    fn allowed(&mut self, invariant: &'static Clause, how: Arguments<'_>) {
+        if self.gaps.is_first_breach(invariant) {
+            crate::line::say!(
+                "INFO  allowed: the invariant {} ({}) was broken",
+                invariant.name,
+                invariant.place
+            );
+            crate::line::say!("INFO  first at {how}");
+        }
     }
 
     fn note(&mut self, note: Arguments<'_>) {

@@ -205,8 +205,10 @@ impl Executor {
         let trouble = drive::step();
         self.hangs += usize::from(trouble == Some(Trouble::Hang));
         let blamed = match trouble {
-            Some(Trouble::Violation(Kind::CepPre)) => self.blame(thread),
-            _ => self.broken_by_stand_in(thread, slot).or_else(|| self.blame_burst(thread)),
+            Some(Trouble::Violation(Kind::CepPre)) => {
+                self.blame(thread).or_else(|| self.blame_burst(thread))
+            }
+            _ => self.broken_by_stand_in(thread, slot),
         };
         if let Some(clause) = blamed {
             self.obstruct_all(slot, clause);

@@ -3,7 +3,7 @@
 use core::cell::Cell;
 
 use hyperstep_board::Bytes;
-use hyperstep_observers::table::{Clause, Connection, System, Type};
+use hyperstep_observers::table::{Clause, Connection, Invariants, System, Type};
 
 pub fn cells(bytes: &mut [u8]) -> &Bytes {
     Cell::from_mut(bytes).as_slice_of_cells()
@@ -27,12 +27,13 @@ fn invariant(ty: &Type, value: &Bytes) -> Option<&'static Clause> {
     })
 }
 
-/// Judges one value by its type's invariants, and by the integration clauses at every end.
+/// Judges one value by the integration clauses at every end, and by its invariants if they bind.
 pub fn value(system: &System, connection: &Connection, value: &Bytes) -> Option<&'static Clause> {
     let output = connection.producer.map(|(thread, port)| &system.threads[thread].outputs[port]);
     let inputs = connection.consumers.iter().map(|&(t, port)| &system.threads[t].inputs[port]);
     let ends = output.map(|port| (port.ty, port.clauses)).into_iter();
     let mut ends = ends.chain(inputs.map(|port| (port.ty, port.clauses))).peekable();
-    invariant(ends.peek()?.0, value)
+    let ty = Some(ends.peek()?.0).filter(|_| system.invariants != Invariants::Allowed);
+    ty.and_then(|ty| invariant(ty, value))
         .or_else(|| ends.find_map(|(_, clauses)| first_broken(clauses, value)))
 }

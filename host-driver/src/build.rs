@@ -32,6 +32,7 @@ use miette::{IntoDiagnostic, Result};
 pub use rustc::Rustc;
 pub use unit::write_c_headers;
 
+use crate::allow::Allowable;
 use crate::cache::{Cache, Runtime};
 use crate::files;
 use crate::image::Image;
@@ -86,6 +87,8 @@ pub fn sources(project: &Project) -> Sources {
             .filter(|&index| project.threads[index].is_stand_in())
             .map(ThreadId)
             .collect(),
+        allows_invariants: project.allowed.contains(&Allowable::Invariants),
+        invariant_advice: Allowable::Invariants.advice(),
     }
 }
 

@@ -7,7 +7,7 @@ use hyperstep_board::{Unit, map};
 use hyperstep_model::{
     DataType, Direction, Dispatch, PortId, PortKind, Shape, StateId, System, ThreadId, Type,
 };
-use hyperstep_ports::{Input, Queue, Variable};
+use hyperstep_ports::{Queue, Rule, Variable};
 
 use crate::Glue;
 use crate::layout::{self, is_event};
@@ -44,6 +44,16 @@ pub fn c_type(system: &System, ty: Type) -> String {
         Type::F64 => "double".to_owned(),
         Type::Data(id) => type_name(&system[id]),
     }
+}
+
+fn c_rule(rule: Rule) -> String {
+    let (kind, fields) = match rule {
+        Rule::Boolean { offset } => ("BOOLEAN", [offset, 0, 0, 0]),
+        Rule::Enum { offset, members } => ("ENUM", [offset, members, 0, 0]),
+        Rule::String { offset, length } => ("STRING", [offset, length, 0, 0]),
+        Rule::Array { offset, count, size, rules } => ("ARRAY", [offset, count, size, rules]),
+    };
+    format!("    {{HYPERSTEP_{kind}, {{{}}}}},\n", fields.map(|it| it.to_string()).join(", "))
 }
 
 /// One function of a thread's interface.
@@ -136,6 +146,9 @@ impl Glue<'_> {
              char microkit_name[] = \"{name}\";\n\
              const struct hyperstep_identity hyperstep_self = {{.unit = {unit}}};\n"
         );
+        for port in layout::ports(self.system, thread, Direction::In) {
+            text += &self.c_input_definition(port);
+        }
         for Function { signature, body } in self.c_functions(thread) {
             _ = writeln!(text, "\n{signature}\n{{\n    {body}\n}}");
         }
@@ -172,17 +185,40 @@ impl Glue<'_> {
         triggers.map(|port| (Some(port.name.as_str()), format!("handle_{}", port.name))).collect()
     }
 
-    fn c_queue(&self, port: PortId) -> String {
+    /// `rules` is a pointer and a count.
+    fn c_queue(&self, port: PortId, rules: &str) -> String {
         let layout::Connection { offset, size, capacity, .. } = *self.layout.connection(port);
         let (address, room) = (map::QUEUES.address() + offset, Queue::room(size, capacity));
-        format!("{{{{{address:#x}, {room}}}, {size}, {capacity}}}")
+        format!("{{{{{address:#x}, {room}}}, {size}, {capacity}, {rules}}}")
     }
 
     fn c_input(&self, port: PortId) -> String {
-        let cursor =
-            Unit::thread(port.thread.0).mailbox().address() + self.layout.ports[&port].cursor;
-        let (queue, depth, room) = (self.c_queue(port), self.system[port].queue_size, Input::ROOM);
-        format!("&(struct hyperstep_input){{{queue}, {depth}, {{{cursor:#x}, {room}}}}}")
+        format!("&hyperstep_input_{}", self.system[port].name)
+    }
+
+    /// What [`c_input`](Self::c_input) points to.
+    fn c_input_definition(&self, port: PortId) -> String {
+        let (name, depth) = (&self.system[port].name, self.system[port].queue_size);
+        let (mut text, rules) =
+            (String::from("\n"), self.rules(layout::payload(&self.system[port])));
+        let queue = if rules.is_empty() {
+            self.c_queue(port, "NULL, 0")
+        } else {
+            let each = String::from_iter(rules.iter().copied().map(c_rule));
+            _ = writeln!(
+                text,
+                "static const struct hyperstep_rule hyperstep_rules_{name}[] = {{\n{each}}};"
+            );
+            self.c_queue(port, &format!("hyperstep_rules_{name}, {}", rules.len()))
+        };
+        let layout::PortLayout { own, own_bytes, .. } = self.layout.ports[&port];
+        let own = Unit::thread(port.thread.0).mailbox().address() + own;
+        _ = writeln!(
+            text,
+            "static const struct hyperstep_input hyperstep_input_{name} = {{\n    \
+             {queue}, {depth}, {{{own:#x}, {own_bytes}}}}};"
+        );
+        text
     }
 
     fn c_functions(&self, thread: ThreadId) -> Vec<Function> {
@@ -204,15 +240,23 @@ impl Glue<'_> {
             function(format!("bool {name}_is_empty(void)"), format!("hyperstep_is_empty({input})"));
         let (poll, nowhere) =
             (format!("bool get_{name}_poll(sb_event_counter_t *dropped"), "&(uint64_t){0}");
+        let num_invalid = function(
+            format!("uintmax_t get_{name}_num_invalid(void)"),
+            format!("hyperstep_num_invalid({input})"),
+        );
         match port.kind {
-            PortKind::Data(_) => vec![function(
-                format!("bool get_{name}({ty} *data)"),
-                format!("hyperstep_sample({input}, data)"),
-            )],
+            PortKind::Data(_) => vec![
+                function(
+                    format!("bool get_{name}({ty} *data)"),
+                    format!("hyperstep_sample({input}, data)"),
+                ),
+                num_invalid,
+            ],
             PortKind::EventData(_) => vec![
                 is_empty,
                 function(format!("{poll}, {ty} *data)"), dequeue("dropped", "data")),
                 function(format!("bool get_{name}({ty} *data)"), dequeue(nowhere, "data")),
+                num_invalid,
             ],
             PortKind::Event => vec![
                 is_empty,
@@ -232,7 +276,7 @@ impl Glue<'_> {
             signature: format!("bool put_{}({parameter})", port.name),
             body: format!(
                 "return hyperstep_put(&(struct hyperstep_queue){}, {data});",
-                self.c_queue(id)
+                self.c_queue(id, "NULL, 0")
             ),
         }
     }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hyperstep_model::{
-    BinaryOp, Clause, Compute, Expr, ExprKind, FunctionId, PortId, Quantified, Shape, StateId,
-    System, ThreadId, Type, Variable,
+    BinaryOp, Clause, Compute, Expr, ExprKind, FunctionId, PortId, PortKind, Quantified, Shape,
+    StateId, System, ThreadId, Type, Variable,
 };
 use hyperstep_observers::eval::Outcome;
 
@@ -110,6 +110,32 @@ pub fn sections(
 /// A handler's clauses apply to a dispatch that begins with an event on its port.
 fn trigger(port: Option<PortId>) -> Option<Expr> {
     port.map(|port| boolean(ExprKind::HasEvent(port)))
+}
+
+/// Whether a port is an input that queues several values, or an output that feeds one.
+pub fn is_deep(system: &System, port: PortId) -> bool {
+    let mut ports = system.threads.iter().flat_map(|thread| &thread.ports);
+    matches!(system[port].kind, PortKind::EventData(_))
+        && (system[port].queue_size > 1
+            || ports.any(|it| it.source == Some(port) && it.queue_size > 1))
+}
+
+/// The [deep](is_deep) port that is all that a thread's clause reads, apart from the trigger of its
+/// handler. Such a clause holds of each value in the queue, and not of just one.
+pub fn queue_of(system: &System, clause: &Clause) -> Option<PortId> {
+    let written = match &clause.expr.kind {
+        // Only a trigger has no text in the model.
+        ExprKind::Binary(BinaryOp::Implies, guard, rest)
+            if guard.span.is_empty() && matches!(guard.kind, ExprKind::HasEvent(_)) =>
+        {
+            rest
+        }
+        _ => &clause.expr,
+    };
+    match Vec::from_iter(Reads::of(written).variables)[..] {
+        [Variable::Port(port)] if is_deep(system, port) => Some(port),
+        _ => None,
+    }
 }
 
 /// What must hold before a dispatch, apart from integration clauses and invariants.

@@ -10,7 +10,7 @@ use hyperstep_ports::Queue;
 use hyperstep_scheduler::TICK_MILLISECONDS;
 use serde::Serialize;
 
-use crate::layout::{CONTROLLER_HEAP, CONTROLLER_STACK, THREAD_HEAP, fit, pages};
+use crate::layout::{CONTROLLER_HEAP, THREAD_HEAP, fit, pages};
 use crate::{Error, Glue};
 
 /// What is known of a unit only once it is linked.
@@ -126,7 +126,7 @@ impl Glue<'_> {
                 );
                 (self.layout.stack_bytes[index], THREAD_HEAP, &[Level::Boot, Level::Property][..])
             }
-            None => (CONTROLLER_STACK, CONTROLLER_HEAP, &[Level::Boot][..]),
+            None => (self.controller_stack, CONTROLLER_HEAP, &[Level::Boot][..]),
         };
         let name = &image.units[unit.number()];
         fit(format!("the statics of {name}"), footprint.statics_bytes, map::MAX_MEMORY - heap)?;

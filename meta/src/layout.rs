@@ -6,19 +6,18 @@ use hyperstep_board::{Unit, map};
 use hyperstep_model::limits::MAX_STACK_BYTES;
 use hyperstep_model::{
     Composition, Direction, IntType, Port, PortId, PortKind, Shape, StateId, System, ThreadId,
-    Type, Variable,
+    Type, TypeId, Variable,
 };
 use hyperstep_observers::{Cell, table};
 use hyperstep_ports::{Input, Orders, Queue};
 
-use crate::Error;
-use crate::clauses::Reads;
+use crate::clauses::{self, Reads};
+use crate::{Error, is_string};
 
 const KIB: usize = 1024;
 pub const LARGE_PAGE: usize = 2048 * KIB;
 pub const THREAD_HEAP: usize = 1024 * KIB;
 pub const CONTROLLER_HEAP: usize = 8192 * KIB;
-pub const CONTROLLER_STACK: usize = 2048 * KIB;
 /// Room for the shim, and for frames that are larger than in the user's own build.
 const STACK_MARGIN: usize = 56 * KIB;
 const _: () = assert!(MAX_STACK_BYTES + STACK_MARGIN <= map::MAX_STACK);
@@ -66,8 +65,8 @@ pub fn pages(bytes: usize) -> usize {
 pub struct Facts {
     pub size: usize,
     pub align: usize,
-    /// Whether all bytes are some value.
-    is_dense: bool,
+    /// Whether a get delivers any bytes: it holds no enum, Boolean or string.
+    pub is_always_valid: bool,
     pub has_invariants: bool,
     pub has_floats: bool,
 }
@@ -75,18 +74,18 @@ pub struct Facts {
 impl Facts {
     /// Whether there is anything to check of a value.
     pub fn is_constrained(self) -> bool {
-        self.has_invariants || !self.is_dense
+        self.has_invariants || !self.is_always_valid
     }
 
     fn scalar(size: usize) -> Self {
-        Self { size, align: size, is_dense: true, has_invariants: false, has_floats: false }
+        Self { size, align: size, is_always_valid: true, has_invariants: false, has_floats: false }
     }
 
     fn with_field(self, field: Self) -> Self {
         Self {
             size: self.size.next_multiple_of(field.align) + field.size,
             align: self.align.max(field.align),
-            is_dense: self.is_dense && field.is_dense,
+            is_always_valid: self.is_always_valid && field.is_always_valid,
             has_invariants: self.has_invariants || field.has_invariants,
             has_floats: self.has_floats || field.has_floats,
         }
@@ -108,8 +107,9 @@ pub struct PortLayout {
     pub connection: usize,
     /// Its index among its thread's inputs or outputs.
     pub rank: usize,
-    /// An input's cursor, in the mailbox.
-    pub cursor: usize,
+    /// An input's own part of the mailbox.
+    pub own: usize,
+    pub own_bytes: usize,
     pub cell: usize,
 }
 
@@ -174,7 +174,7 @@ impl Layout {
 
     pub fn facts(&self, ty: Type) -> Facts {
         match ty {
-            Type::Bool => Facts { is_dense: false, ..Facts::scalar(1) },
+            Type::Bool => Facts { is_always_valid: false, ..Facts::scalar(1) },
             Type::Char => Facts::scalar(1),
             Type::Int(int) => Facts::scalar(usize::from(int.bits / 8)),
             Type::Integer => unreachable!("nothing stores an integer that has no range"),
@@ -193,9 +193,9 @@ impl Layout {
     }
 
     fn measure_types(&mut self, system: &System) {
-        for ty in &system.types {
+        for (id, ty) in system.types.iter().enumerate() {
             let mut facts = match &ty.shape {
-                Shape::Enum(_) => Facts { is_dense: false, ..Facts::scalar(4) },
+                Shape::Enum(_) => Facts { is_always_valid: false, ..Facts::scalar(4) },
                 Shape::Struct(fields) => {
                     let empty = Facts { size: 0, ..Facts::scalar(1) };
                     fields.iter().fold(empty, |facts, field| facts.with_field(self.facts(field.ty)))
@@ -205,6 +205,7 @@ impl Layout {
                 }
             };
             facts.size = facts.size.next_multiple_of(facts.align);
+            facts.is_always_valid &= !is_string(system, Type::Data(TypeId(id)));
             facts.has_invariants |= !ty.invariants.is_empty();
             self.types.push(facts);
         }
@@ -214,7 +215,15 @@ impl Layout {
     fn puts_to_keep(&self, system: &System, port: PortId) -> usize {
         let facts = self.facts(payload(&system[port]));
         let has_clause = system[port.thread].contract.integration.iter().any(|i| i.port == port);
-        let is_checked = has_clause || facts.is_constrained();
+        let (thread, contract) = (port.thread, &system[port.thread].contract);
+        let binds_each_put = || {
+            let mut all =
+                clauses::guarantees(system, thread).into_iter().chain(contract.initialize.clone());
+            all.any(|it| clauses::queue_of(system, &it) == Some(port))
+        };
+        let is_checked = has_clause
+            || facts.is_constrained()
+            || clauses::is_deep(system, port) && binds_each_put();
         match system[port].direction {
             Direction::Out if is_checked && facts.size <= 4 * KIB => 256,
             Direction::Out if is_checked => 16,
@@ -261,13 +270,19 @@ impl Layout {
         connection_of: &BTreeMap<PortId, usize>,
     ) -> Result<(), Error> {
         let mut mailbox = Orders::ROOM;
-        for (direction, cursor_room) in [(Direction::In, Input::ROOM), (Direction::Out, 0)] {
+        for direction in [Direction::In, Direction::Out] {
             for (rank, port) in ports(system, thread, direction).enumerate() {
-                let cursor = take(&mut mailbox, cursor_room);
+                let facts = self.facts(payload(&system[port]));
+                let own_bytes = match direction {
+                    Direction::Out => 0,
+                    _ if is_event(&system[port]) || facts.is_always_valid => Input::room(0),
+                    _ => Input::room(facts.size),
+                };
+                let own = take(&mut mailbox, own_bytes);
                 let cell = self.cell(payload(&system[port]));
                 self.ports.insert(
                     port,
-                    PortLayout { connection: connection_of[&port], rank, cursor, cell },
+                    PortLayout { connection: connection_of[&port], rank, own, own_bytes, cell },
                 );
             }
         }
@@ -280,7 +295,7 @@ impl Layout {
         let name = &system[thread].name;
         let stack = system[thread].stack_bytes as usize;
         let room = Unit::thread(thread.0).mailbox().size();
-        fit(format!("the state variables of {name}"), mailbox, room - LARGE_PAGE)?;
+        fit(format!("the state variables and inputs of {name}"), mailbox, room - LARGE_PAGE)?;
         self.stack_bytes.push(pages(stack + STACK_MARGIN));
         self.mailbox_bytes.push(mailbox);
         Ok(())

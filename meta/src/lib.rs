@@ -12,6 +12,8 @@ mod edge;
 mod image;
 mod layout;
 mod rust;
+mod stack;
+mod validity;
 mod value;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,6 +28,7 @@ pub use image::{Footprint, Image};
 use layout::Layout;
 pub use layout::payload;
 pub use rust::{Component, RustThread, Step, UnitKind};
+pub use validity::is_string;
 pub use value::Value;
 
 /// The program that turns [`Image::json`] into Microkit's system description.
@@ -58,6 +61,10 @@ pub struct Sources {
     pub executable: BTreeMap<FunctionId, Vec<String>>,
     /// The threads that have no code here, so that only the tests drive their outputs.
     pub stand_ins: BTreeSet<ThreadId>,
+    /// Whether a value may break an invariant of its type.
+    pub allows_invariants: bool,
+    /// If not, how the failure says to allow that.
+    pub invariant_advice: String,
 }
 
 /// Generates the glue of one system.
@@ -65,6 +72,7 @@ pub struct Glue<'a> {
     system: &'a System,
     sources: &'a Sources,
     layout: Layout,
+    controller_stack: usize,
     catalog: catalog::Catalog,
 }
 
@@ -75,7 +83,9 @@ impl<'a> Glue<'a> {
         let (bytes, limit) =
             (16 * (catalog.entries.len() + 1), hyperstep_board::map::COVERAGE_BYTES);
         layout::fit("the counts of the clauses' checks", bytes, limit)?;
-        let glue = Self { system, sources, layout: Layout::new(system)?, catalog };
+        let layout = Layout::new(system)?;
+        let controller_stack = stack::controller_stack(system, &layout)?;
+        let glue = Self { system, sources, layout, controller_stack, catalog };
         glue.check_accessor_names()?;
         Ok(glue)
     }

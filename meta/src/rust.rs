@@ -13,6 +13,7 @@ mod thread;
 use std::path::Path;
 
 use hyperstep_model::{PortId, StateId, ThreadId, Type};
+use hyperstep_ports::Rule;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote};
 pub use script::Step;
@@ -33,6 +34,10 @@ fn ident(name: &str) -> Ident {
 
 fn number(value: usize) -> Literal {
     Literal::usize_unsuffixed(value)
+}
+
+fn rule(rule: Rule) -> TokenStream {
+    format!("Rule::{rule:?}").parse().expect("a rule prints as Rust")
 }
 
 fn path_text(path: &Path) -> String {
@@ -84,14 +89,19 @@ impl Glue<'_> {
     fn queue(&self, port: PortId) -> TokenStream {
         let layout::Connection { offset, size, capacity, .. } = *self.layout.connection(port);
         let [offset, size, capacity] = [offset, size, capacity].map(number);
-        quote!(Queue::new(map::QUEUES, #offset, #size, #capacity))
+        let rules = self.rules(layout::payload(&self.system[port]));
+        let rules = (!rules.is_empty()).then(|| {
+            let rules = rules.into_iter().map(rule);
+            quote!(.with_rules(&[#(#rules),*]))
+        });
+        quote!(Queue::new(map::QUEUES, #offset, #size, #capacity) #rules)
     }
 
     fn input(&self, port: PortId) -> TokenStream {
         let (queue, unit) = (self.queue(port), Self::unit(port.thread));
-        let [depth, cursor] =
-            [self.system[port].queue_size, self.layout.ports[&port].cursor].map(number);
-        quote!(Input::new(#queue, #depth, #unit.mailbox(), #cursor))
+        let layout::PortLayout { own, own_bytes, .. } = self.layout.ports[&port];
+        let [depth, own, own_bytes] = [self.system[port].queue_size, own, own_bytes].map(number);
+        quote!(Input::new(#queue, #depth, #unit.mailbox().part(#own, #own_bytes)))
     }
 
     fn variable(&self, state: StateId) -> TokenStream {
@@ -105,7 +115,7 @@ impl Glue<'_> {
     fn port_imports() -> TokenStream {
         quote! {
             #[allow(unused_imports)]
-            use ::hyperstep_ports::{Input, Queue, Variable, board::{Unit, map}};
+            use ::hyperstep_ports::{Input, Queue, Rule, Variable, board::{Unit, map}};
         }
     }
 

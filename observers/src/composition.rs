@@ -2,8 +2,8 @@
 
 use hyperstep_board::Bytes;
 
-use crate::report::{Breaches, Kind, Position, Reporter, Violation};
-use crate::table::{Alias, Composition, Source, System, Thread, Transition};
+use crate::report::{Breaches, Content, Kind, Position, Reporter, Violation};
+use crate::table::{Alias, Composition, Point, Source, System, Thread, Transition};
 
 const START: u64 = 1;
 const END: u64 = 2;
@@ -53,6 +53,15 @@ impl Alias {
         }
     }
 
+    fn content(&self, thread: &Thread) -> Content {
+        let ty = match self.of {
+            Source::Input(index) | Source::Unconnected(index) => thread.inputs[index].ty,
+            Source::Output(index) => thread.outputs[index].ty,
+            Source::State(index) => thread.state[index].ty,
+        };
+        Content { ty, cell: self.cell, is_event: self.is_event(thread) }
+    }
+
     /// Its value once its thread has run, at boot or in a slot.
     #[inline]
     fn value(&self, thread: &Thread, at: Position) -> Option<&'static Bytes> {
@@ -60,11 +69,11 @@ impl Alias {
             Source::Input(index) if at != Position::Init => thread.inputs[index].cell.get(),
             Source::Input(index) | Source::Unconnected(index) => {
                 let port = &thread.inputs[index];
-                (!port.is_event).then(|| port.end.queue.latest())
+                (!port.is_event).then(|| port.end.held())
             }
             Source::Output(index) => match &thread.outputs[index] {
                 port if port.is_event => port.cell.get(),
-                port => Some(port.end.latest()),
+                port => port.end.valid_value(port.end.sent()).or(port.cell.get()),
             },
             Source::State(index) => thread.state[index].variable.published(),
         }
@@ -205,17 +214,40 @@ impl Frame {
                 if breaches.is_empty() {
                     continue;
                 }
-                let (property, point) = (property.name, point.name);
-                reporter.violation(
+                let (property, name) = (property.name, point.name);
+                let is_unexpected = reporter.violation(
                     Violation {
                         composition,
                         property,
-                        point,
+                        point: name,
                         ..Violation::new(Kind::SysAssert, at)
                     },
-                    format_args!("SysAssert {composition}/{property} at {point} {at}"),
+                    format_args!("SysAssert {composition}/{property} at {name} {at}"),
                 );
+                if is_unexpected {
+                    self.show_values(property, point, &breaches, reporter);
+                }
                 breaches.explain(reporter);
+            }
+        }
+    }
+
+    /// Gives each alias that a broken clause reads a line of its own, so that none is cut off.
+    fn show_values(
+        self,
+        property: &str,
+        point: &Point,
+        breaches: &Breaches,
+        reporter: &mut impl Reporter,
+    ) {
+        let is_read = |alias| {
+            let mut clauses = point.clauses.iter().zip(point.reads);
+            clauses.any(|(clause, reads)| breaches.has(clause) && reads.contains(&alias))
+        };
+        for (thread, aliases) in self.composition.aliases.iter().enumerate() {
+            for (_, alias) in aliases.iter().enumerate().filter(|it| is_read((thread, it.0))) {
+                let content = alias.content(&self.system.threads[thread]);
+                reporter.note(format_args!("{property} read {} = {content}", alias.name));
             }
         }
     }

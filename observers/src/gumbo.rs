@@ -1,12 +1,14 @@
 //! The GUMBO layer: one thread's contract, around one entry point.
 
 use core::fmt::{self, Display};
+use core::ops::RangeInclusive;
 
 use hyperstep_board::Bytes;
+use hyperstep_ports::Queue;
 
 use crate::Cell;
-use crate::report::{Breach, Breaches, Kind, Name, Position, Reporter, Value, Violation};
-use crate::table::{Clause, Port, Thread, Type};
+use crate::report::{Breach, Breaches, Content, Kind, Name, Position, Reporter, Value, Violation};
+use crate::table::{Clause, Invariants, Port, Source, Thread, Type};
 
 /// The thread's cells start absent, but a data output holds its default until the thread puts one.
 pub fn prepare(thread: &Thread) {
@@ -18,13 +20,7 @@ pub fn prepare(thread: &Thread) {
 /// Records what a dispatch begins with.
 #[inline]
 pub fn capture_before(thread: &Thread) {
-    for port in thread.inputs {
-        let queue = &port.end.queue;
-        port.cell.set(match port.is_event {
-            true => port.end.pending().next().map(|oldest| queue.value(oldest)),
-            false => Some(queue.latest()),
-        });
-    }
+    thread.inputs.iter().for_each(Port::open);
     for state in thread.state {
         state.before.set(state.variable.upcoming());
     }
@@ -51,97 +47,186 @@ pub fn capture_after(thread: &Thread) {
 }
 
 /// Checks `CEP_Pre`, and says whether it holds.
-pub fn check_before(thread: &'static Thread, at: Position, reporter: &mut impl Reporter) -> bool {
-    let mut breaches = Breaches::default();
-    for port in thread.inputs.iter().filter(|port| port.is_checked()) {
-        let queue = &port.end.queue;
-        let numbers = if port.is_event { port.end.pending() } else { queue.sent()..=queue.sent() };
-        numbers.for_each(|number| port.judge(queue.value(number), &mut breaches));
-    }
-    for state in thread.state {
-        judge_state(state.name, state.ty, state.before, &mut breaches);
-    }
-    breaches.judge(thread.assumes, &[], None);
-    report(thread, Kind::CepPre, at, &breaches, reporter);
-    breaches.is_empty()
-}
-
-/// Checks `CEP_Post`, or at boot `IEP_Post`.
-pub fn check_after(thread: &'static Thread, at: Position, reporter: &mut impl Reporter) {
-    if thread.is_stand_in {
-        return;
-    }
-    let mut breaches = Breaches::default();
-    for port in thread.outputs.iter().filter(|port| port.is_checked()) {
-        let (before, sent) = (port.cell.stamp().get(), port.end.sent());
-        let limit = port.end.capacity();
-        if sent.wrapping_sub(before) > limit as u64 {
-            breaches.add(Breach::TooManyPuts { port: port.name, limit });
-        } else if sent != before {
-            (before + 1..=sent)
-                .for_each(|number| port.judge(port.end.value(number), &mut breaches));
-        } else if let Some(held) = port.cell.get() {
-            port.judge(held, &mut breaches);
+pub fn check_before(
+    thread: &'static Thread,
+    policy: Invariants,
+    at: Position,
+    reporter: &mut impl Reporter,
+) -> bool {
+    let mut check = Check::new(thread, policy);
+    for port in thread.inputs.iter().filter(|port| port.has_demands()) {
+        match port.is_event {
+            true => (port.events().filter_map(|number| port.end.queue.valid_value(number)))
+                .for_each(|event| check.value(port.value(event), port.clauses)),
+            false => check.value(port.value(port.end.held()), port.clauses),
         }
     }
     for state in thread.state {
-        judge_state(state.name, state.ty, state.after, &mut breaches);
+        check.state(state.name, state.ty, state.before);
+    }
+    check.clauses(thread.assumes);
+    check.report(Kind::CepPre, at, reporter)
+}
+
+/// Checks `CEP_Post`, or at boot `IEP_Post`.
+pub fn check_after(
+    thread: &'static Thread,
+    policy: Invariants,
+    at: Position,
+    reporter: &mut impl Reporter,
+) {
+    if thread.is_stand_in {
+        return;
+    }
+    let mut check = Check::new(thread, policy);
+    for port in thread.outputs.iter().filter(|port| port.has_demands() || port.end.has_rules()) {
+        let puts = check.puts(port);
+        if puts.is_empty() {
+            port.cell.get().into_iter().for_each(|held| check.sent(port, held));
+        }
+        puts.for_each(|number| check.sent(port, port.end.value(number)));
+    }
+    for state in thread.state {
+        check.state(state.name, state.ty, state.after);
     }
     let (kind, clauses) = match at {
         Position::Init => (Kind::IepPost, thread.initialize),
         Position::Slot { .. } => (Kind::CepPost, thread.guarantees),
     };
-    breaches.judge(clauses, &[], None);
-    report(thread, kind, at, &breaches, reporter);
+    check.clauses(clauses);
+    check.report(kind, at, reporter);
 }
 
 impl<End> Port<End> {
+    /// Whether an integration clause or an invariant applies to its values.
     #[inline]
-    fn is_checked(&self) -> bool {
-        !self.clauses.is_empty() || self.ty.is_constrained()
+    fn has_demands(&self) -> bool {
+        !self.clauses.is_empty() || self.ty.has_invariants()
     }
 
     #[inline]
-    fn judge(&self, bytes: &'static Bytes, breaches: &mut Breaches) {
-        let value = Value { name: self.name, ty: self.ty, bytes };
-        judge_value(value, self.clauses, breaches);
+    fn value(&self, bytes: &'static Bytes) -> Value {
+        Value { name: self.name, ty: self.ty, bytes }
     }
 }
 
-#[inline]
-fn judge_state(name: &'static str, ty: &'static Type, cell: Cell, breaches: &mut Breaches) {
-    if let Some(bytes) = cell.get() {
-        judge_value(Value { name, ty, bytes }, &[], breaches);
-    }
+/// One check of one thread, with what it has found so far.
+struct Check {
+    thread: &'static Thread,
+    policy: Invariants,
+    broken_invariants: Breaches,
+    breaches: Breaches,
 }
 
-fn judge_value(value: Value, clauses: &'static [Clause], breaches: &mut Breaches) {
-    if value.ty.is_value.is_some_and(|is_value| !is_value(value.bytes)) {
-        return breaches.add(Breach::Invalid(value));
+impl Check {
+    #[inline]
+    fn new(thread: &'static Thread, policy: Invariants) -> Self {
+        let (broken_invariants, breaches) = Default::default();
+        Self { thread, policy, broken_invariants, breaches }
     }
-    judge_invariants(value.ty, value.bytes, value, breaches);
-    breaches.judge(clauses, value.bytes, Some(value));
-}
 
-fn judge_invariants(ty: &Type, bytes: &Bytes, whole: Value, breaches: &mut Breaches) {
-    breaches.judge(ty.invariants, bytes, Some(whole));
-    for part in ty.parts {
-        for element in bytes[part.offset..].chunks_exact(part.ty.size).take(part.count) {
-            judge_invariants(part.ty, element, whole, breaches);
+    /// The numbers of the values that the entry point put. More than the queue keeps are a breach.
+    #[inline]
+    fn puts(&mut self, port: &Port<Queue>) -> RangeInclusive<u64> {
+        let (before, sent, limit) = (port.cell.stamp().get(), port.end.sent(), port.end.capacity());
+        if sent.wrapping_sub(before) > limit as u64 {
+            self.breaches.add_too_many_puts(port.name, limit);
+            return sent..=sent;
+        }
+        before + 1..=sent
+    }
+
+    #[inline]
+    fn sent(&mut self, port: &Port<Queue>, bytes: &'static Bytes) {
+        match port.end.is_valid(bytes) {
+            true => self.value(port.value(bytes), port.clauses),
+            false => self.breaches.add(Breach::Undeliverable(port.value(bytes))),
         }
     }
+
+    #[inline]
+    fn state(&mut self, name: &'static str, ty: &'static Type, cell: Cell) {
+        let Some(bytes) = cell.get() else { return };
+        match ty.is_value.is_none_or(|is_value| is_value(bytes)) {
+            true => self.value(Value { name, ty, bytes }, &[]),
+            false => self.breaches.add(Breach::Invalid(Value { name, ty, bytes })),
+        }
+    }
+
+    fn value(&mut self, value: Value, clauses: &'static [Clause]) {
+        self.invariants(value.ty, value.bytes, value);
+        self.breaches.judge(clauses, value.bytes, Some(value));
+    }
+
+    fn invariants(&mut self, ty: &Type, bytes: &Bytes, whole: Value) {
+        self.broken_invariants.judge(ty.invariants, bytes, Some(whole));
+        for part in ty.parts {
+            for element in bytes[part.offset..].chunks_exact(part.ty.size).take(part.count) {
+                self.invariants(part.ty, element, whole);
+            }
+        }
+    }
+
+    #[inline]
+    fn clauses(&mut self, clauses: &'static [Clause]) {
+        self.breaches.judge(clauses, &[], None);
+        clauses.iter().filter(|it| it.queue.is_some()).for_each(|it| self.rest_of_queue(it));
+    }
+
+    /// A clause has seen an input's first event or an output's last. It now sees each of the others.
+    fn rest_of_queue(&mut self, clause: &'static Clause) {
+        let clauses = core::slice::from_ref(clause);
+        match clause.queue {
+            Some(Source::Input(index)) => {
+                let port = &self.thread.inputs[index];
+                for event in port.events().skip(1).filter_map(|it| port.end.queue.valid_value(it)) {
+                    port.cell.set(Some(event));
+                    self.breaches.judge(clauses, &[], Some(port.value(event)));
+                }
+                port.cell.set(port.first());
+            }
+            Some(Source::Output(index)) => {
+                let port = &self.thread.outputs[index];
+                let puts = self.puts(port);
+                for event in (*puts.start()..*puts.end()).map(|number| port.end.value(number)) {
+                    port.cell.set(Some(event));
+                    self.breaches.judge(clauses, &[], Some(port.value(event)));
+                }
+                port.cell.set((!puts.is_empty()).then(|| port.end.latest()));
+            }
+            _ => unreachable!("only a port has a queue"),
+        }
+    }
+
+    /// Reports what it has found, and says whether the check holds.
+    #[inline]
+    fn report(&self, kind: Kind, at: Position, reporter: &mut impl Reporter) -> bool {
+        let advice = match self.policy {
+            _ if self.broken_invariants.is_empty() => None,
+            Invariants::Enforced { advice } => Some(advice),
+            Invariants::Allowed => {
+                for (invariant, how) in self.broken_invariants.clauses() {
+                    let thread = self.thread.name;
+                    reporter.allowed(invariant, format_args!("{thread} {at}: {how}"));
+                }
+                None
+            }
+        };
+        if self.breaches.is_empty() && advice.is_none() {
+            return true;
+        }
+        announce(self.thread, kind, at, reporter);
+        if let Some(advice) = advice {
+            self.broken_invariants.explain(reporter);
+            reporter.note(format_args!("HAMR's checks leave out a type's invariants: {advice}"));
+        }
+        self.breaches.explain(reporter);
+        false
+    }
 }
 
-fn report(
-    thread: &'static Thread,
-    kind: Kind,
-    at: Position,
-    breaches: &Breaches,
-    reporter: &mut impl Reporter,
-) {
-    if breaches.is_empty() {
-        return;
-    }
+/// Reports a violation, with the thread's values if it was not expected.
+fn announce(thread: &'static Thread, kind: Kind, at: Position, reporter: &mut impl Reporter) {
     let name = thread.name;
     let check = match kind {
         Kind::IepPost => "IEP_Post",
@@ -157,7 +242,6 @@ fn report(
             reporter.note(format_args!("{name} post: PostState_{name}{}", Values::After(thread)));
         }
     }
-    breaches.explain(reporter);
 }
 
 /// A thread's cells, printed as the fields of HAMR's containers are.
@@ -169,25 +253,19 @@ enum Values {
 struct Field {
     prefix: &'static str,
     name: &'static str,
-    ty: &'static Type,
-    cell: Cell,
-    is_event: bool,
+    content: Content,
 }
 
 impl<End> From<&Port<End>> for Field {
     fn from(port: &Port<End>) -> Self {
         let &Port { name, ty, cell, is_event, .. } = port;
-        Self { prefix: "api_", name, ty, cell, is_event }
+        Self { prefix: "api_", name, content: Content { ty, cell, is_event } }
     }
 }
 
 impl Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let &Self { prefix, name, ty, cell, is_event } = self;
-        match cell.get().map(|bytes| Value { name, ty, bytes }) {
-            Some(value) if !is_event => write!(f, "{prefix}{name}: {value:?}"),
-            value => write!(f, "{prefix}{name}: {value:?}"),
-        }
+        write!(f, "{}{}: {}", self.prefix, self.name, self.content)
     }
 }
 
@@ -202,7 +280,11 @@ impl Display for Values {
                 Self::Before(_) => ("In_", state.before),
                 Self::After(_) => ("", state.after),
             };
-            Field { prefix, name: state.name, ty: state.ty, cell, is_event: false }
+            Field {
+                prefix,
+                name: state.name,
+                content: Content { ty: state.ty, cell, is_event: false },
+            }
         });
         let mut fields =
             state.chain(inputs.iter().map(Field::from)).chain(outputs.iter().map(Field::from));

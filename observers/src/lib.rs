@@ -12,6 +12,7 @@ mod composition;
 pub mod coverage;
 pub mod eval;
 mod gumbo;
+mod input;
 mod observer;
 mod report;
 pub mod table;

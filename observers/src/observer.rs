@@ -6,7 +6,7 @@ use crate::composition::Frame;
 use crate::eval::Undefined;
 use crate::gumbo;
 use crate::report::{Position, Reporter};
-use crate::table::{Connection, Source, System};
+use crate::table::{Connection, Port, Source, System};
 
 /// A choice of layers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +75,7 @@ impl Observer {
             gumbo::prepare(thread);
             gumbo::capture_after(thread);
             if self.on.gumbo {
-                gumbo::check_after(thread, Position::Init, reporter);
+                gumbo::check_after(thread, self.system.invariants, Position::Init, reporter);
             }
             self.frames().for_each(|frame| frame.latch(index, Position::Init));
         }
@@ -127,7 +127,7 @@ impl Observer {
             self.advance(index, at, reporter);
             return Admission::Idle;
         }
-        if self.on.gumbo && !gumbo::check_before(thread, at, reporter) {
+        if self.on.gumbo && !gumbo::check_before(thread, self.system.invariants, at, reporter) {
             reporter.note(format_args!(
                 "channel {} not dispatched at {at}: its inputs did not meet its CEP_Pre{}",
                 thread.channel,
@@ -141,14 +141,15 @@ impl Observer {
     /// Checks a dispatch that has completed.
     pub fn complete(&self, index: usize, hp: u32, slot: u32, reporter: &mut impl Reporter) {
         let (thread, at) = (&self.system.threads[index], Position::Slot { hp, slot });
-        if !self.live.any() {
-            return;
+        if self.live.any() {
+            gumbo::capture_after(thread);
+            if self.on.gumbo {
+                gumbo::check_after(thread, self.system.invariants, at, reporter);
+            }
+            self.advance(index, at, reporter);
         }
-        gumbo::capture_after(thread);
-        if self.on.gumbo {
-            gumbo::check_after(thread, at, reporter);
-        }
-        self.advance(index, at, reporter);
+        // A report's timeline shows the inputs even of a run with no checks.
+        thread.inputs.iter().filter(|port| port.is_event).for_each(Port::close);
     }
 
     /// Notes that a dispatch was cut off by the watchdog.
@@ -175,7 +176,8 @@ impl Observer {
             (None, &[(thread, index), ..]) => (thread, Source::Unconnected(index)),
             (None, []) => return,
         };
-        let value = connection.inspector.queue.latest();
+        let queue = &connection.inspector.queue;
+        let Some(value) = queue.valid_value(queue.sent()) else { return };
         self.frames().for_each(|frame| frame.inject(thread, source, value, self.clock().get()));
 
         let ahead = &self.system.slots[slot as usize..];

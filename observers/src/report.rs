@@ -4,6 +4,7 @@ use core::fmt::{self, Debug, Display};
 
 use hyperstep_board::Bytes;
 
+use crate::Cell;
 use crate::eval::{Outcome, Undefined};
 use crate::table::{Clause, Type};
 
@@ -135,6 +136,9 @@ pub trait Reporter {
 
     /// Takes a note.
     fn note(&mut self, note: fmt::Arguments<'_>);
+
+    /// Takes an invariant that is allowed to break and has, with the wording of how.
+    fn allowed(&mut self, invariant: &'static Clause, how: fmt::Arguments<'_>);
 }
 
 /// A value with its name.
@@ -151,11 +155,28 @@ impl Debug for Value {
     }
 }
 
+/// What a cell holds, as the user reads it. An event is an `Option`.
+pub(crate) struct Content {
+    pub ty: &'static Type,
+    pub cell: Cell,
+    pub is_event: bool,
+}
+
+impl Display for Content {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.cell.get().map(|bytes| Value { name: "", ty: self.ty, bytes }) {
+            Some(value) if !self.is_event => write!(f, "{value:?}"),
+            value => write!(f, "{value:?}"),
+        }
+    }
+}
+
 /// One reason for a violation.
 #[derive(Clone, Copy)]
 pub(crate) enum Breach {
     Clause { clause: &'static Clause, undefined: Option<Undefined>, subject: Option<Value> },
     Invalid(Value),
+    Undeliverable(Value),
     TooManyPuts { port: &'static str, limit: usize },
 }
 
@@ -173,6 +194,12 @@ impl Display for Breach {
             Self::Invalid(value) => {
                 write!(f, "{} holds bytes that are no value of its type: {value:?}", value.name)
             }
+            Self::Undeliverable(value) => write!(
+                f,
+                "{} was put an invalid value, which a get drops (an enum out of range, a Boolean \
+                 other than 0 or 1, or a string with no NUL): {value:?}",
+                value.name
+            ),
             Self::TooManyPuts { port, limit } => write!(
                 f,
                 "{port} was put more than {limit} times in one dispatch, so not every value could be checked"
@@ -196,6 +223,14 @@ impl Breaches {
         let _ = self.0.push(breach);
     }
 
+    pub fn add_too_many_puts(&mut self, port: &'static str, limit: usize) {
+        let is_known =
+            |it: &Breach| matches!(it, Breach::TooManyPuts { port: known, .. } if *known == port);
+        if !self.0.iter().any(is_known) {
+            self.add(Breach::TooManyPuts { port, limit });
+        }
+    }
+
     /// Evaluates clauses over `bytes`, which are `subject` or a part of it.
     #[inline]
     pub fn judge(&mut self, clauses: &'static [Clause], bytes: &Bytes, subject: Option<Value>) {
@@ -207,11 +242,22 @@ impl Breaches {
                 Err(why) if why.is_excused() => continue,
                 outcome => outcome.err(),
             };
-            let is_known = |known: &Breach| matches!(known, Breach::Clause { clause: known, .. } if core::ptr::eq(*known, clause));
-            if !self.0.iter().any(is_known) {
+            if !self.has(clause) {
                 self.add(Breach::Clause { clause, undefined, subject });
             }
         }
+    }
+
+    /// The clauses among them, each with its breach.
+    pub fn clauses(&self) -> impl Iterator<Item = (&'static Clause, &Breach)> {
+        self.0.iter().filter_map(|breach| match breach {
+            &Breach::Clause { clause, .. } => Some((clause, breach)),
+            _ => None,
+        })
+    }
+
+    pub fn has(&self, clause: &Clause) -> bool {
+        self.clauses().any(|(known, _)| core::ptr::eq(known, clause))
     }
 
     pub fn explain(&self, reporter: &mut impl Reporter) {

@@ -27,6 +27,20 @@ pub struct System {
     pub catalog: &'static [Entry],
     /// The files that hold them.
     pub files: &'static [&'static str],
+    /// What becomes of a value that breaks an invariant of its type.
+    pub invariants: Invariants,
+}
+
+/// How types' invariants are treated. HAMR's own checks leave them out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Invariants {
+    /// A broken one is a violation.
+    Enforced {
+        /// How the user can allow it.
+        advice: &'static str,
+    },
+    /// A broken one is only reported, and nothing is rejected for it.
+    Allowed,
 }
 
 impl System {
@@ -146,10 +160,10 @@ impl Type {
         }
     }
 
-    /// Whether there is anything to check of a value.
+    /// Whether it or any of its parts has an invariant.
     #[inline]
-    pub fn is_constrained(&self) -> bool {
-        self.is_value.is_some() || !self.invariants.is_empty() || !self.parts.is_empty()
+    pub fn has_invariants(&self) -> bool {
+        !self.invariants.is_empty() || !self.parts.is_empty()
     }
 }
 
@@ -174,6 +188,8 @@ pub struct Clause {
     pub outcome: fn(&Bytes) -> Eval<Outcome>,
     /// Its parts, as indices into [`System::catalog`].
     pub counters: Range<usize>,
+    /// The port with a deep queue that it alone reads. It then holds of each value in that queue.
+    pub queue: Option<Source>,
 }
 
 impl Clause {
@@ -233,14 +249,16 @@ pub struct Transition {
 
 /// A value that a composition reads.
 pub struct Alias {
+    /// Its name in the composition.
+    pub name: &'static str,
     /// What it is of its thread.
     pub of: Source,
     /// What assertions see of it.
     pub cell: Cell,
 }
 
-/// What an alias names, by index in its thread.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// A port or a state variable, by index in its thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     /// An input that a thread feeds, or any event input.
     Input(usize),
@@ -266,4 +284,6 @@ pub struct Point {
     pub name: &'static str,
     /// The property's own and inherited clauses there.
     pub clauses: &'static [Clause],
+    /// For each clause, the aliases that it reads, as indices into [`Composition::aliases`].
+    pub reads: &'static [&'static [(usize, usize)]],
 }

@@ -10,7 +10,7 @@ use core::slice;
 use hyperstep_board::outbox::{Death, Outbox};
 use hyperstep_board::{Bytes, copy, unit};
 
-use crate::{Input, Queue, Variable};
+use crate::{Input, Queue, Rule, Variable};
 
 unsafe extern "C" {
     safe fn hyperstep_initialize();
@@ -37,16 +37,24 @@ pub extern "C" fn hyperstep_is_empty(input: &Input) -> bool {
 }
 
 #[unsafe(no_mangle)]
+pub extern "C" fn hyperstep_num_invalid(input: &Input) -> u64 {
+    input.num_invalid()
+}
+
+#[unsafe(no_mangle)]
 pub extern "C" fn hyperstep_discard(input: &Input) {
     input.keep_last(0);
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hyperstep_dequeue(input: &Input, dropped: &mut u64, to: *mut u8) -> bool {
-    let Some((value, lost)) = input.dequeue() else {
+    let Some((value, lost)) = input.take() else {
         return false;
     };
     *dropped = lost;
+    let Some(value) = value else {
+        return false;
+    };
     // SAFETY: the module's obligation.
     copy(value, unsafe { theirs(to, value) });
     true
@@ -54,7 +62,7 @@ pub unsafe extern "C" fn hyperstep_dequeue(input: &Input, dropped: &mut u64, to:
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hyperstep_sample(input: &Input, to: *mut u8) -> bool {
-    let (value, is_fresh) = (input.queue.latest(), input.dequeue().is_some());
+    let (value, is_fresh) = input.sample();
     // SAFETY: the module's obligation.
     copy(value, unsafe { theirs(to, value) });
     is_fresh
@@ -128,6 +136,7 @@ pub unsafe extern "C" fn __ubsan_handle_divrem_overflow_abort(operation: &Operat
 }
 
 const _: () = {
-    assert!(size_of::<Queue>() == 32 && size_of::<Input>() == 56 && size_of::<Variable>() == 24);
+    assert!(size_of::<Queue>() == 48 && size_of::<Input>() == 72 && size_of::<Variable>() == 24);
+    assert!(size_of::<Rule>() == 20);
     assert!(size_of::<unit::Identity>() == 16 && size_of::<Digits>() == 408);
 };

@@ -3,7 +3,7 @@
 //! | Memory | Written by | Read by |
 //! |---|---|---|
 //! | A [`Queue`] | its producer, and the controller | its consumers, and the controller |
-//! | A thread's mailbox: [`Orders`], each [`Input`]'s cursor, each [`Variable`] | the thread, and the controller | the same |
+//! | A thread's mailbox: [`Orders`], each [`Input`]'s own part, each [`Variable`] | the thread, and the controller | the same |
 
 #![cfg_attr(not(test), no_std)]
 
@@ -12,10 +12,12 @@ pub mod c;
 mod queue;
 mod state;
 pub mod thread;
+mod validity;
 mod wire;
 
 pub use hyperstep_board as board;
 pub use queue::{Input, Queue};
 pub use state::Variable;
 pub use thread::Orders;
+pub use validity::Rule;
 pub use wire::Wire;

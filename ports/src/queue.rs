@@ -1,12 +1,13 @@
 //! Queues that behave as HAMR's do: a put overwrites the oldest value, and each reader has its own
-//! cursor and its own depth.
+//! cursor and its own depth. A get drops an invalid value, and counts it.
 
 use core::cell::Cell;
 use core::ops::RangeInclusive;
 
-use hyperstep_board::{Bytes, Region};
+use hyperstep_board::{Bytes, Region, copy};
 
 use crate::Wire;
+use crate::validity::{Rule, Rules};
 
 /// The values of one output, or of one unconnected input.
 ///
@@ -14,14 +15,15 @@ use crate::Wire;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct Queue {
-    /// Two words, `sent` and `inspected`, and then the slots.
+    /// The count of values that were sent, the inspector's own part, and then the slots.
     region: Region,
     size: usize,
     capacity: usize,
+    rules: Rules,
 }
 
 impl Queue {
-    const HEADER: usize = 16;
+    const HEADER: usize = 8 + Input::room(0);
 
     /// The room that a queue takes, for `capacity` values of `size` bytes.
     #[inline]
@@ -33,7 +35,26 @@ impl Queue {
     #[inline]
     pub const fn new(area: Region, offset: usize, size: usize, capacity: usize) -> Self {
         assert!(capacity.is_power_of_two());
-        Self { region: area.part(offset, Self::room(size, capacity)), size, capacity }
+        let region = area.part(offset, Self::room(size, capacity));
+        Self { region, size, capacity, rules: Rules::new(&[]) }
+    }
+
+    /// The same queue, for a type of which not all bytes are a valid value.
+    #[inline]
+    pub const fn with_rules(self, rules: &'static [Rule]) -> Self {
+        Self { rules: Rules::new(rules), ..self }
+    }
+
+    /// Whether any value could be invalid.
+    #[inline]
+    pub const fn has_rules(&self) -> bool {
+        !self.rules.is_empty()
+    }
+
+    /// Whether a get would deliver this value.
+    #[inline]
+    pub fn is_valid(&self, value: &Bytes) -> bool {
+        self.rules.allow(value)
     }
 
     /// How many values it keeps. That may be more than any reader sees, for the sake of checks.
@@ -61,6 +82,12 @@ impl Queue {
         self.region.part(Self::room(self.size, slot), self.size).bytes()
     }
 
+    /// The same, unless a get would drop it.
+    #[inline]
+    pub fn valid_value(&self, number: u64) -> Option<&'static Bytes> {
+        Some(self.value(number)).filter(|value| self.is_valid(value))
+    }
+
     /// The last value.
     #[inline]
     pub fn latest(&self) -> &'static Bytes {
@@ -82,7 +109,7 @@ impl Queue {
 
     /// The reader through which a test sees the last `depth` values.
     pub const fn inspector(self, depth: usize) -> Input {
-        Input::new(self, depth, self.region, 8)
+        Input::new(self, depth, self.region.part(8, Input::room(0)))
     }
 }
 
@@ -93,19 +120,22 @@ pub struct Input {
     /// What it reads.
     pub queue: Queue,
     depth: usize,
-    /// The number of the last value that it has taken or lost.
-    cursor: Region,
+    /// Its cursor, its count of invalid values, and for a data port the last valid value it got.
+    own: Region,
 }
 
 impl Input {
-    /// The room that its cursor takes.
-    pub const ROOM: usize = 8;
-
-    /// A reader that sees the last `depth` values, with its cursor at `offset` in `area`.
+    /// The room that its own part takes. A data port whose queue has rules keeps one value there.
     #[inline]
-    pub const fn new(queue: Queue, depth: usize, area: Region, offset: usize) -> Self {
+    pub const fn room(kept_bytes: usize) -> usize {
+        16 + kept_bytes.next_multiple_of(8)
+    }
+
+    /// A reader that sees the last `depth` values, and has `own` as its [room](Self::room).
+    #[inline]
+    pub const fn new(queue: Queue, depth: usize, own: Region) -> Self {
         assert!(0 < depth && depth <= queue.capacity);
-        Self { queue, depth, cursor: area.part(offset, Self::ROOM) }
+        Self { queue, depth, own }
     }
 
     /// How many values it sees.
@@ -114,9 +144,21 @@ impl Input {
         self.depth
     }
 
+    /// The number of the last value that it has taken or lost.
     #[inline]
     fn cursor(&self) -> &'static Cell<u64> {
-        self.cursor.word(0)
+        self.own.word(0)
+    }
+
+    /// How many invalid values its gets have dropped.
+    #[inline]
+    pub fn num_invalid(&self) -> u64 {
+        self.own.word(1).get()
+    }
+
+    #[inline]
+    fn kept(&self) -> &'static Bytes {
+        self.own.part(Self::room(0), self.queue.size).bytes()
     }
 
     /// The numbers of the values that it has yet to take, oldest first.
@@ -133,7 +175,7 @@ impl Input {
         self.pending().is_empty()
     }
 
-    /// Takes the oldest pending value, and says how many were overwritten before it.
+    /// Takes the oldest pending value, valid or not, and says how many were overwritten before it.
     #[inline]
     pub fn dequeue(&self) -> Option<(&'static Bytes, u64)> {
         let number = self.pending().next()?;
@@ -147,19 +189,47 @@ impl Input {
         self.cursor().set(self.queue.sent().saturating_sub(count));
     }
 
+    /// As [`dequeue`](Self::dequeue), but an invalid value is counted in place of being given.
+    #[inline]
+    pub fn take(&self) -> Option<(Option<&'static Bytes>, u64)> {
+        let (value, dropped) = self.dequeue()?;
+        let is_valid = self.queue.is_valid(value);
+        if !is_valid {
+            self.own.word(1).update(|count| count.saturating_add(1));
+        }
+        Some((is_valid.then_some(value), dropped))
+    }
+
+    /// What a get from a data port would give: the latest value, or else the last valid one it got.
+    #[inline]
+    pub fn held(&self) -> &'static Bytes {
+        self.queue.valid_value(self.queue.sent()).unwrap_or_else(|| self.kept())
+    }
+
+    /// Gets from a data port, and says whether the value is new.
+    #[inline]
+    pub fn sample(&self) -> (&'static Bytes, bool) {
+        let Some((Some(value), _)) = self.take() else {
+            return (self.held(), false);
+        };
+        if self.queue.has_rules() {
+            copy(value, self.kept());
+        }
+        (value, true)
+    }
+
     /// Gets from an event data port.
     #[inline]
     #[track_caller]
     pub fn event<T: Wire>(&self) -> Option<T> {
-        Some(valid(self.dequeue()?.0))
+        Some(valid(self.take()?.0?))
     }
 
     /// Gets from a data port.
     #[inline]
     #[track_caller]
     pub fn data<T: Wire>(&self) -> T {
-        self.keep_last(0);
-        valid(self.queue.latest())
+        valid(self.sample().0)
     }
 }
 
@@ -181,9 +251,9 @@ mod tests {
 
     #[test]
     fn each_reader_sees_its_own_depth_through_its_own_cursor() {
-        let (queue, cursors) = (Queue::new(memory(), 0, 4, 4), memory());
-        let shallow = Input::new(queue, 1, cursors, 0);
-        let deep = Input::new(queue, 3, cursors, 8);
+        let queue = Queue::new(memory(), 0, 4, 4);
+        let shallow = Input::new(queue, 1, memory());
+        let deep = Input::new(queue, 3, memory());
         (1..=5).for_each(|value: i32| queue.put(&value));
 
         assert_eq!([shallow.event(), shallow.event()], [Some(5), None]);
@@ -195,16 +265,41 @@ mod tests {
     #[test]
     fn a_data_port_holds_zeros_and_then_its_last_value() {
         let queue = Queue::new(memory(), 0, 4, 1);
-        let reader = Input::new(queue, 1, memory(), 0);
+        let reader = Input::new(queue, 1, memory());
         assert_eq!(reader.data::<i32>(), 0);
         queue.put(&7);
         assert_eq!([reader.data::<i32>(), reader.data()], [7, 7]);
     }
 
+    fn queue_of_digits(capacity: usize) -> Queue {
+        Queue::new(memory(), 0, 4, capacity).with_rules(&[Rule::Enum { offset: 0, members: 10 }])
+    }
+
+    #[test]
+    fn a_get_drops_one_invalid_event_and_reports_nothing() {
+        let queue = queue_of_digits(4);
+        let [reader, other] = [(); 2].map(|()| Input::new(queue, 3, memory()));
+        [10, 1, 11, 2].iter().for_each(|value: &u32| queue.put(value));
+        assert_eq!([(); 4].map(|()| reader.event()), [Some(1), None, Some(2), None]);
+        assert_eq!([reader.num_invalid(), other.num_invalid()], [1, 0]);
+    }
+
+    #[test]
+    fn a_data_port_keeps_the_last_valid_value_that_it_got() {
+        let queue = queue_of_digits(1);
+        let [reader, late] = [(); 2].map(|()| Input::new(queue, 1, memory()));
+        queue.put(&7);
+        assert!(reader.sample().1);
+        queue.put(&10);
+        assert!(!reader.sample().1);
+        assert_eq!([reader.data::<u32>(), late.data()], [7, 0]);
+        assert_eq!([reader.num_invalid(), late.num_invalid()], [1, 1]);
+    }
+
     #[test]
     fn a_clear_discards_only_what_was_sent_before_it() {
         let queue = Queue::new(memory(), 0, 4, 2);
-        let reader = Input::new(queue, 2, memory(), 0);
+        let reader = Input::new(queue, 2, memory());
         queue.put(&1);
         reader.keep_last(0);
         assert!(reader.is_empty());

@@ -39,7 +39,7 @@ const PAIRS: &[[&str; 2]] = &[
     ["0.0 == -0.0", "-0.0 < 0.0"],
     ["hi.mode == Mode.High", "hi.mode == Kinds::Mode.Low"],
     ["hi == hi & lo != hi", "lo == hi"],
-    ["hi.text != lo.text", "hi.text#(100) == lo.c"],
+    ["hi.text != lo.text", "hi.text#(99) == lo.c"],
     // Arithmetic.
     ["seven + 2 == 9", "seven + 2 == 5"],
     ["seven - 2 == 5", "2 - seven == 5"],

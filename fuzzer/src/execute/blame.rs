@@ -1,6 +1,6 @@
 //! Tells an assumption that the driving broke from one that the system broke.
 
-use hyperstep_observers::table::Clause;
+use hyperstep_observers::table::{Clause, Source};
 
 use super::Executor;
 use crate::legal;
@@ -41,25 +41,26 @@ impl Executor {
         })
     }
 
-    /// A dispatch is checked with a port's oldest event, but may take all that were pending.
+    /// The assumption on each value in a deep queue that a later event of a driven burst broke.
     pub(super) fn blame_burst(&mut self, thread: usize) -> Option<&'static Clause> {
         let system = self.plan.system;
-        let firsts = self.plan.lanes.iter().filter(|lane| !lane.is_extra);
-        firsts.map(|lane| lane.connection).find_map(|connection| {
-            let consumers = system.connections[connection].consumers.iter();
-            consumers.filter(|it| it.0 == thread).find_map(|&(_, index)| {
-                let port = &system.threads[thread].inputs[index];
-                let mut later = self.offered[index].clone().skip(1).peekable();
-                later.peek().filter(|_| self.is_driven(connection))?;
-                self.saved.clear();
-                self.saved.extend_from_slice(port.cell.raw());
-                let broken = later.find_map(|number| {
-                    port.cell.set(Some(port.end.queue.value(number)));
-                    self.broken_assumption(thread, |it| it.reads.contains(&connection))
-                });
-                hyperstep_board::copy(&self.saved, port.cell.raw());
-                broken
-            })
+        system.threads[thread].assumes.iter().find(|clause| {
+            let Some(Source::Input(index)) = clause.queue else { return false };
+            let mut connections = system.connections.iter();
+            let connection = connections.position(|it| it.consumers.contains(&(thread, index)));
+            if !connection.is_some_and(|it| self.is_driven(it)) {
+                return false;
+            }
+            let port = &system.threads[thread].inputs[index];
+            self.saved.clear();
+            self.saved.extend_from_slice(port.cell.raw());
+            let mut events = port.events().filter_map(|it| port.end.queue.valid_value(it));
+            let is_broken = events.any(|event| {
+                port.cell.set(Some(event));
+                legal::is_broken(clause, &[])
+            });
+            hyperstep_board::copy(&self.saved, port.cell.raw());
+            is_broken
         })
     }
 

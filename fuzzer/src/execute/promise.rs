@@ -44,7 +44,8 @@ impl Executor {
 
     /// Judges a thread's last dispatch as if it had sent what the consumers are about to see.
     ///
-    /// A clause sees one event of a port, so each event of a burst takes its turn as the last.
+    /// A clause sees a port's last event. For those that hold of each value in a deep queue, every
+    /// event of a burst takes its turn as the last.
     fn broken_guarantee(
         &mut self,
         thread: usize,
@@ -72,7 +73,8 @@ impl Executor {
                     _ => {}
                 }
             }
-            let broken = clauses.clone().find(|it| legal::is_broken(it, &[]));
+            let mut binding = clauses.clone().filter(|it| turn.is_none() || it.queue.is_some());
+            let broken = binding.find(|it| legal::is_broken(it, &[]));
             live.clone().zip(&self.saved).for_each(|(live, saved)| live.set(saved.get()));
             broken
         })

@@ -42,6 +42,10 @@ impl Executor {
         match self.frame[lane.offset] {
             PUT => {
                 let value = cells(&mut self.frame[lane.value()]);
+                // A get would drop it, so it cannot stand for something that was sent.
+                if !connection.inspector.queue.is_valid(value) {
+                    return LEAVE;
+                }
                 let refusal = legal::value(self.plan.system, connection, value);
                 self.fates[index].offer(refusal);
                 if refusal.is_none() { PUT } else { LEAVE }
@@ -80,7 +84,7 @@ impl Executor {
             let Plan { system, subject, .. } = self.plan;
             for &(thread, port) in connection.consumers {
                 if subject.is_none_or(|subject| subject == thread) {
-                    system.threads[thread].inputs[port].end.keep_last(0);
+                    system.threads[thread].inputs[port].keep_last(0);
                 }
             }
             if self.is_printing {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use hyperstep_verdict::{Caveat, CaveatKind, Event};
 
+use crate::allow::Allowable;
 use crate::output::counted;
 
 /// How a layer of checks was used. Of several boots, the one that comes last here counts.
@@ -54,6 +55,8 @@ pub struct Gaps {
     clauses: BTreeSet<String>,
     /// Those notes come before every test and violation, whose own notes also name clauses.
     is_past_opening: bool,
+    /// The controller's note on each invariant that was allowed to break, and did.
+    invariants: BTreeSet<String>,
 }
 
 impl Gaps {
@@ -62,6 +65,9 @@ impl Gaps {
             Event::Begin(_) | Event::Violation(_) => self.is_past_opening = true,
             Event::Info(note) if !self.is_past_opening && note.starts_with("clause ") => {
                 self.clauses.insert(note.clone());
+            }
+            Event::Info(note) if let Some(what) = note.strip_prefix("allowed: ") => {
+                self.invariants.insert(what.to_owned());
             }
             Event::Data(figure) if figure.trim_end() == "watchdog works=0" => {
                 self.lacks_watchdog = true;
@@ -87,6 +93,7 @@ impl Gaps {
         self.lacks_watchdog |= other.lacks_watchdog;
         self.between_tests = self.between_tests.saturating_add(other.between_tests);
         self.clauses.extend(other.clauses.iter().cloned());
+        self.invariants.extend(other.invariants.iter().cloned());
     }
 
     pub fn caveats(&self) -> Vec<Caveat> {
@@ -104,6 +111,7 @@ impl Gaps {
             let what = "the watchdog gets no tick here, so overruns and time limits went unchecked";
             Caveat::new(CaveatKind::Unguarded, what)
         });
-        off.chain(clauses).chain(watchdog).collect()
+        let invariants = self.invariants.iter().map(|it| Allowable::Invariants.caveat(it));
+        off.chain(clauses).chain(invariants).chain(watchdog).collect()
     }
 }

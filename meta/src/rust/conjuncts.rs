@@ -51,7 +51,7 @@ impl Glue<'_> {
                     let outcome = self.predicate(expr, None, &|variable| self.own_cell(variable));
                     items.extend(quote! {
                         pub static #item: Clause =
-                            Clause { name: "", place: "", outcome: #outcome, counters: 0..0 };
+                            Clause { name: "", place: "", outcome: #outcome, counters: 0..0, queue: None };
                     });
                 }
             }

@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::{crate_root, ident, number, path_text};
-use crate::layout::{self, CONTROLLER_HEAP, CONTROLLER_STACK};
+use crate::layout::{self, CONTROLLER_HEAP};
 use crate::{Glue, clauses};
 
 impl Glue<'_> {
@@ -17,7 +17,7 @@ impl Glue<'_> {
         let (gumbo, sysverif) = (self.has_gumbo_layer(), !self.system.compositions.is_empty());
         let identity = Self::identity(quote!(Unit::CONTROLLER), Some(CONTROLLER_HEAP));
         let [archive_bytes, stack_bytes] =
-            [self.layout.archive_bytes, CONTROLLER_STACK].map(number);
+            [self.layout.archive_bytes, self.controller_stack].map(number);
 
         // HAMR prints a test's file from its crate, as `src/system_tests/tests.rs`.
         let folder = tests.parent().unwrap_or(tests);

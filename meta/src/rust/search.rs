@@ -7,10 +7,10 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::number;
-use crate::Glue;
 use crate::clauses::{self, Reads};
 use crate::edge::{Edge, Lane, Site};
 use crate::layout::{self, is_event, payload};
+use crate::{Glue, is_string};
 
 /// Of a larger state variable, only so many scalars are watched.
 const WATCHED: usize = 16;
@@ -184,7 +184,9 @@ impl Glue<'_> {
                 if let Shape::Array { element, length } = self.system[id].shape
                     && self.parts(element).is_empty() =>
             {
-                (element, length.min(*most))
+                // A string's last byte stays NUL, since a get drops one that has none.
+                let free = length - usize::from(is_string(self.system, ty));
+                (element, free.min(*most))
             }
             _ => {
                 return parts
@@ -193,7 +195,7 @@ impl Glue<'_> {
             }
         };
         *most -= count;
-        leaves.push(Leaf { offset, ty, count });
+        leaves.extend((count > 0).then_some(Leaf { offset, ty, count }));
     }
 
     fn constants(&self) -> Constants {

@@ -56,6 +56,11 @@ impl Glue<'_> {
         let (imports, tracking, doubtful) =
             (Self::port_imports(), number(self.layout.tracking_bytes), tables.doubtful);
         let (catalog, conjuncts) = (self.catalog_fields(), self.conjunct_items());
+        let advice = &self.sources.invariant_advice;
+        let invariants = match self.sources.allows_invariants {
+            true => quote!(Allowed),
+            false => quote!(Enforced { advice: #advice }),
+        };
         let items = quote! {
             #![allow(unused)]
             use ::hyperstep_observers::{Cell, eval, table::*};
@@ -68,6 +73,7 @@ impl Glue<'_> {
                 compositions: &[#(#compositions),*],
                 tracking: map::TRACKING.part(0, #tracking),
                 doubtful: &[#(#doubtful),*],
+                invariants: Invariants::#invariants,
                 #catalog
             };
 
@@ -137,6 +143,24 @@ impl Glue<'_> {
         self.cell(offset, layout::stored_type(self.system, variable))
     }
 
+    /// A variable's thread, and its `Source` there.
+    fn source(&self, variable: Variable) -> (ThreadId, TokenStream) {
+        let (thread, source, index) = match variable {
+            Variable::Port(id) => {
+                let source = match &self.system[id] {
+                    port if port.direction == Direction::Out => quote!(Output),
+                    port if port.source.is_none() && !is_event(port) => quote!(Unconnected),
+                    _ => quote!(Input),
+                };
+                (id.thread, source, self.layout.ports[&id].rank)
+            }
+            Variable::State(id) => (id.thread, quote!(State), id.index),
+            _ => unreachable!("{variable:?} is no port or state variable"),
+        };
+        let index = number(index);
+        (thread, quote!(Source::#source(#index)))
+    }
+
     fn file(&self, location: &Location) -> String {
         let file = location.file.strip_prefix(&self.sources.root).unwrap_or(&location.file);
         file.display().to_string()
@@ -172,6 +196,7 @@ impl Tables<'_> {
         check: &str,
         (clause, counters): (&Clause, Range<usize>),
         subject: Option<Type>,
+        queue: Option<PortId>,
         cells: Cells<'_>,
     ) -> TokenStream {
         let (glue, reads) = (self.glue, Reads::of(&clause.expr));
@@ -195,7 +220,10 @@ impl Tables<'_> {
             glue.place(&clause.location),
             glue.predicate(&clause.expr, subject, cells),
         );
-        quote!(Clause { name: #name, place: #place, outcome: #outcome, counters: #start..#end })
+        let queue = option(queue.map(|port| glue.source(Variable::Port(port)).1));
+        quote! {
+            Clause { name: #name, place: #place, outcome: #outcome, counters: #start..#end, queue: #queue }
+        }
     }
 
     /// One of a thread's checks. A stand-in's guarantees go unchecked, but bind the fuzzer.
@@ -210,12 +238,10 @@ impl Tables<'_> {
         let check = format!("{} {kind}", glue.system[thread].name);
         let mut entries = Vec::new();
         for (clause, counters) in clauses {
-            let known = self.doubtful.len();
-            entries.push(
-                self.clause(&check, (clause, counters), subject, &|variable| {
-                    glue.own_cell(variable)
-                }),
-            );
+            let (known, queue) = (self.doubtful.len(), clauses::queue_of(glue.system, clause));
+            entries.push(self.clause(&check, (clause, counters), subject, queue, &|variable| {
+                glue.own_cell(variable)
+            }));
             if kind != "CEP_Pre" && glue.sources.stand_ins.contains(&thread) {
                 self.doubtful.truncate(known);
                 self.doubt(&check, clause, &[], Some("its thread is a stand-in".to_owned()));
@@ -231,7 +257,7 @@ impl Tables<'_> {
         let invariants: Vec<_> = (definition.invariants.iter())
             .zip(glue.catalog.counters(Section::Invariants(id)))
             .map(|clause| {
-                self.clause(&check, clause, Some(ty), &|_| {
+                self.clause(&check, clause, Some(ty), None, &|_| {
                     unreachable!("an invariant reads its subject alone")
                 })
             })
@@ -334,28 +360,29 @@ impl Tables<'_> {
             }))
         });
         let mut aliases = vec![Vec::new(); system.threads.len()];
+        let mut indices = BTreeMap::new();
+        let ports = composition.ports.iter().map(|(name, id)| (Variable::Port(*id), name));
+        let state = composition.state.iter().map(|(name, id)| (Variable::State(*id), name));
+        let mut names = BTreeMap::<_, Vec<&str>>::new();
+        ports.chain(state).for_each(|(it, name)| names.entry(it).or_default().push(name));
         for &variable in layout.aliases.keys() {
-            let (thread, source, index) = match variable {
-                Variable::Port(id) => {
-                    let source = match &system[id] {
-                        port if port.direction == Direction::Out => quote!(Output),
-                        port if port.source.is_none() && !is_event(port) => quote!(Unconnected),
-                        _ => quote!(Input),
-                    };
-                    (id.thread, source, glue.layout.ports[&id].rank)
-                }
-                Variable::State(id) => (id.thread, quote!(State), id.index),
-                _ => unreachable!("an assertion reads ports and state"),
-            };
-            let (index, cell) = (number(index), cell(variable));
-            aliases[thread.0].push(quote!(Alias { of: Source::#source(#index), cell: #cell }));
+            let ((thread, source), cell) = (glue.source(variable), cell(variable));
+            let name = names[&variable].join(" = ");
+            indices.insert(variable, [thread.0, aliases[thread.0].len()]);
+            aliases[thread.0].push(quote!(Alias { name: #name, of: #source, cell: #cell }));
         }
         let properties: Vec<_> = composition
             .properties
             .iter()
             .enumerate()
             .map(|(inner, property)| {
-                self.property(composition, property, Section::Assertions(index, inner), &cell)
+                self.property(
+                    composition,
+                    property,
+                    Section::Assertions(index, inner),
+                    &cell,
+                    &indices,
+                )
             })
             .collect();
         let (name, marking) = (&composition.name, number(layout.marking));
@@ -376,19 +403,27 @@ impl Tables<'_> {
         property: &Property,
         section: Section,
         cells: Cells<'_>,
+        alias_indices: &BTreeMap<Variable, [usize; 2]>,
     ) -> TokenStream {
         let check = format!("{}/{} SysAssert", composition.name, property.name);
-        let mut points = vec![BTreeMap::<_, Vec<TokenStream>>::new(); composition.places.len()];
+        let mut points = vec![BTreeMap::<_, (Vec<_>, Vec<_>)>::new(); composition.places.len()];
         for (assertion, counters) in
             property.assertions.iter().zip(self.glue.catalog.counters(section))
         {
-            let clause = self.clause(&check, (&assertion.clause, counters), None, cells);
-            points[assertion.place.0].entry(&assertion.point).or_default().push(clause);
+            let clause = self.clause(&check, (&assertion.clause, counters), None, None, cells);
+            let reads = Reads::of(&assertion.clause.expr).variables.into_iter().map(|variable| {
+                let [thread, index] = alias_indices[&variable].map(number);
+                quote!((#thread, #index))
+            });
+            let point = points[assertion.place.0].entry(&assertion.point).or_default();
+            point.extend([(clause, quote!(&[#(#reads),*]))]);
         }
         let points = points.into_iter().map(|spellings| {
             let each = spellings
                 .into_iter()
-                .map(|(name, clauses)| quote!(Point { name: #name, clauses: &[#(#clauses),*] }));
+                .map(|(name, (clauses, reads))| {
+                quote!(Point { name: #name, clauses: &[#(#clauses),*], reads: &[#(#reads),*] })
+            });
             quote!(&[#(#each),*])
         });
         let name = &property.name;

@@ -162,7 +162,14 @@ impl Glue<'_> {
             PortKind::EventData(_) => (quote!(Option<#ty>), quote!(event())),
             PortKind::Event => (quote!(bool), quote!(dequeue().is_some())),
         };
-        quote!(#[track_caller] pub fn #name(&mut self) -> #result { const { #input }.#read })
+        let num_invalid = (port.kind != PortKind::Event).then(|| {
+            let name = format_ident!("{name}_num_invalid");
+            quote!(pub fn #name(&self) -> u64 { const { #input }.num_invalid() })
+        });
+        quote! {
+            #[track_caller] pub fn #name(&mut self) -> #result { const { #input }.#read }
+            #num_invalid
+        }
     }
 
     fn thread_unit(&self, thread: ThreadId, code: &RustThread) -> TokenStream {

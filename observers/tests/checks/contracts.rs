@@ -2,7 +2,7 @@
 
 use hyperstep_observers::Admission::{Dispatch, Reject};
 use hyperstep_observers::eval::Undefined::{Index, NeverWritten, NoEvent, NotExecutable};
-use hyperstep_observers::table::{Clause, Part, Thread, Type};
+use hyperstep_observers::table::{Clause, Invariants, Part, System, Thread, Type};
 use hyperstep_observers::{Cell, Kind, Name};
 
 use crate::rig::{GUMBO, NOTHING, Rig};
@@ -85,7 +85,8 @@ fn a_port_is_held_to_its_clauses_its_invariants_and_its_type() {
         for (ty, clauses) in [(&NUMBER, &[NATURAL][..]), (&COUNT, &[]), (&FLAG, &[])] {
             for (value, is_bad) in [(1, false), (-1, true)] {
                 let received = receive(&mut receiver(carries, ty, clauses), &[value]);
-                assert_eq!(received, PRE[..is_bad.into()]);
+                // A get drops what is not of the type, so that does not reject the dispatch.
+                assert_eq!(received, PRE[..(is_bad && ty.is_value.is_none()).into()]);
                 let sent = send(&mut sender(carries, ty, clauses), &[value]);
                 assert_eq!(sent, POST[..is_bad.into()]);
             }
@@ -103,6 +104,20 @@ fn invariants_hold_of_each_element_of_a_part_and_of_nothing_else() {
         rig.dispatch(0, |a| a.outputs[0].end.put(&value));
         assert_eq!(rig.violations(), POST[..is_bad.into()], "{value:?}");
     }
+}
+
+#[test]
+fn an_allowed_invariant_is_reported_and_decides_nothing() {
+    let a = Thread {
+        inputs: leak([input(Events, &COUNT, &[])]),
+        outputs: leak([output(Events, &COUNT, &[NATURAL])]),
+        ..thread("a")
+    };
+    let mut rig = Rig::booted(System { invariants: Invariants::Allowed, ..system([a]) }, GUMBO);
+    assert_eq!(receive(&mut rig, &[-1]), NOTHING);
+    let how = "allowed natural: a hp=1 slot=0: clause natural (m:1) does not hold, for x = -1";
+    assert_eq!(rig.notes(), [how]);
+    assert_eq!(send(&mut rig, &[-1]), POST, "the integration clause still binds");
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod aliases;
 mod contracts;
 mod coverage;
 mod eval;
+mod inputs;
 mod report;
 mod rig;
 mod schemas;

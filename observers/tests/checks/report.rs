@@ -1,10 +1,12 @@
 //! How findings are worded, and which of them an expectation takes.
 
 use hyperstep_observers::eval::Undefined;
-use hyperstep_observers::table::{Clause, Doubtful, System, Thread};
+use hyperstep_observers::table::{
+    Clause, Composition, Doubtful, Point, Property, Source, System, Thread,
+};
 use hyperstep_observers::{Expect, Kind, Name, Violation};
 
-use crate::rig::{GUMBO, Rig};
+use crate::rig::{GUMBO, Rig, SYSVERIF};
 use crate::tables::Carries::{Data, Events};
 use crate::tables::*;
 
@@ -82,6 +84,35 @@ fn an_unexpected_violation_shows_the_values_that_its_check_could_read() {
 }
 
 #[test]
+fn an_unexpected_assertion_shows_what_its_broken_clauses_read() {
+    for (is_expected, notes) in
+        [(false, &["p read seen = Some(2)", "p read seen = 3", BROKEN][..]), (true, &[BROKEN])]
+    {
+        let a = Thread {
+            inputs: leak([input(Data, &NUMBER, &[])]),
+            outputs: leak([output(Events, &NUMBER, &[])]),
+            state: leak([state(&NUMBER)]),
+            ..thread("a")
+        };
+        let aliases = [Source::Input(0), Source::Output(0), Source::State(0)].map(alias);
+        let reads: &[&[_]] = &[&[(0, 0), (0, 1)], &[(0, 2), (0, 1)]];
+        let point = leak([Point { name: "after a", clauses: &[TRUE, FALSE], reads }]);
+        let compositions = leak([Composition {
+            aliases: leak([leak(aliases), &[]]),
+            properties: leak([Property { name: "p", points: leak([&[], &[], point]) }]),
+            ..composition(SEQUENCE, &[])
+        }]);
+        let mut rig = Rig::booted(System { compositions, ..system([a, thread("b")]) }, SYSVERIF);
+        rig.log.expects_violations = is_expected;
+        rig.dispatch(0, |a| {
+            a.outputs[0].end.put(&2_i8);
+            a.state[0].variable.publish(&3_i8);
+        });
+        assert_eq!(rig.notes(), notes);
+    }
+}
+
+#[test]
 fn each_reason_is_given_once() {
     const UNDEFINED: Clause = clause("quotient", |_| Err(Undefined::ZeroDivisor));
     let outputs = leak([output(Events, &COUNT, &[]), output(Events, &FLAG, &[])]);
@@ -97,7 +128,9 @@ fn each_reason_is_given_once() {
         rig.notes(),
         [
             "clause natural (m:1) does not hold, for y = -1",
-            "y holds bytes that are no value of its type: [2]",
+            "HAMR's checks leave out a type's invariants: allow them",
+            "y was put an invalid value, which a get drops (an enum out of range, a Boolean other \
+             than 0 or 1, or a string with no NUL): [2]",
             "clause quotient (m:1) is undefined: it divides by zero",
         ]
     );

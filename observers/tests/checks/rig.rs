@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::{fmt, mem, ptr};
 
 use hyperstep_board::map;
-use hyperstep_observers::table::{Connection, System, Thread};
+use hyperstep_observers::table::{Clause, Connection, System, Thread};
 use hyperstep_observers::{Admission, Layers, Name, Observer, Reporter, Violation};
 
 pub const BOTH: Layers = Layers { gumbo: true, sysverif: true };
@@ -31,6 +31,10 @@ impl Reporter for Log {
 
     fn note(&mut self, note: fmt::Arguments<'_>) {
         self.notes.push(note.to_string());
+    }
+
+    fn allowed(&mut self, invariant: &'static Clause, how: fmt::Arguments<'_>) {
+        self.notes.push(format!("allowed {}: {how}", invariant.name));
     }
 }
 

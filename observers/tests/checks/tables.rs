@@ -4,10 +4,10 @@ use hyperstep_board::Region;
 use hyperstep_observers::Cell;
 use hyperstep_observers::eval::{Eval, Outcome, plainly, subject};
 use hyperstep_observers::table::{
-    Alias, Clause, Composition, Connection, Point, Port, Property, Slot, Source, State, System,
-    Thread, Transition, Type,
+    Alias, Clause, Composition, Connection, Invariants, Point, Port, Property, Slot, Source, State,
+    System, Thread, Transition, Type,
 };
-use hyperstep_ports::{Input, Queue, Variable};
+use hyperstep_ports::{Input, Queue, Rule, Variable};
 
 pub const TRUE: Clause = clause("true", |_| Ok(plainly(true)));
 pub const FALSE: Clause = clause("false", |_| Ok(plainly(false)));
@@ -30,7 +30,7 @@ pub const fn clause(
     name: &'static str,
     outcome: fn(&hyperstep_board::Bytes) -> Eval<Outcome>,
 ) -> Clause {
-    Clause { name, place: "m:1", outcome, counters: 0..0 }
+    Clause { name, place: "m:1", outcome, counters: 0..0, queue: None }
 }
 
 pub fn leak<T>(items: impl IntoIterator<Item = T>) -> &'static [T] {
@@ -47,12 +47,23 @@ pub fn cell(size: usize) -> Cell {
 
 pub fn output(carries: Carries, ty: &'static Type, clauses: &'static [Clause]) -> Port<Queue> {
     let end = Queue::new(memory(Queue::room(ty.size, DEPTH)), 0, ty.size, DEPTH);
+    let end =
+        end.with_rules(if ty.is_value.is_some() { &[Rule::Boolean { offset: 0 }] } else { &[] });
     Port { name: "y", is_event: carries == Carries::Events, ty, end, cell: cell(ty.size), clauses }
 }
 
 pub fn input(carries: Carries, ty: &'static Type, clauses: &'static [Clause]) -> Port<Input> {
+    input_of_depth(if carries == Carries::Data { 1 } else { DEPTH }, carries, ty, clauses)
+}
+
+pub fn input_of_depth(
+    depth: usize,
+    carries: Carries,
+    ty: &'static Type,
+    clauses: &'static [Clause],
+) -> Port<Input> {
     let Port { is_event, end, cell, .. } = output(carries, ty, clauses);
-    let end = Input::new(end, DEPTH, memory(Input::ROOM), 0);
+    let end = Input::new(end, depth, memory(Input::room(ty.size)));
     Port { name: "x", is_event, ty, end, cell, clauses }
 }
 
@@ -95,6 +106,7 @@ pub fn system(threads: impl IntoIterator<Item = Thread>) -> System {
         doubtful: &[],
         catalog: &[],
         files: &[],
+        invariants: Invariants::Enforced { advice: "allow them" },
     }
 }
 
@@ -109,7 +121,7 @@ pub fn connection(
 }
 
 pub fn alias(of: Source) -> Alias {
-    Alias { of, cell: cell(1) }
+    Alias { name: "seen", of, cell: cell(1) }
 }
 
 pub const START: usize = 0;
@@ -129,7 +141,7 @@ pub fn composition(schema: &[Arc], clauses: &'static [Clause]) -> Composition {
         let &(thread, from, to) = schema.iter().find(|(_, from, _)| from.contains(&place))?;
         Some(Transition { thread, inputs: bits(from), outputs: bits(to) })
     }));
-    let points = leak(PLACES.map(|name| leak([Point { name, clauses }])));
+    let points = leak(PLACES.map(|name| leak([Point { name, clauses, reads: &[] }])));
     Composition {
         name: "c",
         marking: memory(8),

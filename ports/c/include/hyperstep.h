@@ -10,16 +10,26 @@ struct hyperstep_region {
     size_t len;
 };
 
+enum hyperstep_rule_kind { HYPERSTEP_BOOLEAN, HYPERSTEP_ENUM, HYPERSTEP_STRING, HYPERSTEP_ARRAY };
+
+/* `fields` are those of the variant of `Rule` in `src/validity.rs`, in order. */
+struct hyperstep_rule {
+    enum hyperstep_rule_kind kind;
+    uint32_t fields[4];
+};
+
 struct hyperstep_queue {
     struct hyperstep_region region;
     size_t size;
     size_t capacity;
+    const struct hyperstep_rule *rules;
+    size_t rule_count;
 };
 
 struct hyperstep_input {
     struct hyperstep_queue queue;
     size_t depth;
-    struct hyperstep_region cursor;
+    struct hyperstep_region own;
 };
 
 struct hyperstep_variable {
@@ -37,13 +47,15 @@ struct hyperstep_digits {
     char text[400];
 };
 
-_Static_assert(sizeof(struct hyperstep_queue) == 32, "see c.rs");
-_Static_assert(sizeof(struct hyperstep_input) == 56, "see c.rs");
+_Static_assert(sizeof(struct hyperstep_rule) == 20, "see c.rs");
+_Static_assert(sizeof(struct hyperstep_queue) == 48, "see c.rs");
+_Static_assert(sizeof(struct hyperstep_input) == 72, "see c.rs");
 _Static_assert(sizeof(struct hyperstep_variable) == 24, "see c.rs");
 _Static_assert(sizeof(struct hyperstep_identity) == 16, "see c.rs");
 _Static_assert(sizeof(struct hyperstep_digits) == 408, "see c.rs");
 
 bool hyperstep_is_empty(const struct hyperstep_input *input);
+uint64_t hyperstep_num_invalid(const struct hyperstep_input *input);
 void hyperstep_discard(const struct hyperstep_input *input);
 bool hyperstep_dequeue(const struct hyperstep_input *input, uint64_t *dropped, void *to);
 bool hyperstep_sample(const struct hyperstep_input *input, void *to);

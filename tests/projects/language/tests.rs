@@ -43,7 +43,7 @@ fn extremes(high: bool) -> Every {
         u64: u64::MAX,
         f32: f32::MAX,
         f64: f64::MAX,
-        text: [u8::MAX; 101],
+        text: core::array::from_fn(|index| if index < 100 { u8::MAX } else { 0 }),
         mode: Mode::High,
     };
     if high {
@@ -278,11 +278,10 @@ system_tests! {
             }
         }
 
-        fn a_clause_reads_the_oldest_event() {
-            [1, 50].into_iter().for_each(put_source_t_amount);
-            step(DEEP, "");
-            step(SHALLOW, "CEP_Pre affordable");
+        fn a_clause_on_one_port_binds_all_that_is_queued() {
+            [1, 50, 2].into_iter().for_each(put_source_t_amount);
             step(DEEP, "CEP_Pre affordable");
+            step(SHALLOW, "");
         }
     }
 

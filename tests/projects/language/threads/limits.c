@@ -39,6 +39,7 @@ void limits_c_t_timeTriggered(void)
         .mode = high ? High : Off,
     };
     memset(made.text, high ? 0xff : 0, sizeof made.text);
+    made.text[100] = 0;
     made.text[99] ^= flaw == 13;
     if (flaw == 14) {
         made.mode = Low;

@@ -37,7 +37,7 @@ impl limits_r_t {
             u64: end!(u64),
             f32: end!(f32),
             f64: end!(f64),
-            text: [end!(u8); 101],
+            text: core::array::from_fn(|index| if index < 100 { end!(u8) } else { 0 }),
             mode: if high { Mode::High } else { Mode::Off },
         };
         match api.get_flaw() {
