@@ -49,6 +49,11 @@ impl Cache {
         self.0.join("python")
     }
 
+    /// The Z3 that `hyperstep setup` installed.
+    pub fn z3(&self) -> PathBuf {
+        self.python().join("bin/z3")
+    }
+
     /// Cargo's intermediate files, which all projects share.
     pub fn cargo(&self) -> PathBuf {
         self.0.join("cargo")

@@ -53,8 +53,18 @@ pub fn python(cache: &Cache) -> Result<PathBuf> {
 
 /// The solver that `setup` installed, or else the system's.
 pub fn z3(cache: &Cache) -> Result<PathBuf> {
-    let own = cache.python().join("bin/z3");
+    let own = cache.z3();
     if own.exists() { Ok(own) } else { Z3.find() }
+}
+
+/// What a Z3 says that it is.
+pub fn z3_version(program: &Path) -> Result<String> {
+    Ok(run(Command::new(program).arg("--version"), "running it")?.stdout.trim_end().to_owned())
+}
+
+/// Whether that is the version which Hyperstep is tested with. PyPI's has a fourth number.
+pub fn is_tested_z3(version: &str) -> bool {
+    version.split(' ').any(|word| Z3_VERSION.rsplit_once('.').is_some_and(|it| it.0 == word))
 }
 
 pub fn has_sdfgen(python: &Path) -> bool {

@@ -38,8 +38,15 @@ pub fn run(target: TargetName, sdk: Option<&Path>) -> Result<Status> {
         }
     }
     // No target needs the solver, so its absence fails nothing.
-    match z3(&cache) {
-        Ok(found) => output::result(format_args!("ok       {:<12} {found}", "Z3")),
+    match tool::z3(&cache).and_then(|it| tool::z3_version(&it)) {
+        Ok(found) if tool::is_tested_z3(&found) => {
+            output::result(format_args!("ok       {:<12} {found}", "Z3"));
+        }
+        Ok(found) => {
+            let tested = tool::Z3_VERSION;
+            output::result(format_args!("untested {:<12} {found}, and not {tested}", "Z3"));
+            output::result(format_args!("{:21} run: hyperstep setup", ""));
+        }
         Err(error) => {
             output::result(format_args!("absent   {:<12} {error}; only `prove` needs it", "Z3"));
             output::result(format_args!("{:21} run: hyperstep setup", ""));
@@ -138,11 +145,6 @@ fn sdfgen(cache: &Cache) -> Result<String> {
         bail!("{} has no sdfgen {SDFGEN_VERSION}", python.display());
     }
     Ok(format!("{SDFGEN_VERSION}, for {}", python.display()))
-}
-
-fn z3(cache: &Cache) -> Result<String> {
-    let printed = tool::run(Command::new(tool::z3(cache)?).arg("--version"), "running it")?;
-    Ok(printed.stdout.trim_end().to_owned())
 }
 
 fn microkit(flag: Option<&Path>, cache: &Cache) -> Result<String> {

@@ -62,15 +62,16 @@ fn install_sdfgen(cache: &Cache) -> Result<()> {
     Ok(())
 }
 
-/// It goes into the Python environment that sdfgen has.
+/// It goes into the Python environment that sdfgen has. One on the `PATH` does not count: another
+/// version may not decide what this one does.
 fn install_z3(cache: &Cache) -> Result<()> {
-    if tool::z3(cache).is_err() {
+    if !tool::z3_version(&cache.z3()).is_ok_and(|it| tool::is_tested_z3(&it)) {
         status("Installing", format_args!("z3-solver {Z3_VERSION}"));
         let mut pip = Command::new(cache.python().join("bin/python"));
         // Building it from source would take most of an hour.
-        pip.args(["-m", "pip", "install", "--only-binary", ":all:"]);
+        pip.args(["-m", "pip", "install", "--force-reinstall", "--only-binary", ":all:"]);
         tool::run(pip.arg(format!("z3-solver=={Z3_VERSION}")), "installing Z3")?;
     }
-    status("Ready", format_args!("Z3, at {}", tool::z3(cache)?.display()));
+    status("Ready", format_args!("Z3, at {}", cache.z3().display()));
     Ok(())
 }
