@@ -8,6 +8,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use hyperstep_meta::{Glue, Sources, Step, Value};
 use hyperstep_model::{Expr, Model, Options, PortId, PortKind, System, ThreadId, Variable};
+use hyperstep_prover::Limits;
 use hyperstep_prover::encode::term::{and, boolean, not, same};
 use hyperstep_prover::encode::{Binding, Encoded, Encoder, Symbolic, Term};
 use hyperstep_prover::solver::{Answer, Solver};
@@ -144,7 +145,7 @@ fn on_true_false_and_undefined() {
     let worlds = Vec::from_iter((0..WORLDS).map(|number| world(&mut rng, &system, number)));
     let observed = observe(&text, &system, &worlds);
 
-    let mut solver = Solver::new(&z3, Duration::from_secs(60));
+    let mut solver = Solver::new(&z3, Limits::new(Duration::from_secs(60), None));
     let (mut agreed, mut wrong) = (BTreeMap::<Truth, usize>::new(), Vec::new());
     for (number, (world, truths)) in worlds.iter().zip(observed).enumerate() {
         for (index, case) in system.threads[0].contract.compute.cases.iter().enumerate() {

@@ -1,5 +1,6 @@
 //! `hyperstep prove`.
 
+mod contracts;
 mod events;
 mod kinds;
 mod solver;

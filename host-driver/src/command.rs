@@ -34,7 +34,7 @@ pub fn run(cli: Cli) -> Result<Status> {
             owing_verdict(|| args.report.around(|| test::run(&args, &mut Vec::new())))
         }
         Command::Fuzz(args) => owing_verdict(|| fuzz::run(&args)),
-        Command::Prove(args) => owing_verdict(|| prove::run(&args)),
+        Command::Prove(args) => owing_verdict(|| prove::run(args)),
         Command::Build(args) => owing_verdict(|| build::run(&args)).map(|()| Status::Passed),
         Command::Boards { sdk } => boards::run(sdk.as_deref()).map(|()| Status::Passed),
         Command::Check(args) => check::run(&args).map(|()| Status::Passed),

@@ -8,7 +8,10 @@ use crate::{Cell, Condition, Kind, Origin, Site, Stated, When};
 /// The property's assertions at earlier places about which nothing has been written since, the
 /// nearest first.
 pub(crate) fn available(system: &System, condition: &Condition) -> Vec<Stated> {
-    let composition = &system.compositions[condition.composition];
+    if condition.property.is_none() {
+        return Vec::new();
+    }
+    let composition = condition.schema(system);
     let (transitions, later) = (&composition.transitions, downstream(composition));
     let here = match (condition.kind, condition.site) {
         (_, Site::Transition(index)) => &transitions[index].inputs[..],

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use hyperstep_meta::clauses::Reads;
-use hyperstep_model::{Clause, Direction, Place, PortId, System, ThreadId, Variable};
+use hyperstep_model::{Clause, Composition, Direction, Place, PortId, System, ThreadId, Variable};
 
 use crate::{Cell, When};
 
@@ -86,8 +86,8 @@ pub enum Fact {
 pub struct Condition {
     /// Its kind.
     pub kind: Kind,
-    /// An index into the system's compositions.
-    pub composition: usize,
+    /// An index into the system's compositions. A system with none has its integration conditions.
+    pub composition: Option<usize>,
     /// An index into the composition's properties, unless all of them share the condition.
     pub property: Option<usize>,
     /// What it is about.
@@ -133,6 +133,11 @@ impl Fact {
 }
 
 impl Condition {
+    /// The composition of a condition that is about a property or a step.
+    pub fn schema<'a>(&self, system: &'a System) -> &'a Composition {
+        &system.compositions[self.composition.expect("only an integration condition has none")]
+    }
+
     /// The thread that runs between its two states, if it has two.
     pub fn thread(&self) -> Option<ThreadId> {
         self.premises.iter().find_map(|fact| match fact {
@@ -143,27 +148,32 @@ impl Condition {
 
     /// Whether it is the Init-State of a property that asserts nothing anywhere.
     pub fn opens_empty_property(&self, system: &System) -> bool {
-        let properties = &system.compositions[self.composition].properties;
-        self.kind == Kind::InitState
-            && self.property.is_some_and(|index| properties[index].assertions.is_empty())
+        let is_empty = |index: usize| self.schema(system).properties[index].assertions.is_empty();
+        self.kind == Kind::InitState && self.property.is_some_and(is_empty)
     }
 
-    /// `composition/property`, or the composition alone.
+    /// `composition/property`, the composition alone, or with none the system.
     pub fn group(&self, system: &System) -> String {
-        let composition = &system.compositions[self.composition];
+        let Some(index) = self.composition else { return system.name.clone() };
+        let composition = &system.compositions[index];
         match self.property {
             Some(index) => format!("{}/{}", composition.name, composition.properties[index].name),
             None => composition.name.clone(),
         }
     }
 
+    /// Its group and its title.
+    pub fn name(&self, system: &System) -> String {
+        format!("{}: {}", self.group(system), self.title(system))
+    }
+
     /// Its kind and its place.
     pub fn title(&self, system: &System) -> String {
-        let composition = &system.compositions[self.composition];
-        let places = |places: &[Place]| {
-            Vec::from_iter(places.iter().map(|place| &*composition.places[place.0])).join(", ")
-        };
         let step = |index: usize| {
+            let composition = self.schema(system);
+            let places = |places: &[Place]| {
+                Vec::from_iter(places.iter().map(|place| &*composition.places[place.0])).join(", ")
+            };
             let transition = &composition.transitions[index];
             let Some(thread) = transition.thread else {
                 return format!(

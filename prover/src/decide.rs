@@ -5,14 +5,13 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
-use std::time::Duration;
 
 use hyperstep_model::{PortId, System};
 
 use crate::encode::term::{boolean, not};
 use crate::query::{Query, Scenario};
 use crate::solver::{Answer, Error, Solver};
-use crate::{Cell, Condition, Counterexample, Stated, carry};
+use crate::{Cell, Condition, Counterexample, Limits, Stated, carry};
 
 /// What came of one condition.
 #[derive(Clone, Debug)]
@@ -54,15 +53,17 @@ pub fn decide(
     system: &System,
     conditions: &[Condition],
     program: &Path,
-    limit: Duration,
+    limits: &Limits,
 ) -> Result<Vec<Verdict>, Error> {
     let next = AtomicUsize::new(0);
     let work = || {
-        let solver = Solver::new(program, limit);
-        let (mut judge, mut done) = (Judge { system, solver, known: HashMap::new() }, Vec::new());
+        let solver = Solver::new(program, limits.clone());
+        let (mut judge, mut done) =
+            (Judge { system, solver, limits, known: HashMap::new() }, Vec::new());
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(condition) = conditions.get(index) else { return Ok(done) };
+            let _task = limits.begin(condition.name(system));
             let verdict = judge.verdict(condition);
             let stop = |_: &Error| next.store(conditions.len(), Ordering::Relaxed);
             done.push((index, verdict.inspect_err(stop)?));
@@ -70,10 +71,8 @@ pub fn decide(
     };
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let shares: Result<Vec<_>, Error> = thread::scope(|scope| {
-        // The encoder recurses as deeply as an expression and its calls nest.
-        let builder = || thread::Builder::new().stack_size(256 << 20);
-        let spawn = |_| builder().spawn_scoped(scope, work).expect("a thread can be started");
-        let workers = Vec::from_iter((0..cores.min(conditions.len().div_ceil(64))).map(spawn));
+        let count = cores.min(conditions.len().div_ceil(64));
+        let workers = Vec::from_iter((0..count).map(|_| spawn(scope, work)));
         workers.into_iter().map(|worker| worker.join().expect("it does not panic")).collect()
     });
     let mut all = shares?.concat();
@@ -81,9 +80,19 @@ pub fn decide(
     Ok(all.into_iter().map(|(_, verdict)| verdict).collect())
 }
 
+/// Starts a thread for the encoder, which recurses as deeply as an expression and its calls nest.
+pub(crate) fn spawn<'scope, T: Send + 'scope>(
+    scope: &'scope thread::Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> thread::ScopedJoinHandle<'scope, T> {
+    let builder = thread::Builder::new().stack_size(256 << 20);
+    builder.spawn_scoped(scope, work).expect("a thread can be started")
+}
+
 struct Judge<'a> {
     system: &'a System,
     solver: Solver,
+    limits: &'a Limits,
     /// Properties with a common base ask the same questions.
     known: HashMap<String, Answer>,
 }
@@ -94,7 +103,9 @@ impl Judge<'_> {
             return Ok(answer.clone());
         }
         let answer = self.solver.check(&script, &[])?;
-        self.known.insert(script, answer.clone());
+        if self.limits.spent().is_none() {
+            self.known.insert(script, answer.clone());
+        }
         Ok(answer)
     }
 

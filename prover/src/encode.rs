@@ -3,6 +3,7 @@
 //! An expression becomes a value and a term that says whether it is defined. Where it is not, the
 //! value is arbitrary.
 
+mod block;
 mod data;
 mod number;
 pub mod term;
@@ -13,6 +14,7 @@ use hyperstep_model::{
     BinaryOp, Expr, ExprKind, FunctionId, PortId, Quantified, System, Type, Variable,
 };
 
+use block::{Block, Bound};
 pub use data::{Symbolic, decode, leaf_types, part_types, range};
 pub use term::Term;
 use term::{and, apply, at_most, boolean, implies, integer, ite, not, or, same, sort, within};
@@ -84,6 +86,8 @@ pub struct Encoder<'a> {
     calls: HashMap<(FunctionId, Vec<Symbolic>), Encoded>,
     /// The variables of the SMT quantifiers around the term that is being written.
     quantified: Vec<Term>,
+    /// Inside [`Self::for_any_values`], what stands in for the script, the innermost last.
+    blocks: Vec<Block>,
     copies: i128,
     count: usize,
 }
@@ -91,8 +95,8 @@ pub struct Encoder<'a> {
 impl<'a> Encoder<'a> {
     /// An encoder with an empty script.
     pub fn new(system: &'a System) -> Self {
-        let (script, declared, names, calls, quantified) = Default::default();
-        Self { system, script, declared, names, calls, quantified, copies: 1, count: 0 }
+        let (script, declared, names, calls, quantified, blocks) = Default::default();
+        Self { system, script, declared, names, calls, quantified, blocks, copies: 1, count: 0 }
     }
 
     /// All that has been declared, defined and asserted.
@@ -107,9 +111,32 @@ impl<'a> Encoder<'a> {
 
     /// Adds an assertion to the script.
     pub fn assert(&mut self, term: &str) {
-        if term != "true" {
-            self.command(&format!("(assert {term})"));
+        match self.blocks.last_mut() {
+            _ if term == "true" => {}
+            Some(block) => block.facts.push(term.to_owned()),
+            None => self.command(&format!("(assert {term})")),
         }
+    }
+
+    /// That the term which `write` gives holds whatever the values that it declares, if they meet
+    /// what it asserts. `encoder` finds this encoder in `owner`.
+    pub fn for_any_values<T>(
+        owner: &mut T,
+        encoder: impl Fn(&mut T) -> &mut Self,
+        write: impl FnOnce(&mut T) -> Term,
+    ) -> Term {
+        let this = encoder(owner);
+        let outside = (this.names.clone(), this.calls.clone());
+        this.blocks.push(Block::default());
+        let term = write(owner);
+        let this = encoder(owner);
+        (this.names, this.calls) = outside;
+        this.blocks.pop().expect("it was pushed").for_all(&term)
+    }
+
+    /// Whether any term so far has a function of which nothing is known.
+    pub fn has_unknown_functions(&self) -> bool {
+        self.script.contains("(declare-fun ")
     }
 
     fn fresh(&mut self, hint: &str) -> Term {
@@ -123,8 +150,13 @@ impl<'a> Encoder<'a> {
     pub fn declare(&mut self, hint: &str, ty: Type) -> Symbolic {
         Symbolic::build(self.system, ty, &mut |ty| {
             let name = self.fresh(hint);
-            self.command(&format!("(declare-const {name} {})", sort(ty)));
-            self.assert(&self.fits(&name, ty));
+            let (fits, sort) = (self.fits(&name, ty), sort(ty));
+            if let Some(block) = self.blocks.last_mut() {
+                block.variables.push(Bound { name: name.clone(), sort, fits });
+            } else {
+                self.command(&format!("(declare-const {name} {sort})"));
+                self.assert(&fits);
+            }
             name
         })
     }
@@ -175,10 +207,15 @@ impl<'a> Encoder<'a> {
         if let Some(name) = self.names.get(&term) {
             return name.clone();
         }
-        let name = self.fresh("t");
-        let parameters = String::from_iter(self.quantified.iter().map(|it| format!("({it} Int)")));
-        self.command(&format!("(define-fun {name} ({parameters}) {} {term})", sort(ty)));
-        let name = apply(&name, &self.quantified);
+        let mut name = self.fresh("t");
+        if let Some(block) = self.blocks.last_mut() {
+            block.definitions.push((name.clone(), term.clone()));
+        } else {
+            let parameters = self.quantified.iter().map(|it| format!("({it} Int)"));
+            let parameters = String::from_iter(parameters);
+            self.command(&format!("(define-fun {name} ({parameters}) {} {term})", sort(ty)));
+            name = apply(&name, &self.quantified);
+        }
         self.names.insert(term, name.clone());
         name
     }
@@ -383,7 +420,11 @@ impl<'a> Encoder<'a> {
         // What is named inside takes the variable, and so means nothing outside.
         let outside = (self.names.clone(), self.calls.clone());
         self.quantified.push(index.clone());
-        let body = self.instance(each, index.clone(), scope);
+        self.blocks.extend((!self.blocks.is_empty()).then(Block::default));
+        let mut body = self.instance(each, index.clone(), scope);
+        if let Some(block) = self.blocks.pop() {
+            body = Encoded::scalar(block.around(body.value.term()), block.around(&body.defined));
+        }
         self.quantified.pop();
         (self.names, self.calls) = outside;
         let up_to = |last: &str, term: &str| {

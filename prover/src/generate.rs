@@ -9,13 +9,18 @@ use crate::When::{self, After, Before};
 use crate::state::ports;
 use crate::{Condition, Fact, Kind, Origin, Site, Stated};
 
-/// Every condition of every composition: the shared ones, and then each property's.
+/// Every condition of every composition: the shared ones, and then each property's. A system with no
+/// composition has only its integration conditions.
 pub fn conditions(system: &System) -> Vec<Condition> {
+    if system.compositions.is_empty() {
+        return integration(system, None);
+    }
     let mut all = Vec::new();
     for (index, composition) in system.compositions.iter().enumerate() {
         let pairs = parallel_pairs(composition);
+        all.extend(integration(system, Some(index)));
         let mut writer = Writer { system, composition, index, property: None, all: &mut all };
-        writer.shared(&pairs);
+        writer.commutativity(&pairs);
         for property in 0..composition.properties.len() {
             writer.property = Some(property);
             writer.sequential();
@@ -51,8 +56,47 @@ fn parallel_pairs(composition: &Composition) -> Vec<(usize, usize)> {
     pairs.filter(|&(a, b)| !precedes(a, b) && !precedes(b, a)).collect()
 }
 
-fn facts(origin: Origin, when: When, clauses: impl IntoIterator<Item = Clause>) -> Vec<Fact> {
+pub(crate) fn facts(
+    origin: Origin,
+    when: When,
+    clauses: impl IntoIterator<Item = Clause>,
+) -> Vec<Fact> {
     clauses.into_iter().map(|clause| Fact::Clause(Stated { origin, clause, when })).collect()
+}
+
+fn on_port(system: &System, port: PortId, when: When) -> Vec<Fact> {
+    let all = system[port.thread].contract.integration.iter();
+    let clauses = all.filter(|it| it.port == port).map(|it| it.clause.clone());
+    facts(Origin::Integration(port), when, clauses)
+}
+
+/// The integration clauses of a thread's inputs, or of its outputs.
+pub(crate) fn on_ports(
+    system: &System,
+    thread: ThreadId,
+    direction: Direction,
+    when: When,
+) -> Vec<Fact> {
+    let ports = ports(system, thread).filter(|&id| system[id].direction == direction);
+    ports.flat_map(|port| on_port(system, port, when)).collect()
+}
+
+/// A condition for each connection to an input that has an assumption.
+fn integration(system: &System, composition: Option<usize>) -> Vec<Condition> {
+    let inputs = (0..system.threads.len()).flat_map(|thread| ports(system, ThreadId(thread)));
+    let condition = |input: PortId| {
+        let conclusions = on_port(system, input, Before);
+        let source = system[input].source.filter(|_| !conclusions.is_empty())?;
+        Some(Condition {
+            kind: Kind::Integration,
+            composition,
+            property: None,
+            site: Site::Connection(input),
+            premises: on_port(system, source, Before),
+            conclusions,
+        })
+    };
+    inputs.filter_map(condition).collect()
 }
 
 struct Writer<'a> {
@@ -65,7 +109,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn add(&mut self, kind: Kind, site: Site, premises: Vec<Fact>, conclusions: Vec<Fact>) {
-        let (composition, property) = (self.index, self.property);
+        let (composition, property) = (Some(self.index), self.property);
         self.all.push(Condition { kind, composition, property, site, premises, conclusions });
     }
 
@@ -82,26 +126,8 @@ impl Writer<'_> {
         places.iter().flat_map(at).collect()
     }
 
-    fn on_port(&self, port: PortId, when: When) -> Vec<Fact> {
-        let all = self.system[port.thread].contract.integration.iter();
-        let clauses = all.filter(|it| it.port == port).map(|it| it.clause.clone());
-        facts(Origin::Integration(port), when, clauses)
-    }
-
-    fn on_ports(&self, thread: ThreadId, direction: Direction, when: When) -> Vec<Fact> {
-        let ports = ports(self.system, thread).filter(|&id| self.system[id].direction == direction);
-        ports.flat_map(|port| self.on_port(port, when)).collect()
-    }
-
-    fn shared(&mut self, pairs: &[(usize, usize)]) {
-        let (system, transitions) = (self.system, &self.composition.transitions);
-        for input in self.threads().flat_map(|thread| ports(system, thread)) {
-            let assumed = self.on_port(input, Before);
-            if let Some(source) = system[input].source.filter(|_| !assumed.is_empty()) {
-                let guaranteed = self.on_port(source, Before);
-                self.add(Kind::Integration, Site::Connection(input), guaranteed, assumed);
-            }
-        }
+    fn commutativity(&mut self, pairs: &[(usize, usize)]) {
+        let transitions = &self.composition.transitions;
         for &(a, b) in pairs {
             if let Some((first, second)) = transitions[a].thread.zip(transitions[b].thread) {
                 let commute = vec![Fact::Commute(first, second)];
@@ -115,7 +141,7 @@ impl Writer<'_> {
         let initial = self.threads().flat_map(|thread| {
             let clauses = system[thread].contract.initialize.clone();
             let own = facts(Origin::Initialize(thread), Before, clauses);
-            [own, self.on_ports(thread, Direction::Out, Before)].concat()
+            [own, on_ports(system, thread, Direction::Out, Before)].concat()
         });
         self.add(Kind::InitState, Site::Start, initial.collect(), start.clone());
         for (index, transition) in self.composition.transitions.iter().enumerate() {
@@ -136,8 +162,8 @@ impl Writer<'_> {
             if is_covered {
                 let guarantees = clauses::guarantees(system, thread);
                 premises.extend(facts(Origin::Guarantee(thread), After, guarantees));
-                premises.extend(self.on_ports(thread, Direction::Out, After));
-                premises.extend(self.on_ports(thread, Direction::In, Before));
+                premises.extend(on_ports(system, thread, Direction::Out, After));
+                premises.extend(on_ports(system, thread, Direction::In, Before));
             }
             self.add(Kind::NextAssertTask, site, premises, conclusions);
         }

@@ -1,5 +1,7 @@
 //! One condition as SMT-LIB.
 
+mod meet;
+
 use std::collections::BTreeMap;
 
 use hyperstep_meta::Value;
@@ -313,8 +315,7 @@ impl Binding for Reader<'_> {
 
 /// A condition as a file for any SMT solver. It holds if every answer is `unsat`.
 pub fn smt2(system: &System, condition: &Condition) -> String {
-    let (group, title) = (condition.group(system), condition.title(system));
-    let heading = format!("{group}: {title}").replace(char::is_control, " ");
+    let heading = condition.name(system).replace(char::is_control, " ");
     let checks = Scenario::all(system, condition).into_iter().map(|scenario| {
         format!("{}(check-sat)\n", Query::new(system, condition, scenario).refutation())
     });

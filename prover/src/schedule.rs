@@ -148,7 +148,7 @@ pub(crate) fn unseen_events(
     else {
         return Vec::new();
     };
-    let composition = &system.compositions[condition.composition];
+    let composition = condition.schema(system);
     let has_run = |thread| {
         let mut steps = composition.transitions.iter().zip(downstream(composition));
         steps.any(|(step, later)| step.thread == Some(thread) && later.contains(&place))

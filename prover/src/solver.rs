@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 
 pub use sexp::Sexp;
 
+use crate::Limits;
+
 const END: &str = "hyperstep-end";
 /// How long past its own limit the solver may take to say that it gave up.
 const GRACE: Duration = Duration::from_secs(2);
@@ -48,22 +50,25 @@ pub enum Error {
 /// A solver. Its process starts with the first query, and ends when this is dropped.
 pub struct Solver {
     program: PathBuf,
-    limit: Duration,
+    limits: Limits,
     process: Option<Process>,
 }
 
 impl Solver {
-    /// A solver that gives each query at most `limit`.
-    pub fn new(program: &Path, limit: Duration) -> Self {
-        Self { program: program.to_owned(), limit, process: None }
+    /// A solver that gives each query at most what `limits` allow.
+    pub fn new(program: &Path, limits: Limits) -> Self {
+        Self { program: program.to_owned(), limits, process: None }
     }
 
     /// Whether `script`, which is declarations and assertions, can be satisfied, and if so with
     /// what values of the `wanted` terms. Nothing of one query is left for the next.
     pub fn check(&mut self, script: &str, wanted: &[String]) -> Result<Answer, Error> {
+        if let Some(why) = self.limits.spent() {
+            return Ok(Answer::Unknown(why));
+        }
         let mut process = match self.process.take() {
             Some(process) => process,
-            None => Process::start(&self.program, self.limit)?,
+            None => Process::start(&self.program, &self.limits)?,
         };
         let reply = process.ask(&format!("(push)\n{script}\n(check-sat)"))?;
         let answer = match reply.as_str() {
@@ -87,12 +92,14 @@ fn garbage(reply: &str) -> Error {
 struct Process {
     child: Child,
     limit: Duration,
+    resources: Option<u32>,
     input: Sender<String>,
     lines: Receiver<String>,
 }
 
 impl Process {
-    fn start(program: &Path, limit: Duration) -> Result<Self, Error> {
+    fn start(program: &Path, limits: &Limits) -> Result<Self, Error> {
+        let (limit, resources) = (limits.time, limits.resources);
         let mut child = Command::new(program)
             .args(["-smt2", "-in"])
             .stdin(Stdio::piped())
@@ -109,12 +116,15 @@ impl Process {
             let mut lines = BufReader::new(stdout).split(b'\n').map_while(Result::ok);
             lines.try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into_owned()))
         });
-        let process = Self { child, limit, input, lines };
-        // The incremental engine starts quickly, and the other is far better at floats.
+        let process = Self { child, limit, resources, input, lines };
         let millis = limit.as_millis().clamp(1, u128::from(u32::MAX - 1));
-        process.tell(format!(
-            "(set-option :timeout {millis})\n(set-option :combined_solver.solver2_timeout 500)\n"
-        ));
+        process.tell(format!("(set-option :timeout {millis})\n"));
+        process.tell(match resources {
+            Some(count) => format!("(set-option :rlimit {count})\n"),
+            // The incremental engine starts quickly, and the other is far better at floats. Z3 goes
+            // from one to the other by the clock, so a count of resources would not repeat.
+            None => "(set-option :combined_solver.solver2_timeout 500)\n".to_owned(),
+        });
         Ok(process)
     }
 
@@ -155,6 +165,9 @@ impl Process {
     fn reason(&mut self) -> Result<String, Error> {
         let reply = self.ask("(get-info :reason-unknown)")?;
         Ok(match reply.split('"').nth(1).unwrap_or_default() {
+            "canceled" | "max. resource limit exceeded" if let Some(count) = self.resources => {
+                format!("its limit of {count} resources or {:?} ran out", self.limit)
+            }
             "timeout" | "canceled" => format!("its time limit of {:?} ran out", self.limit),
             "" => "it gave no reason".to_owned(),
             reason => reason.to_owned(),

@@ -47,7 +47,9 @@ pub fn files<'a>(
 ) -> BTreeMap<PathBuf, String> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for condition in conditions {
-        groups.entry(condition.composition).or_default().push(condition);
+        if let Some(index) = condition.composition {
+            groups.entry(index).or_default().push(condition);
+        }
     }
     let mut files = BTreeMap::new();
     for (index, conditions) in groups {

@@ -11,6 +11,8 @@ const FUNCTIONS: usize = 48;
 const RUNS: usize = 300;
 /// How many of them are checked for an exact result.
 const SAMPLES: usize = 24;
+/// What the solver may spend on a question. A time would make the results depend on the machine.
+const RESOURCES: &str = "2000000";
 
 fn functions() -> (Vec<Function>, Rng) {
     let seed = std::env::var("C_SEMANTICS_SEED").map_or(1, |seed| seed.parse().unwrap());
@@ -37,7 +39,7 @@ impl Verdicts {
     fn of(source: &str) -> Self {
         let project = Project::empty();
         project.write("random.c", source);
-        let outcome = project.run(&["prove", "random.c", "--timeout", "1"]);
+        let outcome = project.run(&["prove", "random.c", "--resource-limit", RESOURCES]);
         assert!(outcome.stdout.contains("The proof trusts"), "{source}{outcome}");
         Self(outcome)
     }

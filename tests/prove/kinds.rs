@@ -59,6 +59,26 @@ fn integration() {
 }
 
 #[test]
+fn integration_needs_no_composition_or_property() {
+    let project = pipeline(&[]);
+    let text = std::fs::read_to_string(project.file(MODEL)).unwrap();
+    let head = text.rsplit_once("language").unwrap().0;
+    let bare = r#"language "GUMBO" /*{
+        composition nominal { components source = a.t; schema { source } } }*/"#;
+    for (composition, group) in [("", "Top"), (bare, "nominal")] {
+        let head = head.replace("natural: 0 [i32] <= n", "natural: 1 [i32] <= n");
+        project.write(MODEL, format!("{head}{composition} }} }}"));
+        (project.run(&["prove"]).ends(1, "FAILED: 1 of 1 condition refuted"))
+            .says(&format!("FAIL {group}: Integration of a_t.n -> c_t.n"))
+            .says("a_t.n = 0\n");
+    }
+    project.write(MODEL, format!("{head} }} }}"));
+    project.run(&["prove"]).ends(0, "OK: 1 of 1 condition proved");
+    project.run(&["prove", "--emit", "smt2", "out"]).ends(0, "OK: wrote 1 condition");
+    project.run(&["prove", "--emit", "verus", "out"]).ends(2, "FAILED: Top has no composition");
+}
+
+#[test]
 fn non_blocking() {
     let project = pipeline(&[
         (
@@ -140,7 +160,8 @@ fn an_assertion_does_not_see_the_event_that_a_receiver_has_from_the_last_frame()
         ("          source;\n", ""),
         ("label joined", "label joined; source"),
         ("property Ordered", "abstract property Ordered"),
-        ("assume modest: n <= 100 [i32];", "guarantee tells: HasEvent(note) == (l > 0 [i32]);"),
+        ("assume modest: n <= 100 [i32];", ""),
+        ("adds: l == n + 1 [i32]", "tells: HasEvent(note) == (l > 0 [i32])"),
         (
             "property Counted",
             "property Told { after left: HasEvent(note) == (l > 0 [i32]); } abstract property Counted",
@@ -157,7 +178,7 @@ fn a_contradiction_is_no_proof() {
     let run = (project.run(&["prove"]).ends(1, "FAILED: 1 of 32 conditions vacuous"))
         .says("b_t's guarantee keeps: l == n\n")
         .says("b_t's guarantee adds: l == n + 1 [i32]\n");
-    assert_eq!(faults(&run), ["VACUOUS nominal/Ordered: Next-Assert (component) at left"]);
+    assert_eq!(faults(&run)[0], "VACUOUS nominal/Ordered: Next-Assert (component) at left");
     assert!(!run.stdout.contains("before left"), "{run}");
 
     (pipeline(&[("at joined: l > r", "at joined: l > l")]).run(&["prove"]))

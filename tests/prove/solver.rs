@@ -54,11 +54,12 @@ fn a_solver_that_hangs_is_ended() {
 
 #[test]
 fn a_condition_that_is_too_hard_is_undecided() {
-    // Fermat's theorem for cubes, which no search of 32-bit integers settles in a second.
+    // Fermat's theorem for cubes, which no search of 32-bit integers settles quickly.
     let cubes =
         "at joined: (l > 0 [i32] and r > 0 [i32]) implies l*l*l + r*r*r != count*count*count";
     let project = pipeline(&[("after left: l > n;", ""), ("at joined: l > r", cubes)]);
-    (project.run(&["prove", "--timeout", "1"]))
+    (project.run(&["prove", "--resource-limit", "300000"]))
         .ends(3, "FAILED: 1 of 32 conditions undecided")
-        .says("UNKNOWN nominal/Ordered: Next-Assert (control point)");
+        .says("UNKNOWN nominal/Ordered: Next-Assert (control point)")
+        .says("its limit of 300000 resources");
 }

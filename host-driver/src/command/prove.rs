@@ -1,5 +1,6 @@
 //! `hyperstep prove`.
 
+mod contracts;
 mod emit;
 mod explain;
 mod file;
@@ -8,17 +9,19 @@ mod junit;
 mod preprocess;
 mod replay;
 mod threads;
+mod watchdog;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
 use hyperstep_meta::{Glue, Sources};
 use hyperstep_model::{System, suggest};
-use hyperstep_prover::{self as prover, Condition, solver};
+use hyperstep_prover::{self as prover, Condition, Limits, solver};
 use hyperstep_verdict::{Caveat, CaveatKind, Status, Verdict};
-use miette::{IntoDiagnostic, Result, bail};
+use miette::{IntoDiagnostic, Result, bail, miette};
 
 use crate::cache::Cache;
 use crate::cli::ProjectArgs;
@@ -48,10 +51,14 @@ pub struct ProveArgs {
     /// Write a JUnit XML report, with a case for each condition
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
-    /// The solver's time limit for each question about a condition
+    /// The time for each question to the solver. All the work on one condition, C function or C
+    /// thread may take five times as long
     #[arg(long, value_name = "SECS", default_value_t = 30)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
+    /// Also limit each question by Z3's count of resources, which is the same on any machine
+    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u32).range(1..))]
+    resource_limit: Option<u32>,
     /// The Z3 to run [default: the one that `setup` installed, or else `z3` on the PATH]
     #[arg(long, value_name = "PATH")]
     solver: Option<PathBuf>,
@@ -68,9 +75,8 @@ pub struct ProveArgs {
 }
 
 impl ProveArgs {
-    fn solver(&self) -> Result<(PathBuf, Duration)> {
-        let program = self.solver.clone().map_or_else(|| tool::z3(&Cache::open()?), Ok)?;
-        Ok((program, Duration::from_secs(self.timeout.into())))
+    fn solver(&self) -> Result<PathBuf> {
+        self.solver.clone().map_or_else(|| tool::z3(&Cache::open()?), Ok)
     }
 }
 
@@ -86,12 +92,20 @@ fn solver_error(error: solver::Error) -> miette::Report {
     }
 }
 
-pub fn run(args: &ProveArgs) -> Result<Status> {
-    let mut findings = Vec::new();
-    let ending = match &args.file {
-        Some(file) => file::attempt(args, file, &mut findings),
-        None => attempt(args, &mut findings),
+pub fn run(args: ProveArgs) -> Result<Status> {
+    let limits = Limits::new(Duration::from_secs(args.timeout.into()), args.resource_limit);
+    let args = Arc::new(args);
+    let shared = (Arc::clone(&args), limits.clone());
+    let work = move || {
+        let ((args, limits), mut findings) = (&shared, Vec::new());
+        let ending = match &args.file {
+            Some(file) => file::attempt(args, limits, file, &mut findings),
+            None => attempt(args, limits, &mut findings),
+        };
+        (ending, findings)
     };
+    let (ending, findings) =
+        watchdog::watch(&limits, work).unwrap_or_else(|overdue| (Err(overdue), Vec::new()));
     let ending = ending.or_else(|error| match error.downcast_ref::<Broken>() {
         Some(broken) => Ok(Verdict::untrusted(&broken.to_string())),
         None => Err(error),
@@ -110,7 +124,7 @@ pub fn run(args: &ProveArgs) -> Result<Status> {
     Ok(verdict.status())
 }
 
-fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<Verdict> {
+fn attempt(args: &ProveArgs, limits: &Limits, findings: &mut Vec<Finding>) -> Result<Verdict> {
     let site = Site::find(&args.project)?;
     let design = Design::choose(&site)?;
     design.announce(&site);
@@ -119,20 +133,14 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<Verdict> {
     let sources = Sources::default();
     let glue = Glue::new(system, &sources).into_diagnostic()?;
     let has_c = args.emit.is_empty() && threads::has_c(&site, &design);
-    let conditions = match select(system, &args.property) {
-        Err(_) if has_c && args.property.is_empty() => Vec::new(),
-        selected => selected?,
-    };
+    let conditions = select(system, &args.property)?;
+    if conditions.is_empty() && !has_c {
+        return Err(no_property(system));
+    }
     let total = counted(conditions.len(), "condition");
     if args.list {
-        for condition in &conditions {
-            output::result(format_args!(
-                "{}: {}",
-                condition.group(system),
-                condition.title(system)
-            ));
-        }
-        let threads = threads::prove(args, &site, &design, &glue)?;
+        conditions.iter().for_each(|it| output::result(it.name(system)));
+        let threads = threads::prove((args, limits), &site, &design, &glue)?;
         let listed = Vec::from_iter(threads.iter().flat_map(|it| it.findings()));
         listed.iter().for_each(|it| {
             output::result(format_args!("{}: {}: {}", it.group, it.place, it.title))
@@ -146,7 +154,8 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<Verdict> {
     }
     if let [format, folder] = &args.emit[..] {
         let files = match format.to_str() {
-            Some("smt2") => smt2_files(system, &conditions),
+            Some("smt2") => smt2_files(system, &conditions, limits),
+            Some("verus") if system.compositions.is_empty() => return Err(no_property(system)),
             Some("verus") => prover::verus::files(system, &conditions),
             _ => bail!(
                 help = "the formats are `smt2` and `verus`",
@@ -159,10 +168,10 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<Verdict> {
         return Ok(Verdict::passed(&words));
     }
 
-    let (solver, limit) = args.solver()?;
+    let solver = args.solver()?;
     status("Proving", format_args!("{total}, with {}", solver.display()));
-    let verdicts = prover::decide(system, &conditions, &solver, limit).map_err(solver_error)?;
-    let threads = threads::prove(args, &site, &design, &glue)?;
+    let verdicts = prover::decide(system, &conditions, &solver, limits).map_err(solver_error)?;
+    let threads = threads::prove((args, limits), &site, &design, &glue)?;
     let explainer = Explainer { system, glue: &glue, site: &site };
     findings.extend(conditions.iter().zip(&verdicts).map(|(condition, verdict)| Finding {
         group: condition.group(system),
@@ -181,8 +190,17 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<Verdict> {
         let word = if code.proved() == code.total { "ok" } else { "FAIL" };
         output::result(format_args!("{word:<4} C threads: {} of {}", code.proved(), code.total));
     }
+    let (unmeetable, undecided) =
+        contracts::check(&explainer, &conditions, &threads, (&solver, limits))?;
     finding::print_faults(findings);
-    replay::run(&args.replay, &site, conditions.iter().zip(&verdicts), &threads, (&solver, limit))?;
+    finding::print_faults(&unmeetable);
+    replay::run(
+        &args.replay,
+        &site,
+        conditions.iter().zip(&verdicts),
+        &threads,
+        (&solver, limits),
+    )?;
     output::result("\nEach thread meets its contract (T1, T2):");
     threads
         .iter()
@@ -191,28 +209,51 @@ fn attempt(args: &ProveArgs, findings: &mut Vec<Finding>) -> Result<Verdict> {
     let of_code = threads.iter().flat_map(|it| it.trusted(system));
     finding::print_trusted(trust.foundations.into_iter().chain(of_code));
     if model.total + code.total == 0 {
-        select(system, &[])?;
+        return Err(no_property(system));
     }
     let strays = findings[conditions.len()..first].iter().filter(|it| it.fault.is_some());
     let strays = strays.map(|it| format!("the schedule does not conform to {}", it.group));
     let denied = args.threads.denied(system, &threads);
-    let others = strays.chain(denied.iter().map(|it| format!("{} is only assumed", it.group)));
+    let others = strays.chain(unmeetable.iter().map(|it| it.title.clone()));
+    let others = others.chain(denied.iter().map(|it| format!("{} is only assumed", it.group)));
     let assumed = |it| Caveat::new(CaveatKind::Assumed, format_args!("it is assumed that {it}"));
-    let verdict = finding::conclude(&[model, code], others.collect())
+    // A pass counts the first of these that has conditions.
+    let has_property = conditions.iter().any(|it| it.property.is_some());
+    let has_code = code.total > 0;
+    let tallies = if has_property { [model, code] } else { [code, model] };
+    let bare = system.compositions.iter().filter(|it| it.properties.is_empty());
+    let bare = bare.filter(|_| args.property.is_empty()).map(|it| {
+        let message = format!("the composition {} has no concrete property to prove", it.name);
+        Caveat::new(CaveatKind::UncheckedClause, message)
+    });
+    let verdict = finding::conclude(&tallies, others.collect())
         .with(design.caveats.iter().cloned())
         .with(threads.iter().flat_map(|it| it.caveats(system)))
-        .with(trust.unchecked.iter().map(assumed));
-    findings.extend(denied);
+        .with(trust.unchecked.iter().map(assumed))
+        .with(undecided)
+        .with(bare);
+    findings.extend(unmeetable.into_iter().chain(denied));
+    // Whoever wrote a composition meant to prove more than its connections.
+    let is_bare = !has_property && !has_code && !system.compositions.is_empty();
+    if is_bare && verdict.status() == Status::Passed {
+        return Err(no_property(system));
+    }
     Ok(verdict)
 }
 
+fn no_property(system: &System) -> miette::Report {
+    let lack = if system.compositions.is_empty() { "composition" } else { "concrete property" };
+    miette!(
+        help = "state its properties in a GUMBO `composition`",
+        "{} has no {lack}, so there is nothing to prove",
+        system.name
+    )
+}
+
+/// The conditions of the named properties, or with no names all of them.
 fn select(system: &System, names: &[String]) -> Result<Vec<Condition>> {
-    if system.compositions.is_empty() {
-        bail!(
-            help = "state its properties in a GUMBO `composition`",
-            "{} has no composition, so there is nothing to prove",
-            system.name
-        );
+    if !names.is_empty() && system.compositions.iter().all(|it| it.properties.is_empty()) {
+        return Err(no_property(system));
     }
     let mut conditions = prover::conditions(system);
     let mut chosen = Vec::new();
@@ -221,7 +262,9 @@ fn select(system: &System, names: &[String]) -> Result<Vec<Condition>> {
         for (index, composition) in system.compositions.iter().enumerate() {
             let short = name.strip_prefix(&format!("{}/", composition.name)).unwrap_or(name);
             let property = composition.properties.iter().position(|it| it.name == short);
-            chosen.extend(property.into_iter().flat_map(|it| [(index, Some(it)), (index, None)]));
+            chosen.extend(
+                property.into_iter().flat_map(|it| [(Some(index), Some(it)), (Some(index), None)]),
+            );
         }
         if chosen.len() == before {
             let all = system.compositions.iter().flat_map(|it| &it.properties);
@@ -231,32 +274,35 @@ fn select(system: &System, names: &[String]) -> Result<Vec<Condition>> {
         }
     }
     conditions.retain(|it| names.is_empty() || chosen.contains(&(it.composition, it.property)));
-    if conditions.iter().all(|it| it.property.is_none()) {
-        bail!("{} has no concrete property, so there is nothing to prove", system.name);
-    }
     Ok(conditions)
 }
 
 /// Whether the schedule conforms to each composition that has conditions.
 fn schedules(system: &System, conditions: &[Condition]) -> Vec<Finding> {
     let check = |own: &[Condition]| {
+        let composition = own[0].composition?;
         let mut properties = Vec::from_iter(own.iter().filter_map(|it| it.property));
         properties.dedup();
-        let flaws = prover::schedule_flaws(system, own[0].composition, &properties);
-        let group = system.compositions[own[0].composition].name.clone();
+        let flaws = prover::schedule_flaws(system, composition, &properties);
+        let group = system.compositions[composition].name.clone();
         let fault = (!flaws.is_empty()).then(|| ("FAIL", flaws.join("\n")));
         if fault.is_none() {
             output::result(format_args!("ok   {group}: the schedule conforms to the schema"));
         }
-        Finding { group, title: "Schedule conformance".to_owned(), fault }
+        Some(Finding { group, title: "Schedule conformance".to_owned(), fault })
     };
-    conditions.chunk_by(|a, b| a.composition == b.composition).map(check).collect()
+    conditions.chunk_by(|a, b| a.composition == b.composition).filter_map(check).collect()
 }
 
-fn smt2_files(system: &System, conditions: &[Condition]) -> BTreeMap<PathBuf, String> {
+fn smt2_files(
+    system: &System,
+    conditions: &[Condition],
+    limits: &Limits,
+) -> BTreeMap<PathBuf, String> {
     let mut files = BTreeMap::new();
     for (index, condition) in conditions.iter().enumerate() {
-        let name = format!("{} {}", condition.group(system), condition.title(system));
+        let name = condition.name(system);
+        let _task = limits.begin(&name);
         let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
         files

@@ -158,7 +158,7 @@ impl Reasoner<'_> {
         let mut pending = VecDeque::from(states.to_vec());
         let (started, mut count) = (Instant::now(), 0);
         while let Some(state) = pending.pop_front() {
-            if count == UNFOLDINGS || count > 0 && started.elapsed() > self.oracle.limit {
+            if count == UNFOLDINGS || count > 0 && started.elapsed() > self.oracle.limits.time {
                 return Answer::Unknown(format!("no memory was found in {count} unfoldings"));
             } else if !state.instances.is_empty() {
                 if self.oracle.has_calls(state.facts) && self.oracle.refutes(state.facts) {

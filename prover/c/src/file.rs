@@ -42,15 +42,21 @@ fn roots(program: &Program) -> BTreeSet<FunctionId> {
     roots
 }
 
+fn read(source: Source, options: Options<'_>) -> Result<Program, Error> {
+    let _task = options.limits.begin(source.file());
+    Ok(lower(&[source])?)
+}
+
 /// Proves each function of a file, and its lemmas.
 pub fn prove_file(source: Source, options: Options<'_>) -> Result<Report, Error> {
-    let (program, mut report) = (lower(&[source])?, Report::default());
+    let (program, mut report) = (read(source, options)?, Report::default());
     if let Some(invariant) = program.static_invariants.first() {
         invariant.place.misannotated("a `static_invariant` is for a thread: prove its project")?;
     }
-    let oracle = Oracle::new(&program.logic, options.solver, options.limit);
+    let oracle = Oracle::new(&program.logic, options.solver, options.limits);
     let reasoner = Reasoner { logic: &program.logic, oracle: &oracle };
     for id in roots(&program) {
+        let _task = options.limits.begin(format_args!("`{}`", program[id].name));
         let refusal =
             Executor::new(&program, reasoner).prove(id, options.only_lists, &mut report).err();
         report.refusals.extend(refusal.map(|it| (program[id].name.clone(), it)));
@@ -67,7 +73,7 @@ pub fn states_at(
     options: Options<'_>,
 ) -> Result<Vec<(String, Vec<String>)>, Error> {
     let asked = Place { file: source.file(), line };
-    let program = lower(&[source])?;
+    let program = read(source, options)?;
     let functions = program.functions.iter().filter(|it| it.is_own && it.place <= asked);
     let home = functions.max_by_key(|it| &it.place).and_then(|it| it.body.as_ref());
     let home =
@@ -75,9 +81,10 @@ pub fn states_at(
     let Some(place) = home.and(program.lines.range(&asked..).next()) else {
         return Ok(asked.refuse("this line is in no function")?);
     };
-    let oracle = Oracle::new(&program.logic, options.solver, options.limit);
+    let oracle = Oracle::new(&program.logic, options.solver, options.limits);
     let (reasoner, mut states) = (Reasoner { logic: &program.logic, oracle: &oracle }, Vec::new());
     for id in roots(&program) {
+        let _task = options.limits.begin(format_args!("`{}`", program[id].name));
         let mut executor = Executor::new(&program, reasoner);
         executor.watch = Some((place.clone(), Vec::new()));
         let result = executor.verify(id);

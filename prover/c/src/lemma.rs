@@ -30,9 +30,11 @@ pub fn prove_logic(
             .extend(finding.filter(|it| place.is_some() || it.outcome != Outcome::Proved));
     };
     for function in logic.functions.iter().filter(|it| it.is_recursive) {
+        let _task = reasoner.oracle.limits.begin(format_args!("the function `{}`", function.name));
         add(&function.place, &mut |place| reasoner.ends(function, place, only_lists));
     }
     for (index, lemma) in logic.lemmas.iter().enumerate() {
+        let _task = reasoner.oracle.limits.begin(format_args!("the lemma `{}`", lemma.name));
         reasoner.oracle.lemmas.set(index);
         Term::forget_names();
         let mut finding = None;

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 
+use hyperstep_prover::Limits;
 use hyperstep_prover::solver::{Answer, Error, Solver};
 
 use crate::spec::Logic;
@@ -16,6 +17,8 @@ use theory::Theory;
 
 /// The limit for a question that only guides the search, and for a first try at any other.
 const QUICK: Duration = Duration::from_secs(2);
+/// Where resources are counted, such a question gets one in so many, and no limit by the clock.
+const QUICK_SHARE: u32 = 4;
 
 pub struct Oracle<'a> {
     logic: &'a Logic,
@@ -24,8 +27,7 @@ pub struct Oracle<'a> {
     /// Once the solver has not worked, it is asked no more, and nothing is proved.
     error: RefCell<Option<Error>>,
     probes: RefCell<HashMap<(Term, Term), bool>>,
-    /// The time limit for one question.
-    pub limit: Duration,
+    pub limits: &'a Limits,
     /// How many of the lemmas may be used.
     pub lemmas: Cell<usize>,
     /// Whether any question has had a recursive function.
@@ -33,8 +35,13 @@ pub struct Oracle<'a> {
 }
 
 impl<'a> Oracle<'a> {
-    pub fn new(logic: &'a Logic, program: &Path, limit: Duration) -> Self {
-        let [quick, patient] = [QUICK.min(limit), limit].map(|it| Solver::new(program, it).into());
+    pub fn new(logic: &'a Logic, program: &Path, limits: &'a Limits) -> Self {
+        let mut short = limits.clone();
+        match &mut short.resources {
+            Some(count) => *count = count.div_ceil(QUICK_SHARE),
+            None => short.time = short.time.min(QUICK),
+        }
+        let [quick, patient] = [short, limits.clone()].map(|it| Solver::new(program, it).into());
         let (error, probes, has_recursed) = Default::default();
         Self {
             logic,
@@ -42,7 +49,7 @@ impl<'a> Oracle<'a> {
             patient,
             error,
             probes,
-            limit,
+            limits,
             lemmas: logic.lemmas.len().into(),
             has_recursed,
         }

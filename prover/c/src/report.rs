@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::time::Duration;
 
-use hyperstep_prover::solver;
+use hyperstep_prover::{Limits, solver};
 
 use crate::source::{Place, Refusal};
 use crate::thread::Trace;
@@ -14,8 +13,8 @@ use crate::thread::Trace;
 pub struct Options<'a> {
     /// The Z3 to run.
     pub solver: &'a Path,
-    /// Its time limit for each question.
-    pub limit: Duration,
+    /// How long each question, function and thread may take.
+    pub limits: &'a Limits,
     /// Whether to give every condition in full, and decide none.
     pub only_lists: bool,
 }

@@ -75,14 +75,17 @@ pub fn prove_thread(
     sources: &[Source],
     options: Options<'_>,
 ) -> Result<Report, Error> {
+    let task = options.limits.begin(format_args!("the C of {}", thread.system[thread.id].name));
     let (program, mut report) = (lower(sources)?, Report::default());
-    let oracle = Oracle::new(&program.logic, options.solver, options.limit);
+    let oracle = Oracle::new(&program.logic, options.solver, options.limits);
     let reasoner = Reasoner { logic: &program.logic, oracle: &oracle };
     let mut pending =
         Runner::new(thread, &program, reasoner)?.prove(options.only_lists, &mut report)?;
+    drop(task);
     let mut done = BTreeSet::new();
     while let Some(id) = pending.pop_first() {
         if program[id].body.is_some() && done.insert(id) {
+            let _task = options.limits.begin(format_args!("`{}`", program[id].name));
             let mut executor = Executor::new(&program, reasoner);
             executor.prove(id, options.only_lists, &mut report)?;
             pending.append(&mut executor.relied_on);

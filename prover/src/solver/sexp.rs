@@ -1,5 +1,7 @@
 //! The solver's replies.
 
+use std::fmt;
+
 /// An S-expression with no strings or quoted symbols.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Sexp {
@@ -7,6 +9,17 @@ pub enum Sexp {
     Atom(String),
     /// Something in parentheses.
     List(Vec<Sexp>),
+}
+
+impl fmt::Display for Sexp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Atom(text) => f.write_str(text),
+            Self::List(items) => {
+                write!(f, "({})", Vec::from_iter(items.iter().map(Self::to_string)).join(" "))
+            }
+        }
+    }
 }
 
 impl Sexp {

@@ -4,14 +4,18 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use hyperstep_meta::{Glue, Value};
-use hyperstep_model::{Location, System, ThreadId};
+use hyperstep_model::{Composition, Location, System, ThreadId};
 use hyperstep_prover::{
-    Cell, Condition, Fact, Kind, Origin, Refutation, Scenario, Stated, Verdict, unmentioned,
+    Cell, Condition, Counterexample, Fact, Kind, Origin, Refutation, Scenario, Stated, Verdict,
+    unmentioned,
 };
 
 use crate::console::value::Notation;
 use crate::files;
 use crate::project::Site;
+
+/// The composition whose names for ports and state variables are shown.
+type Aliases<'a> = Option<&'a Composition>;
 
 pub struct Explainer<'a> {
     pub system: &'a System,
@@ -35,6 +39,26 @@ impl Explainer<'_> {
         Some((word, lines.join("\n")))
     }
 
+    /// Why no code can meet a contract.
+    pub fn unmeetable(&self, guarantees: &[Stated], input: &Counterexample) -> String {
+        let first = match guarantees.len() {
+            0 => "no value meets the invariants of a type that it writes",
+            1 => "nothing that it could write meets this:",
+            _ => "nothing that it could write meets these together:",
+        };
+        let mut lines = vec![first.to_owned()];
+        lines.extend(guarantees.iter().map(|it| self.cite(it)));
+        lines.extend(self.state(None, "when it begins with:".to_owned(), &input.before));
+        if !input.before.is_empty() {
+            lines.push(
+                "a proof would conclude that this never happens. Weaken the guarantee, or rule these \
+                 values out with an `assume`"
+                    .to_owned(),
+            );
+        }
+        lines.join("\n")
+    }
+
     fn vacuous(&self, condition: &Condition, premises: &[usize]) -> Vec<String> {
         let first = match premises.len() {
             0 if condition.opens_empty_property(self.system) => {
@@ -45,15 +69,16 @@ impl Explainer<'_> {
             _ => "these can never hold together, and so would prove anything:",
         };
         let premises = premises.iter().filter_map(|&index| condition.premises[index].stated());
-        [first.to_owned()].into_iter().chain(premises.map(|it| self.cite(condition, it))).collect()
+        [first.to_owned()].into_iter().chain(premises.map(|it| self.cite(it))).collect()
     }
 
     fn refuted(&self, condition: &Condition, refutation: &Refutation) -> Vec<String> {
         let system = self.system;
+        let aliases = condition.composition.map(|index| &system.compositions[index]);
         let stated = match &condition.conclusions[refutation.conclusion] {
             Fact::Clause(stated) => stated,
             &Fact::Commute(first, second) => {
-                return self.order(condition, [first, second], refutation.cell);
+                return self.order(aliases, [first, second], refutation.cell);
             }
             Fact::Frame(_) => unreachable!("a write frame is only ever a premise"),
         };
@@ -61,10 +86,8 @@ impl Explainer<'_> {
         let span = refutation.conjunct.as_ref().filter(|span| !span.is_empty());
         let (place, words) = self.quote(location, span.unwrap_or(&location.span));
         let how = if refutation.is_undefined { "undefined" } else { "false" };
-        let mut lines = vec![
-            format!("{place}: {} can be {how}", self.describe(condition, stated)),
-            format!("  {words}"),
-        ];
+        let mut lines =
+            vec![format!("{place}: {} can be {how}", self.describe(stated)), format!("  {words}")];
         let thread = condition.thread().map_or("", |thread| &system[thread].name);
         if refutation.scenario == Scenario::Idle {
             lines.push(format!("when {thread} has no event, and does not run"));
@@ -78,17 +101,17 @@ impl Explainer<'_> {
             "" => "counterexample:".to_owned(),
             _ => format!("counterexample, before {thread}:"),
         };
-        lines.extend(self.state(condition, first, &example.before));
-        lines.extend(self.state(condition, format!("after {thread}:"), &example.after));
+        lines.extend(self.state(aliases, first, &example.before));
+        lines.extend(self.state(aliases, format!("after {thread}:"), &example.after));
 
         let unknown = unmentioned(system, condition, stated);
         if !refutation.uncarried.is_empty() {
             lines.push(
                 "a fact was not carried to this place. Assert it at each place up to here:".into(),
             );
-            lines.extend(refutation.uncarried.iter().map(|it| self.cite(condition, it)));
+            lines.extend(refutation.uncarried.iter().map(|it| self.cite(it)));
         } else if !unknown.is_empty() {
-            let names = Vec::from_iter(unknown.iter().map(|&cell| self.name(condition, cell)));
+            let names = Vec::from_iter(unknown.iter().map(|&cell| self.name(aliases, cell)));
             let silence = match condition.kind {
                 Kind::InitState => "no initialize or integration guarantee mentions",
                 Kind::Integration => "the sender has no integration guarantee for",
@@ -99,15 +122,15 @@ impl Explainer<'_> {
         lines
     }
 
-    fn order(&self, condition: &Condition, pair: [ThreadId; 2], cell: Option<Cell>) -> Vec<String> {
+    fn order(&self, aliases: Aliases<'_>, pair: [ThreadId; 2], cell: Option<Cell>) -> Vec<String> {
         let system = self.system;
         let differs =
-            cell.map(|it| format!("{} depends on which runs first", self.name(condition, it)));
+            cell.map(|it| format!("{} depends on which runs first", self.name(aliases, it)));
         let mut lines = Vec::from_iter(differs);
         for [reader, writer] in [pair, [pair[1], pair[0]]] {
             let read = Cell::read_by(system, reader).into_iter();
             lines.extend(read.filter(|cell| cell.writer(system) == Some(writer)).map(|cell| {
-                format!("  {} reads {}", system[reader].name, self.name(condition, cell))
+                format!("  {} reads {}", system[reader].name, self.name(aliases, cell))
             }));
         }
         lines.push("put them in one `sequence`, and not in two branches of a `split`".to_owned());
@@ -116,7 +139,7 @@ impl Explainer<'_> {
 
     fn state(
         &self,
-        condition: &Condition,
+        aliases: Aliases<'_>,
         heading: String,
         values: &BTreeMap<Cell, Option<Value>>,
     ) -> Vec<String> {
@@ -127,14 +150,15 @@ impl Explainer<'_> {
                 (Some(_), None) => "an event".to_owned(),
                 (Some(value), Some(ty)) => Notation { system, glue: self.glue }.show(ty, value),
             };
-            format!("  {} = {value}", self.name(condition, cell))
+            format!("  {} = {value}", self.name(aliases, cell))
         });
         (!values.is_empty()).then_some(heading).into_iter().chain(lines).collect()
     }
 
     /// A cell, with the composition's alias if it has one.
-    fn name(&self, condition: &Condition, cell: Cell) -> String {
-        let (system, composition) = (self.system, &self.system.compositions[condition.composition]);
+    fn name(&self, aliases: Aliases<'_>, cell: Cell) -> String {
+        let system = self.system;
+        let Some(composition) = aliases else { return cell.name(system) };
         let ports = composition.ports.iter().map(|(alias, id)| (alias, Cell::of(system, *id)));
         let state = composition.state.iter().map(|(alias, id)| (alias, Cell::State(*id)));
         match ports.chain(state).find(|&(_, aliased)| aliased == cell) {
@@ -143,14 +167,14 @@ impl Explainer<'_> {
         }
     }
 
-    fn describe(&self, condition: &Condition, stated: &Stated) -> String {
+    fn describe(&self, stated: &Stated) -> String {
         let (system, Stated { origin, clause, .. }) = (self.system, stated);
         let of =
             |what, thread: ThreadId| format!("{}'s {what} {}", system[thread].name, clause.name);
         match *origin {
             Origin::Assertion(_) => {
-                let properties = &system.compositions[condition.composition].properties;
-                let mut all = properties.iter().flat_map(|property| &property.assertions);
+                let properties = system.compositions.iter().flat_map(|it| &it.properties);
+                let mut all = properties.flat_map(|property| &property.assertions);
                 let own = all.find(|it| it.clause.location == clause.location);
                 format!("the assertion {}", own.expect("a property states it").point)
             }
@@ -161,11 +185,11 @@ impl Explainer<'_> {
         }
     }
 
-    fn cite(&self, condition: &Condition, stated: &Stated) -> String {
+    fn cite(&self, stated: &Stated) -> String {
         let clause = &stated.clause;
         let span = Some(&clause.expr.span).filter(|span| !span.is_empty());
         let (place, words) = self.quote(&clause.location, span.unwrap_or(&clause.location.span));
-        format!("  {place}: {}: {words}", self.describe(condition, stated))
+        format!("  {place}: {}: {words}", self.describe(stated))
     }
 
     /// `file:line` of some bytes of a clause, and their text on one line.

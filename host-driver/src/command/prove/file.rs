@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use hyperstep_prover::Limits;
 use hyperstep_prover_c::{self as c, Options, Report};
 use hyperstep_verdict::Verdict;
 use miette::{IntoDiagnostic, Result, bail};
@@ -37,7 +38,12 @@ pub fn error(error: c::Error) -> miette::Report {
     }
 }
 
-pub fn attempt(args: &ProveArgs, file: &Path, findings: &mut Vec<Finding>) -> Result<Verdict> {
+pub fn attempt(
+    args: &ProveArgs,
+    limits: &Limits,
+    file: &Path,
+    findings: &mut Vec<Finding>,
+) -> Result<Verdict> {
     if !file.is_file() {
         bail!(
             help = "to prove a project, name its folder with -C",
@@ -49,9 +55,12 @@ pub fn attempt(args: &ProveArgs, file: &Path, findings: &mut Vec<Finding>) -> Re
     let flags =
         Vec::from_iter(folders.chain(args.c.define.iter().flat_map(|it| ["-D".into(), it.into()])));
     let (whole, here) = (files::canonical(file)?, files::canonical(Path::new("."))?);
-    let source = Preprocessor::find()?.read(&whole, &flags, &here)?.into_diagnostic()?;
-    let (solver, limit) = args.solver()?;
-    let options = Options { solver: &solver, limit, only_lists: args.list };
+    let preprocessor = Preprocessor::find()?;
+    let task = limits.begin(file.display());
+    let source = preprocessor.read(&whole, &flags, &here)?.into_diagnostic()?;
+    drop((task, preprocessor));
+    let solver = args.solver()?;
+    let options = Options { solver: &solver, limits, only_lists: args.list };
     if let Some(line) = args.c.state {
         let states = on_deep_stack(|| c::states_at(source, line, options)).map_err(error)?;
         for (heading, lines) in &states {

@@ -1,12 +1,12 @@
 //! `--replay`: which counterexamples the real code can be asked about, and what its answer means.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::Args;
 use hyperstep_model::{System, Variable};
 use hyperstep_prover::{
-    self as prover, Cell, Condition, Fact, Kind, Origin, Refutation, Scenario, Stated, Verdict,
+    self as prover, Cell, Condition, Fact, Kind, Limits, Origin, Refutation, Scenario, Stated,
+    Verdict,
 };
 use miette::{IntoDiagnostic, Result};
 
@@ -44,7 +44,7 @@ pub fn run<'a>(
     site: &Site,
     decided: impl Iterator<Item = (&'a Condition, &'a Verdict)>,
     threads: &[Conformance],
-    solver: (&Path, Duration),
+    solver: (&Path, &Limits),
 ) -> Result<()> {
     let traced =
         threads.iter().flat_map(|it| it.findings().iter().map(move |found| (it.thread, found)));
@@ -151,7 +151,7 @@ fn plan(
     project: &Project,
     condition: &Condition,
     refutation: &Refutation,
-    (solver, limit): (&Path, Duration),
+    (solver, limits): (&Path, &Limits),
 ) -> Result<Result<Script, String>> {
     let system = &project.system;
     let why = match (condition.kind, refutation.scenario) {
@@ -190,7 +190,7 @@ fn plan(
     });
     let conclusions = parts.filter(is_passive).map(Fact::Clause).collect();
     let passive = [Condition { conclusions, ..condition.clone() }];
-    let verdicts = prover::decide(system, &passive, solver, limit).into_diagnostic()?;
+    let verdicts = prover::decide(system, &passive, solver, limits).into_diagnostic()?;
     if !matches!(verdicts[..], [Verdict::Proved]) {
         return Ok(Err(format!(
             "a part of the assertion that {} cannot change is not proved, so the proof outline is \
@@ -199,7 +199,7 @@ fn plan(
         )));
     }
 
-    let transitions = &system.compositions[condition.composition].transitions;
+    let transitions = &condition.schema(system).transitions;
     let earlier = transitions[..index].iter().filter(|it| it.thread == Some(thread)).count();
     let state = State::from_iter(refutation.counterexample.before.iter().map(|(cell, value)| {
         let variable = match *cell {
@@ -212,7 +212,7 @@ fn plan(
 }
 
 fn watched(system: &System, condition: &Condition, stated: &Stated) -> Watched {
-    let composition = &system.compositions[condition.composition];
+    let composition = condition.schema(system);
     let property = &composition.properties[condition.property.expect("a property asserts it")];
     let assertion = property.assertions.iter().find(|it| {
         Origin::Assertion(it.place) == stated.origin && it.clause.location == stated.clause.location

@@ -6,6 +6,7 @@ use std::fmt::{self, Display};
 use clap::Args;
 use hyperstep_meta::{Glue, Value, payload};
 use hyperstep_model::{Language, PortId, PortKind, System, ThreadId, suggest};
+use hyperstep_prover::Limits;
 use hyperstep_prover_c::{self as c, Options, Outcome, Report, Trace};
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, WrapErr, bail};
@@ -71,7 +72,7 @@ pub fn has_c(site: &Site, design: &Design) -> bool {
 }
 
 pub fn prove(
-    args: &ProveArgs,
+    (args, limits): (&ProveArgs, &Limits),
     site: &Site,
     design: &Design,
     glue: &Glue<'_>,
@@ -87,11 +88,10 @@ pub fn prove(
             _ if args.threads.assume.iter().any(|it| it == name) => {
                 Standing::Excused("--assume names it")
             }
-            Ok(code) => {
-                check(args, site, (&design.system, glue), thread, &code).wrap_err_with(|| {
+            Ok(code) => check((args, limits), site, (&design.system, glue), thread, &code)
+                .wrap_err_with(|| {
                     format!("cannot prove {name}, which `--assume {name}` would leave out")
-                })?
-            }
+                })?,
             Err(standing) => standing,
         };
         Ok(Conformance { thread, standing })
@@ -100,7 +100,7 @@ pub fn prove(
 }
 
 fn check(
-    args: &ProveArgs,
+    (args, limits): (&ProveArgs, &Limits),
     site: &Site,
     (system, glue): (&System, &Glue<'_>),
     id: ThreadId,
@@ -112,10 +112,12 @@ fn check(
     write_c_headers(glue, id, &code.name, generated)?;
     let folders = [generated].into_iter().chain(code.include_folders.iter().map(AsRef::as_ref));
     let flags = Vec::from_iter(folders.flat_map(|it| ["-I".into(), OsString::from(it)]));
+    let task = limits.begin(format_args!("the C of {}", system[id].name));
     let sources = code.sources.iter().map(|file| preprocessor.read(file, &flags, &site.root));
     let sources: Result<Vec<_>, _> = sources.collect::<Result<Vec<_>>>()?.into_iter().collect();
-    let (solver, limit) = args.solver()?;
-    let options = Options { solver: &solver, limit, only_lists: args.list };
+    drop((task, preprocessor));
+    let solver = args.solver()?;
+    let options = Options { solver: &solver, limits, only_lists: args.list };
     let thread = c::Thread { system, id, name: &code.name, root: &site.root };
     match on_deep_stack(|| c::prove_thread(thread, &sources?, options)) {
         Ok(report) => Ok(Standing::Checked(report)),
@@ -129,6 +131,12 @@ fn check(
 impl Conformance {
     pub fn findings(&self) -> &[c::Finding] {
         if let Standing::Checked(report) = &self.standing { &report.findings } else { &[] }
+    }
+
+    /// Whether its code meets its contract, with no caveat.
+    pub fn is_proved(&self) -> bool {
+        matches!(&self.standing, Standing::Checked(report) if report.gaps.is_empty())
+            && self.findings().iter().all(|it| it.outcome == Outcome::Proved)
     }
 
     pub fn reported(&self, system: &System, glue: &Glue<'_>) -> Vec<Finding> {
