@@ -58,11 +58,6 @@ fn each_misuse_of_the_macros_is_named_at_its_line() {
     project.write("misuse/nested.rs", "crate::system_tests! { fn outer() { nest(); } }\nfn nest() { crate::system_tests! { fn inner() {} } }");
     test("nested.rs").ends(2, "FAILED: the tests do not").says("must_not_be_inside_a_function");
 
-    project.write("misuse/idle.rs", "crate::system_tests! { fn runs() {} } #[test] fn unit() {}");
-    project.write("misuse/idle/unnamed.rs", "crate::system_tests! { fn never() {} }");
-    let run = test("idle.rs").ends(0, "OK: 1 of 1").says("what misuse/idle.rs marks `#[test]`");
-    run.says("the tests in misuse/idle/unnamed.rs do not run");
-
     let twice = "use crate::system_tests::{api, inspect, observe::*};
         crate::system_tests! { fn twice() {
             expect(Expect::CepPre(Thread::b_left));
@@ -85,8 +80,33 @@ fn a_tests_file_may_have_the_name_of_an_attribute() {
 }
 
 #[test]
-fn tests_that_the_smoke_tests_stand_in_for_are_named() {
-    let project = Project::fixture("edge");
-    project.write("tests/mine.rs", "crate::system_tests! { fn runs() {} }");
-    project.test("host", &["--list"]).says("the tests in tests/mine.rs do not run");
+fn a_test_that_would_never_run_is_an_error() {
+    let project = Project::starter();
+    let (runs, never) =
+        ("crate::system_tests! { fn runs() {} }", "crate::system_tests! { fn never() {} }");
+    let refused = |why: &str| _ = project.test("host", &[]).ends(2, &format!("FAILED: {why}"));
+    let remove = |file: &str| std::fs::remove_file(project.root().join(file)).unwrap();
+
+    project.write("tests.rs", format!("{runs} #[test] fn unit() {{}}"));
+    refused("the test unit in tests.rs would never run");
+    project.write("tests.rs", runs);
+    for file in ["tests/unnamed.rs", "src/elsewhere.rs"] {
+        project.write(file, never);
+        refused(&format!("the tests in {file} would never run"));
+        remove(file);
+    }
+
+    // These are left out on purpose: another project's, and one with a `#[cfg]`.
+    project.write("inner/hyperstep.toml", "version = 1");
+    project.write("inner/tests.rs", never);
+    project.write("tests.rs", "crate::system_test_files! { mod some; #[cfg(any())] mod off; }");
+    project.write("tests/some.rs", runs);
+    project.write("tests/off.rs", never);
+    project.test("host", &["--strict"]).ends(0, "OK: 1 of 1");
+    project.write("spare.rs", never);
+    project.test("host", &["--tests", "spare.rs"]).ends(0, "OK: 1 of 1");
+
+    // The smoke tests never pass in their place.
+    remove("tests.rs");
+    project.test("host", &[]).ends(2, "FAILED: the tests in ").says("name it with `tests = ");
 }

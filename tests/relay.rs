@@ -1,6 +1,7 @@
 //! The test API and the driver, on one small project that is built once for each target.
 
 mod boot;
+mod interrupts;
 mod lines;
 mod logs;
 mod orphans;

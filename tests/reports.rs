@@ -1,5 +1,6 @@
 //! JUnit and JSON reports, on one build of `projects/faults`.
 
+mod caveats;
 mod contents;
 mod never_green;
 mod schemas;

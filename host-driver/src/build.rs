@@ -62,7 +62,7 @@ pub fn build(project: &Project, target: &Target, cache: &Cache) -> Result<Image>
             aside(|| c::Toolchain::find(build, compiler), || build.compile_rust());
         let (tools, libraries) = (tools?, libraries?);
         let compiled = stamp::prerequisites(&libraries.units[0].with_extension("d"));
-        project.idle_tests(&compiled)?.iter().for_each(|note| build.progress.diagnostic(note));
+        project.require_tests_built(&compiled)?;
         let units = build.gather_units(&tools, &libraries)?;
         let image = build.link(&tools, &units, &libraries)?;
         build.progress.status(

@@ -16,6 +16,7 @@ mod schedule;
 mod site;
 mod tokens;
 mod tree;
+mod unbuilt;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -44,6 +45,8 @@ pub struct Project {
     pub executable: BTreeMap<FunctionId, Home>,
     /// The file of its tests, unless it has none.
     pub tests: Option<PathBuf>,
+    /// The files whose tests must all be in its image.
+    pub test_files: Vec<PathBuf>,
     /// Whether it is built for `hyperstep fuzz`, which has a folder of its own.
     pub is_searched: bool,
     /// The faults that its manifest lets pass.
@@ -77,7 +80,8 @@ impl Project {
     pub fn open(site: &Site, tests: Option<&Path>) -> Result<Self> {
         let design = Design::choose(site)?;
         design.announce(site);
-        let tests = match tests.or(site.manifest.tests.as_deref()) {
+        let named = tests.or(site.manifest.tests.as_deref());
+        let tests = match named {
             Some(file) if !file.is_file() => {
                 crate::watch::note_file(file);
                 bail!("the tests file {} does not exist", file.display())
@@ -89,7 +93,9 @@ impl Project {
             Some(file) => status("Tests", site.relative(file).display()),
             None => status("Tests", "the built-in smoke tests, since the project has no tests.rs"),
         }
-        let mut project = code::gather(site, design, tests)?;
+        let tree = design.tree.as_ref();
+        let test_files = idle::test_files(site, tree, tests.as_deref(), named.is_some())?;
+        let mut project = Self { test_files, ..code::gather(site, design, tests)? };
         if project.tests.is_none() {
             let what = "the project has no tests, so only the built-in smoke tests ran";
             project.caveats.push(Caveat::new(CaveatKind::SmokeTests, what));

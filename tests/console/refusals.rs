@@ -35,6 +35,13 @@ fn a_script_from_another_editor_does_the_same() {
     let clean = follow(shared(), &HOST, "hstep 2\nget street_sign_shown\n").ends(0, "OK: ");
     let untidy = b"\xef\xbb\xbfhstep 2\r\n# caf\xe9\r\n\r\n\tget street_sign_shown ";
     assert_eq!(follow(shared(), &HOST, untidy).stdout, clean.stdout);
+    let mac = "# A comment hides nothing.\rhstep 2\rget street_sign_shown\r";
+    assert_eq!(follow(shared(), &HOST, mac).stdout, clean.stdout);
+}
+
+#[test]
+fn a_script_with_no_command_is_no_pass() {
+    follow(shared(), &HOST, "# later\nquit\n").ends(1, "FAILED: the script has no command");
 }
 
 #[test]

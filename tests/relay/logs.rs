@@ -17,7 +17,7 @@ fn record(filter: &str) -> (Outcome, String) {
 }
 
 /// Judges a log as a file and as standard input, which must agree.
-fn judge(log: &str) -> Outcome {
+fn judge(log: impl AsRef<[u8]>) -> Outcome {
     let folder = Project::empty();
     folder.write("serial.log", log);
     let named = folder.run(&["verdict", "serial.log"]);
@@ -40,9 +40,20 @@ fn a_damaged_log_is_not_trusted() {
     let (_, log) = record("bare");
     let cut = &log[..log.find("TEST | DONE").unwrap()];
     judge(cut).ends(3, "FAILED: the output ends with no DONE line");
-    judge(&log.replacen("TEST | PASS", "TEST PASS", 1)).ends(3, "FAILED: ");
-    judge(&log.repeat(2)).ends(3, "FAILED: ");
+    judge(log.replacen("TEST | PASS", "TEST PASS", 1)).ends(3, "FAILED: ");
+    judge(log.repeat(2)).ends(3, "FAILED: ");
     judge("").ends(3, "FAILED: ");
+}
+
+#[test]
+fn a_log_as_another_program_saves_it_is_read_or_refused_with_the_cause() {
+    let (run, log) = record("bare");
+    let marked = format!("\u{feff}{}", log.replace('\n', "\r\n"));
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes = Vec::from_iter(marked.encode_utf16().flat_map(order));
+        assert_eq!(judge(bytes).ends(0, "OK").stdout, run.stdout);
+    }
+    judge(log.replace('\n', "\r") + "\n").ends(3, "FAILED: the log's lines end in CR alone");
 }
 
 #[test]

@@ -42,6 +42,7 @@ pub fn run(ConsoleArgs { timeout, strict, build: args }: &ConsoleArgs) -> Result
     let mut project = open_project(args, &site, &target)?;
     // The tests are in the image, so that it shares their build, but none of them runs.
     project.caveats.retain(|caveat| caveat.kind() != CaveatKind::SmokeTests);
+    project.test_files.clear();
     status("Target", platform.describe(&station.place()));
     let image = crate::build::build(&project, &target, &cache)?;
 

@@ -11,7 +11,7 @@ use super::manifest::FILE;
 use super::rust::{self, Crates};
 use super::tokens::Tokens;
 use super::tree::Tree;
-use super::{CThread, Code, Design, Home, Project, Site};
+use super::{CThread, Code, Design, Home, Project, Site, unbuilt};
 use crate::files;
 
 pub fn gather(site: &Site, design: Design, tests: Option<PathBuf>) -> Result<Project> {
@@ -31,11 +31,13 @@ pub fn gather(site: &Site, design: Design, tests: Option<PathBuf>) -> Result<Pro
         crates,
         executable,
         tests,
+        test_files: Vec::new(),
         is_searched: false,
         allowed,
         caveats,
     };
     find_libraries(&mut project, site, tree.as_ref())?;
+    tree.inspect(|tree| unbuilt::announce(&project, tree));
     Ok(project)
 }
 

@@ -1,49 +1,102 @@
-//! Finds what looks like a test and would never run.
+//! Refuses a project with a test that was written and would never run.
 
-use std::path::PathBuf;
+mod scan;
 
-use miette::Result;
+use std::path::{Path, PathBuf};
 
-use super::Project;
-use super::tokens::Tokens;
+use miette::{Result, bail};
+use scan::Scan;
+
+use super::tree::Tree;
+use super::{Project, Site, site};
 use crate::files;
 
-impl Project {
-    /// Warnings about the tests' files, of which those in `compiled` are in the image.
-    pub fn idle_tests(&self, compiled: &[PathBuf]) -> Result<Vec<String>> {
-        let Some(root) = &self.tests else { return self.unfound_tests() };
-        let (mut files, folder) = (vec![root.clone()], root.with_extension(""));
-        if folder.is_dir() {
-            files.extend(files::find(&folder, "rs")?);
+/// The files that may have tests: `tests` with its folder of modules, and any other file of the
+/// project that has a `system_tests!`. A user who has named `tests` has chosen to leave those out.
+pub fn test_files(
+    site: &Site,
+    tree: Option<&Tree>,
+    tests: Option<&Path>,
+    is_named: bool,
+) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::from_iter(tests.map(Path::to_owned));
+    if let Some(folder) = tests.map(|file| file.with_extension("")).filter(|it| it.is_dir()) {
+        found.extend(files::find(&folder, "rs")?);
+    }
+    if is_named {
+        return Ok(found);
+    }
+    // Another tree's tests are for that tree, and a project within this one has its own.
+    let mut foreign = site::trees_in(&site.root);
+    foreign.retain(|folder| tree.is_none_or(|tree| tree.folder != *folder));
+    foreign.push(site.output());
+    let is_own = |path: &Path| {
+        let mut folders = path.ancestors().take_while(|folder| *folder != site.root);
+        !folders.any(|folder| foreign.iter().any(|it| it == folder) || site::is_root(folder))
+    };
+    let outer_tree = tree.map(|tree| &tree.folder).filter(|it| !it.starts_with(&site.root));
+    for entry in [&site.root].into_iter().chain(outer_tree).flat_map(|it| files::walk(it)).flatten()
+    {
+        let path = entry.into_path();
+        if path.extension().is_some_and(|end| end == "rs")
+            && !found.contains(&path)
+            && Scan::declares_tests(&path)
+            && (!path.starts_with(&site.root) || is_own(&path))
+        {
+            found.push(path);
         }
-        let mut warnings = Vec::new();
-        for file in files {
-            let (tokens, name) = (Tokens::of(&file)?, self.relative(&file).display());
-            if !compiled.contains(&file) && tokens.has(&["system_tests"]) {
-                warnings.push(format!(
-                    "warning: the tests in {name} do not run: `system_test_files!` does not name it"
-                ));
-            } else if tokens.has(&["#[test]"]) || tokens.has(&["#[cfg(test)]"]) {
-                warnings.push(format!(
-                    "warning: what {name} marks `#[test]` or `#[cfg(test)]` does not run: \
-                     system tests are the functions in `system_tests!`"
-                ));
+    }
+    Ok(found)
+}
+
+impl Project {
+    /// Fails unless each of its tests is in an image that was compiled from these files.
+    pub fn require_tests_built(&self, compiled: &[PathBuf]) -> Result<()> {
+        let scans = self.test_files.iter().map(|file| Ok((file, Scan::of(file)?)));
+        let scans = scans.collect::<Result<Vec<_>>>()?;
+        let all = Vec::from_iter(scans.iter().map(|(_, scan)| scan));
+        let is_built = |file: &Path| {
+            let file = file.canonicalize().ok();
+            let mut sources =
+                compiled.iter().filter(|it| it.extension().is_some_and(|e| e == "rs"));
+            sources.any(|source| source.canonicalize().ok() == file)
+        };
+        for (file, scan) in &scans {
+            let name = self.relative(file).display();
+            let is_left_out = || {
+                let names = self.relative(file).iter().map(|part| Path::new(part).file_stem());
+                names.flatten().any(|module| all.iter().any(|it| it.leaves_out(module)))
+            };
+            if scan.has_declaration && !is_built(file) && !is_left_out() {
+                bail!(
+                    help = self.advice(file),
+                    "the tests in {name} would never run: that file is not built"
+                );
+            }
+            if let Some(test) = scan.stray_test(&all) {
+                bail!(
+                    help = "a system test is a function in `system_tests!`, with no `#[test]` or \
+                            `#[cfg(test)]`; move it there, or remove it",
+                    "the test {test} in {name} would never run"
+                );
             }
         }
-        Ok(warnings)
+        Ok(())
     }
 
-    /// The same when the smoke tests run, for the files in Cargo's usual folder.
-    fn unfound_tests(&self) -> Result<Vec<String>> {
-        let (folder, mut warnings) = (self.root.join("tests"), Vec::new());
-        for file in if folder.is_dir() { files::find(&folder, "rs")? } else { Vec::new() } {
-            if Tokens::of(&file)?.has(&["system_tests"]) {
-                let name = self.relative(&file).display();
-                warnings.push(format!(
-                    "warning: the tests in {name} do not run: name them with --tests"
-                ));
+    fn advice(&self, file: &Path) -> String {
+        let manifest = |file| format!("`tests = {:?}` in hyperstep.toml", self.relative(file));
+        match &self.tests {
+            None => format!("name it with {}", manifest(file)),
+            Some(tests) if file.starts_with(tests.with_extension("")) => {
+                format!("name it in the `system_test_files!` of {}", self.relative(tests).display())
             }
+            Some(tests) => format!(
+                "move it into {}/ and name it in `system_test_files!`, or keep it for --tests \
+                 and set {}",
+                self.relative(&tests.with_extension("")).display(),
+                manifest(tests),
+            ),
         }
-        Ok(warnings)
     }
 }

@@ -33,8 +33,14 @@ fn folders(parent: &Path, prefix: &str) -> Vec<PathBuf> {
     files::children(parent).into_iter().filter(is_named).collect()
 }
 
-fn is_root(folder: &Path) -> bool {
-    folder.join(manifest::FILE).is_file() || !folders(&folder.join("hamr"), "microkit").is_empty()
+/// The trees that HAMR has generated in a project's folder.
+pub fn trees_in(root: &Path) -> Vec<PathBuf> {
+    folders(&root.join("hamr"), "microkit")
+}
+
+/// Whether a folder is that of a project.
+pub fn is_root(folder: &Path) -> bool {
+    folder.join(manifest::FILE).is_file() || !trees_in(folder).is_empty()
 }
 
 impl Site {
@@ -143,7 +149,7 @@ impl Site {
             }
             Some(folder) => Ok(vec![Tree::new(folder.clone())]),
             None => {
-                let found = self.narrow(folders(&self.root.join("hamr"), "microkit"));
+                let found = self.narrow(trees_in(&self.root));
                 Ok(found.into_iter().map(Tree::new).collect())
             }
         }

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use miette::Result;
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 
 use crate::files;
 
-/// The identifiers of some sources, in order. Brackets also count whole, as `#[cfg(test)]`.
+/// The identifiers of some sources, in order.
 pub struct Tokens(Vec<String>);
 
 impl Tokens {
@@ -29,10 +29,6 @@ impl Tokens {
         for token in stream {
             match token {
                 TokenTree::Ident(word) => self.0.push(word.to_string()),
-                TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket => {
-                    self.add(group.stream());
-                    self.0.push(format!("#{group}").replace(' ', ""));
-                }
                 TokenTree::Group(group) => self.add(group.stream()),
                 TokenTree::Punct(_) | TokenTree::Literal(_) => {}
             }

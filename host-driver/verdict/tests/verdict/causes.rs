@@ -1,6 +1,6 @@
 //! Which cause a verdict gives, where a log has several or says little.
 
-use hyperstep_verdict::Status::{Failed, Untrusted};
+use hyperstep_verdict::Status::{Failed, Passed, Untrusted};
 use hyperstep_verdict::{Ending, Event, Judge};
 
 use crate::common::{self, ID, check, clean, results, saved};
@@ -22,6 +22,30 @@ fn the_first_fault_gives_way_only_to_the_monitors_naming_of_a_domain() {
         ("halting...", named, "halting..."),
     ] {
         check(saved(&format!("{first}\n{second}")).verdict(), Untrusted, cause);
+    }
+}
+
+#[test]
+fn any_sign_of_another_boot_or_of_a_firmware_crash_spoils_a_log() {
+    let boot = "NOTICE:  BL31: v2.8\nU-Boot 2025.01\n## Starting application at 0x70000000 ...\n\
+        LDR|INFO: PSCI version is 1.1\nLDR|INFO: loader for seL4 starting\nLDR|INFO: flags:\n\
+        Bootstrapping kernel\npump: resetting ...\n";
+    check(saved(&format!("{boot}{}", clean())).verdict(), Passed, "OK");
+    for (line, cause) in [
+        ("LDR|INFO: relocating from 0x0", "second boot"),
+        ("NOTICE:  BL2: v2.10(release)", "second boot"),
+        ("Xilinx Zynq MP First Stage Boot Loader", "second boot"),
+        ("Hit any key to stop autoboot:  2", "second boot"),
+        ("## Starting application at 0x70000000 ...", "second boot"),
+        ("resetting ...", "second boot"),
+        ("\"Synchronous Abort\" handler, esr 0x96000010", "the firmware reported a fault"),
+        ("\"Error\" handler, esr 0xbf000002", "the firmware reported a fault"),
+        ("PANIC at PC : 0x00000000fffea7c4", "the firmware reported a fault"),
+        ("Unhandled Exception in EL3.", "the firmware reported a fault"),
+    ] {
+        for log in [format!("{boot}{}{line}", clean()), format!("{boot}{line}\n{}", clean())] {
+            check(saved(&log).verdict(), Untrusted, cause);
+        }
     }
 }
 
