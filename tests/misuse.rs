@@ -1,6 +1,6 @@
 //! Tests that must not compile, or must not pass.
 
-use crate::support::{Outcome, Project};
+use crate::support::{Outcome, Project, checkout};
 
 /// Asserts that an error with this message points at the one `text` in `file`.
 #[track_caller]
@@ -13,7 +13,7 @@ fn assert_error(project: &Project, run: &Outcome, message: &str, file: &str, tex
 
 #[test]
 fn each_misuse_of_the_macros_is_named_at_its_line() {
-    let project = Project::fixture("relay");
+    let project = Project::fixture("relay").filled_from(&checkout().join("tests/projects/misuse"));
     let test = |file| project.test("host", &["--tests", &format!("misuse/{file}")]);
     let refused = |file, errors: &[(&str, &str)]| {
         let run = test(file).ends(2, "FAILED: the tests do not compile");
@@ -103,6 +103,8 @@ fn a_test_that_would_never_run_is_an_error() {
     project.write("tests/some.rs", runs);
     project.write("tests/off.rs", never);
     project.test("host", &["--strict"]).ends(0, "OK: 1 of 1");
+    project.write("saved.rs", "crate::system_tests! { suite console { fn session_1() {} } }");
+    project.test("host", &[]).ends(0, "OK: 1 of 1 tests passed, with 1 caveat").says("saved.rs");
     project.write("spare.rs", never);
     project.test("host", &["--tests", "spare.rs"]).ends(0, "OK: 1 of 1");
 

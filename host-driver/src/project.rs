@@ -94,8 +94,9 @@ impl Project {
             None => status("Tests", "the built-in smoke tests, since the project has no tests.rs"),
         }
         let tree = design.tree.as_ref();
-        let test_files = idle::test_files(site, tree, tests.as_deref(), named.is_some())?;
-        let mut project = Self { test_files, ..code::gather(site, design, tests)? };
+        let found = idle::test_files(site, tree, tests.as_deref(), named.is_some())?;
+        let mut project = Self { test_files: found.required, ..code::gather(site, design, tests)? };
+        project.caveats.extend(found.caveats);
         if project.tests.is_none() {
             let what = "the project has no tests, so only the built-in smoke tests ran";
             project.caveats.push(Caveat::new(CaveatKind::SmokeTests, what));

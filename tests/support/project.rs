@@ -49,7 +49,7 @@ impl Project {
         Self::empty().filled_from(original)
     }
 
-    fn filled_from(self, original: &Path) -> Self {
+    pub fn filled_from(self, original: &Path) -> Self {
         let walk = walkdir::WalkDir::new(original).into_iter();
         for entry in walk.filter_entry(|entry| entry.file_name() != "target") {
             let path = entry.unwrap().into_path();

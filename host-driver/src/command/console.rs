@@ -41,7 +41,9 @@ pub fn run(ConsoleArgs { timeout, strict, build: args }: &ConsoleArgs) -> Result
         fleet.stations(&platform, Some(1), None, &site.output().join("runs"))?.remove(0);
     let mut project = open_project(args, &site, &target)?;
     // The tests are in the image, so that it shares their build, but none of them runs.
-    project.caveats.retain(|caveat| caveat.kind() != CaveatKind::SmokeTests);
+    project
+        .caveats
+        .retain(|caveat| !matches!(caveat.kind(), CaveatKind::SmokeTests | CaveatKind::UnrunTests));
     project.test_files.clear();
     status("Target", platform.describe(&station.place()));
     let image = crate::build::build(&project, &target, &cache)?;

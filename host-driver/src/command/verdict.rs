@@ -61,19 +61,26 @@ pub fn run(log: &Path, strict: &StrictArgs) -> Result<(Verdict, Summary)> {
 #[derive(Default)]
 struct LineEnds {
     with_lf: usize,
-    /// The CRs that lie between two pieces of text.
     cr_alone: usize,
-    last_two: [u8; 2],
+    /// Whether the line has text, and whether CRs have followed that text.
+    has_text: bool,
+    is_after_cr: bool,
 }
 
 impl LineEnds {
     fn count(&mut self, bytes: &[u8]) {
         for &byte in bytes {
-            let [before, middle] = self.last_two;
-            let is_text = |byte| !matches!(byte, b'\r' | b'\n');
-            self.with_lf += usize::from(byte == b'\n');
-            self.cr_alone += usize::from(is_text(before) && middle == b'\r' && is_text(byte));
-            self.last_two = [middle, byte];
+            match byte {
+                b'\r' => self.is_after_cr = self.has_text,
+                b'\n' => {
+                    self.with_lf += 1;
+                    (self.has_text, self.is_after_cr) = (false, false);
+                }
+                _ => {
+                    self.cr_alone += usize::from(self.is_after_cr);
+                    (self.has_text, self.is_after_cr) = (true, false);
+                }
+            }
         }
     }
 

@@ -4,6 +4,7 @@ mod scan;
 
 use std::path::{Path, PathBuf};
 
+use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, bail};
 use scan::Scan;
 
@@ -11,17 +12,27 @@ use super::tree::Tree;
 use super::{Project, Site, site};
 use crate::files;
 
-/// The files that may have tests: `tests` with its folder of modules, and any other file of the
-/// project that has a `system_tests!`. A user who has named `tests` has chosen to leave those out.
+/// The files that may have tests.
+#[derive(Default)]
+pub struct TestFiles {
+    /// Their tests must all be in the image.
+    pub required: Vec<PathBuf>,
+    /// One for each file that the console has saved, which is made to be run by `--tests`.
+    pub caveats: Vec<Caveat>,
+}
+
+/// `tests` with its folder of modules, and any other file of the project that has a
+/// `system_tests!`. A user who has named `tests` has chosen to leave those out.
 pub fn test_files(
     site: &Site,
     tree: Option<&Tree>,
     tests: Option<&Path>,
     is_named: bool,
-) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::from_iter(tests.map(Path::to_owned));
+) -> Result<TestFiles> {
+    let mut found = TestFiles::default();
+    found.required.extend(tests.map(Path::to_owned));
     if let Some(folder) = tests.map(|file| file.with_extension("")).filter(|it| it.is_dir()) {
-        found.extend(files::find(&folder, "rs")?);
+        found.required.extend(files::find(&folder, "rs")?);
     }
     if is_named {
         return Ok(found);
@@ -39,11 +50,17 @@ pub fn test_files(
     {
         let path = entry.into_path();
         if path.extension().is_some_and(|end| end == "rs")
-            && !found.contains(&path)
+            && !found.required.contains(&path)
             && Scan::declares_tests(&path)
             && (!path.starts_with(&site.root) || is_own(&path))
         {
-            found.push(path);
+            if tests.is_some() && Scan::of(&path)?.is_saved_session() {
+                let name = site.relative(&path).display();
+                let what = format!("the console's saved tests in {name} did not run");
+                found.caveats.push(Caveat::new(CaveatKind::UnrunTests, what));
+            } else {
+                found.required.push(path);
+            }
         }
     }
     Ok(found)

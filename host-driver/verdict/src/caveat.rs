@@ -30,6 +30,8 @@ pub enum CaveatKind {
     Undecided,
     /// A safeguard of the run, such as the checksum or the watchdog, was missing.
     Unguarded,
+    /// Tests that the console saved lie in the project, and are not among its tests.
+    UnrunTests,
     /// Stored seeds were not replayed.
     UnusedSeeds,
 }

@@ -16,12 +16,13 @@ impl Bench<'_> {
     fn example(&self, name: &str) -> Result<PathBuf> {
         let (sh, copy) = (self.sh, self.scratch.join(name));
         crate::example::copy(sh, &copy)?;
-        sh.copy_file("xtask/bench/tests.rs", copy.join("bench.rs"))?;
+        // Within the project, it would be a file of tests that a plain run leaves out.
+        sh.copy_file("xtask/bench/tests.rs", self.scratch.join("bench.rs"))?;
         Ok(copy)
     }
 
     fn timed(&self, project: &Path, target: &str, args: &[&str]) -> Result<Timing> {
-        let tests = project.join("bench.rs");
+        let tests = self.scratch.join("bench.rs");
         passing(
             self.hyperstep(project, &["test", "--target", target])
                 .arg("--tests")

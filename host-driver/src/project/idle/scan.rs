@@ -135,6 +135,11 @@ impl Scan {
         }
     }
 
+    /// Whether it begins as the console's `save` does.
+    pub fn is_saved_session(&self) -> bool {
+        self.words.iter().take(4).eq(["crate", MACRO, "suite", "console"])
+    }
+
     /// Whether it declares this module with a `#[cfg]`, by which the user may leave it out.
     pub fn leaves_out(&self, module: &OsStr) -> bool {
         self.conditional.iter().any(|name| module == name.as_str())
