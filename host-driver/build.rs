@@ -29,7 +29,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             }
         }
     }
-    println!("cargo::rustc-env=HOST_TRIPLE={}", env::var("TARGET")?);
     let hash = &hash.finalize().to_hex()[..16];
     let table =
         format!("const HASH: &str = {hash:?};\nconst FILES: &[(&str, &[u8])] = &[\n{files}];");

@@ -100,14 +100,15 @@ fn a_threads_time_and_stack_are_set_against_its_budgets() {
     let hungry = "core::hint::black_box(&mut [0u8; 20_000]); let stroke =";
     project.edit("iv_sensor_app.rs", "let stroke =", hungry);
 
-    let run = project.test(emulated_target(), &["--budgets", "twenty_strained"]).ends(0, "OK");
+    let run = project.test(emulated_target(), &["--budgets", "twenty_strained"]);
+    let run = run.ends(1, "FAILED: iv_sensor used 2");
     let row = Regex::new(r"iv_sensor +[\d.]+[µm]?s \(over\) +2.0ns +(2\d{4}) B \(over\) +8192 B")
         .unwrap();
     let peak = row.captures(&run.stderr).unwrap_or_else(|| panic!("{run}"))[1].to_owned();
     assert!(
-        Regex::new(r"drv_motor +\S+s +- +\d{3,4} B +-").unwrap().is_match(&run.stderr),
+        Regex::new(r"drv_motor +\S+s +- +\d{1,4} B +8192 B").unwrap().is_match(&run.stderr),
         "{run}"
     );
-    run.says(&format!("iv_sensor used {peak} bytes of stack, and its Stack_Size is 8192"))
+    run.says(&format!("iv_sensor used {peak} bytes of stack, and ships with 8192"))
         .says("taken under emulation");
 }

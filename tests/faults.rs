@@ -8,6 +8,9 @@ mod order;
 mod reset;
 mod seeds;
 mod shrinking;
+mod stacks;
+mod state;
+mod undefined;
 
 use std::fs;
 use std::sync::LazyLock;

@@ -1,6 +1,9 @@
 //! What is built again: all that an edit bears on, and nothing for a run parameter.
 
+mod locks;
+mod midway;
 mod sdk;
+mod settings;
 mod sources;
 mod tools;
 
@@ -19,6 +22,34 @@ fn car_park(head: &str, limit: &str) -> Project {
     project.edit("sign.c", SIGN, &format!("{head}\n{SIGN}"));
     project.edit("sign.c", "vacancies > 0", &format!("vacancies > {limit}"));
     project
+}
+
+const PACKAGE: &str = "[package]\nversion = '1.0.0'\nedition = '2021'\nname = ";
+
+/// The starter, whose counter is the crate `gate`. It takes its number of spaces, which must be 10,
+/// from `site::spaces()`. `source` says where that crate is.
+fn car_park_with_site(source: &str) -> Project {
+    let project = Project::starter();
+    project.write("gate/Cargo.toml", format!("{PACKAGE}'gate'\n[dependencies]\nsite = {source}\n"));
+    project.write("gate/src/component/mod.rs", "pub mod gate_counter_app;\n");
+    let code = fs::read_to_string(project.file("counter.rs")).unwrap();
+    let code = code.replace("clamp(0, SPACES)", "clamp(0, site::spaces())");
+    project.write("gate/src/component/gate_counter_app.rs", code);
+    project.edit("hyperstep.toml", "src/counter.rs", "gate");
+    project.write("site/Cargo.toml", format!("{PACKAGE}'site'\n"));
+    write_site(&project, "10");
+    project
+}
+
+fn write_site(project: &Project, spaces: &str) {
+    project
+        .write("site/src/lib.rs", format!("#![no_std]\npub fn spaces() -> i32 {{ {spaces} }}\n"));
+}
+
+/// The counter has the wrong number of spaces.
+#[track_caller]
+fn miscounts(run: Outcome) -> Outcome {
+    run.ends(1, "FAILED: ").says("VIOLATION CEP_Post gate_counter")
 }
 
 /// Edits a file, and leaves its size and time as they were.

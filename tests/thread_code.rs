@@ -97,6 +97,37 @@ fn a_variable_or_a_header_that_hides_another_is_an_input() {
 }
 
 #[test]
+fn a_thread_prints_and_logs_through_the_crates_of_sel4() {
+    let project = Project::example();
+    let dependencies = "log = '0.4'
+        sel4 = { git = 'https://example.invalid/sel4', features = ['single-threaded'], optional = true }
+        sel4-logging = { git = 'https://example.invalid/sel4', optional = true }
+        [features]
+        sel4 = ['dep:sel4', 'dep:sel4-logging']";
+    project.edit("iv_sensor/Cargo.toml", r#"log = "0.4""#, dependencies);
+    let code = r#"
+        use sel4_logging::{LevelFilter, Logger, LoggerBuilder};
+        static LOGGER: Logger = LoggerBuilder::const_default()
+            .level_filter(LevelFilter::Info)
+            .fmt(|record, f| write!(f, "<{}>", record.args()))
+            .write(|text| sel4::debug_print!("{text}"))
+            .build();
+        #[cfg(feature = "sel4")]
+        fn greet() {
+            sel4::debug_println!("printed {}", 7);
+            LOGGER.set().unwrap();
+            assert!(LOGGER.set().is_err());
+            log::debug!("dropped");
+            log::info!("logged");
+        }
+        const PRESSURE_LIMIT"#;
+    project.edit("iv_sensor_app.rs", "const PRESSURE_LIMIT", code);
+    project.edit("iv_sensor_app.rs", "pub fn new() -> Self {", "pub fn new() -> Self { greet();");
+    (project.test(emulated_target(), &["--no-capture"]).ends(0, "OK: 15 of 15 tests passed"))
+        .says("iv_sensor: printed 7\nLOG  | iv_sensor: <logged>\n");
+}
+
+#[test]
 fn a_threads_own_build_script_is_refused_by_name() {
     let project = Project::example();
     project.write(format!("{TREE}/crates/iv_sensor/build.rs"), "fn main() {}");

@@ -6,6 +6,6 @@ SECTIONS
 {
     INCLUDE code.ld
 
-    .data : { *(.data .data.*) }
     .bss : { *(.bss .bss.* COMMON) }
+    .data : { INCLUDE data.ld }
 }

@@ -5,8 +5,8 @@ SECTIONS
 
     .data : ALIGN(4096) {
         hyperstep_statics_start = .;
-        *(.data .data.*)
-        *(.bss .bss.* COMMON)
+        INCLUDE data.ld
+        *(COMMON)
         . = ALIGN(8);
         hyperstep_statics_end = .;
         /* A guard page, so that a runaway write stops short of the next unit. */

@@ -14,6 +14,7 @@
 
 pub mod boards;
 pub mod checksum;
+pub mod float;
 pub mod heap;
 pub mod map;
 pub mod message;
@@ -21,6 +22,7 @@ pub mod meter;
 pub mod outbox;
 pub mod parameters;
 mod region;
+mod search;
 pub mod snapshot;
 pub mod stack;
 pub mod unit;

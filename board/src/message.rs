@@ -35,8 +35,8 @@ kinds! {
     Refused,
     /// Answers that the request did not arrive as it was sent.
     Garbled,
-    /// Does nothing.
-    Ping,
+    /// Prints what each thread has done and used.
+    Figures,
     /// Returns to the state after initialization.
     Reset,
     /// `api::sstep`.

@@ -1,9 +1,11 @@
 //! How much time and stack a thread has used.
 
+use core::arch::asm;
+use core::ops::Range;
 use core::ptr;
 
 use crate::outbox::Outbox;
-use crate::stack::PAINT;
+use crate::stack::{PAINT, Stack};
 use crate::{Region, Unit, unit};
 
 /// A thread's measurements. The controller sets them up before the thread first runs.
@@ -14,6 +16,10 @@ impl Meter {
     const STACK_BYTES: usize = 0;
     const IS_TIMED: usize = 1;
     const LONGEST: usize = 2;
+    /// The address below which the thread's own frames lie.
+    const BASE: usize = 3;
+    /// The lowest address that the thread had used of those that [`apart`] has painted again.
+    const DEEPEST: usize = 4;
 
     /// The meter of a thread's unit.
     #[inline]
@@ -27,18 +33,29 @@ impl Meter {
         self.0.word(Self::IS_TIMED).set(is_timed.into());
     }
 
-    /// Paints the running thread's unused stack, for [`Stack::peak`](crate::stack::Stack::peak).
-    #[inline(never)]
+    /// Paints the running thread's stack below the caller's frame, where its own use begins.
+    #[inline(always)]
     pub fn paint_stack(self) {
-        /// More than this function's frame, with x86-64's red zone.
-        const IN_USE: usize = 256;
-        let bottom =
-            unit::identity().unit.stack().end - self.0.word(Self::STACK_BYTES).get() as usize;
-        let here = ptr::from_ref(&bottom).addr();
-        for address in (bottom..here - IN_USE).step_by(8) {
-            // SAFETY: it is mapped, and lies below every live frame.
-            unsafe { ptr::with_exposed_provenance_mut::<usize>(address).write_volatile(PAINT) };
-        }
+        self.0.word(Self::BASE).set(stack_pointer() as u64);
+        self.0.word(Self::DEEPEST).set(u64::MAX);
+        paint(self.unused(usize::MAX));
+    }
+
+    /// Up to `bytes` of the running thread's stack, just below the caller's frame.
+    #[inline(always)]
+    fn unused(self, bytes: usize) -> Range<usize> {
+        /// x86-64 lets a function keep values this far below the stack pointer.
+        const RED_ZONE: usize = if cfg!(target_arch = "x86_64") { 128 } else { 0 };
+        let top = unit::identity().unit.stack().end;
+        let bottom = top - self.0.word(Self::STACK_BYTES).get() as usize;
+        let end = stack_pointer() - RED_ZONE;
+        end.saturating_sub(bytes).max(bottom)..end
+    }
+
+    /// The most stack that the thread's own code has used.
+    pub fn peak_stack(self, stack: Stack) -> usize {
+        let deepest = stack.deepest().min(self.0.word(Self::DEEPEST).get() as usize);
+        (self.0.word(Self::BASE).get() as usize).saturating_sub(deepest)
     }
 
     /// Runs a dispatch, and keeps its time if none has been longer.
@@ -59,6 +76,61 @@ impl Meter {
         let hertz = (self.0.word(Self::IS_TIMED).get() != 0).then(clock::hertz)?;
         nanos.checked_div(hertz.into()).map(|nanos| nanos as u64)
     }
+}
+
+#[inline(always)]
+fn stack_pointer() -> usize {
+    let address;
+    // SAFETY: it only reads a register.
+    unsafe {
+        #[cfg(target_arch = "aarch64")]
+        asm!("mov {}, sp", out(reg) address, options(nomem));
+        #[cfg(target_arch = "x86_64")]
+        asm!("mov {}, rsp", out(reg) address, options(nomem));
+    }
+    address
+}
+
+/// Paints a range that [`Meter::unused`] gave in the same frame. It calls nothing.
+#[inline(always)]
+fn paint(unused: Range<usize>) {
+    let mut address = unused.start;
+    while address < unused.end {
+        // SAFETY: it is mapped, and lies below every live frame.
+        unsafe { ptr::with_exposed_provenance_mut::<usize>(address).write_volatile(PAINT) };
+        address += 8;
+    }
+}
+
+/// The first address that has lost its paint, in a range as for [`paint`], or else its end.
+#[inline(always)]
+fn first_mark(unused: &Range<usize>) -> usize {
+    // SAFETY: it is mapped, and lies below every live frame.
+    let word = |address| unsafe { ptr::with_exposed_provenance::<usize>(address).read_volatile() };
+    let mut address = unused.start;
+    while address < unused.end && word(address) == PAINT {
+        address += 8;
+    }
+    address
+}
+
+/// Does `work`, which is Hyperstep's own, so that its frames do not count as the thread's use.
+///
+/// They may take a page, and `more_bytes` besides.
+#[inline(always)]
+pub fn apart<T>(more_bytes: usize, work: impl FnOnce() -> T) -> T {
+    #[inline(never)]
+    fn in_own_frame<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
+    let meter = Meter::of(unit::identity().unit);
+    let unused = meter.unused(crate::map::PAGE + more_bytes.next_multiple_of(8));
+    let deepest = first_mark(&unused);
+    meter.0.word(Meter::DEEPEST).update(|old| old.min(deepest as u64));
+    let result = in_own_frame(work);
+    paint(first_mark(&unused)..unused.end);
+    result
 }
 
 /// A clock with no fixed start. The board must have a counter.

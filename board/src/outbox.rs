@@ -5,21 +5,24 @@
 
 use core::fmt::{self, Write};
 
+use crate::unit::Local;
 use crate::{Bytes, Region, Unit, unit};
 
 /// Where these two parts end.
-const FIGURES: usize = 32;
+const FIGURES: usize = 48;
 const LAST_WORDS: usize = 1024;
 
 /// Why a unit ended itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Death {
-    /// A panic, or a failed C `assert`. The words are `<file>:<line>: <message>`.
+    /// A panic, a failed C `assert` or undefined behaviour in C. The words are `<file>:<line>: <message>`.
     Panic = 1,
     /// An allocation failed.
     OutOfMemory,
     /// The running test's time is up.
     Timeout,
+    /// A panic whose whole message has the text that was [expected](unit::expect_panic).
+    ExpectedPanic,
 }
 
 /// One unit's outbox.
@@ -53,7 +56,7 @@ impl Outbox {
     /// Why the unit ended itself, if it did. The next call returns `None`.
     pub fn take_death(self) -> Option<Death> {
         let code = self.0.word(0).take();
-        [Death::Panic, Death::OutOfMemory, Death::Timeout]
+        [Death::Panic, Death::OutOfMemory, Death::Timeout, Death::ExpectedPanic]
             .into_iter()
             .find(|&death| death as u64 == code)
     }
@@ -115,21 +118,48 @@ impl Write for Text {
     }
 }
 
+/// The logger that the unit's own code has set, which then gets every record.
+static OWN_LOGGER: Local<Option<&dyn log::Log>> = Local::new(None);
+
+fn own_logger() -> Option<&'static dyn log::Log> {
+    *OWN_LOGGER.borrow()
+}
+
+/// Adds text to the running unit's log.
+#[inline]
+pub fn print(text: fmt::Arguments<'_>) {
+    // A `Display` that fails leaves what it wrote.
+    let _ = Outbox::of(unit::identity().unit).log().write_fmt(text);
+}
+
 struct Logger;
 
 impl log::Log for Logger {
-    fn enabled(&self, _: &log::Metadata<'_>) -> bool {
-        true
+    fn enabled(&self, metadata: &log::Metadata<'_>) -> bool {
+        own_logger().is_none_or(|own| own.enabled(metadata))
     }
 
     #[inline]
     fn log(&self, record: &log::Record<'_>) {
-        let mut log = Outbox::of(unit::identity().unit).log();
-        // A `Display` that fails leaves what it wrote.
-        let _ = writeln!(log, "{} {}", record.level(), record.args());
+        match own_logger() {
+            Some(own) => own.log(record),
+            None => print(format_args!("{} {}\n", record.level(), record.args())),
+        }
     }
 
-    fn flush(&self) {}
+    fn flush(&self) {
+        own_logger().inspect(|own| own.flush());
+    }
+}
+
+/// Does what `log::set_logger` would if [`install_logger`] had not come first: it works once.
+pub fn replace_logger(logger: &'static dyn log::Log) -> Result<(), log::SetLoggerError> {
+    if own_logger().is_some() {
+        // This fails, and is the only way to get the error.
+        return log::set_logger(logger);
+    }
+    *OWN_LOGGER.borrow() = Some(logger);
+    Ok(())
 }
 
 /// Sends the running unit's `log` records to its outbox.

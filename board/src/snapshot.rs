@@ -1,10 +1,11 @@
-//! Copies of the running unit's statics and heap.
+//! Copies of the running unit's statics, heap and floating-point mode.
 //!
 //! A unit copies its own memory, since on seL4 nobody else has it mapped.
 
 use core::hint::black_box;
 use core::ptr;
 
+use crate::float::Mode;
 use crate::{Region, Unit, heap, unit};
 
 /// Which state a snapshot holds.
@@ -16,8 +17,9 @@ pub enum Level {
     Property,
 }
 
-/// Two words: whether the snapshot is taken, and how much heap it holds.
-const HEADER: usize = 16;
+/// Whether the snapshot is taken, how much heap it holds, and the floating-point mode. A fourth word
+/// keeps the copies aligned as the originals are.
+const HEADER: usize = 32;
 
 unsafe extern "C" {
     static mut hyperstep_statics_start: u8;
@@ -68,6 +70,7 @@ fn statics_start() -> *mut u8 {
 pub fn save(level: Level) {
     let snapshot = Snapshot::at(level);
     snapshot.header.word(1).set(heap::high_water() as u64);
+    snapshot.header.word(2).set(Mode::current().0);
     for (live, copy, len) in snapshot.pairs() {
         // SAFETY: both ranges are mapped for this unit and lie in different areas.
         unsafe { ptr::copy_nonoverlapping(live, copy, len) };
@@ -91,6 +94,7 @@ pub unsafe fn restore(level: Level) -> bool {
         // the state that it replaces.
         unsafe { ptr::copy_nonoverlapping(copy, live, len) };
     }
+    Mode(snapshot.header.word(2).get()).set();
     true
 }
 

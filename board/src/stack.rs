@@ -33,10 +33,10 @@ impl Stack {
         (self.unit.stack().start..self.range().start).contains(&(address as usize))
     }
 
-    /// The most bytes that have been in use, if it was painted.
-    pub fn peak(self) -> usize {
+    /// The lowest address that has lost its paint.
+    pub(crate) fn deepest(self) -> usize {
         let unused = self.range().step_by(8).take_while(|&at| self.word(at) == Some(PAINT));
-        self.bytes - 8 * unused.count()
+        self.range().start + 8 * unused.count()
     }
 
     fn word(self, address: usize) -> Option<usize> {

@@ -5,7 +5,7 @@ use core::panic::PanicInfo;
 
 use crate::outbox::{Death, Outbox};
 use crate::parameters::{self, Parameters};
-use crate::{Unit, heap, map};
+use crate::{Unit, heap, map, meter, search};
 
 /// Who a unit is. Its generated code defines one, as `hyperstep_self`.
 #[repr(C)]
@@ -79,7 +79,7 @@ pub fn run_constructors() {
 
 /// Ends the unit with a fault, which the scheduler reports with this cause.
 pub fn die(death: Death, words: core::fmt::Arguments<'_>) -> ! {
-    Outbox::of(identity().unit).record_death(death, words);
+    meter::apart(0, || Outbox::of(identity().unit).record_death(death, words));
     // SAFETY: an undefined instruction touches no memory and does not return.
     unsafe {
         #[cfg(target_arch = "aarch64")]
@@ -87,6 +87,13 @@ pub fn die(death: Death, words: core::fmt::Arguments<'_>) -> ! {
         #[cfg(target_arch = "x86_64")]
         core::arch::asm!("ud2", options(noreturn));
     }
+}
+
+static EXPECTED: Local<Option<&str>> = Local::new(None);
+
+/// From now on, a panic with this text anywhere in its message is a [`Death::ExpectedPanic`].
+pub fn expect_panic(text: Option<&'static str>) {
+    *EXPECTED.borrow() = text;
 }
 
 #[doc(hidden)]
@@ -98,11 +105,15 @@ pub fn panicked(info: &PanicInfo<'_>) -> ! {
     if place.is_some_and(|place| place.file().ends_with("alloc/src/alloc.rs")) {
         heap::exhausted(message);
     }
+    // It is taken, so that a panic in the formatting of this one is not expected.
+    let expected = EXPECTED.borrow().take();
+    let death = match expected.is_some_and(|text| search::contains(&message, text)) {
+        true => Death::ExpectedPanic,
+        false => Death::Panic,
+    };
     match place {
-        Some(place) => {
-            die(Death::Panic, format_args!("{}:{}: {message}", place.file(), place.line()))
-        }
-        None => die(Death::Panic, format_args!("an unknown line: {message}")),
+        Some(place) => die(death, format_args!("{}:{}: {message}", place.file(), place.line())),
+        None => die(death, format_args!("an unknown line: {message}")),
     }
 }
 

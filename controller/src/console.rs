@@ -95,6 +95,7 @@ impl Session {
         let input = || &port().end;
         let variable = || &system.threads[first].state[second].variable;
         match request.kind {
+            Kind::Figures => self.print_figures(),
             Kind::Reset => self.restore(Level::Boot),
             Kind::Part => {
                 value.resize(first, 0);

@@ -68,12 +68,9 @@ impl Obituary {
         text
     }
 
-    /// Whether it was the test's own code that panicked, with `expected` in its message.
-    pub fn is_own_panic(&self, expected: &str) -> bool {
-        let words = self.last_words();
-        let message = words.split_once(": ").map_or("", |(_, message)| message);
-        (self.thread, self.death, self.was_busy) == (None, Some(Death::Panic), false)
-            && message.contains(expected)
+    /// Whether it was the test's own code that panicked, as its `should_panic` expects.
+    pub fn is_expected_panic(&self) -> bool {
+        (self.thread, self.death, self.was_busy) == (None, Some(Death::ExpectedPanic), false)
     }
 
     /// Where a test was when its time ran out.
@@ -103,11 +100,15 @@ impl Display for Obituary {
         }
         let words = self.last_words();
         match (self.death, self.cause) {
-            (Some(Death::Panic), _) if self.roots.iter().any(|root| words.starts_with(root)) => {
+            (Some(Death::Panic | Death::ExpectedPanic), _)
+                if self.roots.iter().any(|root| words.starts_with(root)) =>
+            {
                 return write!(f, "panicked at {words}");
             }
             // A library's line does not say which of the user's led to it, so the trace follows.
-            (Some(Death::Panic), _) => write!(f, "panicked at {}", from_its_crate(&words)),
+            (Some(Death::Panic | Death::ExpectedPanic), _) => {
+                write!(f, "panicked at {}", from_its_crate(&words))
+            }
             (Some(Death::OutOfMemory), _) => write!(f, "exhausted its heap ({words})"),
             (Some(Death::Timeout), _) | (_, Cause::Timeout) => f.write_str("ran out of time"),
             (_, Cause::Overrun) => f.write_str("overran its slot's watchdog"),

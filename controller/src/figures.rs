@@ -49,7 +49,7 @@ impl Session {
         let threads = self.plan.system.threads.iter().zip(&self.ledger.tallies);
         for (index, (thread, Tally { run, checked, rejected })) in threads.enumerate() {
             let unit = Unit::thread(index);
-            let stack = Stack::of(unit, thread.stack_bytes).peak();
+            let stack = Meter::of(unit).peak_stack(Stack::of(unit, thread.stack_bytes));
             let nanos = Meter::of(unit).longest_nanos().filter(|_| *run > 0);
             let nanos = fmt::from_fn(|f| nanos.map_or(Ok(()), |nanos| write!(f, " nanos={nanos}")));
             data!(

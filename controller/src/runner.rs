@@ -3,9 +3,10 @@
 use core::fmt;
 use core::hint::black_box;
 
+use hyperstep_board::float::Mode;
 use hyperstep_board::parameters::{DEFAULT_TIMEOUT, Key};
 use hyperstep_board::snapshot::Level;
-use hyperstep_board::{Unit, outbox};
+use hyperstep_board::{Unit, outbox, unit};
 use hyperstep_observers::{Expect, coverage};
 use hyperstep_scheduler::{FLAG_OVERRUN, FLAG_STOPPED, Slot, Verb};
 
@@ -58,7 +59,10 @@ fn run_body(test: &Test) {
     let gap = [core::mem::MaybeUninit::<u8>::uninit(); 4096];
     black_box(&gap);
     (test.switches)();
+    unit::expect_panic(test.panic);
     (test.body)();
+    unit::expect_panic(None);
+    Mode::DEFAULT.set();
     black_box(&gap);
 }
 
@@ -183,7 +187,7 @@ impl Session {
         if obituary.is_timeout() {
             let (limit, place) = (self.time_limit(test), obituary.whereabouts());
             self.ledger.fail(format_args!("the test ran past its time limit of {limit} s{place}"));
-        } else if !test.panic.is_some_and(|expected| obituary.is_own_panic(expected)) {
+        } else if !obituary.is_expected_panic() {
             self.ledger.fail(format_args!("{obituary}"));
         }
         self.end(test);

@@ -3,12 +3,17 @@
 use std::io::Write;
 use std::time::Duration;
 
+use hyperstep_verdict::{Caveat, CaveatKind, Verdict};
 use tabwriter::TabWriter;
 
+use crate::allow::Allowable;
 use crate::image::{Budget, Label};
-use crate::output::{diagnostic, status, warning};
+use crate::output::{diagnostic, status};
 use crate::run::{Figures, Usage};
 use crate::target::TargetName;
+
+/// The host's frames are of other sizes. They are taken to be at most this many times aarch64's.
+const HOST_MARGIN: u64 = 2;
 
 /// Each thread that was measured.
 pub fn rows<'a>(
@@ -18,22 +23,47 @@ pub fn rows<'a>(
     figures.threads.iter().filter_map(|(&index, &usage)| Some((label.threads.get(index)?, usage)))
 }
 
-/// Counts the dispatches, and warns of each stack that is too small.
-pub fn summarize(label: &Label, figures: &Figures) {
+/// Counts the dispatches.
+pub fn summarize(figures: &Figures) {
     let total = figures.threads.values().copied().reduce(Usage::plus);
     let Some(Usage { run, checked, rejected, .. }) = total else { return };
     status("Dispatches", format_args!("{run} run, {checked} checked, {rejected} rejected"));
-    // The host's frames are of other sizes.
-    for (budget, usage) in
-        rows(label, figures).filter(|_| label.platform.target != TargetName::Host)
-    {
-        if let Some(size) = budget.stack_bytes.filter(|&size| usage.peak_stack_bytes > size) {
-            let (name, peak) = (&budget.name, usage.peak_stack_bytes);
-            warning(format_args!(
-                "{name} used {peak} bytes of stack, and its Stack_Size is {size}"
-            ));
+}
+
+/// A thread that used more stack than it ships with.
+pub struct Excess<'a> {
+    thread: &'a str,
+    used: u64,
+    size: u64,
+}
+
+/// Each such thread.
+pub fn excesses<'a>(label: &'a Label, figures: &'a Figures) -> impl Iterator<Item = Excess<'a>> {
+    rows(label, figures).filter_map(|(budget, Usage { peak_stack_bytes: used, .. })| {
+        let size = budget.stack_bytes.filter(|&size| used > size)?;
+        Some(Excess { thread: &budget.name, used, size })
+    })
+}
+
+/// Fails a run in which a thread outgrew its stack, unless the manifest allows that.
+pub fn judge_stacks(verdict: Verdict, label: &Label, figures: &Figures) -> Verdict {
+    let is_host = label.platform.target == TargetName::Host;
+    let (mut faults, mut caveats) = (Vec::new(), Vec::new());
+    for Excess { thread, used, size } in excesses(label, figures) {
+        let place = if is_host { " on host" } else { "" };
+        let what = format!("{thread} used {used} bytes of stack{place}, and ships with {size}");
+        if is_host && used <= HOST_MARGIN * size {
+            let what = format!("{what}: frames differ on aarch64, so a run on sel4 must decide");
+            caveats.push(Caveat::new(CaveatKind::Undecided, what));
+        } else if label.allowed.contains(&Allowable::Stack) {
+            caveats.push(Allowable::Stack.caveat(what));
+        } else {
+            faults.push(what);
         }
     }
+    let advice = Allowable::Stack.advice();
+    let cause = format!("{}: raise its Stack_Size, or, {advice}", faults.join("; "));
+    verdict.with(caveats).unless((!faults.is_empty()).then_some(cause))
 }
 
 /// Prints the table. `place` is where the times were taken.

@@ -15,30 +15,41 @@ pub mod editor;
 mod includes;
 mod instrument;
 mod link;
+mod lock;
+mod messages;
+mod moment;
 mod namespace;
 mod pack;
+mod profile;
+mod receipt;
 mod rustc;
 mod stamp;
 mod unit;
 mod workspace;
 
-use std::path::PathBuf;
-use std::time::Instant;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 pub use c::FLAGS as C_FLAGS;
 use hyperstep_meta::{Glue, Sources};
 use hyperstep_model::ThreadId;
-use miette::{IntoDiagnostic, Result};
+use miette::{IntoDiagnostic, Report, Result, bail, miette};
+use moment::Moment;
+pub use profile::Checks;
 pub use rustc::Rustc;
 pub use unit::write_c_headers;
 
 use crate::allow::Allowable;
 use crate::cache::{Cache, Runtime};
-use crate::files;
+use crate::files::{self, Texts};
 use crate::image::Image;
 use crate::output::Progress;
 use crate::project::Project;
 use crate::target::Target;
+
+/// How often a build may start, if its inputs change under it.
+const ATTEMPTS: usize = 4;
 
 /// What every step of one build needs.
 struct Build<'a> {
@@ -46,6 +57,7 @@ struct Build<'a> {
     target: &'a Target,
     cache: &'a Cache,
     glue: &'a Glue<'a>,
+    checks: Checks,
     /// The unpacked sources of the target crates.
     runtime: Runtime,
     /// The target's own folder.
@@ -53,29 +65,87 @@ struct Build<'a> {
     progress: Progress,
 }
 
+/// Builds with the checks that go with the target's kernel.
 pub fn build(project: &Project, target: &Target, cache: &Cache) -> Result<Image> {
-    let started = Instant::now();
-    with_build(project, target, cache, |build| {
+    build_with(project, target, cache, Checks::of(target.platform().config))
+}
+
+/// The image is of the project as it was on the disk at one moment.
+pub fn build_with(
+    project: &Project,
+    target: &Target,
+    cache: &Cache,
+    checks: Checks,
+) -> Result<Image> {
+    let (started, texts) = (Instant::now(), files::take_texts());
+    with_build(project, target, cache, checks, |build| {
+        let mut attempt = 1;
+        loop {
+            let moment = Moment::now(&build.folder)?;
+            build.require_unchanged(&texts)?;
+            let image = build.image()?;
+            let mut read = digests::take_read();
+            read.retain(|file| build.is_users(file));
+            let gone = || read.iter().find(|file| !file.exists()).cloned();
+            let Some(file) = moment.find_change(&read)?.or_else(gone) else {
+                let seconds = started.elapsed().as_secs_f64();
+                build.progress.status("Finished", format_args!("the image in {seconds:.2} s"));
+                return Ok(image);
+            };
+            if attempt == ATTEMPTS {
+                return Err(keeps_changing(&file));
+            }
+            build.announce_change(&file);
+            attempt += 1;
+        }
+    })
+}
+
+impl Build<'_> {
+    fn image(&self) -> Result<Image> {
         // Both mostly wait for other programs, but a missing compiler must not wait for Cargo.
-        let compiler = c::compiler(target)?;
-        let (tools, libraries) =
-            aside(|| c::Toolchain::find(build, compiler), || build.compile_rust());
+        let compiler = c::compiler(self.target)?;
+        let (tools, libraries) = aside(|| c::Toolchain::find(compiler), || self.compile_rust());
         let (tools, libraries) = (tools?, libraries?);
         let compiled = stamp::prerequisites(&libraries.units[0].with_extension("d"));
-        project.require_tests_built(&compiled)?;
-        let units = build.gather_units(&tools, &libraries)?;
-        let image = build.link(&tools, &units, &libraries)?;
-        build.progress.status(
-            "Finished",
-            format_args!("the image in {:.2} s", started.elapsed().as_secs_f64()),
-        );
-        Ok(image)
-    })
+        self.project.require_tests_built(&compiled)?;
+        let (units, caveats) = self.gather_units(&tools, &libraries)?;
+        self.link(&tools, &units, &libraries, [&libraries.caveats[..], &caveats].concat())
+    }
+
+    /// The model and the manifests were read before the build, which cannot read them again.
+    fn require_unchanged(&self, texts: &Texts) -> Result<()> {
+        let mut texts = texts.iter().filter(|(file, _)| self.is_users(file));
+        match texts.find(|&(file, old)| !fs::read(file).is_ok_and(|now| blake3::hash(&now) == *old))
+        {
+            Some((file, _)) => bail!(
+                help = "run the command again",
+                "{} changed during the build",
+                self.project.relative(file).display()
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// Says why the build starts over, and gives a save of several files the time to end.
+    fn announce_change(&self, file: &Path) {
+        let file = self.project.relative(file).display();
+        self.progress.status("Changed", format_args!("{file}, so the build starts over"));
+        std::thread::sleep(Duration::from_millis(200));
+    }
+}
+
+fn keeps_changing(file: &Path) -> Report {
+    miette!(
+        help = "run the command again when nothing writes it. A build script may write only in its OUT_DIR",
+        "{} keeps changing during the build",
+        file.display()
+    )
 }
 
 /// Generates the Rust that editors read, and compiles nothing.
 pub fn describe(project: &Project, cache: &Cache) -> Result<()> {
-    with_build(project, &Target::Host, cache, |build| build.describe_rust())
+    with_build(project, &Target::Host, cache, Checks::All, |build| build.describe_rust())
 }
 
 /// What generated code must know of a project.
@@ -97,10 +167,11 @@ fn with_build<T>(
     project: &Project,
     target: &Target,
     cache: &Cache,
+    checks: Checks,
     work: impl FnOnce(&Build<'_>) -> Result<T>,
 ) -> Result<T> {
     let output = project.output();
-    let folder = output.join(target.key());
+    let folder = output.join(target.key() + if checks == Checks::None { "-unchecked" } else { "" });
     files::create_folder(&folder)?;
     files::write(&output.join(".gitignore"), "*\n")?;
     files::write(&output.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
@@ -114,6 +185,7 @@ fn with_build<T>(
         target,
         cache,
         glue: &glue,
+        checks,
         runtime,
         folder,
         progress: Progress::start("building"),

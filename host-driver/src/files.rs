@@ -1,9 +1,11 @@
 //! File operations whose errors name the file.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
 use hyperstep_model::limits::MAX_FILE_BYTES;
@@ -31,7 +33,22 @@ pub fn read_text(path: &Path) -> Result<String> {
     if fs::metadata(path).is_ok_and(|file| file.len() > MAX_FILE_BYTES as u64) {
         bail!("{} is too large: the limit is {MAX_FILE_BYTES} bytes", path.display());
     }
-    fs::read_to_string(path).about("read", path)
+    let text = fs::read_to_string(path).about("read", path)?;
+    texts().insert(path.to_owned(), blake3::hash(text.as_bytes()));
+    Ok(text)
+}
+
+/// The hash of each text that was read, such as a model or a manifest.
+pub type Texts = BTreeMap<PathBuf, blake3::Hash>;
+
+fn texts() -> MutexGuard<'static, Texts> {
+    static TEXTS: Mutex<Texts> = Mutex::new(Texts::new());
+    TEXTS.lock().expect("nothing panics while it is held")
+}
+
+/// What [`read_text`] has read since the last call.
+pub fn take_texts() -> Texts {
+    std::mem::take(&mut texts())
 }
 
 pub fn read_toml<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
@@ -67,9 +84,13 @@ impl Revision {
     /// That of the file to which `path` leads. A folder has none.
     pub fn of(path: &Path) -> Option<Self> {
         let file = fs::metadata(path).ok().filter(|file| !file.is_dir())?;
-        let age = Duration::new(file.ctime().unsigned_abs(), file.ctime_nsec() as u32);
-        Some(Self { inode: file.ino(), bytes: file.len(), changed: SystemTime::UNIX_EPOCH + age })
+        Some(Self { inode: file.ino(), bytes: file.len(), changed: change_time(&file) })
     }
+}
+
+/// When an inode last changed.
+pub fn change_time(inode: &fs::Metadata) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::new(inode.ctime().unsigned_abs(), inode.ctime_nsec() as u32)
 }
 
 /// A path's last part.

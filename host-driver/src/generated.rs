@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use hyperstep_verdict::Event;
 use miette::Result;
 
+use crate::build::{self, Checks};
 use crate::cache::Cache;
 use crate::fleet::Fleet;
 use crate::output::status;
 use crate::project::{Project, Site};
 use crate::run::{Record, Run, Settings};
 use crate::target::Target;
-use crate::{build, files, interrupt};
+use crate::{files, interrupt};
 
 /// Makes `text` the project's tests, in a file whose name starts with `stem`, which is below the
 /// output folder. No other text has that name, so commands can run at once.
@@ -40,13 +41,24 @@ impl Bench<'_> {
         settings: &Settings,
         listen: impl FnOnce() -> L,
     ) -> Result<Record> {
+        self.boot_with(Checks::of(self.target.platform().config), project, settings, listen)
+    }
+
+    /// The same, with other checks than those that go with the target.
+    pub fn boot_with<L: Fn(&Event) + Sync>(
+        &self,
+        checks: Checks,
+        project: &Project,
+        settings: &Settings,
+        listen: impl FnOnce() -> L,
+    ) -> Result<Record> {
         interrupt::check()?;
         let (platform, output) = (self.target.platform(), self.site.output());
         let fleet =
             Fleet::choose(if self.target.is_host() { &[] } else { self.boards }, self.site)?;
         let mut stations = fleet.stations(&platform, Some(1), None, &output.join("runs"))?;
         status("Target", platform.describe(&stations[0].place()));
-        let image = build::build(project, self.target, self.cache)?;
+        let image = build::build_with(project, self.target, self.cache, checks)?;
         let listener = listen();
         let run = Run {
             image: &image,

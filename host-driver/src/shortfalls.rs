@@ -3,11 +3,16 @@
 
 use hyperstep_verdict::Verdict;
 
+use crate::budgets;
 use crate::image::Label;
 use crate::run::Figures;
 
 /// Adds what the image says of itself, and what the controller measured.
 pub fn add(verdict: Verdict, label: Option<&Label>, figures: &Figures) -> Verdict {
     let built = label.into_iter().flat_map(|label| label.caveats.clone());
-    verdict.with(built).with(figures.gaps.caveats())
+    let verdict = verdict.with(built).with(figures.gaps.caveats());
+    match label {
+        Some(label) => budgets::judge_stacks(verdict, label, figures),
+        None => verdict,
+    }
 }

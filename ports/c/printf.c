@@ -233,28 +233,43 @@ static void convert(struct sink *sink, struct conversion c, va_list *arguments)
     }
 }
 
-static int print(struct sink sink, const char *format, va_list given)
-{
+/* One call of `printf` or its kin. */
+struct job {
+    struct sink sink;
+    const char *format;
     va_list arguments;
+};
 
-    va_copy(arguments, given);
-    for (; *format != '\0'; format++) {
+static void carry_out(void *argument)
+{
+    struct job *job = argument;
+    struct sink *sink = &job->sink;
+
+    for (const char *format = job->format; *format != '\0'; format++) {
         if (*format != '%') {
-            emit(&sink, *format);
+            emit(sink, *format);
             continue;
         }
         format++;
-        struct conversion c = parse(&format, &arguments);
+        struct conversion c = parse(&format, &job->arguments);
         if (c.letter == '\0') {
             break;
         }
-        convert(&sink, c, &arguments);
+        convert(sink, c, &job->arguments);
     }
-    va_end(arguments);
-    if (sink.size > 0) {
-        sink.buffer[sink.written < sink.size ? sink.written : sink.size - 1] = '\0';
+    if (sink->size > 0) {
+        sink->buffer[sink->written < sink->size ? sink->written : sink->size - 1] = '\0';
     }
-    return (int)sink.written;
+}
+
+static int print(struct sink sink, const char *format, va_list given)
+{
+    struct job job = {.sink = sink, .format = format};
+
+    va_copy(job.arguments, given);
+    hyperstep_apart(carry_out, &job);
+    va_end(job.arguments);
+    return (int)job.sink.written;
 }
 
 WEAK int vprintf(const char *format, va_list arguments)

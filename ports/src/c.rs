@@ -8,7 +8,7 @@ use core::fmt::Write;
 use core::slice;
 
 use hyperstep_board::outbox::{Death, Outbox};
-use hyperstep_board::{Bytes, copy, unit};
+use hyperstep_board::{Bytes, copy, meter, unit};
 
 use crate::{Input, Queue, Rule, Variable};
 
@@ -89,6 +89,11 @@ pub extern "C" fn hyperstep_log(byte: u8) {
     Outbox::of(unit::identity().unit).log().append(&[byte]);
 }
 
+#[unsafe(no_mangle)]
+pub extern "C" fn hyperstep_apart(work: extern "C" fn(*mut u8), argument: *mut u8) {
+    meter::apart(0, || work(argument));
+}
+
 /// The digits of a float's magnitude, for `printf`.
 #[repr(C)]
 pub struct Digits {
@@ -119,20 +124,6 @@ pub unsafe extern "C" fn hyperstep_assert_failed(
     let [condition, file] = [condition, file].map(|text| unsafe { CStr::from_ptr(text) });
     let [condition, file] = [condition, file].map(|text| text.to_str().unwrap_or("?"));
     unit::die(Death::Panic, format_args!("{file}:{line}: assertion failed: {condition}"))
-}
-
-/// The start of what GCC's `-fsanitize` knows of an operation.
-#[repr(C)]
-pub struct Operation {
-    file: *const c_char,
-    line: u32,
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn __ubsan_handle_divrem_overflow_abort(operation: &Operation) -> ! {
-    // SAFETY: the compiler passes a string literal.
-    let file = unsafe { CStr::from_ptr(operation.file) }.to_str().unwrap_or("?");
-    unit::die(Death::Panic, format_args!("{file}:{}: attempt to divide by zero", operation.line))
 }
 
 const _: () = {

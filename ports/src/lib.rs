@@ -12,6 +12,7 @@ pub mod c;
 mod queue;
 mod state;
 pub mod thread;
+mod undefined;
 mod validity;
 mod wire;
 

@@ -8,6 +8,7 @@ use hyperstep_board::{Bytes, Region, copy};
 
 use crate::Wire;
 use crate::validity::{Rule, Rules};
+use crate::wire::valid;
 
 /// The values of one output, or of one unconnected input.
 ///
@@ -230,14 +231,6 @@ impl Input {
     #[track_caller]
     pub fn data<T: Wire>(&self) -> T {
         valid(self.sample().0)
-    }
-}
-
-#[track_caller]
-pub(crate) fn valid<T: Wire>(bytes: &Bytes) -> T {
-    match T::decode(bytes) {
-        Some(value) => value,
-        None => panic!("a C thread wrote bytes that are no {}", core::any::type_name::<T>()),
     }
 }
 

@@ -3,7 +3,7 @@
 use hyperstep_board::{Bytes, Region};
 
 use crate::Wire;
-use crate::queue::valid;
+use crate::wire::valid;
 
 const WRITTEN: u64 = 1;
 const UNREAD: u64 = 2;

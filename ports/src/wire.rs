@@ -1,34 +1,61 @@
 //! Values as bytes, in C's layout.
 
+#![expect(unsafe_code, reason = "checked bytes are read as a value")]
+
 use hyperstep_board::Bytes;
 
 /// A type that can cross a port. Its bytes are those of its `repr(C)` form.
 ///
-/// Values are decoded rather than cast, because a C thread can send an enum or a `bool` that has no
-/// Rust value.
-pub trait Wire: Copy {
+/// Bytes are checked before they are read, because a C thread can send an enum or a `bool` that has
+/// no Rust value.
+///
+/// # Safety
+///
+/// Whatever [`is_value`](Self::is_value) accepts must be a value of the type, as it lies in memory.
+pub unsafe trait Wire: Copy {
     /// The value of zeroed bytes: zeros, and each enum's first member.
     const ZERO: Self;
     /// Whether all bytes are some value.
     const IS_DENSE: bool;
 
+    /// Whether `bytes` start with a value.
+    fn is_value(bytes: &Bytes) -> bool;
+
     /// Reads the value at the start of `bytes`, if there is one.
-    fn decode(bytes: &Bytes) -> Option<Self>;
+    #[inline]
+    fn decode(bytes: &Bytes) -> Option<Self> {
+        if Self::is_value(bytes) { Some(valid(bytes)) } else { None }
+    }
 
     /// Writes the value at the start of `bytes`.
     fn encode(&self, bytes: &Bytes);
 }
 
+/// Reads the value that `bytes` must start with.
+///
+/// It is copied once, straight to where the caller wants it, so it takes no more of a thread's stack
+/// than the thread's own variable does.
+#[inline(always)]
+#[track_caller]
+pub(crate) fn valid<T: Wire>(bytes: &Bytes) -> T {
+    let bytes = &bytes[..size_of::<T>()];
+    if !T::is_value(bytes) {
+        panic!("a C thread wrote bytes that are no {}", core::any::type_name::<T>());
+    }
+    // SAFETY: there are enough bytes, and `Wire` vouches that they are a value.
+    unsafe { bytes.as_ptr().cast::<T>().read_unaligned() }
+}
+
 macro_rules! numbers {
     ($($ty:ty)*) => {$(
-        impl Wire for $ty {
+        // SAFETY: all bytes are a number.
+        unsafe impl Wire for $ty {
             const ZERO: Self = 0 as Self;
             const IS_DENSE: bool = true;
 
             #[inline]
-            fn decode(bytes: &Bytes) -> Option<Self> {
-                let bytes = &bytes[..size_of::<Self>()];
-                Some(Self::from_ne_bytes(core::array::from_fn(|i| bytes[i].get())))
+            fn is_value(_: &Bytes) -> bool {
+                true
             }
 
             #[inline]
@@ -43,13 +70,14 @@ macro_rules! numbers {
 
 numbers!(i8 i16 i32 i64 u8 u16 u32 u64 f32 f64);
 
-impl Wire for bool {
+// SAFETY: `false` is 0, and `true` is 1.
+unsafe impl Wire for bool {
     const ZERO: Self = false;
     const IS_DENSE: bool = false;
 
     #[inline]
-    fn decode(bytes: &Bytes) -> Option<Self> {
-        [false, true].get(usize::from(bytes[0].get())).copied()
+    fn is_value(bytes: &Bytes) -> bool {
+        bytes[0].get() <= 1
     }
 
     #[inline]
@@ -58,17 +86,14 @@ impl Wire for bool {
     }
 }
 
-impl<T: Wire, const N: usize> Wire for [T; N] {
+// SAFETY: an array is its elements, and each is checked.
+unsafe impl<T: Wire, const N: usize> Wire for [T; N] {
     const ZERO: Self = [T::ZERO; N];
     const IS_DENSE: bool = T::IS_DENSE;
 
-    fn decode(bytes: &Bytes) -> Option<Self> {
-        let mut array = Self::ZERO;
-        let chunks = bytes[..size_of::<Self>()].chunks_exact(size_of::<T>());
-        for (element, chunk) in array.iter_mut().zip(chunks) {
-            *element = T::decode(chunk)?;
-        }
-        Some(array)
+    #[inline]
+    fn is_value(bytes: &Bytes) -> bool {
+        T::IS_DENSE || bytes[..size_of::<Self>()].chunks_exact(size_of::<T>()).all(T::is_value)
     }
 
     fn encode(&self, bytes: &Bytes) {
@@ -83,15 +108,15 @@ impl<T: Wire, const N: usize> Wire for [T; N] {
 #[macro_export]
 macro_rules! wire {
     (struct $name:ident { $($field:ident: $ty:ty),+ $(,)? }) => {
-        impl $crate::Wire for $name {
+        #[allow(unsafe_code)]
+        // SAFETY: each field is checked where it lies. `ZERO` would not compile without one.
+        unsafe impl $crate::Wire for $name {
             const ZERO: Self = Self { $($field: <$ty as $crate::Wire>::ZERO),+ };
             const IS_DENSE: bool = $(<$ty as $crate::Wire>::IS_DENSE)&&+;
 
             #[inline]
-            fn decode(bytes: &$crate::board::Bytes) -> ::core::option::Option<Self> {
-                ::core::option::Option::Some(Self {
-                    $($field: $crate::Wire::decode(&bytes[::core::mem::offset_of!(Self, $field)..])?),+
-                })
+            fn is_value(bytes: &$crate::board::Bytes) -> bool {
+                $(<$ty as $crate::Wire>::is_value(&bytes[::core::mem::offset_of!(Self, $field)..]))&&+
             }
 
             #[inline]
@@ -102,14 +127,17 @@ macro_rules! wire {
         $crate::wire!(default $name);
     };
     (enum $name:ident { $($member:ident),+ $(,)? }) => {
-        impl $crate::Wire for $name {
+        #[allow(unsafe_code)]
+        // SAFETY: only a member's own number is accepted, and the enum has that number's size.
+        unsafe impl $crate::Wire for $name {
             const ZERO: Self = [$(Self::$member),+][0];
             const IS_DENSE: bool = false;
 
             #[inline]
-            fn decode(bytes: &$crate::board::Bytes) -> ::core::option::Option<Self> {
-                let index = <u32 as $crate::Wire>::decode(bytes)?;
-                [$(Self::$member),+].get(index as usize).copied()
+            fn is_value(bytes: &$crate::board::Bytes) -> bool {
+                const { ::core::assert!(::core::mem::size_of::<Self>() == 4) };
+                let number = <u32 as $crate::Wire>::decode(bytes);
+                number.is_some_and(|number| $(number == Self::$member as u32)||+)
             }
 
             #[inline]

@@ -1,8 +1,16 @@
 //! Compiles the C under test. Undefined behaviour in it traps.
 
 /// The names that the host's C library, or the ports' Rust, defines too.
-const TAKEN: [&str; 7] =
-    ["printf", "vprintf", "snprintf", "vsnprintf", "putchar", "puts", "hyperstep_log"];
+const TAKEN: [&str; 8] = [
+    "printf",
+    "vprintf",
+    "snprintf",
+    "vsnprintf",
+    "putchar",
+    "puts",
+    "hyperstep_log",
+    "hyperstep_apart",
+];
 
 fn main() {
     let mut build = cc::Build::new();

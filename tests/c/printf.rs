@@ -1,7 +1,7 @@
 //! The C threads' `printf` against the host's, wherever the C standard says what to print.
 
 use std::cell::RefCell;
-use std::ffi::{CString, c_char, c_int};
+use std::ffi::{CString, c_char, c_int, c_void};
 
 // It has the digits of floats.
 use hyperstep_ports as _;
@@ -23,6 +23,11 @@ thread_local!(static LOG: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) })
 #[unsafe(no_mangle)]
 extern "C" fn tested_hyperstep_log(byte: u8) {
     LOG.with_borrow_mut(|log| log.push(byte));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn tested_hyperstep_apart(work: extern "C" fn(*mut c_void), argument: *mut c_void) {
+    work(argument);
 }
 
 const ROOM: usize = 512;

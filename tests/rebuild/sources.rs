@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{car_park, edit_unseen, fails, passes};
+use super::{car_park, car_park_with_site, edit_unseen, fails, miscounts, passes, write_site};
 use crate::support::Project;
 
 #[test]
@@ -46,6 +46,43 @@ fn c_and_its_headers() {
     passes(run());
     project.write(&data, [1]);
     fails(run());
+}
+
+#[test]
+fn all_that_a_crate_with_a_build_script_reads() {
+    let project = car_park_with_site("{ path = '../site' }");
+    let run = || project.test("host", &[]);
+    let script = r#"fn main() {
+        println!("cargo::rerun-if-changed=../named.txt");
+        let [named, own] = ["../named.txt", "own.txt"].map(|it| std::fs::read_to_string(it).unwrap());
+        let made = std::env::var("OUT_DIR").unwrap() + "/made.rs";
+        std::fs::write(made, format!("{named} + {own} + 2")).unwrap();
+    }"#;
+    project.write("site/build.rs", script);
+    for file in ["named.txt", "site/own.txt", "included.txt"] {
+        project.write(file, "2");
+    }
+    let made = r#"include!(concat!(env!("OUT_DIR"), "/made.rs"))"#;
+    write_site(&project, &format!("{made} + include!(\"../../included.txt\") + 2 "));
+    passes(run());
+    assert!(!passes(run()).stderr.contains("Compiling"));
+
+    // Each edit undoes the effect of the one before.
+    edit_unseen(&project.file("named.txt"), "2", "3");
+    miscounts(run());
+    edit_unseen(&project.file("own.txt"), "2", "1");
+    passes(run());
+    edit_unseen(&project.file("included.txt"), "2", "3");
+    miscounts(run());
+    edit_unseen(&project.file("build.rs"), "+ 2", "+ 1");
+    passes(run());
+    edit_unseen(&project.file("lib.rs"), "+ 2 ", "+ 3 ");
+    miscounts(run());
+
+    // Cargo's shared folder remembers the crate, even when the project has forgotten it.
+    fs::remove_dir_all(project.root().join("target")).unwrap();
+    edit_unseen(&project.file("lib.rs"), "+ 3 ", "+ 2 ");
+    passes(run());
 }
 
 #[test]

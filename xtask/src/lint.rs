@@ -15,6 +15,8 @@ const TARGET_CRATES: &[&str] = &[
     "hyperstep-observers",
     "hyperstep-ports",
     "hyperstep-scheduler",
+    "hyperstep-sel4",
+    "hyperstep-sel4-logging",
 ];
 
 /// Runs every check even after one fails, so that one run shows all there is to fix.

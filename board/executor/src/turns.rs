@@ -4,6 +4,7 @@ use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, compiler_fence};
 
 use hyperstep_board::Unit;
+use hyperstep_board::float::Mode;
 use hyperstep_scheduler::{Cause, Site};
 
 use crate::context::{self, Context};
@@ -83,6 +84,7 @@ pub fn running() -> Option<Unit> {
 
 extern "C" fn enter() -> ! {
     let unit = running().expect("only `run` resumes a unit");
+    Mode::DEFAULT.set();
     set_preemptible(true);
     (image::entry(unit).main)()
 }
@@ -122,8 +124,11 @@ pub fn on_fault(cause: Cause, site: Site) -> Escape {
 #[unsafe(no_mangle)]
 extern "C" fn hyperstep_yield() {
     set_preemptible(false);
+    // Each unit has a mode of its own, as a domain has.
+    let mode = Mode::current();
     // SAFETY: `run` suspended itself to resume this unit.
     unsafe { context::switch(&UNITS[RUNNING.load(Relaxed) as usize], &EXECUTOR) };
+    mode.set();
     set_preemptible(true);
 }
 

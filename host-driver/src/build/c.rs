@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use hyperstep_board::boards::VIRT;
-use miette::{IntoDiagnostic, Result};
+use miette::Result;
 
-use super::Build;
 use super::includes::Includes;
 use super::stamp::Step;
+use super::{Build, Checks};
 use crate::files::{self, Revision};
-use crate::target::{AARCH64, Target};
+use crate::target::Target;
 use crate::tool::{self, CROSS_CC, HOST_CC};
 
 /// No target has a C library, so neither has `host`: a thread that builds there builds on seL4.
@@ -37,6 +37,26 @@ pub const FLAGS: &[&str] = &[
     "-Werror=implicit-function-declaration",
 ];
 
+/// What the user's own files get besides.
+const THREAD_FLAGS: &[&str] = &[
+    // A unit has one thread of control, so a thread-local is a static, which a reset restores.
+    "-D_Thread_local=__attribute__((section(\".data.hyperstep.thread_local\")))",
+    "-D__thread=_Thread_local",
+    // It sets the sanitizer's records apart from the statics.
+    "-fdata-sections",
+];
+
+/// They make undefined behaviour in the user's own files a fault. `ports/src/undefined.rs` reports it.
+const CHECK_FLAGS: &[&str] = &[
+    "-fsanitize=undefined,bounds-strict,float-cast-overflow",
+    "-fno-sanitize-recover=all",
+    // The processor catches a null pointer, and says at which address.
+    "-fno-sanitize=null",
+    "-fno-delete-null-pointer-checks",
+    // Inlining can leave a loop with no line of its own, for a fault to be traced to.
+    "-fno-inline",
+];
+
 /// The variables that add folders of headers.
 const SEARCH_PATHS: [&str; 2] = ["CPATH", "C_INCLUDE_PATH"];
 /// The others that change what GCC or its tools make, and do not show in its plan.
@@ -46,7 +66,7 @@ const SEARCH_FLAGS: [&str; 4] = ["-I", "-iquote", "-isystem", "-idirafter"];
 
 /// A C compiler with its binary tools.
 pub struct Toolchain {
-    compiler: cc::Tool,
+    compiler: PathBuf,
     /// The compiler's own headers.
     headers: PathBuf,
     /// The folders of headers that the environment, or a wrapper, adds.
@@ -61,10 +81,18 @@ pub fn compiler(target: &Target) -> Result<PathBuf> {
     if target.is_host() { HOST_CC } else { CROSS_CC }.find()
 }
 
+/// A command for the compiler. `CFLAGS` and its kin are never read.
+fn command(compiler: &Path) -> Command {
+    let mut command = Command::new(compiler);
+    // These would have GCC run other programs, or with other flags.
+    command.env_remove("GCC_EXEC_PREFIX").env_remove("COMPILER_PATH");
+    command
+}
+
 impl Toolchain {
-    pub(super) fn find(build: &Build<'_>, program: PathBuf) -> Result<Self> {
+    pub(super) fn find(program: PathBuf) -> Result<Self> {
         let ask = |question: &str| -> Result<PathBuf> {
-            Ok(tool::run(Command::new(&program).arg(question), "running the C compiler")?
+            Ok(tool::run(command(&program).arg(question), "running the C compiler")?
                 .stdout
                 .trim_end()
                 .into())
@@ -75,25 +103,10 @@ impl Toolchain {
                 miette::miette!("the C compiler's `{name}` is missing: install its binutils")
             })
         };
-        let triple = if build.target.is_host() { env!("HOST_TRIPLE") } else { AARCH64 };
-        let mut config = cc::Build::new();
-        config
-            .compiler(&program)
-            .host(env!("HOST_TRIPLE"))
-            .target(triple)
-            .opt_level(2)
-            .debug(false);
-        config
-            .no_default_flags(true)
-            .warnings(true)
-            .extra_warnings(false)
-            .cargo_metadata(false)
-            .cargo_warnings(false);
-        let compiler = config.out_dir(&build.folder).try_get_compiler().into_diagnostic()?;
         // The driver's plan names the programs and flags behind it, through any wrapper.
         let plan = || {
-            let mut driver = Command::new(&program);
-            driver.args(compiler.args()).env("LC_ALL", "C");
+            let mut driver = command(&program);
+            driver.env("LC_ALL", "C");
             driver.args(["-###", "-pipe", "-c", "-x", "c", "/dev/null", "-o", "/dev/null"]);
             tool::run(&mut driver, "running the C compiler")
         };
@@ -105,7 +118,7 @@ impl Toolchain {
         let commands = plan.lines().filter(|line| line.starts_with(' '));
         let commands = Vec::from_iter(commands.filter_map(|line| shell_words::split(line).ok()));
         Ok(Self {
-            compiler,
+            compiler: program,
             headers: headers?,
             added_folders: added_folders(&commands),
             identity: identity(&plan, &commands, &ld),
@@ -115,7 +128,7 @@ impl Toolchain {
     }
 
     pub fn driver(&self) -> Command {
-        let mut driver = Command::new(self.compiler.path());
+        let mut driver = command(&self.compiler);
         // Nothing reads it. It makes the identity a part of the command, and so of its stamp.
         driver.env("HYPERSTEP_TOOLCHAIN", &self.identity);
         driver
@@ -160,7 +173,7 @@ impl Build<'_> {
         files::create_folder(&self.folder.join(group))?;
 
         let mut command = tools.driver();
-        command.args(tools.compiler.args()).args(FLAGS).arg("-isystem").arg(&tools.headers);
+        command.arg("-Wall").args(FLAGS).arg("-isystem").arg(&tools.headers);
         if !self.target.is_host() {
             command.args(["-mstrict-align", "-mno-outline-atomics"]);
         }
@@ -171,10 +184,9 @@ impl Build<'_> {
             );
         }
         if !is_own {
-            // Inlining can leave a loop with no line of its own, for a fault to be traced to.
-            command.arg("-fno-inline");
-            // aarch64 would give 0 and go on.
-            command.args(["-fsanitize=integer-divide-by-zero", "-fno-sanitize-recover=all"]);
+            command.args(THREAD_FLAGS);
+            // HAMR builds with `-O3`.
+            command.args(if self.checks == Checks::None { &["-O3"] } else { CHECK_FLAGS });
             command.args(self.is_instrumented().then_some(super::instrument::C_FLAG));
         }
         for folder in include_folders {

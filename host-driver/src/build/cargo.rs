@@ -1,257 +1,173 @@
 //! Runs Cargo on the generated workspace.
 
-use std::collections::BTreeSet;
-use std::io::{BufRead, BufReader, IsTerminal, Read};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::SystemTime;
+use std::process::Command;
 
-use cargo_metadata::Message;
-use cargo_metadata::diagnostic::DiagnosticLevel;
 use hyperstep_model::ThreadId;
-use miette::{IntoDiagnostic, Result, bail};
+use hyperstep_verdict::Caveat;
+use miette::{Result, bail};
 
+use super::moment::Moment;
 use super::namespace::Namespace;
-use super::stamp::{self, Stamp};
+use super::receipt::{Audit, Run};
+use super::stamp::Stamp;
 use super::workspace::{C_THREAD, CONTROLLER, EXECUTOR, Workspace, thread_member};
-use super::{Build, Rustc, aside};
-use crate::files::{self, About};
+use super::{ATTEMPTS, Build, Checks, Rustc, aside, keeps_changing};
 use crate::project::Code;
 use crate::target::AARCH64;
-use crate::tool::CARGO;
+use crate::tool::{self, CARGO};
+use crate::watch;
 
 /// The static libraries of one image.
 pub struct Libraries {
     /// By unit number. C threads share one.
     pub units: Vec<PathBuf>,
     pub executor: PathBuf,
+    /// How they differ from what the threads' own builds would make.
+    pub caveats: Vec<Caveat>,
 }
 
-/// What Cargo's messages showed.
-#[derive(Default)]
-struct Seen {
-    /// The first crate that had an error.
-    culprit: Option<String>,
-    /// Whether it built from a user's own `Cargo.toml`. Only Cargo knows all the inputs of such a
-    /// package and its build script, so it is asked on every run.
-    has_users_package: bool,
+/// One use of Cargo.
+struct Job<'a> {
+    workspace: &'a Workspace<'a>,
+    triple: &'a str,
+    /// Cargo's target folder.
+    output: PathBuf,
 }
 
 impl Build<'_> {
     pub(super) fn compile_rust(&self) -> Result<Libraries> {
-        let output = self.project.output().join("rust");
-        let namespace = self.namespace(&output)?;
+        let namespace = self.namespace()?;
         let (rustc, workspace) =
             aside(|| Rustc::find(self.cache), || Workspace::write(self, &namespace.prefix));
         let (rustc, workspace) = (rustc?, workspace?);
         let triple = if self.target.is_host() { rustc.host() } else { AARCH64 };
-        self.update_editor(&workspace, &rustc);
-
-        let threads = self.project.threads.iter().enumerate().map(|(index, code)| match code {
-            Code::Rust(..) => thread_member(self.project, ThreadId(index)),
-            Code::C(_) => C_THREAD.to_owned(),
+        let output = self.project.output().join(match self.checks {
+            Checks::All => "rust",
+            Checks::Release => "rust-release",
+            Checks::None => "rust-unchecked",
         });
-        let library = |member: &str| {
-            output.join(triple).join(format!("debug/lib{}.a", workspace.package(member)))
-        };
-        let libraries = Libraries {
-            units: [CONTROLLER.to_owned()]
-                .into_iter()
-                .chain(threads)
-                .map(|member| library(&member))
-                .collect(),
-            executor: library(EXECUTOR),
-        };
-        let mut wanted = libraries.units.clone();
-        wanted.push(libraries.executor.clone());
+        let (job, locks) = (Job { workspace: &workspace, triple, output }, self.thread_locks()?);
+        self.honour(&workspace, &locks, |verb| self.cargo(verb, &workspace))?;
+        self.update_editor(&workspace, &rustc);
+        self.update_libraries(&job, &rustc)?;
 
-        let mut cargo = self.cargo(&workspace, &output, triple)?;
+        let library = |member: &str| {
+            job.output.join(triple).join(format!("debug/lib{}.a", workspace.package(member)))
+        };
+        let threads = self.project.threads.iter().enumerate().map(|(index, code)| match code {
+            Code::Rust(..) => library(&thread_member(self.project, ThreadId(index))),
+            Code::C(_) => library(C_THREAD),
+        });
+        Ok(Libraries {
+            units: [library(CONTROLLER)].into_iter().chain(threads).collect(),
+            executor: library(EXECUTOR),
+            caveats: [self.unhonoured(&workspace, &locks)?, self.unused_flags()?].concat(),
+        })
+    }
+
+    pub(super) fn namespace(&self) -> Result<Namespace> {
+        Namespace::open(&self.project.output().join("namespace"), self.cache)
+    }
+
+    /// Asks Cargo, unless nothing that it could go by has changed since its last build.
+    fn update_libraries(&self, job: &Job<'_>, rustc: &Rustc) -> Result<()> {
         // Code can read the environment as it compiles, and only Cargo knows which does.
         let environment = format!("{:?}", BTreeSet::from_iter(std::env::vars_os()));
-        let (recipe, path) = (
-            format!("{cargo:?} {} {}", rustc.version, blake3::hash(environment.as_bytes())),
-            output.join(triple).with_added_extension("stamp"),
-        );
+        let environment = blake3::hash(environment.as_bytes());
+        let recipe = format!("{:?} {} {environment}", self.cargo_on("build", job)?, rustc.version);
+        let path = job.output.join(job.triple).with_added_extension("stamp");
         let old = Stamp::load(&path);
-        let is_known = |file: &PathBuf| old.files.contains_key(file);
         if old.recipe == recipe
-            && workspace.files.iter().chain(&wanted).all(is_known)
+            && job.workspace.files.iter().all(|file| old.files.contains_key(file))
             && old.changed().next().is_none()
         {
-            return Ok(libraries);
+            return Ok(());
         }
 
-        if !rustc.has_target(triple) {
-            bail!(help = "run `hyperstep setup`", "the Rust target {triple} is not installed");
+        if !rustc.has_target(job.triple) {
+            bail!(
+                help = "run `hyperstep setup`",
+                "the Rust target {} is not installed",
+                job.triple
+            );
         }
-        // Stored first, since a build that fails has still compiled some of these.
-        let found = || {
-            Vec::from_iter(
-                wanted.iter().flat_map(|file| stamp::prerequisites(&file.with_extension("d"))),
-            )
-        };
-        let mut stamp = Stamp::default();
-        stamp.add(self.rust_sources()?.into_iter().chain(workspace.files.clone()).chain(found()));
-        stamp.add(rustc.cargo_configuration());
-        stamp.store(&path)?;
-        let started = SystemTime::now();
-        let seen = self.run_cargo(&mut cargo, &namespace.prefix)?;
-        if stamp.add_found(found(), started) && !seen.has_users_package {
-            stamp.recipe = recipe;
+        self.watch_rust();
+        let mut stamp = Stamp::of(&recipe);
+        stamp.add(job.workspace.files.iter().cloned().chain(rustc.cargo_configuration()));
+        Stamp::default().store(&path)?;
+        if let Some(files) = self.build_what_is_on_the_disk(job)? {
+            stamp.files.extend(files);
+            stamp.add([job.workspace.folder.join("Cargo.lock")]);
+            stamp.store(&path)?;
         }
-        stamp.add(wanted.into_iter().chain([workspace.folder.join("Cargo.lock")]));
-        stamp.store(&path)?;
-        Ok(libraries)
+        Ok(())
     }
 
-    /// Cargo goes by times. If a source has changed and its time would not tell Cargo so, as when
-    /// a backup is moved back, the project's crates start afresh.
-    pub(super) fn namespace(&self, output: &Path) -> Result<Namespace> {
-        let stamps = files::children(output)
-            .into_iter()
-            .filter(|file| file.extension().is_some_and(|end| end == "stamp"));
-        let stamps: Vec<_> = stamps.collect();
-        let hides_a_change = |path: &PathBuf| {
-            let stamp = Stamp::load(path);
-            let sources =
-                stamp.files.iter().filter(|(file, _)| !file.starts_with(self.project.output()));
-            let mut older = sources.filter(|(file, _)| {
-                stamp::modified(file).is_some_and(|time| Some(time) <= stamp::modified(path))
-            });
-            older.any(|(file, old)| stamp::hash(file) != *old)
-        };
-        let claim = output.with_file_name("namespace");
-        if stamps.iter().any(hides_a_change) {
-            std::fs::remove_dir_all(output).about("remove", output)?;
-            return Namespace::renew(&claim, self.cache);
+    /// Builds until every product has a true receipt.
+    ///
+    /// Returns the hashes of the products and their inputs, if nothing else bears on them.
+    fn build_what_is_on_the_disk(&self, job: &Job<'_>) -> Result<Option<HashMap<PathBuf, String>>> {
+        let Job { workspace, output, .. } = job;
+        let (recipe, mut last_change) = (self.flags_script()?.display().to_string(), None);
+        for _ in 0..ATTEMPTS {
+            let started = Moment::now(&self.folder)?;
+            let run = Run { started, recipe: &recipe, workspace: &workspace.folder, output };
+            let seen = self.follow_cargo(self.cargo_on("build", job)?, workspace.prefix)?;
+            let Audit { stale, changed, files } = self.audit(&run, &seen.products)?;
+            if stale.is_empty() {
+                self.report_cargo(&seen)?;
+                // Only Cargo knows all that bears on a package with the user's own `Cargo.toml`.
+                let has_users_package = seen.products.artifacts.iter().any(|built| {
+                    built.package_id.repr.starts_with("path+")
+                        && self.is_users(built.manifest_path.as_std_path())
+                });
+                let lacks_input = files.values().any(String::is_empty);
+                return Ok((!has_users_package && !lacks_input).then_some(files));
+            }
+            changed.iter().for_each(|file| self.announce_change(file));
+            last_change = changed;
+            let mut clean = self.cargo_on("clean", job)?;
+            clean.args(stale.iter().map(|package| format!("--package={package}")));
+            tool::run(&mut clean, "removing what is out of date")?;
         }
-        Namespace::open(&claim, self.cache)
+        match last_change {
+            Some(file) => Err(keeps_changing(&file)),
+            None => bail!(help = "run `hyperstep clean`", "Cargo keeps code that is out of date"),
+        }
     }
 
-    /// The user's Rust files, as far as they can be known before a build.
-    fn rust_sources(&self) -> Result<Vec<PathBuf>> {
-        let project = self.project;
-        let components = project.threads.iter().filter_map(|code| match code {
-            Code::Rust(_, found) => Some(found.root.clone()),
-            Code::C(_) => None,
-        });
-        let crates = project.crates.local.values().map(|found| found.root.with_file_name(""));
-        let test_files = project.tests.iter().map(|file| file.with_extension(""));
-        let mut sources = Vec::from_iter(project.tests.clone());
-        for folder in components.chain(crates).chain(test_files).filter(|path| path.exists()) {
-            sources.extend(files::find(&folder, "rs")?);
-        }
-        Ok(sources)
+    /// Notes where the cure for a failed build may be saved, since that lists few of its inputs.
+    fn watch_rust(&self) {
+        let crates = self.project.crates.local.values().map(|found| found.root.with_file_name(""));
+        let tests = self.project.tests.iter().inspect(|file| watch::note_file(file));
+        let folders = crates.chain(tests.map(|file| file.with_extension("")));
+        folders.for_each(|folder| watch::note_folder(&folder));
     }
 
-    fn cargo(&self, workspace: &Workspace<'_>, output: &Path, triple: &str) -> Result<Command> {
-        let mut cargo = CARGO.command()?;
+    pub(super) fn cargo(&self, verb: &str, workspace: &Workspace<'_>) -> Result<Command> {
+        let (mut cargo, manifest) = (CARGO.command()?, workspace.folder.join("Cargo.toml"));
         cargo
-            .args(["build", "--target", triple])
-            .arg("--manifest-path")
-            .arg(workspace.folder.join("Cargo.toml"))
-            .arg("--target-dir")
-            .arg(output)
+            .args([verb, "--color=never", "--manifest-path"])
+            .arg(&manifest)
             .env("CARGO_BUILD_BUILD_DIR", self.cache.cargo())
+            // Nothing lies below a file, so the lists of inputs have whole paths.
+            .env("CARGO_BUILD_DEP_INFO_BASEDIR", &manifest)
             // Or Cargo would miss a compiler that has changed behind the same wrapper.
             .env("CARGO_CACHE_RUSTC_INFO", "0")
-            // Frame records lead from a fault to the user's line.
-            .env(
-                "CARGO_ENCODED_RUSTFLAGS",
-                "-Cforce-frame-pointers=yes\x1f-Crelocation-model=static",
-            )
             .current_dir(self.cache.folder());
-        if self.is_instrumented() {
-            cargo.env("RUSTC_WORKSPACE_WRAPPER", self.rustc_wrapper()?);
-        }
+        self.fix_flags(&mut cargo)?;
         Ok(cargo)
     }
 
-    fn run_cargo(&self, cargo: &mut Command, prefix: &str) -> Result<Seen> {
-        let colour = std::io::stderr().is_terminal();
-        cargo.arg(if colour {
-            "--message-format=json-diagnostic-rendered-ansi"
-        } else {
-            "--message-format=json"
-        });
-        let (reader, writer) = std::io::pipe().into_diagnostic()?;
-        cargo
-            .arg("--color=never")
-            .stdin(Stdio::null())
-            .stdout(writer.try_clone().into_diagnostic()?)
-            .stderr(writer);
-        let mut child = cargo.spawn().about("run", cargo.get_program().as_ref())?;
-        // The pipe ends only once the command's own copies are closed too.
-        cargo.stdout(Stdio::null()).stderr(Stdio::null());
-        let seen = self.relay(BufReader::new(reader), &format!("{prefix}_"))?;
-        if child.wait().into_diagnostic()?.success() {
-            return Ok(seen);
-        }
-        match seen.culprit.as_deref() {
-            Some(CONTROLLER) => bail!("the tests do not compile"),
-            Some(member) if let Some(thread) = member.strip_prefix("thread_") => bail!(
-                help = "an error in generated code means that the thread lacks an entry point or a `pub` state variable that the model gives it",
-                "the thread {thread} does not compile"
-            ),
-            Some(member) => bail!("the crate {member} does not compile"),
-            None => bail!("Cargo could not build the project's Rust"),
-        }
+    fn cargo_on(&self, verb: &str, job: &Job<'_>) -> Result<Command> {
+        let mut cargo = self.cargo(verb, job.workspace)?;
+        cargo.args(["--target", job.triple, "--target-dir"]).arg(&job.output);
+        Ok(cargo)
     }
 
-    /// Passes on Cargo's progress and diagnostics.
-    fn relay(&self, output: BufReader<impl Read>, prefix: &str) -> Result<Seen> {
-        let mut seen = Seen::default();
-        for line in output.split(b'\n') {
-            let line = String::from_utf8_lossy(&line.into_diagnostic()?).replace(prefix, "");
-            match (serde_json::from_str(&line), line.trim_start().split_once(' ')) {
-                (Ok(Message::CompilerMessage(found)), _) => {
-                    let is_error = found.message.level == DiagnosticLevel::Error;
-                    if seen.culprit.is_none()
-                        && let Some(error) = self.no_tests(&found.message.message)
-                    {
-                        self.progress.diagnostic(&error);
-                        seen.culprit = Some(found.target.name);
-                        continue;
-                    }
-                    let places = found.message.spans.iter().map(|span| Path::new(&span.file_name));
-                    let users = Vec::from_iter(places.filter(|file| self.is_users(file)));
-                    // A file that has never compiled is in no list of inputs.
-                    users.iter().for_each(|file| crate::watch::note_file(file));
-                    if is_error || !users.is_empty() {
-                        self.progress.diagnostic(&found.message.rendered.unwrap_or_default());
-                    }
-                    seen.culprit = seen.culprit.or(is_error.then_some(found.target.name));
-                }
-                (Ok(Message::CompilerArtifact(built)), _) => {
-                    seen.has_users_package |= built.package_id.repr.starts_with("path+")
-                        && self.is_users(built.manifest_path.as_std_path());
-                }
-                (Ok(_), _)
-                | (_, Some(("Finished" | "Locking" | "Adding" | "Removing" | "Downgrading", _))) => {
-                }
-                (_, Some(("Compiling", what))) => {
-                    self.progress.status("Compiling", what.split(' ').next().unwrap_or(what));
-                }
-                _ => self.progress.diagnostic(&line),
-            }
-        }
-        Ok(seen)
-    }
-
-    /// The user's words for the error that a tests file gets when it has neither macro.
-    fn no_tests(&self, message: &str) -> Option<String> {
-        let module = message.strip_prefix("cannot find value `__TESTS` in module ")?;
-        let file = self.project.relative(self.project.tests.as_deref()?).display();
-        let what = match module {
-            "`crate::system_tests::tests`" => file.to_string(),
-            _ => format!("the module {module} of {file}"),
-        };
-        Some(format!(
-            "error: {what} has no tests: declare them in `system_tests! {{ fn NAME() {{ }} }}`, or name their files in `system_test_files!`"
-        ))
-    }
-
-    fn is_users(&self, file: &Path) -> bool {
+    pub(super) fn is_users(&self, file: &Path) -> bool {
         file.is_absolute()
             && !file.starts_with(self.project.output())
             && !file.starts_with(self.cache.folder())

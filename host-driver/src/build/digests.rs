@@ -2,10 +2,10 @@
 //!
 //! A hash stands only while its file has the same [`Revision`], which no write or move keeps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -22,9 +22,12 @@ type Hashes = BTreeMap<String, String>;
 struct Known {
     earlier: Hashes,
     used: Hashes,
+    /// Every file that the build has gone by.
+    read: BTreeSet<PathBuf>,
 }
 
-static KNOWN: Mutex<Known> = Mutex::new(Known { earlier: Hashes::new(), used: Hashes::new() });
+static KNOWN: Mutex<Known> =
+    Mutex::new(Known { earlier: Hashes::new(), used: Hashes::new(), read: BTreeSet::new() });
 
 fn known() -> MutexGuard<'static, Known> {
     KNOWN.lock().expect("nothing panics while it is held")
@@ -51,16 +54,28 @@ pub fn hash(file: &Path) -> Option<String> {
         known.used.get(key).or(known.earlier.get(key)).cloned()
     });
     let hash = found.or_else(|| read(file).ok())?;
+    note(file);
     known()
         .used
         .extend(key.filter(|_| Revision::of(file) == revision).map(|key| (key, hash.clone())));
     Some(hash)
 }
 
+/// Says that the build has read a file.
+pub fn note(file: &Path) {
+    known().read.insert(file.to_owned());
+}
+
+/// The files that were hashed or noted since the last call.
+pub fn take_read() -> BTreeSet<PathBuf> {
+    std::mem::take(&mut known().read)
+}
+
 /// Does `work` with the hashes that `store` has, and then keeps there those that were used.
 pub fn keeping<T>(store: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let earlier = fs::read(store).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    *known() = Known { earlier: earlier.unwrap_or_default(), used: Hashes::new() };
+    let (used, read) = Default::default();
+    *known() = Known { earlier: earlier.unwrap_or_default(), used, read };
     let result = work()?;
     files::write(store, serde_json::to_vec_pretty(&known().used).about("write", store)?)?;
     Ok(result)

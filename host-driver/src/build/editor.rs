@@ -18,7 +18,7 @@ use super::{Build, Rustc};
 use crate::files::{self, About};
 use crate::output::status;
 use crate::project::{Code, Project};
-use crate::tool::{self, CARGO};
+use crate::tool;
 
 /// Where rust-analyzer looks. It is a link, because the description has one machine's paths.
 const LINK: &str = "rust-project.json";
@@ -42,7 +42,7 @@ pub fn link(project: &Project) -> Result<()> {
 
 impl Build<'_> {
     pub(super) fn describe_rust(&self) -> Result<()> {
-        let namespace = self.namespace(&self.project.output().join("rust"))?;
+        let namespace = self.namespace()?;
         let workspace = Workspace::write(self, &namespace.prefix)?;
         match Rustc::find(self.cache) {
             Ok(rustc) => self.update_editor(&workspace, &rustc),
@@ -77,10 +77,9 @@ impl Build<'_> {
             return Ok(());
         }
 
-        let mut cargo = CARGO.command()?;
-        cargo.args(["metadata", "--format-version=1", "--filter-platform", rustc.host()]);
-        cargo.arg("--manifest-path").arg(workspace.folder.join("Cargo.toml"));
-        let printed = tool::run(cargo.current_dir(self.cache.folder()), "listing the crates")?;
+        let mut cargo = self.cargo("metadata", workspace)?;
+        cargo.args(["--format-version=1", "--filter-platform", rustc.host()]);
+        let printed = tool::run(&mut cargo, "listing the crates")?;
         let metadata = serde_json::from_str(&printed.stdout).into_diagnostic()?;
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let source = json!({

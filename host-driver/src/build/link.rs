@@ -5,6 +5,7 @@ use std::process::Command;
 
 use hyperstep_board::map;
 use hyperstep_meta::{Footprint, META_PY};
+use hyperstep_verdict::Caveat;
 use miette::{IntoDiagnostic, Result, WrapErr, miette};
 use object::{Object, ObjectSymbol};
 use rayon::prelude::*;
@@ -43,10 +44,17 @@ impl Build<'_> {
         tools: &Toolchain,
         units: &[PathBuf],
         libraries: &Libraries,
+        caveats: Vec<Caveat>,
     ) -> Result<Image> {
+        let file = |name| match self.target {
+            Target::Sel4(_) => format!("{name}.elf"),
+            Target::Bare | Target::Host => EXECUTABLE.to_owned(),
+        };
+        let files = self.glue.unit_names().into_iter().map(file).collect();
+        let label = self.label(tools, files, caveats)?;
         match self.target {
-            Target::Sel4(kernel) => self.link_domains(tools, kernel, units),
-            Target::Bare | Target::Host => self.link_executable(tools, units, libraries),
+            Target::Sel4(kernel) => self.link_domains(tools, kernel, units, &label),
+            Target::Bare | Target::Host => self.link_executable(tools, units, libraries, label),
         }
     }
 
@@ -80,6 +88,7 @@ impl Build<'_> {
         tools: &Toolchain,
         units: &[PathBuf],
         libraries: &Libraries,
+        label: PathBuf,
     ) -> Result<Image> {
         let tables = self.folder.join("tables.c");
         files::write(&tables, self.memory(units)?.executor_tables())?;
@@ -87,7 +96,7 @@ impl Build<'_> {
         if self.is_instrumented() {
             inputs.extend(self.platform(tools, &[super::instrument::HOOKS])?);
         }
-        inputs.push(self.label(tools, vec![EXECUTABLE.to_owned(); units.len()])?);
+        inputs.push(label);
         inputs.push(self.compile_platform(tools, &tables)?);
         inputs.extend(units.iter().chain([&libraries.executor]).cloned());
 
@@ -110,7 +119,13 @@ impl Build<'_> {
         self.hold(&image, &[executable])
     }
 
-    fn link_domains(&self, tools: &Toolchain, kernel: &Kernel, units: &[PathBuf]) -> Result<Image> {
+    fn link_domains(
+        &self,
+        tools: &Toolchain,
+        kernel: &Kernel,
+        units: &[PathBuf],
+        label: &PathBuf,
+    ) -> Result<Image> {
         let library = kernel.folder.join("lib");
         let link = |index: usize, name: &str, objects: &[&PathBuf]| {
             let mut ld = Command::new(&tools.ld);
@@ -141,12 +156,10 @@ impl Build<'_> {
             unreachable!("each source has its object")
         };
         let names = self.glue.unit_names();
-        let parameters =
-            &self.label(tools, names.iter().map(|name| format!("{name}.elf")).collect())?;
         let domains =
             names.into_par_iter().zip(units).enumerate().map(
                 |(number, (name, unit))| match number {
-                    0 => link(2, &name, &[start, controller, machine, string, unit, parameters]),
+                    0 => link(2, &name, &[start, controller, machine, string, unit, label]),
                     _ => link(2 + number, &name, &[start, thread, unit]),
                 },
             );

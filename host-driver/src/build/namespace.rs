@@ -31,7 +31,7 @@ impl Namespace {
     }
 
     /// A namespace in which nothing has been compiled yet.
-    pub fn renew(claim: &Path, cache: &Cache) -> Result<Self> {
+    fn renew(claim: &Path, cache: &Cache) -> Result<Self> {
         let prefix = format!("hs{:012x}", fastrand::u64(..1 << 48));
         files::write(claim, &prefix)?;
         files::write(&owners(cache).join(&prefix), claim.to_string_lossy().as_bytes())?;

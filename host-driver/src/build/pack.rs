@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use hyperstep_verdict::Caveat;
 use miette::Result;
 
 use super::Build;
@@ -17,7 +18,12 @@ use crate::target::Kernel;
 
 impl Build<'_> {
     /// The object with the room for run parameters, in an image whose units lie in these files.
-    pub(super) fn label(&self, tools: &Toolchain, units: Vec<String>) -> Result<PathBuf> {
+    pub(super) fn label(
+        &self,
+        tools: &Toolchain,
+        units: Vec<String>,
+        caveats: Vec<Caveat>,
+    ) -> Result<PathBuf> {
         let budgets = self.project.system.threads.iter().map(|thread| Budget {
             name: thread.name.clone(),
             nanos: thread.execution_nanos,
@@ -31,7 +37,7 @@ impl Build<'_> {
             units,
             threads: budgets.collect(),
             allowed: self.project.allowed.clone(),
-            caveats: self.project.caveats.clone(),
+            caveats: [self.project.caveats.clone(), caveats].concat(),
             seeds: seeds::committed(self.project.tests.as_deref())?,
         };
         let source = self.folder.join("parameters.c");

@@ -2,14 +2,13 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use miette::Result;
 
 use crate::cache::Cache;
 use crate::tool::{self, RUSTC};
 
-/// It runs in the cache, where no project's toolchain file or Cargo configuration applies.
+/// The one on the `PATH`. It runs in the cache, where no project's toolchain file or Cargo configuration applies.
 pub struct Rustc {
     /// What `rustc -vV` says.
     pub version: String,
@@ -17,10 +16,7 @@ pub struct Rustc {
 }
 
 fn ask(folder: &Path, question: &str) -> Result<String> {
-    // Cargo runs the one that this variable names.
-    let named = env::var_os("RUSTC").filter(|it| !it.is_empty());
-    let mut rustc = named.map_or_else(|| RUSTC.command(), |it| Ok(Command::new(it)))?;
-    Ok(tool::run(rustc.arg(question).current_dir(folder), "running rustc")?.stdout)
+    Ok(tool::run(RUSTC.command()?.arg(question).current_dir(folder), "running rustc")?.stdout)
 }
 
 impl Rustc {

@@ -4,18 +4,18 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::SystemTime;
 
 use miette::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Build;
 use super::includes::{Includes, Reach};
+use super::moment::Moment;
 use crate::files::Revision;
 use crate::{files, tool, watch};
 
 /// What a step was last run on.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
     /// Its command and the identity of its tools, or nothing if it did not succeed.
     pub recipe: String,
@@ -36,10 +36,6 @@ pub fn hash(file: &Path) -> String {
     super::digests::hash(file).unwrap_or_default()
 }
 
-pub fn modified(file: &Path) -> Option<SystemTime> {
-    fs::metadata(file).and_then(|metadata| metadata.modified()).ok()
-}
-
 /// The files that a Makefile rule, as compilers write them, depends on.
 pub fn prerequisites(rule: &Path) -> Vec<PathBuf> {
     let text =
@@ -52,6 +48,10 @@ pub fn prerequisites(rule: &Path) -> Vec<PathBuf> {
 }
 
 impl Stamp {
+    pub fn of(recipe: &str) -> Self {
+        Self { recipe: recipe.to_owned(), ..Self::default() }
+    }
+
     /// One that cannot be read is as good as none.
     pub fn load(path: &Path) -> Self {
         fs::read(path)
@@ -77,14 +77,6 @@ impl Stamp {
         for file in files {
             self.files.entry(file).or_insert_with_key(|file| hash(file));
         }
-    }
-
-    /// Records files that a step turned out to read, and says whether all are as it found them.
-    pub fn add_found(&mut self, mut files: Vec<PathBuf>, started: SystemTime) -> bool {
-        files.retain(|file| !self.files.contains_key(file));
-        // Hashed first, so that a change between the two shows in the time.
-        self.add(files.clone());
-        files.iter().all(|file| Revision::of(file).is_some_and(|found| found.changed < started))
     }
 }
 
@@ -117,9 +109,7 @@ impl Build<'_> {
         self.progress.status(step.verb, &step.what);
         // A run may hold a link to the old output, so it is not written over.
         _ = fs::remove_file(&step.output);
-        let (mut stamp, started) = (Stamp::default(), SystemTime::now());
-        let revisions = || Vec::from_iter(step.inputs.iter().map(|file| Revision::of(file)));
-        let before = revisions();
+        let (mut stamp, started) = (Stamp::default(), Moment::now(&self.folder)?);
         stamp.add(step.inputs.clone());
         for command in &mut step.commands {
             let printed =
@@ -130,16 +120,21 @@ impl Build<'_> {
             }
         }
         stamp.add([step.output.clone()]);
-        // An input that was edited meanwhile may be put back as it was hashed.
-        let mut is_settled = revisions() == before;
+        let (mut read, mut is_settled) = (step.inputs, true);
         if let Some(includes) = &step.includes {
             let Reach { present, absent, listed, is_whole } = includes.reach();
-            is_settled &= stamp.add_found(present, started) && is_whole;
+            stamp.add(present.clone());
+            // A header that the compiler read may be gone again.
+            present.iter().for_each(|file| super::digests::note(file));
+            is_settled = is_whole && present.iter().all(|file| !stamp.files[file].is_empty());
+            read.extend(present);
             stamp.folders.extend(listed.into_iter().map(|folder| (listing(&folder), folder)));
             absent.iter().for_each(|file| watch::note_file(file));
             stamp.files.extend(absent.into_iter().map(|file| (file, String::new())));
         }
-        if is_settled {
+        // An input that was edited meanwhile may be put back as it was hashed.
+        read.retain(|file| !file.starts_with(self.project.output()));
+        if is_settled && started.find_change(&read)?.is_none() {
             stamp.recipe = recipe;
         }
         stamp.store(&path)?;

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use hyperstep_meta::Glue;
 use hyperstep_model::ThreadId;
+use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, bail};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionKind};
 use rayon::prelude::*;
@@ -39,12 +40,12 @@ pub fn write_c_headers(glue: &Glue<'_>, thread: ThreadId, name: &str, folder: &P
 }
 
 impl Build<'_> {
-    /// Returns each unit's object, by its number.
+    /// Returns each unit's object by its number, and how the C threads differ from what ships.
     pub(super) fn gather_units(
         &self,
         tools: &Toolchain,
         libraries: &Libraries,
-    ) -> Result<Vec<PathBuf>> {
+    ) -> Result<(Vec<PathBuf>, Vec<Caveat>)> {
         let shim = self.runtime.join("ports/c");
         let has_c = self.project.threads.iter().any(|code| matches!(code, Code::C(_)));
         let printf = Source {
@@ -67,12 +68,16 @@ impl Build<'_> {
             let is_c = !objects.is_empty();
             objects.push(libraries.units[number].clone());
             let unit = self.seal(tools, number, name, objects)?;
-            if let (true, Some(thread)) = (is_c, thread) {
-                require_self_contained(&unit, &self.project.system[thread].name)?;
-            }
-            Ok(unit)
+            let Some(thread) = thread.filter(|_| is_c) else { return Ok((unit, None)) };
+            let (bytes, thread) = (files::read(&unit)?, &self.project.system[thread].name);
+            let file = object::File::parse(&*bytes).about("read", &unit)?;
+            require_self_contained(&file, thread)?;
+            Ok((unit, thread_locals(&file, thread)))
         };
-        self.glue.unit_names().par_iter().enumerate().map(gather).collect()
+        let names = self.glue.unit_names();
+        let (units, caveats): (_, Vec<_>) =
+            names.par_iter().enumerate().map(gather).collect::<Result<_>>()?;
+        Ok((units, caveats.into_iter().flatten().collect()))
     }
 
     fn compile_thread(
@@ -116,6 +121,8 @@ impl Build<'_> {
             "-r",
             "--gc-sections",
             "--force-group-allocation",
+            // Or a common symbol would get its place only in the last link, outside the statics.
+            "-d",
             "-z",
             "noexecstack",
             "-u",
@@ -132,6 +139,8 @@ impl Build<'_> {
         objcopy.args([
             "--remove-section=.llvmbc",
             "--remove-section=.llvmcmd",
+            // The sanitizer's records have made it writable.
+            "--set-section-flags=.rodata=alloc,load,readonly,data,contents",
             "--keep-global-symbol",
             &symbol,
         ]);
@@ -149,10 +158,19 @@ impl Build<'_> {
     }
 }
 
+/// `board/link/data.ld` marks where a thread's thread-locals lie.
+fn thread_locals(unit: &object::File<'_>, thread: &str) -> Option<Caveat> {
+    let [start, end] = ["start", "end"].map(|end| {
+        unit.symbol_by_name(&format!("hyperstep_thread_locals_{end}")).map(|it| it.address())
+    });
+    let what = format!(
+        "the thread-locals of {thread} ran as statics: Microkit gives a domain no thread-local storage"
+    );
+    (start != end).then(|| Caveat::new(CaveatKind::NotAsShipped, what))
+}
+
 /// On `host`, a missing function could come from the C library, whose state no reset restores.
-fn require_self_contained(unit: &Path, thread: &str) -> Result<()> {
-    let bytes = files::read(unit)?;
-    let file = object::File::parse(&*bytes).about("read", unit)?;
+fn require_self_contained(file: &object::File<'_>, thread: &str) -> Result<()> {
     let loaded = file
         .sections()
         .filter(|section| !matches!(section.kind(), SectionKind::Other | SectionKind::Debug));

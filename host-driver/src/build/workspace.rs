@@ -46,6 +46,12 @@ fn home_member(project: &Project, home: &Home) -> String {
     }
 }
 
+/// The name of the user's crate that a package of the workspace stands for, if it does.
+pub fn original_name(package: &str) -> Option<&str> {
+    let (_, member) = package.strip_prefix("hs")?.split_once('_')?;
+    Some(member.strip_prefix("crate")?.split_once('_')?.1)
+}
+
 pub fn executable_paths(project: &Project) -> BTreeMap<FunctionId, Vec<String>> {
     let path = |id: FunctionId, home: &Home| {
         let mut path = vec![home_member(project, home)];
@@ -82,7 +88,7 @@ struct Member<'a> {
 
 pub struct Workspace<'a> {
     build: &'a Build<'a>,
-    prefix: &'a str,
+    pub prefix: &'a str,
     pub folder: PathBuf,
     /// Every file that was written.
     pub files: Vec<PathBuf>,
@@ -290,6 +296,11 @@ impl<'a> Workspace<'a> {
                 let package = format!("verus_{}", name.trim_start_matches("verus_"));
                 entry.extend(toml! { package = package version = ANY_VERUS });
             }
+            Origin::Sel4(original) => {
+                let path = text(&self.build.runtime.join("ports").join(original));
+                let package = format!("hyperstep-{original}");
+                entry.extend(toml! { package = package path = path });
+            }
             Origin::Local(folder) => {
                 // Code knows a crate that is not renamed by its library's name.
                 let project = self.build.project;
@@ -309,30 +320,24 @@ impl<'a> Workspace<'a> {
         let manifest = toml! {
             workspace = { resolver = "3", members = (units.clone()), default-members = units }
             patch = patches
-
-            // The user's code keeps the overflow checks and debug assertions of `cargo test`.
-            [profile.dev]
-            opt-level = 2
-            debug = "limited"
-            panic = "abort"
-
-            [profile.dev.package."*"]
-            debug-assertions = false
-            overflow-checks = false
-            incremental = false
-
-            [profile.dev.build-override]
-            debug = false
+            profile = (super::profile::profiles())
         };
         self.put("Cargo.toml", &manifest.to_string())?;
 
         // Cargo adds the project's own crates to the lock file, so it is replaced only with the runtime.
-        let (lock, origin) =
-            (self.folder.join("Cargo.lock"), self.folder.join("Cargo.lock.origin"));
-        if !lock.exists() || files::read_text(&origin).ok() != Some(text(&self.build.runtime)) {
-            files::write(&lock, files::read(&self.build.runtime.join("Cargo.lock"))?)?;
+        let origin = self.folder.join("Cargo.lock.origin");
+        if !self.folder.join("Cargo.lock").exists()
+            || files::read_text(&origin).ok() != Some(text(&self.build.runtime))
+        {
+            self.reset_lock()?;
             files::write(&origin, text(&self.build.runtime))?;
         }
         Ok(())
+    }
+
+    /// Returns to the versions that Hyperstep is tested with.
+    pub fn reset_lock(&self) -> Result<()> {
+        let tested = files::read(&self.build.runtime.join("Cargo.lock"))?;
+        files::write(&self.folder.join("Cargo.lock"), tested)
     }
 }

@@ -118,7 +118,9 @@ impl Fuzz<'_> {
         listen: impl FnOnce() -> L,
     ) -> Result<Record> {
         let (site, cache, boards) = (&self.site, &self.cache, &self.args.build.board);
-        Bench { site, cache, target, boards }.boot(&self.project, settings, listen)
+        // A search on `host` must run the code that is then confirmed.
+        let checks = build::Checks::of(self.args.build.config);
+        Bench { site, cache, target, boards }.boot_with(checks, &self.project, settings, listen)
     }
 
     fn search(&mut self, target: &Target, plan: &str) -> Result<(Record, Account)> {

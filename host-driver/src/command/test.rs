@@ -1,5 +1,6 @@
 //! `hyperstep test`.
 
+mod stacks;
 mod summary;
 mod watch;
 
@@ -32,13 +33,15 @@ struct Ready {
     stations: Vec<Box<dyn Station>>,
     seeds: Seeds,
     model: Option<Model>,
+    /// There is none for `--image`.
+    origin: Option<stacks::Origin>,
 }
 
 /// The tests in `failures` run first, and this run's failures then take their place.
 pub fn run(args: &TestArgs, failures: &mut Vec<String>) -> Result<(Verdict, Summary)> {
     let mut settings = Settings::new(args)?;
     let site = Site::find(&args.build.project)?;
-    let Ready { image, platform, mut stations, seeds, model } = match &args.image {
+    let Ready { image, platform, mut stations, seeds, model, origin } = match &args.image {
         Some(file) => open(args, &site, file, &settings)?,
         None => build(args, &site)?,
     };
@@ -52,8 +55,11 @@ pub fn run(args: &TestArgs, failures: &mut Vec<String>) -> Result<(Verdict, Summ
     let logs = site.output().join("logs");
     let run = Run { image: &image, settings: &settings, logs, seeds: Some(&seeds), listener: None };
     let started = Instant::now();
-    let shards = run.on(&mut stations)?;
+    let mut shards = run.on(&mut stations)?;
     let time = started.elapsed();
+    if let Some(origin) = origin.filter(|_| args.gdb.is_none()) {
+        stacks::measure_again(&origin, &run, &mut stations, &mut shards)?;
+    }
     let verdict = judge(args, &shards);
 
     let records = || shards.iter().flatten();
@@ -62,7 +68,7 @@ pub fn run(args: &TestArgs, failures: &mut Vec<String>) -> Result<(Verdict, Summ
     *failures = failed.map(|test| test.name.clone()).collect();
     let figures = Figures::sum(records().map(|record| &record.figures));
     if let Some(label) = image.label() {
-        budgets::summarize(label, &figures);
+        budgets::summarize(&figures);
         if args.budgets {
             budgets::print(label, &figures, &stations[0].place());
         }
@@ -129,7 +135,9 @@ fn build(args: &TestArgs, site: &Site) -> Result<Ready> {
         seeds.require_tests_file()?;
     }
     let model = args.report.has_page().then(|| Model::of(&project)).transpose()?;
-    Ok(Ready { image: build::build(&project, &target, &cache)?, platform, stations, seeds, model })
+    let image = build::build(&project, &target, &cache)?;
+    let origin = Some(stacks::Origin { project, target, cache });
+    Ok(Ready { image, platform, stations, seeds, model, origin })
 }
 
 fn open(args: &TestArgs, site: &Site, file: &Path, settings: &Settings) -> Result<Ready> {
@@ -152,7 +160,14 @@ fn open(args: &TestArgs, site: &Site, file: &Path, settings: &Settings) -> Resul
         bail!("Hyperstep did not build {name}, so it takes no filter, seed, switch or share");
     }
     announce(&platform, &stations);
-    Ok(Ready { image, platform, stations, seeds: Seeds::of(&site.output(), None), model: None })
+    Ok(Ready {
+        image,
+        platform,
+        stations,
+        seeds: Seeds::of(&site.output(), None),
+        model: None,
+        origin: None,
+    })
 }
 
 fn announce_debugger(image: &Image, platform: &Platform, port: u16) {

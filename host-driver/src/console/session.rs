@@ -48,7 +48,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn end(mut self) -> Result<Verdict, Trouble> {
-        self.ask(Kind::Ping, &[])?;
+        self.ask(Kind::Figures, &[])?;
         self.link.close()?;
         let faults = [(self.violations, "violation"), (self.failures, "failed command")];
         let faults = faults.into_iter().filter(|&(count, _)| count > 0);

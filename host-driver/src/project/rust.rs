@@ -12,8 +12,12 @@ use super::tokens::Tokens;
 use super::{Code, Site};
 use crate::files;
 
-/// Only HAMR's glue uses these.
-const GLUE: [&str; 3] = ["sel4", "sel4-logging", "linux-raw-sys"];
+/// These need nightly Rust and a kernel, so Hyperstep has small crates that stand for them.
+const SEL4: [&str; 2] = ["sel4", "sel4-logging"];
+/// HAMR lists this for its glue, and the user's own code may use it too.
+const GLUE: &str = "linux-raw-sys";
+/// HAMR builds what it ships with this feature.
+const SHIPPING_FEATURE: &str = "sel4";
 const VERUS: [&str; 5] =
     ["vstd", "verus_builtin", "verus_builtin_macros", "builtin", "builtin_macros"];
 
@@ -23,6 +27,8 @@ pub struct Crate {
     pub name: String,
     /// Its root file, or for a thread the file or folder of its own code.
     pub root: PathBuf,
+    /// The folder of its `Cargo.toml`. A thread that is one file has none.
+    pub folder: Option<PathBuf>,
     pub edition: String,
     pub dependencies: Vec<Dependency>,
     pub features: BTreeMap<String, Vec<String>>,
@@ -50,10 +56,19 @@ pub enum Origin {
     Data,
     /// `vstd` or one of its parts. One build can hold only one version of them.
     Verus,
+    /// One of Hyperstep's stand-ins for seL4's crates, by the name of that crate.
+    Sel4(&'static str),
     /// Another of the user's crates, by its folder.
     Local(PathBuf),
     /// Wherever the entry says.
     AsWritten,
+}
+
+impl Origin {
+    /// Whether the package of this name is `vstd` or one of its parts.
+    pub fn is_verus(name: &str) -> bool {
+        VERUS.contains(&name)
+    }
 }
 
 #[derive(Deserialize)]
@@ -145,15 +160,25 @@ pub fn lone_thread(file: &Path, name: &str) -> Result<Code> {
         gumbox: None,
         has_allocator: tokens.has(&["global_allocator"]),
     };
-    let verus = tokens.has(&["vstd"]).then(|| Dependency {
-        name: "vstd".to_owned(),
-        platform: None,
-        origin: Origin::Verus,
-        entry: Table::new(),
-    });
+    let offered = SEL4.map(|name| (name, Origin::Sel4(name))).into_iter();
+    let dependencies = (offered.chain([("vstd", Origin::Verus)]))
+        .filter(|(name, _)| tokens.has(&[&name.replace('-', "_")]))
+        .map(|(name, origin)| Dependency {
+            name: name.to_owned(),
+            platform: None,
+            origin,
+            entry: Table::new(),
+        })
+        .collect();
     let (root, edition) = (file.to_owned(), "2021".to_owned());
-    let dependencies = verus.into_iter().collect();
-    Ok(Code::Rust(code, Crate { root, edition, dependencies, ..Crate::default() }))
+    let mut features = BTreeMap::new();
+    enable_shipping_feature(&mut features);
+    Ok(Code::Rust(code, Crate { root, edition, dependencies, features, ..Crate::default() }))
+}
+
+fn enable_shipping_feature(features: &mut BTreeMap<String, Vec<String>>) {
+    features.entry(SHIPPING_FEATURE.to_owned()).or_default();
+    features.entry("default".to_owned()).or_default().push(SHIPPING_FEATURE.to_owned());
 }
 
 impl Crates {
@@ -180,7 +205,7 @@ impl Crates {
                 }
             }
         }
-        Ok(Code::Rust(code, Crate { root, ..self.read(site, folder)? }))
+        Ok(Code::Rust(code, self.read(site, folder, Some(root))?))
     }
 
     /// Reads a crate and those that it depends on, unless they are known.
@@ -188,7 +213,7 @@ impl Crates {
         if !self.local.contains_key(folder) {
             // Its place is taken first, so that a cycle ends here and Cargo reports it.
             self.local.insert(folder.to_owned(), Crate::default());
-            let mut found = self.read(site, folder)?;
+            let mut found = self.read(site, folder, None)?;
             let tokens = Tokens::of(&found.root)?;
             found.wants_nightly = tokens.has(&["feature", "proc_macro_hygiene"]);
             found.names_itself = tokens.has(&["crate_name"]);
@@ -197,7 +222,8 @@ impl Crates {
         Ok(self.local.get_mut(folder).expect("it was just added"))
     }
 
-    fn read(&mut self, site: &Site, folder: &Path) -> Result<Crate> {
+    /// Only the `component` of a thread's crate is built.
+    fn read(&mut self, site: &Site, folder: &Path, component: Option<PathBuf>) -> Result<Crate> {
         let manifest = Manifest::of(folder)?;
         if let Some(anchor) = manifest.anchor(folder) {
             bail!(
@@ -207,11 +233,19 @@ impl Crates {
                 site.relative(folder).display()
             );
         }
+        let library = folder.join(manifest.lib.path.unwrap_or_else(|| "src/lib.rs".into()));
+        let sources = component.clone().unwrap_or_else(|| library.with_file_name(""));
         let platforms = manifest.target.iter().map(|(cfg, only)| (Some(cfg), &only.dependencies));
-        let mut dependencies = Vec::new();
+        // Features cannot name those that are dropped or stood in for.
+        let (mut dependencies, mut unnamed) = (Vec::new(), Vec::new());
         for (platform, entries) in [(None, &manifest.dependencies)].into_iter().chain(platforms) {
-            for (name, entry) in entries.iter().filter(|(name, _)| !GLUE.contains(&name.as_str())) {
+            for (name, entry) in entries {
+                if name == GLUE && !Tokens::under(&sources)?.has(&[&GLUE.replace('-', "_")]) {
+                    unnamed.push(name.as_str());
+                    continue;
+                }
                 let (origin, entry) = self.origin(site, folder, name, entry)?;
+                unnamed.extend(matches!(origin, Origin::Sel4(_)).then_some(name.as_str()));
                 let (name, platform) = (name.clone(), platform.cloned());
                 dependencies.push(Dependency { name, platform, origin, entry });
             }
@@ -220,17 +254,17 @@ impl Crates {
         for enabled in features.values_mut() {
             enabled.retain(|item| {
                 let name = item.trim_start_matches("dep:").split(['/', '?']).next();
-                !GLUE.contains(&name.unwrap_or(item))
+                !unnamed.contains(&name.unwrap_or(item))
             });
         }
-        // HAMR builds what it ships with this feature.
-        if features.contains_key("sel4") {
-            features.entry("default".to_owned()).or_default().push("sel4".to_owned());
+        if features.contains_key(SHIPPING_FEATURE) || unnamed.contains(&SHIPPING_FEATURE) {
+            enable_shipping_feature(&mut features);
         }
         let edition = manifest.package.edition.as_ref().and_then(Value::as_str);
         Ok(Crate {
             name: manifest.lib.name.unwrap_or_else(|| manifest.package.name.replace('-', "_")),
-            root: folder.join(manifest.lib.path.unwrap_or_else(|| "src/lib.rs".into())),
+            root: component.unwrap_or(library),
+            folder: Some(folder.to_owned()),
             edition: edition.unwrap_or("2015").to_owned(),
             dependencies,
             features,
@@ -245,9 +279,12 @@ impl Crates {
         name: &str,
         entry: &Value,
     ) -> Result<(Origin, Table)> {
+        let package = entry.get("package").and_then(Value::as_str).unwrap_or(name);
         if name == "data" {
             return Ok((Origin::Data, Table::new()));
-        } else if VERUS.contains(&name) {
+        } else if let Some(package) = SEL4.into_iter().find(|&known| known == package) {
+            return Ok((Origin::Sel4(package), Table::new()));
+        } else if Origin::is_verus(name) {
             // No target has `std`, so whatever more than the core is asked for becomes `alloc`.
             let wants_more = entry.get("features").is_some()
                 || entry.get("default-features").and_then(Value::as_bool) != Some(false);

@@ -62,6 +62,8 @@ bool hyperstep_sample(const struct hyperstep_input *input, void *to);
 bool hyperstep_put(const struct hyperstep_queue *queue, const void *from);
 bool hyperstep_publish(const struct hyperstep_variable *variable, const void *from);
 void hyperstep_log(char byte);
+/* Calls `work`, whose frames then do not count as the thread's use of its stack. */
+void hyperstep_apart(void (*work)(void *), void *argument);
 void hyperstep_digits(double value, uint8_t precision, bool exponent, struct hyperstep_digits *to);
 
 /* The glue defines these. */

@@ -31,6 +31,8 @@ pub fn watch(args: &TestArgs) -> Result<Status> {
         }
         status("Watching", "for a change. Ctrl-C ends this");
         let changed = watch.wait();
+        // The next build must not go by what this run has read.
+        crate::files::take_texts();
         output::diagnostic("");
         changed.iter().take(5).for_each(|file| status("Changed", site.relative(file).display()));
     }

@@ -1,0 +1,5 @@
+/* The contents of a unit's `.data`: every writable section that is left, whatever its name. */
+hyperstep_thread_locals_start = .;
+*(.data.hyperstep.thread_local)
+hyperstep_thread_locals_end = .;
+INPUT_SECTION_FLAGS(SHF_ALLOC & SHF_WRITE) *(*)

@@ -1,0 +1,127 @@
+//! Holds each of Cargo's products to the contents that it was made from.
+//!
+//! Cargo goes by modification times, so it may keep a product whose sources have changed. It also
+//! cannot tell that a source changed while the compiler read it. So each product of the user's gets
+//! a *receipt* when it is made: its own hash, with those of its inputs. A product that Cargo calls
+//! fresh counts only if it still has that receipt.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use cargo_metadata::{Artifact, BuildScript, PackageId};
+use miette::{Result, bail};
+
+use super::Build;
+use super::moment::Moment;
+use super::stamp::{self, Stamp};
+use crate::files;
+
+/// What one run of Cargo made or kept.
+#[derive(Default)]
+pub struct Products {
+    pub artifacts: Vec<Artifact>,
+    pub scripts: Vec<BuildScript>,
+    pub is_complete: bool,
+}
+
+#[derive(Default)]
+pub struct Audit {
+    /// The packages that must be compiled again.
+    pub stale: Vec<PackageId>,
+    /// An input that changed while Cargo ran.
+    pub changed: Option<PathBuf>,
+    /// The hash of each file on the receipts of all the others.
+    pub files: HashMap<PathBuf, String>,
+}
+
+/// The run of Cargo that is audited.
+pub struct Run<'a> {
+    pub started: Moment,
+    /// All that decides the compiler's flags.
+    pub recipe: &'a str,
+    pub workspace: &'a Path,
+    /// Where it puts the units' libraries.
+    pub output: &'a Path,
+}
+
+impl Build<'_> {
+    /// Writes the receipts of new products, and checks those of old ones.
+    pub(super) fn audit(&self, run: &Run<'_>, products: &Products) -> Result<Audit> {
+        let mut audit = Audit::default();
+        // Nobody edits a crate from a registry or from Git, or Hyperstep's own.
+        let editable = products.artifacts.iter().filter(|artifact| {
+            artifact.package_id.repr.starts_with("path+")
+                && !artifact.manifest_path.starts_with(&*self.runtime)
+        });
+        for artifact in editable {
+            let made = artifact.filenames.iter().map(|file| file.clone().into_std_path_buf());
+            let made = Vec::from_iter(made);
+            let is_unit = made[0].starts_with(run.output);
+            // Cargo lists a unit's inputs only when all has compiled. No other crate needs a unit.
+            if is_unit && !products.is_complete {
+                continue;
+            }
+            let rule = rule(artifact, &made[0], is_unit)?;
+            let inputs = stamp::prerequisites(&rule).into_iter();
+            let mut inputs = Vec::from_iter(inputs.map(|file| run.workspace.join(file)));
+            if artifact.target.is_custom_build() {
+                inputs.extend(script_inputs(artifact, &products.scripts)?);
+            }
+
+            // Hashed first, so that a change between the two shows in the time.
+            let mut receipt = Stamp::of(run.recipe);
+            receipt.add(inputs.iter().cloned().chain(made));
+            inputs.retain(|it| {
+                !it.starts_with(run.workspace) && !it.starts_with(self.cache.folder())
+            });
+            let (changed, path) =
+                (run.started.find_change(&inputs)?, rule.with_extension("receipt"));
+            if changed.is_some() || artifact.fresh && Stamp::load(&path) != receipt {
+                _ = fs::remove_file(&path);
+                audit.stale.push(artifact.package_id.clone());
+                audit.changed = audit.changed.or(changed);
+                continue;
+            }
+            if !artifact.fresh {
+                receipt.store(&path)?;
+            }
+            audit.files.extend(receipt.files);
+        }
+        Ok(audit)
+    }
+}
+
+/// The Makefile rule that lists what the compiler read for `product`. A unit's has that of all its
+/// local crates.
+fn rule(artifact: &Artifact, product: &Path, is_unit: bool) -> Result<PathBuf> {
+    let (rule, folder) = (product.with_extension("d"), product.with_file_name(""));
+    let rule = if is_unit {
+        Some(rule)
+    } else if artifact.target.is_custom_build() {
+        files::children(&folder).into_iter().find(|it| it.extension().is_some_and(|end| end == "d"))
+    } else {
+        files::name(&rule).strip_prefix("lib").map(|name| folder.join(name))
+    };
+    match rule.filter(|rule| rule.is_file()) {
+        Some(rule) => Ok(rule),
+        None => bail!("Cargo did not list the sources of {}", product.display()),
+    }
+}
+
+/// What a build script may read as it runs: its package's folder, and whatever else it names.
+///
+/// These go on the script's own receipt, since Cargo runs a script again if it has compiled it again.
+fn script_inputs(script: &Artifact, runs: &[BuildScript]) -> Result<Vec<PathBuf>> {
+    let folder = script.manifest_path.as_std_path().with_file_name("");
+    let mut named = vec![folder.clone()];
+    for run in runs.iter().filter(|run| run.package_id == script.package_id) {
+        let printed = files::read(&run.out_dir.as_std_path().with_file_name("output"))?;
+        named.extend(String::from_utf8_lossy(&printed).lines().filter_map(|line| {
+            let line = line.trim().strip_prefix("cargo:")?.trim_start_matches(':');
+            Some(folder.join(line.strip_prefix("rerun-if-changed=")?))
+        }));
+    }
+    let entries = named.iter().flat_map(|path| files::walk(path)).flatten();
+    Ok(entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect())
+}

@@ -1,0 +1,56 @@
+//! Makes sure that it is a thread that outgrew its stack, and not the checks in its frames.
+
+use hyperstep_verdict::{Boot, Status, sharded};
+use miette::Result;
+
+use crate::allow::Allowable;
+use crate::budgets;
+use crate::build::{self, Checks};
+use crate::cache::Cache;
+use crate::output::status;
+use crate::project::Project;
+use crate::run::{Figures, Record, Run, Station};
+use crate::target::Target;
+
+/// What an image was built from.
+pub struct Origin {
+    pub project: Project,
+    pub target: Target,
+    pub cache: Cache,
+}
+
+/// If a stack was too small in a run that passed, runs the same tests on threads that are built as
+/// they ship, and takes the peaks of that run.
+pub fn measure_again(
+    Origin { project, target, cache }: &Origin,
+    run: &Run<'_>,
+    stations: &mut [Box<dyn Station>],
+    shards: &mut [Vec<Record>],
+) -> Result<()> {
+    let has_passed = |shards: &[Vec<Record>]| {
+        let boots = |shard: &Vec<Record>| shard.iter().map(|it| it.boot.clone()).collect();
+        let shards: Vec<Vec<Boot>> = shards.iter().map(boots).collect();
+        sharded(&shards).status() == Status::Passed
+    };
+    let sum = |shards: &[Vec<Record>]| Figures::sum(shards.iter().flatten().map(|it| &it.figures));
+    let Some(label) = run.image.label() else { return Ok(()) };
+    if budgets::excesses(label, &sum(shards)).next().is_none()
+        || label.allowed.contains(&Allowable::Stack)
+        || !has_passed(shards)
+    {
+        return Ok(());
+    }
+    status("Measuring", "the stacks again, with no checks in the threads' code");
+    let image = build::build_with(project, target, cache, Checks::None)?;
+    let (settings, logs) = (run.settings, run.logs.join("stacks"));
+    let again = Run { image: &image, settings, logs, seeds: None, listener: Some(&|_| {}) };
+    let again = again.on(stations)?;
+    // A run that ended early may not have come to the peak.
+    if has_passed(&again) {
+        let peaks = sum(&again).threads;
+        for (index, usage) in shards.iter_mut().flatten().flat_map(|it| &mut it.figures.threads) {
+            usage.peak_stack_bytes = peaks.get(index).unwrap_or(usage).peak_stack_bytes;
+        }
+    }
+    Ok(())
+}
