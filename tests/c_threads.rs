@@ -4,6 +4,7 @@ mod code;
 mod flags;
 mod memory;
 mod ports;
+mod queues;
 
 use crate::support::{Outcome, Project, emulated_target};
 

@@ -42,7 +42,7 @@ fn the_example_is_proved() {
         .ends(0, "OK: 42 of 42 conditions proved")
         .says("ok   nominal: the schedule conforms to the schema")
         .says("T4: ")
-        .says("with none left pending, even from initialization: ctl_dosing.command")
+        .says("assumed that ctl_dosing sends nothing on command when it is initialized")
         .says("every value meets its type's invariants: Pump::Order");
 }
 

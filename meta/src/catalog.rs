@@ -120,7 +120,7 @@ pub fn clause_locations(system: &System) -> Vec<Location> {
 }
 
 /// The types that some port or state variable holds. No run can check the others' invariants.
-fn carried_types(system: &System) -> BTreeSet<TypeId> {
+pub fn carried_types(system: &System) -> BTreeSet<TypeId> {
     let mut open = Vec::new();
     for thread in &system.threads {
         open.extend(thread.ports.iter().map(layout::payload));

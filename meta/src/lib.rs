@@ -22,7 +22,7 @@ use std::path::PathBuf;
 use hyperstep_model::{FunctionId, PortId, System, ThreadId};
 
 pub use c::c_type;
-pub use catalog::clause_locations;
+pub use catalog::{carried_types, clause_locations};
 pub use edge::{Deed, Edge};
 pub use image::{Footprint, Image};
 use layout::Layout;

@@ -125,6 +125,7 @@ impl Observer {
             // The schema goes on as if the thread had run, and had received and sent nothing.
             gumbo::capture_after(thread);
             self.advance(index, at, reporter);
+            thread.inputs.iter().for_each(Port::close);
             return Admission::Idle;
         }
         if self.on.gumbo && !gumbo::check_before(thread, self.system.invariants, at, reporter) {
@@ -149,7 +150,7 @@ impl Observer {
             self.advance(index, at, reporter);
         }
         // A report's timeline shows the inputs even of a run with no checks.
-        thread.inputs.iter().filter(|port| port.is_event).for_each(Port::close);
+        thread.inputs.iter().for_each(Port::close);
     }
 
     /// Notes that a dispatch was cut off by the watchdog.

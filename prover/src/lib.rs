@@ -19,6 +19,7 @@ pub mod solver;
 mod state;
 mod trust;
 pub mod verus;
+mod view;
 
 pub use carry::unmentioned;
 pub use condition::{Condition, Fact, Kind, Origin, Site, Stated};

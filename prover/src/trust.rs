@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use hyperstep_meta::clauses::{self, Reads};
-use hyperstep_model::{Direction, Shape, System, Type, Variable};
+use hyperstep_model::{Direction, Shape, System, Type};
 
-use crate::{Cell, Condition, Fact, Kind, Origin};
+use crate::{Cell, Condition, Fact, Kind, Origin, view};
 
 const ALWAYS: [&str; 4] = [
     "T1: each dispatch of a thread meets its compute and integration guarantees",
@@ -25,8 +25,7 @@ pub struct Trust {
 
 /// What these conditions rest on.
 pub fn trust(system: &System, conditions: &[Condition]) -> Trust {
-    let [mut events, mut inputs, mut steady, mut aliases, mut functions, mut types] =
-        [const { BTreeSet::new() }; 6];
+    let [mut inputs, mut steady, mut functions, mut types] = [const { BTreeSet::new() }; 4];
     // A condition that concludes nothing rests on nothing.
     let concluding = conditions.iter().filter(|it| !it.conclusions.is_empty());
     let facts = concluding.flat_map(|it| it.premises.iter().chain(&it.conclusions));
@@ -43,10 +42,6 @@ pub fn trust(system: &System, conditions: &[Condition]) -> Trust {
                 inputs.insert(Cell::Port(id).name(system));
             }
             Origin::Assertion(_) => {
-                aliases.extend(reads.variables.iter().filter_map(|variable| match *variable {
-                    Variable::Port(id) => system[id].source.map(|_| Cell::Port(id).name(system)),
-                    _ => None,
-                }));
                 let read = stated.reads(system).into_iter().map(|(cell, _)| cell);
                 let unfed = read.filter(|cell| cell.writer(system).is_none());
                 steady.extend(unfed.map(|cell| cell.name(system)));
@@ -54,7 +49,6 @@ pub fn trust(system: &System, conditions: &[Condition]) -> Trust {
             _ => {}
         }
     }
-    events.extend(cells.iter().filter(|it| it.is_event(system)).map(|it| it.name(system)));
     // A value that breaks an invariant rejects the dispatch, whether or not a clause reads it.
     let used = conditions.iter().filter(|it| uses_contract(it)).filter_map(Condition::thread);
     cells.extend(BTreeSet::from_iter(used).into_iter().flat_map(|it| Cell::read_by(system, it)));
@@ -66,12 +60,13 @@ pub fn trust(system: &System, conditions: &[Condition]) -> Trust {
         }
         types.append(&mut own);
     }
-    let unchecked = sentences([
-        (
-            "a receiver sees just the event of its sender's latest slot, with none left pending, \
-             even from initialization",
-            events,
-        ),
+    let properties = conditions.iter().filter_map(|it| it.composition.zip(it.property));
+    let views = BTreeSet::from_iter(properties).into_iter().flat_map(|(composition, property)| {
+        let composition = &system.compositions[composition];
+        view::assumptions(system, composition, &composition.properties[property])
+    });
+    let mut unchecked = Vec::from_iter(BTreeSet::from_iter(views));
+    unchecked.extend(sentences([
         ("inputs that nothing feeds meet their integration assumptions and invariants", inputs),
         ("inputs that nothing feeds do not change from one step to the next", steady),
         (
@@ -79,8 +74,7 @@ pub fn trust(system: &System, conditions: &[Condition]) -> Trust {
              which no property proves, fail",
             unowed(system, conditions),
         ),
-        ("an alias of an input means its connection's value, even before that is read", aliases),
-    ]);
+    ]));
     let particular = sentences([
         ("@spec functions always return, and depend on their arguments alone", functions),
         ("every value meets its type's invariants", types),

@@ -18,11 +18,12 @@ use std::time::Duration;
 
 use clap::Args;
 use hyperstep_meta::{Glue, Sources};
-use hyperstep_model::{System, suggest};
+use hyperstep_model::{Clause, System, Type, suggest};
 use hyperstep_prover::{self as prover, Condition, Limits, solver};
 use hyperstep_verdict::{Caveat, CaveatKind, Status, Verdict};
 use miette::{IntoDiagnostic, Result, bail, miette};
 
+use crate::allow::Allowable;
 use crate::cache::Cache;
 use crate::cli::ProjectArgs;
 use crate::output::{self, counted, status};
@@ -126,8 +127,11 @@ pub fn run(args: ProveArgs) -> Result<Status> {
 
 fn attempt(args: &ProveArgs, limits: &Limits, findings: &mut Vec<Finding>) -> Result<Verdict> {
     let site = Site::find(&args.project)?;
-    let design = Design::choose(&site)?;
+    let mut design = Design::choose(&site)?;
     design.announce(&site);
+    if site.manifest.allow.contains(&Allowable::Invariants) {
+        drop_invariants(&mut design);
+    }
     let system = &design.system;
     // It refuses values too large for an image, which would be too large to encode as well.
     let sources = Sources::default();
@@ -239,6 +243,17 @@ fn attempt(args: &ProveArgs, limits: &Limits, findings: &mut Vec<Finding>) -> Re
         return Err(no_property(system));
     }
     Ok(verdict)
+}
+
+/// An invariant that may break is no premise and no conclusion.
+fn drop_invariants(design: &mut Design) {
+    for id in hyperstep_meta::carried_types(&design.system) {
+        let ty = design.system.type_name(Type::Data(id));
+        for Clause { name, .. } in std::mem::take(&mut design.system.types[id.0].invariants) {
+            let what = format!("the invariant {name} of {ty} is neither assumed nor proved");
+            design.caveats.push(Allowable::Invariants.caveat(what));
+        }
+    }
 }
 
 fn no_property(system: &System) -> miette::Report {

@@ -88,12 +88,14 @@ impl Script {
         for (index, arrivals) in trace.dispatches.iter().enumerate() {
             let first = if index == 0 { Step::Checks(false) } else { Step::Api("sstep", vec![1]) };
             setup.extend([first, Step::RunToThread(thread)]);
-            let events = arrivals.keys().copied().filter(|&port| is_event(system, port));
+            // An event that is not fresh is the one that the last dispatch left.
+            let renewed = arrivals.iter().filter(|it| it.1.is_fresh || it.1.values.is_empty());
+            let events = renewed.map(|it| *it.0).filter(|&port| is_event(system, port));
             setup.extend(events.map(Step::Clear));
             for (&port, arrival) in arrivals.iter().filter(|it| it.1.is_fresh) {
                 let lost = std::iter::repeat_n(&arrival.values[0], arrival.dropped);
                 let put = |value: &Value| Step::Put(connection(system, port), value.clone());
-                setup.extend(lost.chain(&arrival.values).map(put));
+                setup.extend(lost.chain(&arrival.values).flatten().map(put));
             }
         }
         let thread = (!setup.is_empty()).then_some(thread);

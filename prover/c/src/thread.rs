@@ -11,6 +11,7 @@ mod induction;
 mod loops;
 mod ports;
 mod search;
+mod waiting;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -25,6 +26,7 @@ use crate::lower::lower;
 use crate::oracle::Oracle;
 use crate::report::{Error, Options, Report};
 use crate::source::{Place, Source};
+pub use clause::MEETS_INVARIANTS;
 use entry::Runner;
 
 /// A thread of a system, and what its code calls it.
@@ -43,9 +45,10 @@ pub struct Thread<'a> {
 /// What waits at an input when a dispatch begins.
 #[derive(Clone, Debug)]
 pub struct Arrival {
-    /// The events, oldest first, or a data port's value.
-    pub values: Vec<Value>,
-    /// Whether a data port's value was put since it was last read.
+    /// The events, oldest first, or a data port's value. `None` is an invalid one, which a get drops.
+    pub values: Vec<Option<Value>>,
+    /// Whether a data port's value was put since it was last read, or an event in a queue of one
+    /// since the last dispatch.
     pub is_fresh: bool,
     /// How many events were overwritten before these.
     pub dropped: usize,

@@ -115,7 +115,7 @@ fn meaning_in_c(replay: &Replay, refuted: &hyperstep_prover_c::Finding) -> Strin
             "the real run breaks a contract on these inputs"
         }
         Finding::Holds => {
-            "the run shows nothing: undefined behaviour need not, and no test can keep a sender from putting"
+            "the run shows nothing: undefined behaviour need not, and no test can keep a sender from putting or put an invalid value"
         }
     };
     words.to_owned()

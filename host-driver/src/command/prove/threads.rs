@@ -14,6 +14,7 @@ use miette::{Result, WrapErr, bail};
 use super::finding::{Finding, caveats_of_c};
 use super::preprocess::{Preprocessor, on_deep_stack};
 use super::{ProveArgs, file};
+use crate::allow::Allowable;
 use crate::build::write_c_headers;
 use crate::console::value::Notation;
 use crate::output::{counted, status};
@@ -141,9 +142,16 @@ impl Conformance {
 
     pub fn reported(&self, system: &System, glue: &Glue<'_>) -> Vec<Finding> {
         let run = |it: &c::Finding| {
-            it.trace.as_ref().map(|trace| describe(&Notation { system, glue }, trace))
+            let run = it.trace.iter().flat_map(|trace| describe(&Notation { system, glue }, trace));
+            let advice = it.title.ends_with(c::MEETS_INVARIANTS).then(|| {
+                format!(
+                    "HAMR's checks leave out a type's invariants: {}",
+                    Allowable::Invariants.advice()
+                )
+            });
+            run.chain(advice).collect()
         };
-        self.findings().iter().map(|it| Finding::of_c(it, run(it).unwrap_or_default())).collect()
+        self.findings().iter().map(|it| Finding::of_c(it, run(it))).collect()
     }
 
     /// What any proof of a C thread rests on.
@@ -192,10 +200,11 @@ impl Display for Conformance {
 
 fn describe(notation: &Notation<'_>, trace: &Trace) -> Vec<String> {
     let system = notation.system;
-    let port = |id: PortId, values: &[Value]| {
-        let shown = values.iter().map(|value| match system[id].kind {
-            PortKind::Event => "an event".to_owned(),
-            _ => notation.show(payload(&system[id]), value),
+    let port = |id: PortId, values: &[Option<Value>]| {
+        let shown = values.iter().map(|value| match (system[id].kind, value) {
+            (PortKind::Event, _) => "an event".to_owned(),
+            (_, None) => "an invalid value".to_owned(),
+            (_, Some(value)) => notation.show(payload(&system[id]), value),
         });
         let shown = if values.is_empty() {
             "no event".to_owned()
@@ -215,13 +224,19 @@ fn describe(notation: &Notation<'_>, trace: &Trace) -> Vec<String> {
         ));
         lines.extend(arrivals.iter().map(|(&id, it)| {
             match (it.is_fresh || it.values.is_empty(), it.dropped) {
-                (false, _) => format!("{}, not fresh", port(id, &it.values)),
+                (false, _) if matches!(system[id].kind, PortKind::Data(_)) => {
+                    format!("{}, not fresh", port(id, &it.values))
+                }
+                (false, _) => {
+                    format!("{}, left unread, so the contract sees no event", port(id, &it.values))
+                }
                 (_, 0) => port(id, &it.values),
                 (_, dropped) => format!("{}, after {dropped} dropped", port(id, &it.values)),
             }
         }));
     }
-    let outputs = trace.outputs.iter().map(|(&id, value)| port(id, value.as_slice()));
+    let outputs =
+        trace.outputs.iter().map(|(&id, value)| port(id, &Vec::from_iter(value.clone().map(Some))));
     let state = trace.state.iter().map(|(&id, value)| {
         format!("  {} = {}", system[id].name, notation.show(system[id].ty, value))
     });

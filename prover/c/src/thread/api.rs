@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use hyperstep_model::{Direction, PortId, PortKind};
+use hyperstep_meta::clauses;
+use hyperstep_model::{Direction, PortId, PortKind, Variable};
 
-use super::ports::{Ghost, Ghosts, Waiting, claim, is_data};
+use super::clause::Values;
+use super::ports::{Ghost, Ghosts, claim, is_data};
+use super::waiting::Waiting;
 use crate::exec::{Argument, Executor, Outside, Result, Returned};
 use crate::heap::{Cell, State};
 use crate::program::{At, Program};
@@ -19,6 +22,8 @@ const RUNTIME: [&str; 8] =
 pub struct Api<'a> {
     pub ghosts: &'a Ghosts<'a>,
     pub inputs: BTreeMap<PortId, Waiting>,
+    /// Whether the entry point is initialization.
+    pub is_boot: bool,
 }
 
 fn answer(states: Vec<State>, truth: Term) -> Returned {
@@ -36,6 +41,9 @@ fn functions(ghosts: &Ghosts<'_>) -> Vec<String> {
                 vec![format!("get_{name}"), format!("get_{name}_poll"), format!("{name}_is_empty")]
             }
         });
+    let typed =
+        ghosts.going(Direction::In).map(|it| &system[it.0]).filter(|it| it.kind != PortKind::Event);
+    let ports = ports.chain(typed.map(|it| format!("get_{}_num_invalid", it.name)));
     ports.chain(ghosts.state.keys().map(|&id| format!("put_sv_{}", system[id].name))).collect()
 }
 
@@ -55,6 +63,33 @@ pub fn refuse_replacements(ghosts: &Ghosts<'_>, program: &Program) -> Result<()>
 }
 
 impl Api<'_> {
+    /// What clauses read of the inputs.
+    pub fn seen(&self) -> Values {
+        let mut values = Values::default();
+        for (&port, waiting) in &self.inputs {
+            values.scalars.insert(Variable::Port(port), waiting.values[0].clone());
+            if !is_data(self.ghosts.thread.system, port) {
+                values.events.insert(port, waiting.has_event());
+            }
+        }
+        values
+    }
+
+    /// What a value owes as it is put: the port's demands, and the guarantees on a deep queue.
+    fn owed(&self, port: PortId, value: &[Term]) -> Result<Vec<(At, Term)>> {
+        let (ghosts, system) = (self.ghosts, self.ghosts.thread.system);
+        let mut owed = ghosts.demands(port, value)?;
+        let (what, guarantees) = match self.is_boot {
+            true => ("initialize guarantee", system[port.thread].contract.initialize.clone()),
+            false => ("guarantee", clauses::guarantees(system, port.thread)),
+        };
+        for clause in guarantees.iter().filter(|it| clauses::queue_of(system, it) == Some(port)) {
+            let values = self.seen().with_event(port, value);
+            owed.push((ghosts.site(what, clause), ghosts.holds(clause, &values)?));
+        }
+        Ok(owed)
+    }
+
     fn allow(executor: &Executor<'_>, arguments: &[Argument], count: usize, at: &At) -> Result<()> {
         match (executor.loops, arguments.len() == count) {
             (0, true) => Ok(()),
@@ -90,24 +125,33 @@ impl Api<'_> {
     ) -> Result<Returned> {
         let (ghost, waiting) = (&self.ghosts.ports[&id], &self.inputs[&id]);
         let (taken, is_data) = (ghost.counted(state), is_data(self.ghosts.thread.system, id));
-        let has = taken.lt(waiting.count);
+        let (has, delivers) = (taken.lt(waiting.count), waiting.delivers(taken));
         let values = waiting.value(taken);
         let leaves =
             to.map(|to| Self::leaves(executor, to, ghost, at)).transpose()?.unwrap_or_default();
         let writes =
             leaves.iter().zip(&values).map(|(it, &value)| (it.0, Cell::holding(it.1, value)));
         let lost = Cell::holding(SIZE, taken.truth().choose(Term::int(0), waiting.dropped));
-        let writes = Vec::from_iter(dropped.map(|it| (it.value(), lost)).into_iter().chain(writes));
+        let lost = Vec::from_iter(dropped.map(|it| (it.value(), lost)));
+        let writes = Vec::from_iter(lost.iter().copied().chain(writes));
         if is_data {
             let mut state = state.clone();
             ghost.set(&mut state, taken + has.number(), &values);
-            return Ok(answer(executor.write_all(state, writes, at), has));
+            ghost.count_invalid(&mut state, has & !delivers);
+            return Ok(answer(executor.write_all(state, writes, at), delivers));
         }
-        let mut taking = state.assuming(has);
-        ghost.set_count(&mut taking, taken + Term::int(1));
-        let taking =
-            if taking.is_dead() { Vec::new() } else { executor.write_all(taking, writes, at) };
-        Ok(answer([taking, vec![state.assuming(!has)]].concat(), has))
+        let mut states = Vec::new();
+        for (is_valid, writes) in [(true, writes), (false, lost)] {
+            let mut taking =
+                state.assuming(has).assuming(if is_valid { delivers } else { !delivers });
+            if !taking.is_dead() && (is_valid || delivers != has) {
+                ghost.set_count(&mut taking, taken + Term::int(1));
+                ghost.count_invalid(&mut taking, Term::bool(!is_valid));
+                states.extend(executor.write_all(taking, writes, at));
+            }
+        }
+        states.push(state.assuming(!has));
+        Ok(answer(states, delivers))
     }
 
     /// What is uninitialized is put as any bytes.
@@ -156,6 +200,11 @@ impl Outside for Api<'_> {
         let [get, poll, is_empty] = [("get_", ""), ("get_", "_poll"), ("", "_is_empty")]
             .map(|it| port(Direction::In, it.0, it.1));
         let put = port(Direction::Out, "put_", "");
+        let counted = port(Direction::In, "get_", "_num_invalid").and_then(|it| it.1.invalid);
+        if let Some(address) = counted.filter(|_| get.is_none()) {
+            Self::allow(executor, arguments, 0, at)?;
+            return Ok(Some(vec![(state.clone(), vec![state.cells[&address]])]));
+        }
         let Some((id, _)) = get.or(poll).or(is_empty).or(put) else {
             let Some((_, ghost)) = variable else { return Ok(None) };
             Self::allow(executor, arguments, 1, at)?;
@@ -179,7 +228,7 @@ impl Outside for Api<'_> {
             Self::allow(executor, arguments, payloads, at)?;
             let states = self.put(executor, state, ghost, arguments.first(), at)?;
             for state in &states {
-                for (at, goal) in ghosts.demands(id, &ghost.values(state))? {
+                for (at, goal) in self.owed(id, &ghost.values(state))? {
                     claim(executor, state, &at, goal);
                 }
             }

@@ -2,9 +2,12 @@
 //! SMT-LIB is read back here.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 use hyperstep_model::{Clause, PortId, System, Type, Variable};
-use hyperstep_prover::encode::{Binding, Encoded, Encoder, Subject, Symbolic, leaf_types, range};
+use hyperstep_prover::encode::{
+    Binding, Encoded, Encoder, Subject, Symbolic, leaf_types, part_types, range,
+};
 use hyperstep_prover::solver::Sexp;
 
 use crate::term::{Sort, Term};
@@ -16,6 +19,19 @@ pub struct Values {
     /// Whether each event port has one.
     pub events: BTreeMap<PortId, Term>,
 }
+
+impl Values {
+    /// The same, but with this event on a port.
+    pub fn with_event(&self, port: PortId, scalars: &[Term]) -> Self {
+        let mut values = self.clone();
+        values.scalars.insert(Variable::Port(port), scalars.to_vec());
+        values.events.insert(port, Term::bool(true));
+        values
+    }
+}
+
+/// How the title of a condition ends if a type's invariants are part of it.
+pub const MEETS_INVARIANTS: &str = "and meets its invariants";
 
 struct Translator<'a> {
     system: &'a System,
@@ -79,6 +95,33 @@ pub fn is_valid(system: &System, ty: Type, scalars: &[Term]) -> Option<Term> {
         Term::all(scalars.iter().zip(ranges).map(|(it, range)| it.within(range)))
             & translator.finish(&text)?,
     )
+}
+
+/// What [`is_valid`] demands of a value, in words.
+pub fn validity_title(system: &System, ty: Type) -> String {
+    fn has_invariants(system: &System, ty: Type) -> bool {
+        let mut parts = part_types(system, ty);
+        parts.dedup();
+        matches!(ty, Type::Data(id) if !system[id].invariants.is_empty())
+            || parts.into_iter().any(|part| has_invariants(system, part))
+    }
+    match has_invariants(system, ty) {
+        true => format!("is of its type, {MEETS_INVARIANTS}"),
+        false => "is of its type".to_owned(),
+    }
+}
+
+/// Which of a value's scalars make up each of its strings.
+pub fn strings(system: &System, ty: Type) -> Vec<Range<usize>> {
+    fn visit(system: &System, ty: Type, next: &mut usize, found: &mut Vec<Range<usize>>) {
+        let (start, parts) = (*next, part_types(system, ty));
+        *next += usize::from(parts.is_empty());
+        parts.into_iter().for_each(|part| visit(system, part, next, found));
+        found.extend(hyperstep_meta::is_string(system, ty).then_some(start..*next));
+    }
+    let mut found = Vec::new();
+    visit(system, ty, &mut 0, &mut found);
+    found
 }
 
 /// The encoder bounds every result by 128 bits, which most are seen to fit.

@@ -35,7 +35,7 @@ pub struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub fn new(thread: Thread<'a>, program: &'a Program, reasoner: Reasoner<'a>) -> Result<Self> {
-        let (ghosts, system) = (Ghosts::new(thread)?, thread.system);
+        let (mut ghosts, system) = (Ghosts::new(thread)?, thread.system);
         let place = thread.place(&system[thread.id].location);
         let defined = |name: String| match program.exported.get(&name) {
             Some(&id) if program[id].body.is_some() => Ok(id),
@@ -51,6 +51,9 @@ impl<'a> Runner<'a> {
         };
         let calls = handlers.iter().map(|it| it.1).chain([initialize]).collect();
         let mut effects = Effects { calls, ..Effects::default() }.with_callees(program);
+        ghosts.add_invalid_counts(|name| {
+            program.exported.get(name).is_some_and(|it| effects.calls.contains(it))
+        });
         for &(_, meaning) in program.static_invariants.iter().flat_map(|it| &it.names) {
             effects.names.extend(meaning.variable());
         }
@@ -85,13 +88,17 @@ impl<'a> Runner<'a> {
         let statics =
             lasting.flat_map(|(storage, ty)| program.records.leaves(storage.address, ty)).collect();
         for ghost in ghosts.ports.values().chain(ghosts.state.values()) {
-            ghost.set(&mut start, Term::int(0), &ghost.zeros());
+            ghost.start(&mut start);
         }
         Ok(Self { ghosts, program, reasoner, initialize, handlers, effects, start, statics, place })
     }
 
     pub fn api(&self, most_dropped: Option<i128>) -> Api<'_> {
-        Api { ghosts: &self.ghosts, inputs: self.ghosts.inputs(most_dropped) }
+        Api { ghosts: &self.ghosts, inputs: self.ghosts.inputs(most_dropped), is_boot: false }
+    }
+
+    pub fn boot_api(&self, most_dropped: Option<i128>) -> Api<'_> {
+        Api { is_boot: true, ..self.api(most_dropped) }
     }
 
     /// A sporadic thread with no event input is only initialized.
@@ -113,11 +120,6 @@ impl<'a> Runner<'a> {
     ) -> Result<Vec<State>> {
         let at = site(&self.program[id].place, &self.program[id].name);
         Ok(executor.invoke(id, state, &[], &at)?.into_iter().map(|it| it.0).collect())
-    }
-
-    fn holds(&self, clause: &Clause, values: &Values) -> Result<Term> {
-        self.ghosts
-            .translated(clause::holds(self.ghosts.thread.system, clause, values), &clause.location)
     }
 
     /// The states after initialization.
@@ -143,6 +145,17 @@ impl<'a> Runner<'a> {
                     return self.program[self.initialize].place.refuse(why);
                 }
             }
+            // The first dispatch's checks would see an event that the thread no longer has.
+            for (port, ghost) in self.ghosts.going(Direction::In).filter(|it| it.1.unread.is_some())
+            {
+                if !self.reasoner.proves(&state, !ghost.counted(&state).truth()) {
+                    let what = format!(
+                        "an initialization that takes an event from {}, which a clause reads",
+                        system[port].name
+                    );
+                    return self.program[self.initialize].place.unsupported(&what);
+                }
+            }
             for (port, ghost) in
                 self.ghosts.going(Direction::Out).filter(|it| is_data(system, it.0))
             {
@@ -153,7 +166,7 @@ impl<'a> Runner<'a> {
             states.extend(self.finish(
                 executor,
                 state,
-                Values::default(),
+                (None, Values::default()),
                 ("initialize guarantee", &contract.initialize),
             )?);
         }
@@ -168,7 +181,9 @@ impl<'a> Runner<'a> {
                 clause::is_valid(system, ghost.ty, &ghost.values(state)),
                 &system[id].location,
             )?;
-            Ok((system[variable].name.clone(), ghost.counted(state).truth().implies(valid)))
+            let title =
+                format!("{} {}", system[variable].name, clause::validity_title(system, ghost.ty));
+            Ok((title, ghost.counted(state).truth().implies(valid)))
         });
         each.collect()
     }
@@ -176,27 +191,29 @@ impl<'a> Runner<'a> {
     /// Adds what a dispatch may assume, and gives what its clauses read of the time before it.
     pub fn assume(&self, api: &Api<'_>, state: &mut State) -> Result<Values> {
         let (system, id) = (self.ghosts.thread.system, self.ghosts.thread.id);
-        let (mut values, mut facts) = (Values::default(), Vec::new());
+        let (mut values, mut facts) = (api.seen(), Vec::new());
         for (&port, waiting) in &api.inputs {
-            let is_data = is_data(system, port);
-            for (index, value) in waiting.values.iter().enumerate() {
-                let is_there = Term::bool(is_data) | Term::int(index as i128).lt(waiting.count);
+            let (ghost, is_data) = (&self.ghosts.ports[&port], is_data(system, port));
+            for (value, index) in waiting.values.iter().zip(0..) {
+                let is_there = Term::bool(is_data) | waiting.delivers(Term::int(index));
                 facts.extend(
                     self.ghosts.demands(port, value)?.into_iter().map(|it| is_there.implies(it.1)),
                 );
             }
             if is_data {
-                let pairs = waiting.values[0].iter().zip(self.ghosts.ports[&port].values(state));
-                facts.push(
-                    waiting.count.truth() | Term::all(pairs.map(|(now, seen)| now.equals(seen))),
-                );
-            } else {
-                values.events.insert(port, waiting.count.truth());
+                let pairs = waiting.values[0].iter().zip(ghost.values(state));
+                let is_same = Term::all(pairs.map(|(now, seen)| now.equals(seen)));
+                facts.push(waiting.delivers(Term::int(0)) | is_same);
             }
-            values.scalars.insert(Variable::Port(port), waiting.values[0].clone());
+            if let Some((is_stale, unread)) = waiting.is_stale.zip(ghost.unread) {
+                facts.push(
+                    is_stale.implies(state.cells[&unread].value.truth() & waiting.count.truth()),
+                );
+            }
         }
         if system[id].dispatch == Dispatch::Sporadic {
-            facts.push(Term::any(values.events.values().copied()));
+            facts
+                .push(Term::any(system[id].triggers.iter().map(|it| api.inputs[it].count.truth())));
         }
         // Each of these was a condition of the entry point before.
         for (port, ghost) in self.ghosts.going(Direction::Out).filter(|it| is_data(system, it.0)) {
@@ -209,10 +226,48 @@ impl<'a> Runner<'a> {
             self.ghosts.state.iter().map(|(&id, it)| (Variable::PreState(id), it.values(state))),
         );
         for clause in clauses::assumes(system, id) {
-            facts.push(self.holds(&clause, &values)?);
+            facts.push(self.holds_of_queue(Some(api), &clause, &values)?);
+            // A stale event met such a clause when it was new.
+            if let [Variable::Port(port)] = Vec::from_iter(Reads::of(&clause.expr).variables)[..]
+                && let waiting = &api.inputs[&port]
+                && let Some(is_stale) = waiting.is_stale
+            {
+                let held =
+                    self.ghosts.holds(&clause, &values.with_event(port, &waiting.values[0]))?;
+                facts.push((is_stale & waiting.delivers(Term::int(0))).implies(held));
+            }
         }
         facts.into_iter().for_each(|fact| state.assume(fact));
         Ok(values)
+    }
+
+    /// That a clause holds, and if it reads a deep input alone, of each later event there too.
+    fn holds_of_queue(
+        &self,
+        api: Option<&Api<'_>>,
+        clause: &Clause,
+        values: &Values,
+    ) -> Result<Term> {
+        let mut terms = vec![self.ghosts.holds(clause, values)?];
+        let port = clauses::queue_of(self.ghosts.thread.system, clause);
+        if let Some((&port, waiting)) = port.and_then(|it| api?.inputs.get_key_value(&it)) {
+            for (value, index) in waiting.values.iter().zip(0..).skip(1) {
+                let holds = self.ghosts.holds(clause, &values.with_event(port, value))?;
+                terms.push(waiting.delivers(Term::int(index)).implies(holds));
+            }
+        }
+        Ok(Term::all(terms))
+    }
+
+    /// Records which queues of one still hold their event. Code that always takes it needs no
+    /// invariant to show that.
+    fn note_unread(&self, api: &Api<'_>, state: &mut State) {
+        for (port, ghost) in self.ghosts.going(Direction::In) {
+            let Some(address) = ghost.unread else { continue };
+            let is_left = ghost.counted(state).lt(api.inputs[&port].count);
+            let is_left = is_left & Term::bool(!self.reasoner.proves(state, !is_left));
+            state.cells.insert_mut(address, Cell::holding(Scalar::Bool, is_left.number()));
+        }
     }
 
     /// The states after a dispatch. What it leaves unread is among the `next` inputs, if given.
@@ -242,10 +297,11 @@ impl<'a> Runner<'a> {
                 state.assume(api.inputs[&port].leads_to(taken, next, is_data(system, port)));
             }
         }
+        states.iter_mut().for_each(|state| self.note_unread(api, state));
         let guarantees = clauses::guarantees(system, id);
-        let ends = states
-            .into_iter()
-            .map(|it| self.finish(executor, it, before.clone(), ("guarantee", &guarantees)));
+        let ends = states.into_iter().map(|it| {
+            self.finish(executor, it, (Some(api), before.clone()), ("guarantee", &guarantees))
+        });
         Ok(ends.collect::<Result<Vec<_>>>()?.concat())
     }
 
@@ -254,7 +310,7 @@ impl<'a> Runner<'a> {
         &self,
         executor: &mut Executor<'_>,
         state: State,
-        mut values: Values,
+        (api, mut values): (Option<&Api<'_>>, Values),
         (what, guarantees): (&str, &[Clause]),
     ) -> Result<Vec<State>> {
         let system = self.ghosts.thread.system;
@@ -268,15 +324,11 @@ impl<'a> Runner<'a> {
             self.ghosts.state.iter().map(|(&id, it)| (Variable::State(id), it.values(&state))),
         );
         for clause in guarantees {
-            claim(executor, &state, &self.ghosts.site(what, clause), self.holds(clause, &values)?);
+            let goal = self.holds_of_queue(api, clause, &values)?;
+            claim(executor, &state, &self.ghosts.site(what, clause), goal);
         }
-        for (name, goal) in self.state_demands(&state)?.into_iter().filter(|it| !it.1.is_true()) {
-            claim(
-                executor,
-                &state,
-                &site(&self.place, format_args!("{name} is of its type, and meets its invariants")),
-                goal,
-            );
+        for (title, goal) in self.state_demands(&state)?.into_iter().filter(|it| !it.1.is_true()) {
+            claim(executor, &state, &site(&self.place, title), goal);
         }
         let mut states = Vec::new();
         for (mut state, cells) in

@@ -197,7 +197,7 @@ impl Runner<'_> {
     /// Gives the functions whose contracts it relied on.
     pub fn prove(&self, only_lists: bool, report: &mut Report) -> Result<BTreeSet<FunctionId>> {
         let group = &self.ghosts.thread.system[self.ghosts.thread.id].name;
-        let [boot, step] = [(); 2].map(|()| self.api(Some(SIZE.range().1)));
+        let (boot, step) = (self.boot_api(Some(SIZE.range().1)), self.api(Some(SIZE.range().1)));
         // Guessing costs time, and most threads need none.
         let mut is_last = false;
         loop {

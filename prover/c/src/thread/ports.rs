@@ -1,10 +1,15 @@
 //! A thread's ports and state variables, as cells that its code cannot name.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use hyperstep_model::{self as model, Clause, Direction, PortId, PortKind, StateId, System};
-use hyperstep_prover::encode::{leaf_types, range};
+use hyperstep_meta::clauses::{self, Reads};
+use hyperstep_model::{
+    self as model, Clause, Direction, PortId, PortKind, StateId, System, Variable,
+};
+use hyperstep_prover::encode::leaf_types;
 
+use super::waiting::Waiting;
 use super::{Thread, clause};
 use crate::condition::{Kind, Obligation};
 use crate::exec::{Executor, Result, site};
@@ -12,7 +17,7 @@ use crate::heap::{Cell, State, hidden_address};
 use crate::program::At;
 use crate::source::Place;
 use crate::term::Term;
-use crate::types::{CHAR, INT, Scalar, UNSIGNED};
+use crate::types::{CHAR, INT, SIZE, Scalar, UNSIGNED};
 
 /// The cells of one port or state variable.
 pub struct Ghost {
@@ -21,45 +26,16 @@ pub struct Ghost {
     /// The value that was last put, or that a data input was last seen to have.
     pub leaves: Vec<(Term, Scalar)>,
     pub ty: model::Type,
-}
-
-/// What waits at an input.
-pub struct Waiting {
-    /// For a data port, 1 if its value is fresh.
-    pub count: Term,
-    pub values: Vec<Vec<Term>>,
-    pub dropped: Term,
+    /// For a queue of one that a clause reads, whether the last dispatch left its event in it.
+    pub unread: Option<Term>,
+    /// For an input whose count of invalid values the code asks for, that count.
+    pub invalid: Option<Term>,
 }
 
 pub struct Ghosts<'a> {
     pub thread: Thread<'a>,
     pub ports: BTreeMap<PortId, Ghost>,
     pub state: BTreeMap<StateId, Ghost>,
-}
-
-impl Waiting {
-    /// That `next` can follow this, once so many were taken. What is left of a queue either stays
-    /// or is all overwritten, so some real cases are left out.
-    pub fn leads_to(&self, taken: Term, next: &Self, is_data: bool) -> Term {
-        let left = self.count - taken;
-        if is_data {
-            return left.le(next.count);
-        }
-        let untold = taken.truth().choose(Term::int(0), self.dropped);
-        let stays = next.values.iter().enumerate().map(|(index, value)| {
-            let index = Term::int(index as i128);
-            let pairs = value.iter().zip(self.value(taken + index));
-            index.lt(left).implies(Term::all(pairs.map(|(now, then)| now.equals(then))))
-        });
-        (left.le(next.count) & Term::all(stays) & next.dropped.equals(untold))
-            | (left + untold).le(next.dropped) & next.count.truth()
-    }
-
-    /// The scalars of the value that follows so many others.
-    pub fn value(&self, index: Term) -> Vec<Term> {
-        let scalar = |leaf| index.pick(&Vec::from_iter(self.values.iter().map(|it| it[leaf])), 0);
-        (0..self.values[0].len()).map(scalar).collect()
-    }
 }
 
 pub fn is_data(system: &System, port: PortId) -> bool {
@@ -83,7 +59,7 @@ impl Ghost {
                 },
             ));
         }
-        Ok(Self { count, leaves, ty })
+        Ok(Self { count, leaves, ty, unread: None, invalid: None })
     }
 
     pub fn counted(&self, state: &State) -> Term {
@@ -105,6 +81,23 @@ impl Ghost {
         }
     }
 
+    /// Gives each of its cells the value that it has before initialization.
+    pub fn start(&self, state: &mut State) {
+        self.set(state, Term::int(0), &self.zeros());
+        for (address, scalar) in [(self.unread, Scalar::Bool), (self.invalid, SIZE)] {
+            address.inspect(|&it| state.cells.insert_mut(it, Cell::holding(scalar, Term::int(0))));
+        }
+    }
+
+    /// Counts a value as invalid if `is_dropped`.
+    pub fn count_invalid(&self, state: &mut State, is_dropped: Term) {
+        let Some(address) = self.invalid else { return };
+        let count = state.cells[&address].value;
+        let grows = is_dropped & count.lt(Term::int(SIZE.range().1));
+        let count = grows.choose(count + Term::int(1), count);
+        state.cells.insert_mut(address, Cell::holding(SIZE, count));
+    }
+
     pub fn zeros(&self) -> Vec<Term> {
         vec![Term::int(0); self.leaves.len()]
     }
@@ -114,15 +107,19 @@ impl<'a> Ghosts<'a> {
     pub fn new(thread: Thread<'a>) -> Result<Self> {
         let (system, id) = (thread.system, thread.id);
         let (mut ports, mut state) = (BTreeMap::new(), BTreeMap::new());
+        let all = [clauses::assumes(system, id), clauses::guarantees(system, id)].concat();
+        let read = Vec::from_iter(all.iter().flat_map(|it| Reads::of(&it.expr).variables));
         for (index, port) in system[id].ports.iter().enumerate() {
             let place = thread.place(&port.location);
             if port.source.is_some_and(|it| it.thread == id) {
                 return place.unsupported("a connection from a thread to itself");
             }
-            ports.insert(
-                PortId { thread: id, index },
-                Ghost::new(system, hyperstep_meta::payload(port), &place)?,
-            );
+            let id = PortId { thread: id, index };
+            let mut ghost = Ghost::new(system, hyperstep_meta::payload(port), &place)?;
+            let is_single =
+                port.direction == Direction::In && !is_data(system, id) && port.queue_size == 1;
+            ghost.unread = (is_single && read.contains(&Variable::Port(id))).then(hidden_address);
+            ports.insert(id, ghost);
         }
         for (index, field) in system[id].state.iter().enumerate() {
             state.insert(
@@ -131,6 +128,14 @@ impl<'a> Ghosts<'a> {
             );
         }
         Ok(Self { thread, ports, state })
+    }
+
+    /// Gives each input a count of invalid values, if the code calls the function that reads it.
+    pub fn add_invalid_counts(&mut self, is_called: impl Fn(&str) -> bool) {
+        for (&id, ghost) in &mut self.ports {
+            let function = format!("get_{}_num_invalid", self.thread.system[id].name);
+            ghost.invalid = is_called(&function).then(hidden_address);
+        }
     }
 
     pub fn going(&self, direction: Direction) -> impl Iterator<Item = (PortId, &Ghost)> {
@@ -145,28 +150,17 @@ impl<'a> Ghosts<'a> {
         let system = self.thread.system;
         let ports = self.ports.iter().map(|(&id, it)| (&system[id].name, it));
         let mut all = ports.chain(self.state.iter().map(|(&id, it)| (&system[id].name, it)));
-        all.find(|it| it.1.count.root() == address.root()).map(|it| it.0.as_str())
+        let has = |it: &Ghost| {
+            it.count.root() == address.root() || [it.unread, it.invalid].contains(&Some(address))
+        };
+        all.find(|it| has(it.1)).map(|it| it.0.as_str())
     }
 
     /// Any inputs, with at most so many dropped. With `None`, nothing has been sent.
     pub fn inputs(&self, most_dropped: Option<i128>) -> BTreeMap<PortId, Waiting> {
-        let system = self.thread.system;
-        let waiting = |(id, ghost): (PortId, &Ghost)| {
-            let (port, zero) = (&system[id], Term::int(0));
-            let Some(most) = most_dropped else {
-                return (id, Waiting { count: zero, values: vec![ghost.zeros()], dropped: zero });
-            };
-            let depth = if is_data(system, id) { 1 } else { port.queue_size };
-            let ranges = Vec::from_iter(
-                leaf_types(system, ghost.ty)
-                    .into_iter()
-                    .map(|ty| range(system, ty).unwrap_or((0, 1))),
-            );
-            let value = |_| ranges.iter().map(|&range| Term::unknown(&port.name, range)).collect();
-            let count = Term::unknown(&format!("{}.count", port.name), (0, depth as i128));
-            let dropped = Term::unknown(&format!("{}.dropped", port.name), (0, most));
-            let dropped = count.equals(Term::int(depth as i128)).choose(dropped, zero);
-            (id, Waiting { count, values: (0..depth).map(value).collect(), dropped })
+        let waiting = |(id, ghost)| match most_dropped {
+            Some(most) => (id, Waiting::any(self.thread.system, id, ghost, most)),
+            None => (id, Waiting::nothing(ghost)),
         };
         self.going(Direction::In).map(waiting).collect()
     }
@@ -179,6 +173,11 @@ impl<'a> Ghosts<'a> {
         )
     }
 
+    /// That a clause is defined and true.
+    pub fn holds(&self, clause: &Clause, values: &clause::Values) -> Result<Term> {
+        self.translated(clause::holds(self.thread.system, clause, values), &clause.location)
+    }
+
     pub fn site(&self, what: &str, clause: &Clause) -> At {
         site(&self.thread.place(&clause.location), format_args!("the {what} {}", clause.name))
     }
@@ -188,9 +187,15 @@ impl<'a> Ghosts<'a> {
         let (system, ty) = (self.thread.system, self.ports[&id].ty);
         let (port, mut demands) = (&system[id], Vec::new());
         let valid = self.translated(clause::is_valid(system, ty, values), &port.location)?;
-        let title = format!("each value of {} is of its type, and meets its invariants", port.name);
+        let title = format!("each value of {} {}", port.name, clause::validity_title(system, ty));
         demands.extend(
             (!valid.is_true()).then(|| (site(&self.thread.place(&port.location), title), valid)),
+        );
+        let has_nul = |string: Range<usize>| Term::any(values[string].iter().map(|it| !it.truth()));
+        let ended = Term::all(clause::strings(system, ty).into_iter().map(has_nul));
+        let title = format!("each string in a value of {} has a NUL", port.name);
+        demands.extend(
+            (!ended.is_true()).then(|| (site(&self.thread.place(&port.location), title), ended)),
         );
         for it in system[id.thread].contract.integration.iter().filter(|it| it.port == id) {
             let holds = self.translated(

@@ -25,7 +25,7 @@ impl Runner<'_> {
     pub fn search(&self, wanted: &[&Condition], has_memory: bool) -> (Vec<Option<Trace>>, usize) {
         let (mut traces, mut states) = (vec![None; wanted.len()], Vec::new());
         let count = if has_memory { DISPATCHES } else { 1 };
-        let mut apis = vec![self.api(None)];
+        let mut apis = vec![self.boot_api(None)];
         for depth in 0..=count {
             if traces.iter().all(Option::is_some) {
                 break;
@@ -62,14 +62,20 @@ impl Runner<'_> {
     fn trace(&self, apis: &[Api<'_>], obligation: &Obligation, has_outputs: bool) -> Option<Trace> {
         let (system, state) = (self.ghosts.thread.system, &obligation.state);
         let inputs = apis.iter().flat_map(|it| it.inputs.values());
-        let mut terms = Vec::from_iter(
-            inputs.flat_map(|it| [vec![it.count, it.dropped], it.values.concat()].concat()),
-        );
+        let mut terms = Vec::new();
+        for waiting in inputs.clone() {
+            let truths = waiting.are_valid.iter().chain(&waiting.is_stale).map(|it| it.number());
+            terms.extend([waiting.count, waiting.dropped].into_iter().chain(truths));
+            terms.extend(waiting.values.concat());
+        }
         let ghosts = self.ghosts.ports.values().chain(self.ghosts.state.values());
         terms.extend(ghosts.flat_map(|it| it.values(state).into_iter().chain([it.counted(state)])));
-        // A test can put a value, but cannot keep the real sender from putting one.
+        // A test can put a value, but cannot keep the real sender from putting one, or put an
+        // invalid one.
         let data = apis.iter().flat_map(|it| &it.inputs).filter(|it| is_data(system, *it.0));
-        let wishes = [Term::all(data.map(|it| it.1.count.truth())), Term::bool(true)];
+        let are_valid = Term::all(inputs.flat_map(|it| it.are_valid.clone()));
+        let are_fresh = Term::all(data.map(|it| it.1.count.truth()));
+        let wishes = [are_valid & are_fresh, are_valid, Term::bool(true)];
         let answers = wishes.into_iter().find_map(|wish| {
             match self.reasoner.oracle.satisfy(obligation.failure() & wish, &terms) {
                 Answer::Sat(answers) => Some(answers),
@@ -92,12 +98,16 @@ impl Runner<'_> {
             let arrivals = api.inputs.iter().map(|(&port, waiting)| {
                 let (count, ty) = (number(waiting.count)?, self.ghosts.ports[&port].ty);
                 let shown = if is_data(system, port) { 1 } else { count };
-                let values = waiting.values[..shown]
-                    .iter()
-                    .map(|it| value(ty, it))
-                    .collect::<Option<_>>()?;
+                let is_true = |truth: Term| number(truth.number()) == Some(1);
+                let each = waiting.values[..shown].iter().zip(&waiting.are_valid);
+                let values = each.map(|(it, &is_valid)| match is_true(is_valid) || count == 0 {
+                    true => value(ty, it).map(Some),
+                    false => Some(None),
+                });
+                let values = values.collect::<Option<_>>()?;
+                let is_fresh = count > 0 && !waiting.is_stale.is_some_and(is_true);
                 let dropped = if is_data(system, port) { 0 } else { number(waiting.dropped)? };
-                Some((port, Arrival { values, is_fresh: count > 0, dropped }))
+                Some((port, Arrival { values, is_fresh, dropped }))
             });
             trace.dispatches.push(arrivals.collect::<Option<_>>()?);
         }
