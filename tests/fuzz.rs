@@ -41,6 +41,7 @@ fn a_bug_behind_twenty_frames_becomes_a_test_that_passes_once_it_is_fixed() {
     fuzz(&project, &["--time", "1"]).ends(0, "OK: nothing found: ");
     fuzz(&project, &["--time", "1", "--thread", "drv_motor"])
         .ends(0, "OK: nothing found: ")
+        .says("caveat: system assertions were not checked")
         .says("Driving ctl_dosing.command");
 }
 

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use hyperstep_board::parameters::{DEFAULT_TIMEOUT, Key};
 use hyperstep_meta::{Edge, Glue, Step};
 use hyperstep_model::System;
-use hyperstep_verdict::{Event, Status, Verdict};
+use hyperstep_verdict::{Caveat, CaveatKind, Event, Status, Verdict};
 use miette::{IntoDiagnostic, Result, ensure};
 
 use crate::cache::Cache;
@@ -37,7 +37,11 @@ struct Fuzz<'a> {
 pub fn run(args: &FuzzArgs) -> Result<Status> {
     ensure!(args.build.tests.is_none(), "a search runs no tests, so --tests means nothing to it");
     let site = Site::find(&args.build.project)?;
-    let project = Project::without_tests(&site)?;
+    let mut project = Project::without_tests(&site)?;
+    if args.thread.is_some() && !project.system.compositions.is_empty() {
+        let what = "system assertions were not checked in any dispatch: --thread turns them off";
+        project.caveats.push(Caveat::new(CaveatKind::ChecksOff, what));
+    }
     let (system, sources) = (project.system.clone(), build::sources(&project));
     let glue = Glue::new(&system, &sources).into_diagnostic()?;
     let edge = ports::choose(args, &system, &glue)?;
