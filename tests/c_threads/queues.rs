@@ -72,7 +72,11 @@ fn a_guarantee_on_an_output_alone_covers_each_put_to_a_deep_queue() {
         connect p.t.z to q.t.z;
         part cpu";
     project.edit(MODEL, "part cpu", parts);
-    project.edit("hyperstep.toml", "[threads.p_t]", "[threads.q_t]\nstand-in = true\n[threads.p_t]");
+    project.edit(
+        "hyperstep.toml",
+        "[threads.p_t]",
+        "[threads.q_t]\nstand-in = true\n[threads.p_t]",
+    );
     proved(&project);
     project.edit(MODEL, "Queue_Size = 1", "Queue_Size = 2");
     replayed(&project, "small").says("z = 99");
@@ -114,11 +118,15 @@ fn a_string_that_is_put_needs_a_nul_and_one_that_is_got_has_one() {
 
 #[test]
 fn an_allowed_invariant_is_neither_owed_nor_assumed() {
-    let code = step("", "One_Span v; get_x(&v); assert(v.low <= v.high); v.high = v.low - 1LL; put_y(&v);");
+    let code = step(
+        "",
+        "One_Span v; get_x(&v); assert(v.low <= v.high); v.high = v.low - 1LL; put_y(&v);",
+    );
     let project = thread(&["x in Data Span", "y out EventData Span"], "", &code);
     refuted(&project, "meets its invariants").says("HAMR's checks leave out").says("allow = [");
     project.edit("hyperstep.toml", "version = 1", "version = 1\nallow = [\"invariants\"]");
     refuted(&project, "holds");
     project.edit(CODE, "assert(v.low <= v.high); v.high = v.low - 1LL;", "v.low = 1; v.high = 0;");
-    proved(&project).says("caveat: the invariant ordered of One::Span is neither assumed nor proved");
+    proved(&project)
+        .says("caveat: the invariant ordered of One::Span is neither assumed nor proved");
 }

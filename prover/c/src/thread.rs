@@ -4,6 +4,8 @@
 //! so what holds there holds for ever. What fails there may never be reached, and so counts as
 //! refuted only when a run from the start is found.
 
+#[cfg(test)]
+mod agreement;
 mod api;
 mod clause;
 mod entry;
