@@ -1,15 +1,19 @@
-//! Chooses the model, the root system and the tree that belong together.
+//! The model, the root system and the tree that belong together.
 
+mod choice;
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::PathBuf;
 
-use hyperstep_model::{Model, Options, System, Warning, suggest};
-use hyperstep_verdict::Caveat;
+use choice::Misfit;
+use hyperstep_model::{Dispatch, Language, Model, Options, Slot, System, Warning, suggest};
+use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, WrapErr, bail};
 
-use super::manifest;
 use super::site::{ModelFiles, Site};
 use super::tree::Tree;
-use super::{drift, schedule};
+use super::{drift, manifest, schedule};
 use crate::output::{status, warning};
 
 /// One root system, with the tree that suits it best.
@@ -21,40 +25,68 @@ pub struct Design {
     pub tree: Option<Tree>,
     /// Where the schedule comes from.
     pub schedule: String,
-    /// Where the model and the tree differ.
-    pub drift: Vec<String>,
     /// What neither a run nor a proof of it checks.
     pub caveats: Vec<Caveat>,
     misfit: Misfit,
-    /// Another tree that suits it as well.
+    /// How many threads its tree has that it has not.
+    surplus_threads: usize,
+    /// Another tree that may be the one that is meant.
     rival: Option<Tree>,
 }
 
-/// What speaks against a choice, the weightiest first.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Misfit {
-    /// Smoke tests must never run in place of the user's own, even if those cannot be built.
-    lacks_tests: bool,
-    threads_without_code: usize,
-    is_skeleton: bool,
-    has_drifted: bool,
-    is_not_mcs: bool,
-    is_twin: bool,
+/// One model, parsed for each length of strings that is in question. That length is an option of
+/// HAMR's, which only a tree records.
+struct Readings {
+    files: ModelFiles,
+    by_length: BTreeMap<Option<usize>, Model>,
 }
 
 impl Design {
-    /// Each root of each model that the site leaves open, or why it does not check.
+    /// Each root of each model that the site leaves open, or why it does not check. Only those
+    /// that a tree was generated from have that tree.
     pub fn all(site: &Site) -> Result<Vec<Result<Self>>> {
+        let models = site.models()?;
+        let mut all = Self::of_models(site, &models)?;
+        let is_copy = |model: &ModelFiles| {
+            choice::may_be_copy(model) && models.iter().any(|other| !other.is_twin)
+        };
+        let (copies, mut designs): (Vec<_>, Vec<_>) =
+            all.iter_mut().flatten().partition(|design| is_copy(&design.model));
+        let owners = choice::own_their_trees(&Vec::from_iter(designs.iter().map(|it| &**it)));
+        let others = designs.drain(..).zip(owners).filter(|it| !it.1).map(|it| it.0);
+        others.chain(copies).for_each(|design| design.tree = None);
+        Ok(all)
+    }
+
+    /// The one design that is to be run. It has the schedule that the user ships.
+    pub fn choose(site: &Site) -> Result<Self> {
+        let all = Self::of_models(site, &choice::models(&site.models()?)?)?;
+        let has_several = all.len() > 1;
+        // One that does not check may be the one that the user means.
+        let designs = match all.into_iter().collect::<Result<Vec<_>>>() {
+            Err(errors) if has_several => {
+                status("Note", "--model and --system leave the other models and roots unchecked");
+                Err(errors)
+            }
+            designs => designs,
+        }?;
+        let mut best = choice::design(site, designs)?;
+        best.apply(site)?;
+        Ok(best)
+    }
+
+    fn of_models(site: &Site, models: &[ModelFiles]) -> Result<Vec<Result<Self>>> {
         let (trees, mut designs) = (site.trees()?, Vec::new());
         let mut unknown_root = None;
-        for files in site.models()? {
-            let model = match load(&files, site.manifest.string_length) {
-                Ok(model) => model,
+        for files in models {
+            let readings = match Readings::load(site, files, &trees) {
+                Ok(readings) => readings,
                 Err(errors) => {
                     designs.push(Err(errors));
                     continue;
                 }
             };
+            let model = readings.any();
             let roots = site.manifest.system.clone().map_or(model.roots(), |root| vec![root]);
             if roots.is_empty() {
                 bail!(
@@ -64,99 +96,50 @@ impl Design {
                 );
             }
             for root in roots {
-                match model.instantiate(&root) {
-                    Ok(system) => designs.push(Self::new(site, &files, root, system, &trees)),
-                    Err(errors) if model.has_root(&root) => designs.push(Err(errors.into())),
-                    Err(errors) => unknown_root = Some(errors),
+                match Self::new(site, &readings, &root, &trees) {
+                    Err(errors) if !model.has_root(&root) => unknown_root = Some(errors),
+                    design => designs.push(design),
                 }
             }
         }
         match unknown_root {
-            Some(errors) if designs.is_empty() => Err(errors.into()),
+            Some(errors) if designs.is_empty() => Err(errors),
             _ => Ok(designs),
         }
     }
 
-    /// The one design that is to be run. It has the schedule that the user ships.
-    pub fn choose(site: &Site) -> Result<Self> {
-        let all = Self::all(site)?;
-        let has_several = all.len() > 1;
-        // One that does not check may be the one that the user means.
-        let mut designs = match all.into_iter().collect::<Result<Vec<_>>>() {
-            Err(errors) if has_several => {
-                status("Note", "--model and --system leave the other models and roots unchecked");
-                Err(errors)
-            }
-            designs => designs,
-        }?;
-        designs.sort_by_key(|design| design.misfit);
-        let mut best = designs.remove(0);
-        designs.retain(|other| other.misfit == best.misfit);
-        if let Some(other) = designs.iter().find(|other| other.model.name != best.model.name) {
-            let (first, second) = (&best.model.name, &other.model.name);
-            bail!(help = "name one with --model", "the model may be {first} or {second}");
-        }
-        if !designs.is_empty() {
-            let others: Vec<_> = designs.iter().map(|other| other.root.as_str()).collect();
-            let (first, others) = (&best.root, others.join(" or "));
-            bail!(help = "name one with --system", "the root system may be {first} or {others}");
-        }
-        if let (Some(first), Some(second)) = (&best.tree, &best.rival) {
-            let [first, second] = [first, second].map(|tree| site.relative(&tree.folder).display());
-            bail!(help = "name one with --tree", "the tree may be {first} or {second}");
-        }
-        best.apply(site)?;
-        Ok(best)
-    }
-
-    fn new(
-        site: &Site,
-        model: &ModelFiles,
-        root: String,
-        mut system: System,
-        trees: &[Tree],
-    ) -> Result<Self> {
-        let mut fits = Vec::new();
-        for tree in trees {
-            let drift = drift::between(&system, tree, &site.manifest)?;
-            let lacks_code = |thread: &&hyperstep_model::Thread| {
-                site.manifest.thread(&thread.name).needs_tree()
-                    && tree.language(site.manifest.code_name(&thread.name)) != Some(thread.language)
+    fn new(site: &Site, readings: &Readings, root: &str, trees: &[Tree]) -> Result<Self> {
+        let models = readings.by_length.iter();
+        let mut systems =
+            BTreeMap::from_iter(models.map(|(&at, model)| (at, model.instantiate(root))));
+        // Only a `Data_Size` can be right for one length and wrong for another.
+        let chosen = systems.values().flatten().next().and_then(|system| {
+            let has_drifted = |tree: &Tree| {
+                let system = string_length(site, Some(tree)).ok().and_then(|at| systems.get(&at));
+                let drift =
+                    system.and_then(|it| drift::between(site, it.as_ref().ok()?, tree).ok());
+                drift.is_none_or(|differences| !differences.is_empty())
             };
-            let misfit = Misfit {
-                lacks_tests: !tree.tests().exists(),
-                threads_without_code: system.threads.iter().filter(lacks_code).count(),
-                is_skeleton: tree.is_skeleton(),
-                has_drifted: !drift.is_empty(),
-                is_not_mcs: !tree.is_mcs(),
-                is_twin: model.is_twin,
-            };
-            fits.push((misfit, tree, drift));
-        }
-        fits.sort_by_key(|fit| fit.0);
-        let treeless = Misfit { is_twin: model.is_twin, ..Misfit::default() };
-        let (misfit, tree, drift) = match fits.first() {
-            Some((misfit, tree, drift)) => (*misfit, Some((*tree).clone()), drift.clone()),
-            None => (treeless, None, Vec::new()),
-        };
-        let rival = fits.get(1).filter(|fit| fit.0 == misfit).map(|fit| fit.1.clone());
-
-        // A string's length is an option of HAMR's, which only the tree records.
-        if let (None, Some(tree)) = (site.manifest.string_length, &tree)
-            && let length @ Some(_) = drift::string_length(tree)?
-        {
-            system = load(model, length)?.instantiate(&root)?;
-        }
-        let (model, schedule) = (model.clone(), "the model".to_owned());
-        Ok(Self { model, root, system, tree, schedule, drift, caveats: Vec::new(), misfit, rival })
+            choice::tree(site, system, trees, has_drifted)
+        });
+        let (tree, rival) = chosen.unzip();
+        let own = systems.remove(&string_length(site, tree)?);
+        let system = own.or_else(|| systems.into_values().next()).expect("there is a reading")?;
+        let surplus = tree.map(|tree| drift::surplus_threads(&system, &site.manifest, tree));
+        Ok(Self {
+            model: readings.files.clone(),
+            root: root.to_owned(),
+            tree: tree.cloned(),
+            schedule: "the model".to_owned(),
+            caveats: unshippable_threads(&system),
+            misfit: tree.map(|tree| Misfit::of(site, &system, tree)).unwrap_or_default(),
+            surplus_threads: surplus.transpose()?.unwrap_or(0),
+            rival: rival.flatten().cloned(),
+            system,
+        })
     }
 
-    /// Whether its tree has code for every thread.
-    pub fn fits_its_tree(&self) -> bool {
-        self.misfit.threads_without_code == 0
-    }
-
-    /// Checks the manifest's names against the system, and takes over the schedule that ships.
+    /// Checks the system against the manifest and the tree, and takes over the schedule that ships.
     pub fn apply(&mut self, site: &Site) -> Result<()> {
         let names = || self.system.threads.iter().map(|thread| thread.name.as_str());
         if let Some(name) =
@@ -169,16 +152,33 @@ impl Design {
                 "{file} names {name}, which is no thread of {root}"
             );
         }
-        let shipped = match (&site.manifest.schedule, &self.tree) {
-            (Some(entries), _) => {
-                Some((site.root.join(manifest::FILE), schedule::of_manifest(entries, &self.system)))
-            }
-            (None, Some(tree)) if self.fits_its_tree() => {
-                schedule::of_tree(tree, &self.system, &site.manifest)
-            }
-            (None, _) => None,
+        let differences = match &self.tree {
+            Some(tree) => drift::between(site, &self.system, tree)?,
+            None => Vec::new(),
         };
-        if let Some((file, slots)) = shipped {
+        // What was chosen, and how HAMR reads it, may be the cause of the drift.
+        let allowed = drift::judge(site, &differences).inspect_err(|_| self.introduce(site))?;
+        self.caveats.extend(allowed);
+        self.take_schedule(site)
+    }
+
+    fn take_schedule(&mut self, site: &Site) -> Result<()> {
+        let description = self.tree.as_ref().map(Tree::description).transpose()?;
+        let in_tree =
+            description.and_then(|it| schedule::of_tree(it, &self.system, &site.manifest));
+        let in_manifest = site.manifest.schedule.as_ref().map(|entries| {
+            (site.root.join(manifest::FILE), schedule::of_manifest(entries, &self.system))
+        });
+        if let (Some((_, Ok(ours))), Some((file, Ok(theirs)))) = (&in_manifest, &in_tree) {
+            let order = |slots: &[Slot]| Vec::from_iter(slots.iter().filter_map(|it| it.thread));
+            if order(ours) != order(theirs) {
+                let (ours, theirs) = (manifest::FILE, site.relative(file).display());
+                let what =
+                    format!("the schedule in {ours} has another order than {theirs}, which ships");
+                self.caveats.push(Caveat::new(CaveatKind::NotAsShipped, what));
+            }
+        }
+        if let Some((file, slots)) = in_manifest.or(in_tree) {
             self.schedule = site.relative(&file).display().to_string();
             let why = || format!("the schedule in {} cannot be used", self.schedule);
             self.system.schedule = slots.wrap_err_with(why)?;
@@ -192,24 +192,62 @@ impl Design {
         places.into_iter().find(|file| file.exists())
     }
 
-    /// Says what was chosen.
+    /// Says what was chosen, and where HAMR reads the model otherwise than SysML would.
     pub fn announce(&self, site: &Site) {
-        status("System", format_args!("{}, from {}", self.root, self.model.name));
-        if let Some(tree) = &self.tree {
-            status("Tree", site.relative(&tree.folder).display());
-        }
+        self.introduce(site);
         let slots = self.system.schedule.len();
         status("Schedule", format_args!("{slots} slots, from {}", self.schedule));
+    }
+
+    /// As much of the announcement as is known before the schedule is.
+    fn introduce(&self, site: &Site) {
         for Warning { location, message } in &self.system.warnings {
             let file = site.relative(&location.file).display();
             warning(format_args!("{file}:{}: {message}", location.line));
         }
-        self.drift.iter().for_each(warning);
+        status("System", format_args!("{}, from {}", self.root, self.model.name));
+        if let Some(tree) = &self.tree {
+            status("Tree", site.relative(&tree.folder).display());
+        }
     }
 }
 
-fn load(model: &ModelFiles, string_length: Option<usize>) -> Result<Model> {
-    let options =
-        string_length.map_or_else(Options::default, |string_length| Options { string_length });
-    Ok(Model::load(&model.files, &options)?)
+impl Readings {
+    fn load(site: &Site, files: &ModelFiles, trees: &[Tree]) -> Result<Self> {
+        let trees = trees.iter().map(Some).chain(trees.is_empty().then_some(None));
+        let mut by_length = BTreeMap::new();
+        for length in trees.map(|tree| string_length(site, tree)) {
+            let length = length?;
+            if let Entry::Vacant(entry) = by_length.entry(length) {
+                let options =
+                    length.map_or_else(Options::default, |string_length| Options { string_length });
+                entry.insert(Model::load(&files.files, &options)?);
+            }
+        }
+        Ok(Self { files: files.clone(), by_length })
+    }
+
+    fn any(&self) -> &Model {
+        self.by_length.values().next().expect("a model is read at least once")
+    }
+}
+
+/// The length of strings that the manifest gives, or else the tree.
+fn string_length(site: &Site, tree: Option<&Tree>) -> Result<Option<usize>> {
+    match (site.manifest.string_length, tree) {
+        (None, Some(tree)) => tree.string_length(),
+        (length, _) => Ok(length),
+    }
+}
+
+fn unshippable_threads(system: &System) -> Vec<Caveat> {
+    let threads = system.threads.iter();
+    threads
+        .filter(|it| it.language == Language::Rust && it.dispatch == Dispatch::Sporadic)
+        .map(|thread| {
+            let name = &thread.name;
+            let what = format!("{name} is a sporadic Rust thread, which HAMR cannot generate");
+            Caveat::new(CaveatKind::NotAsShipped, what)
+        })
+        .collect()
 }

@@ -1,7 +1,15 @@
 //! Where things are in a tree that HAMR generated.
 
-use std::path::PathBuf;
+mod description;
+mod glue;
+mod meta;
+mod python;
+mod xml;
 
+use std::path::{Path, PathBuf};
+
+pub use description::{Description, Map, ProtectionDomain, Timeslice};
+pub use glue::{Facts, ThreadGlue, describe_dispatch, describe_port};
 use hyperstep_model::Language;
 use miette::Result;
 
@@ -10,6 +18,26 @@ use crate::files;
 #[derive(Clone, PartialEq, Eq)]
 pub struct Tree {
     pub folder: PathBuf,
+}
+
+/// A line of one of a tree's files.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub file: PathBuf,
+    pub line: usize,
+}
+
+impl Place {
+    pub fn new(file: &Path, line: usize) -> Self {
+        Self { file: file.to_owned(), line }
+    }
+}
+
+/// Whether a protection domain or a crate with this name is one that HAMR adds to the model's.
+pub fn is_hamrs_own(name: &str) -> bool {
+    name.ends_with("monitor_thread")
+        || name.ends_with("_monitor")
+        || name.starts_with("test_controller")
 }
 
 /// The C that HAMR links into every C thread.
@@ -56,22 +84,23 @@ impl Tree {
 
     /// The language in which it has a thread. A Rust thread has an empty C file too.
     pub fn language(&self, thread: &str) -> Option<Language> {
-        if self.crate_of(thread).join("src/component/mod.rs").is_file() {
-            return Some(Language::Rust);
-        }
-        self.code(thread, Language::C).is_file().then_some(Language::C)
+        let is_rust = self.main_file(thread)?.extension().is_some_and(|end| end == "rs");
+        Some(if is_rust { Language::Rust } else { Language::C })
+    }
+
+    /// The file that a thread's code starts in, if it has one.
+    pub fn main_file(&self, thread: &str) -> Option<PathBuf> {
+        let rust = self.crate_of(thread).join("src/component/mod.rs");
+        [rust, self.code(thread, Language::C)].into_iter().find(|file| file.is_file())
     }
 
     /// The threads that it has code for. HAMR's own monitors are not threads.
     pub fn threads(&self) -> Vec<String> {
         let folders = ["components", "crates"].map(|kind| files::children(&self.folder.join(kind)));
         let mut names: Vec<_> = folders.iter().flatten().map(|path| files::name(path)).collect();
-        names.retain(|name| {
-            let is_hamrs = name.ends_with("monitor_thread")
-                || name.ends_with("_monitor")
-                || name.starts_with("test_controller");
-            !is_hamrs && self.language(name).is_some()
-        });
+        // A name such as `pump.bak` is a leftover, since no thread can have it.
+        let is_word = |name: &str| name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        names.retain(|name| is_word(name) && !is_hamrs_own(name) && self.language(name).is_some());
         names.sort();
         names.dedup();
         names
