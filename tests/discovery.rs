@@ -1,5 +1,8 @@
 //! Which model, root, tree and schedule are chosen, and what `check` says of them.
 
+mod copies;
+mod drift;
+
 use std::fs;
 
 use crate::support::{Outcome, Project};
@@ -62,6 +65,30 @@ fn check_reports_every_error_with_its_line_and_a_near_name() {
 }
 
 #[test]
+fn hamrs_reading_of_a_model_is_a_warning_and_what_it_cannot_generate_a_caveat() {
+    let project = Project::starter();
+    let late = "attribute :>> Stack_Size : Size = 1 [KiB];";
+    project.write(
+        "sysml/Spare.sysml",
+        format!(
+            "package Spare {{ private import HAMR::*; part def Spare :> System {{
+                part cpu : Processor;
+                part p : Process {{ attribute :>> Domain = 2; part t : Thread {{
+                    attribute :>> Dispatch_Protocol = Sporadic;
+                    attribute :>> Implementation_Language = Rust;
+                    {late}
+            }} }} }} }}"
+        ),
+    );
+    fs::remove_file(project.file("hyperstep.toml")).unwrap();
+    project
+        .run(&["check", "--system", "Spare"])
+        .ends(0, "OK: checked Spare, with 1 caveat")
+        .says(&format!("warning: {}: HAMR knows", project.place("Spare.sysml", late)))
+        .says("caveat: p_t is a sporadic Rust thread");
+}
+
+#[test]
 fn aadl_and_an_empty_folder_are_refused_by_name() {
     let project = Project::empty();
     project.run(&["check"]).ends(2, "FAILED: there is no .sysml file in ").says("hyperstep init");
@@ -92,7 +119,8 @@ fn smoke_tests_never_replace_tests_whose_tree_has_fallen_behind() {
     duplicate(&project, TREE, "hamr/microkit");
     fs::remove_file(project.root().join("hamr/microkit").join(TESTS)).unwrap();
     fs::remove_dir_all(project.root().join(TREE).join("crates/iv_sensor")).unwrap();
-    let verdict = "FAILED: the Rust thread iv_sensor has no code in hamr/microkit_mcs/crates/";
+    let verdict =
+        "FAILED: drift: the Rust thread iv_sensor has no code in hamr/microkit_mcs/crates/";
     project.test("host", &[]).ends(2, verdict).says("[threads.iv_sensor]");
 }
 
@@ -122,39 +150,6 @@ fn the_root_and_the_model_are_those_that_match_the_tree() {
 }
 
 #[test]
-fn drift_is_a_warning_for_each_difference() {
-    let project = Project::example();
-    for (file, text) in [
-        ("components/old_pump/src/old_pump_user.c", ""),
-        (
-            "components/iv_sensor/include/iv_sensor.h",
-            "bool get_pressure(int16_t *data);\nbool stroke_is_empty(void);\nbool get_stroke();\n",
-        ),
-        ("components/iv_sensor/src/iv_sensor.c", "volatile queue_t *stroke_queue_4;\n"),
-        ("types/include/sb_aadl_types.h", "typedef\n  enum {Occluded, Clear} Pump_Line;\n"),
-    ] {
-        project.write(format!("{TREE}/{file}"), text);
-    }
-    let run = project.run(&["check"]).ends(0, "OK: ");
-    let warnings: Vec<_> = run.stderr.lines().filter_map(|l| l.strip_prefix("warning: ")).collect();
-    let stroke = "an event input of plain events with a queue of";
-    assert_eq!(
-        warnings,
-        [
-            "the thread old_pump is in the tree, but not in the model",
-            "the port iv_sensor.line is in the model, but not in the tree",
-            "the port iv_sensor.pressure is a data input of int32_t in the model, \
-             but a data input of int16_t in the tree",
-            &format!(
-                "the port iv_sensor.stroke is {stroke} 1 in the model, but {stroke} 4 in the tree"
-            ),
-            "the type Pump_Line is enum {Clear, Occluded} in the model, \
-             but enum {Occluded, Clear} in the tree",
-        ]
-    );
-}
-
-#[test]
 fn the_manifests_schedule_comes_before_the_trees_and_that_before_the_models() {
     let project = Project::example();
     let order = |expected: &str| {
@@ -176,12 +171,16 @@ fn the_manifests_schedule_comes_before_the_trees_and_that_before_the_models() {
     let python = "channel_iv_sensor_MON = 8\n\
                   user_schedule = schedule((0, 9), (2, 1), (3, 1), (8, 1), (5, 1), (4, 1))\n";
     project.write(format!("{TREE}/meta.py"), python);
+    project.write("hyperstep.toml", "version = 1\nallow = ['drift']");
     order("(padding) op ctl iv ui drv");
 
     let slots = r#"["op_keypad", "ctl_dosing", { ms = 3 }, "drv_motor", "ui_display",
                     { thread = "iv_sensor", ms = 2 }, "op_keypad"]"#;
-    project.write("hyperstep.toml", format!("version = 1\nschedule = {slots}"));
+    project.write("hyperstep.toml", format!("version = 1\nallow = ['drift']\nschedule = {slots}"));
     order("op ctl (padding) drv ui iv op");
+    let caveat =
+        "caveat: the schedule in hyperstep.toml replaces that in hamr/microkit_mcs/meta.py";
+    project.run(&["check"]).says(caveat);
 }
 
 #[test]

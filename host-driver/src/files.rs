@@ -156,14 +156,26 @@ fn hold(
     Ok(file)
 }
 
-/// `folder` and all that is under it, in order, apart from hidden names and build output.
+/// `folder` and all that is under it, in order, apart from hidden names, build output and links
+/// that lead nowhere.
 pub fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<walkdir::DirEntry>> {
     let is_wanted = |entry: &walkdir::DirEntry| {
         let is_output = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
         entry.depth() == 0 || !(entry.file_name().as_encoded_bytes().starts_with(b".") || is_output)
     };
     let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name();
-    entries.into_iter().filter_entry(is_wanted)
+    // An editor's lock is a link to nothing. A link to a folder above holds nothing new.
+    let leads_nowhere = |error: &walkdir::Error| {
+        let is_dangling = |path: &Path| {
+            fs::metadata(path).is_err_and(|cause| cause.kind() != io::ErrorKind::PermissionDenied)
+        };
+        error.depth() > 0
+            && (error.loop_ancestor().is_some() || error.path().is_some_and(is_dangling))
+    };
+    entries
+        .into_iter()
+        .filter_entry(is_wanted)
+        .filter(move |it| !it.as_ref().is_err_and(leads_nowhere))
 }
 
 /// The files with this extension that a [`walk`] finds.

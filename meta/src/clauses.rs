@@ -61,7 +61,7 @@ pub fn parts(system: &System, expr: &Expr) -> Option<u32> {
     type Known = BTreeMap<FunctionId, Option<u32>>;
     fn visit(system: &System, expr: &Expr, known: &mut Known) -> Option<u32> {
         match &expr.kind {
-            ExprKind::Binary(BinaryOp::Implies, _, right) => {
+            ExprKind::Binary(BinaryOp::Implies | BinaryOp::EagerImplies, _, right) => {
                 visit(system, right, known).or(Some(1))
             }
             ExprKind::Binary(BinaryOp::And, left, right) => {

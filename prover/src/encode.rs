@@ -296,6 +296,9 @@ impl<'a> Encoder<'a> {
             ExprKind::Not(_) => total(not(values[0].term())),
             ExprKind::Negate(_) if ty.is_float() => total(format!("(fp.neg {})", values[0].term())),
             ExprKind::Negate(_) => self.on_integers(BinaryOp::Subtract, "0", values[0].term()),
+            ExprKind::Binary(BinaryOp::EagerImplies, ..) => {
+                total(implies(values[0].term(), values[1].term()))
+            }
             ExprKind::Binary(BinaryOp::Equal, left, _) => total(self.equal(&values, left.ty)),
             ExprKind::Binary(BinaryOp::NotEqual | BinaryOp::Xor, left, _) => {
                 total(not(&self.equal(&values, left.ty)))

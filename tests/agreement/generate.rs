@@ -79,6 +79,7 @@ pub fn model(expressions: &[String]) -> String {
 const GRAMMAR: &[(char, &[&str], &[&str])] = &[
     ('b', &["yes", "true", "false", "HasEvent(tick)", "HasEvent(count)", "HasEvent(spot)"], &[
         "not $b", "$b and $b", "$b or $b", "$b implies $b", "$b xor $b", "$b == $b", "$b != $b",
+        "'->:'($b, $b)", "'-->:'($b, $b)",
         "$i == $i", "$i != $i", "$i < $i", "$i <= $i", "$i > $i", "$i >= $i", "$i % 2 == 0", "$i % 3 < 0",
         "$f == $f", "$f != $f", "$f < $f", "$f >= $f", "$d == $d", "$d <= $d", "$d > $d",
         "$m == $m", "$p == $p", "$p != $p", "$r == $r", "points == Points($p, $p)", "points == points",

@@ -64,6 +64,40 @@ fn a_sporadic_thread_runs_a_handler_for_each_port_with_an_event() {
 }
 
 #[test]
+fn handlers_run_in_the_order_of_their_senders_in_a_proof_and_in_a_test() {
+    let code = "void p_t_initialize(void) {}
+        void handle_a(void) { get_a(); put_y(&(int32_t){1}); }
+        void handle_b(void) { get_b(); put_y(&(int32_t){2}); }";
+    let contract = "compute guarantee last: HasEvent(b) implies y == 2;";
+    let project = thread(&["a in Event", "b in Event", OUT], contract, code);
+    project.edit(MODEL, "Periodic", "Sporadic");
+    proved(&project);
+
+    // HAMR reaches `b` from an earlier thread, and the unconnected `a` only afterwards.
+    let wired = "package Wired { private import HAMR::*;
+        part def Caller :> Thread { attribute :>> Dispatch_Protocol = Periodic; out port b : EventPort; }
+        part def Wired :> One::Site {
+            part q : Process { attribute :>> Domain = 3; part t : Caller; }
+            connect q.t.b to p.t.b;
+        } }";
+    project.write("Wired.sysml", wired);
+    let manifest =
+        "version = 1\nsystem = 'Wired'\nthreads.p_t.code = 't.c'\nthreads.q_t.stand-in = true";
+    project.write("hyperstep.toml", manifest);
+    replayed(&project, "last").says("HAMR calls the handlers of p_t in the order `b`, `a`");
+}
+
+#[test]
+fn an_implication_guards_its_consequence_only_if_it_short_circuits() {
+    let contract = "compute guarantee echo: '-->:'(HasEvent(x), y == x);";
+    let code = step("", "int32_t v; if (get_x(&v)) put_y(&v);");
+    let project = thread(&["x in EventData int", OUT], contract, &code);
+    proved(&project);
+    project.edit(MODEL, "'-->:'", "'->:'");
+    replayed(&project, "echo");
+}
+
+#[test]
 fn a_data_port_gives_its_value_fresh_or_not() {
     let (ports, contract) = (["x in Data int", OUT], "compute guarantee same: y == x;");
     let project = thread(&ports, contract, &step("", "int32_t v; if (get_x(&v)) put_y(&v);"));

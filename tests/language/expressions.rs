@@ -23,6 +23,7 @@ const PAIRS: &[[&str; 2]] = &[
     ["lo.b xor hi.b", "lo.b xor lo.b"],
     ["(lo.b implies lo.b) & (hi.b implies hi.b)", "hi.b implies lo.b"],
     ["'->:'(lo.b, hi.b)", "'->:'(hi.b, lo.b)"],
+    ["'__>:'(lo.b, lo.b) and '__>:'(hi.b, hi.b)", "'__>:'(hi.b, lo.b)"],
     ["if hi.b ? true else false", "if lo.b ? true else false"],
     // Comparisons, on both sides of their boundaries.
     ["seven == 7", "seven == 8"],
@@ -90,7 +91,8 @@ const PAIRS: &[[&str; 2]] = &[
     // Guards skip what is undefined.
     ["hi.b or absent > 0", "lo.b and absent > 0"],
     ["hi.b | absent > 0", "lo.b & absent > 0"],
-    ["lo.b implies absent > 0", "not '->:'(lo.b, absent > 0)"],
+    ["lo.b implies absent > 0", "not '-->:'(lo.b, absent > 0)"],
+    ["'___>:'(lo.b, absent > 0)", "'___>:'(hi.b, lo.b)"],
     ["if hi.b ? T else absent > 0", "if lo.b ? absent > 0 else F"],
     ["(0 .. 9) -> exists { i; grid#(0)#(i) == 3 }", "(0 .. 9) -> forAll { i; grid#(0)#(i) < 3 }"],
     // Implications under `and` and `forAll`, whose antecedents coverage follows.
@@ -144,7 +146,15 @@ const PAIRS: &[[&str; 2]] = &[
 const UNDEFINED: &[(&str, &[&str])] = &[
     (
         "it reads the payload of an absent event",
-        &["absent", "unsent", "not (absent > 0)", "absent > 0 or T", "T xor absent > 0"],
+        &[
+            "absent",
+            "unsent",
+            "not (absent > 0)",
+            "absent > 0 or T",
+            "T xor absent > 0",
+            "'->:'(F, absent > 0)",
+            "'__>:'(F, absent > 0)",
+        ],
     ),
     (
         "an index is out of range",

@@ -47,13 +47,10 @@ impl Design {
     pub fn all(site: &Site) -> Result<Vec<Result<Self>>> {
         let models = site.models()?;
         let mut all = Self::of_models(site, &models)?;
-        let is_copy = |model: &ModelFiles| {
-            choice::may_be_copy(model) && models.iter().any(|other| !other.is_twin)
-        };
-        let (copies, mut designs): (Vec<_>, Vec<_>) =
-            all.iter_mut().flatten().partition(|design| is_copy(&design.model));
+        let (copies, designs): (Vec<_>, Vec<_>) =
+            all.iter_mut().flatten().partition(|design| choice::is_copy(&design.model, &models));
         let owners = choice::own_their_trees(&Vec::from_iter(designs.iter().map(|it| &**it)));
-        let others = designs.drain(..).zip(owners).filter(|it| !it.1).map(|it| it.0);
+        let others = designs.into_iter().zip(owners).filter(|it| !it.1).map(|it| it.0);
         others.chain(copies).for_each(|design| design.tree = None);
         Ok(all)
     }
@@ -169,12 +166,11 @@ impl Design {
         let in_manifest = site.manifest.schedule.as_ref().map(|entries| {
             (site.root.join(manifest::FILE), schedule::of_manifest(entries, &self.system))
         });
-        if let (Some((_, Ok(ours))), Some((file, Ok(theirs)))) = (&in_manifest, &in_tree) {
+        if let (Some((_, Ok(ours))), Some((file, theirs))) = (&in_manifest, &in_tree) {
             let order = |slots: &[Slot]| Vec::from_iter(slots.iter().filter_map(|it| it.thread));
-            if order(ours) != order(theirs) {
+            if !theirs.as_ref().is_ok_and(|theirs| order(theirs) == order(ours)) {
                 let (ours, theirs) = (manifest::FILE, site.relative(file).display());
-                let what =
-                    format!("the schedule in {ours} has another order than {theirs}, which ships");
+                let what = format!("the schedule in {ours} replaces that in {theirs}, which ships");
                 self.caveats.push(Caveat::new(CaveatKind::NotAsShipped, what));
             }
         }
@@ -201,13 +197,13 @@ impl Design {
 
     /// As much of the announcement as is known before the schedule is.
     fn introduce(&self, site: &Site) {
-        for Warning { location, message } in &self.system.warnings {
-            let file = site.relative(&location.file).display();
-            warning(format_args!("{file}:{}: {message}", location.line));
-        }
         status("System", format_args!("{}, from {}", self.root, self.model.name));
         if let Some(tree) = &self.tree {
             status("Tree", site.relative(&tree.folder).display());
+        }
+        for Warning { location, message } in &self.system.warnings {
+            let file = site.relative(&location.file).display();
+            warning(format_args!("{file}:{}: {message}", location.line));
         }
     }
 }

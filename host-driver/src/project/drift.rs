@@ -21,9 +21,9 @@ use crate::allow::Allowable;
 use crate::output::counted;
 
 /// An image's label holds the caveats, and has little room. So only this many differences are
-/// listed, each with this many characters at most.
+/// listed, each with this many bytes at most.
 const MAX_LISTED: usize = 20;
-const MAX_CHARACTERS: usize = 400;
+const MAX_LINE_BYTES: usize = 1000;
 
 /// One thing in which the tree is not what the model says.
 #[derive(Clone)]
@@ -67,8 +67,8 @@ pub fn judge(site: &Site, differences: &[Difference]) -> Result<Vec<Caveat>> {
             }
             None => what.clone(),
         };
-        if let Some((end, _)) = line.char_indices().nth(MAX_CHARACTERS) {
-            line.replace_range(end.., "...");
+        if line.len() > MAX_LINE_BYTES {
+            line.replace_range(line.floor_char_boundary(MAX_LINE_BYTES).., "...");
         }
         line
     };

@@ -23,8 +23,29 @@ pub struct ModelFiles {
     /// Its folder, or whatever else it was named by.
     pub name: String,
     pub files: Vec<PathBuf>,
-    /// Whether it is a variant, as `sysml_rust` is of `sysml`.
-    pub is_twin: bool,
+    pub standing: Standing,
+}
+
+/// What the name of a model's or a tree's folder says of it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// It has the usual name, or the user has picked it.
+    Usual,
+    /// It is a variant, as `sysml_rust` is of `sysml`.
+    Twin,
+    /// It has any other name, such as `sysml_old`, and so may be a copy.
+    Doubtful,
+}
+
+impl Standing {
+    /// That of a folder whose usual name is followed by `ending`.
+    pub fn of(ending: &str) -> Self {
+        match ending {
+            "" => Self::Usual,
+            "_c" | "_rust" | "_sysml" => Self::Twin,
+            _ => Self::Doubtful,
+        }
+    }
 }
 
 /// The folders in `parent` whose names start with `prefix`.
@@ -101,8 +122,21 @@ impl Site {
         let mut models = Vec::new();
         for folder in self.narrow(folders(&self.root, "sysml")) {
             let (name, files) = (files::name(&folder), files::find(&folder, "sysml")?);
-            let is_twin = name != "sysml" && name != "sysmlv2";
-            models.extend((!files.is_empty()).then_some(ModelFiles { name, files, is_twin }));
+            let standing = match self.start.starts_with(&folder) {
+                true => Standing::Usual,
+                false => {
+                    Standing::of(name.strip_prefix("sysmlv2").unwrap_or(&name["sysml".len()..]))
+                }
+            };
+            models.extend((!files.is_empty()).then_some(ModelFiles { name, files, standing }));
+        }
+        // The model that a lone `sysml_old` is a copy of may lie in a folder of any name.
+        if let [ModelFiles { name, files: own, standing: Standing::Doubtful }] = &models[..]
+            && let Some(other) =
+                files::find(&self.root, "sysml")?.iter().find(|it| !own.contains(it))
+        {
+            let other = self.relative(other).display();
+            bail!(help = "name one with --model", "the model may be {name} or that of {other}");
         }
         if models.is_empty() {
             models.push(self.named_model(std::slice::from_ref(&self.root))?);
@@ -119,7 +153,7 @@ impl Site {
         files.dedup();
         let names: Vec<_> =
             paths.iter().map(|path| self.relative(path).to_string_lossy()).collect();
-        Ok(ModelFiles { name: names.join(", "), files, is_twin: false })
+        Ok(ModelFiles { name: names.join(", "), files, standing: Standing::Usual })
     }
 
     fn model_in(&self, folder: &Path) -> Result<Vec<PathBuf>> {

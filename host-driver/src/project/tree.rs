@@ -13,6 +13,7 @@ pub use glue::{Facts, ThreadGlue, describe_dispatch, describe_port};
 use hyperstep_model::Language;
 use miette::Result;
 
+use super::site::Standing;
 use crate::files;
 
 #[derive(Clone, PartialEq, Eq)]
@@ -54,6 +55,10 @@ impl Tree {
 
     pub fn is_mcs(&self) -> bool {
         files::name(&self.folder).contains("_mcs")
+    }
+
+    pub fn standing(&self) -> Standing {
+        Standing::of(&files::name(&self.folder).replacen("microkit", "", 1).replacen("_mcs", "", 1))
     }
 
     /// Whether it holds the empty threads that HAMR began with.

@@ -15,8 +15,8 @@ fn conjuncts(expr: &Expr) -> Vec<Expr> {
         ExprKind::Binary(BinaryOp::And, left, right) => {
             [conjuncts(left), conjuncts(right)].concat()
         }
-        ExprKind::Binary(BinaryOp::Implies, left, right) => {
-            let guarded = |it| ExprKind::Binary(BinaryOp::Implies, left.clone(), Box::new(it));
+        ExprKind::Binary(op @ (BinaryOp::Implies | BinaryOp::EagerImplies), left, right) => {
+            let guarded = |it| ExprKind::Binary(*op, left.clone(), Box::new(it));
             conjuncts(right).into_iter().map(guarded).map(like).collect()
         }
         ExprKind::Quantified(each) if each.universal => {
@@ -30,7 +30,7 @@ fn conjuncts(expr: &Expr) -> Vec<Expr> {
 /// What is left without the conditions.
 fn demand(expr: &Expr) -> &Expr {
     match &expr.kind {
-        ExprKind::Binary(BinaryOp::Implies, _, right) => demand(right),
+        ExprKind::Binary(BinaryOp::Implies | BinaryOp::EagerImplies, _, right) => demand(right),
         _ => expr,
     }
 }

@@ -8,7 +8,7 @@ use quote::{format_ident, quote};
 
 use super::{crate_root, ident, path_text};
 use crate::Glue;
-use crate::layout::{self, THREAD_HEAP, is_event, payload};
+use crate::layout::{self, THREAD_HEAP, payload};
 
 /// A Rust thread's own files.
 #[derive(Clone, Debug)]
@@ -185,9 +185,8 @@ impl Glue<'_> {
             system[thread].state.iter().map(|state| self.rust_type(state.ty)).collect();
         let compute = match system[thread].dispatch {
             Dispatch::Periodic => quote!(app.timeTriggered(&mut api::compute_api());),
-            Dispatch::Sporadic => layout::ports(system, thread, Direction::In)
-                .filter(|&port| is_event(&system[port]))
-                .map(|port| {
+            Dispatch::Sporadic => (system[thread].triggers.iter())
+                .map(|&port| {
                     let (input, handle) = (self.input(port), format_ident!("handle_{}", system[port].name));
                     quote!(if !const { #input }.is_empty() { app.#handle(&mut api::compute_api()); })
                 })

@@ -32,8 +32,8 @@ fn precedence() {
         ("-a ** 2 > - -1", "(Greater (Power (Negate a) 2) (Negate -1))"),
         ("not b == b", "(Equal (Not b) b)"),
         ("if b ? b else b implies b", "(If b b (Implies b b))"),
-        ("'->:'(b, b | b)", "(Implies b (Or b b))"),
-        ("'__>:'(b, b)", "(Implies b b)"),
+        ("'->:'(b, b | b)", "(EagerImplies b (Or b b))"),
+        ("'__>:'(b, b)", "(EagerImplies b b)"),
         ("'-->:'(b, '___>:'(b, b))", "(Implies b (Implies b b))"),
     ]);
 }

@@ -7,12 +7,9 @@ use hyperstep_model::System;
 use miette::{Result, bail};
 
 use super::Design;
-use crate::files;
-use crate::project::site::{ModelFiles, Site};
+use crate::output::status;
+use crate::project::site::{ModelFiles, Site, Standing};
 use crate::project::tree::Tree;
-
-/// The endings that HAMR's users give to a twin of a model or a tree.
-const TWINS: [&str; 3] = ["_c", "_rust", "_sysml"];
 
 /// What speaks against a tree for a system, the weightiest first. Drift comes next.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,17 +35,6 @@ impl Misfit {
     }
 }
 
-/// Whether a model's folder has a name such as `sysml_old`, which is neither usual nor a twin's.
-pub fn may_be_copy(model: &ModelFiles) -> bool {
-    let ending = model.name.trim_start_matches("sysmlv2").trim_start_matches("sysml");
-    model.is_twin && !TWINS.contains(&ending)
-}
-
-fn tree_may_be_copy(tree: &Tree) -> bool {
-    let ending = files::name(&tree.folder).replacen("microkit", "", 1).replacen("_mcs", "", 1);
-    !ending.is_empty() && !TWINS.contains(&ending.as_str())
-}
-
 /// The tree that suits a system best, and one that leaves that in doubt.
 pub fn tree<'a>(
     site: &Site,
@@ -58,7 +44,8 @@ pub fn tree<'a>(
 ) -> Option<(&'a Tree, Option<&'a Tree>)> {
     let (skeletons, full): (Vec<_>, Vec<_>) = trees.iter().partition(|tree| tree.is_skeleton());
     let trees = if full.is_empty() { skeletons } else { full };
-    let (copies, usual): (Vec<_>, Vec<_>) = trees.into_iter().partition(|it| tree_may_be_copy(it));
+    let (copies, usual): (Vec<_>, Vec<_>) =
+        trees.into_iter().partition(|it| it.standing() == Standing::Doubtful);
     let misfit = |tree: &Tree| Misfit::of(site, system, tree);
     let mut best = least(usual, |tree| misfit(tree));
     best = least(best, |tree| has_drifted(tree));
@@ -71,16 +58,25 @@ pub fn tree<'a>(
     Some((first, best.get(1).copied().or_else(as_good)))
 }
 
-/// The models that a run may be of. The others may be copies of these.
+/// Whether a model is taken for a copy of another of `all`.
+pub fn is_copy(model: &ModelFiles, all: &[ModelFiles]) -> bool {
+    model.standing == Standing::Doubtful && all.iter().any(|it| it.standing == Standing::Usual)
+}
+
+/// The models that a run may be of. Their trees can tell only a twin from another model.
 pub fn models(all: &[ModelFiles]) -> Result<Vec<ModelFiles>> {
-    let mut open = Vec::from_iter(all);
-    if all.iter().any(|model| !model.is_twin) {
-        open.retain(|model| !may_be_copy(model));
+    let (copies, open): (Vec<_>, Vec<_>) = all.iter().partition(|model| is_copy(model, all));
+    for copy in copies {
+        status(
+            "Note",
+            format_args!("{} is left out as a copy, unless --model names it", copy.name),
+        );
     }
-    let usual = Vec::from_iter(open.iter().copied().filter(|model| !model.is_twin));
-    match (&usual[..], &open[..]) {
-        ([first, second, ..], _) => two_models(first, second),
-        ([], [first, second, ..]) if all.iter().any(may_be_copy) => two_models(first, second),
+    let with = |standing| open.iter().filter(|model| model.standing == standing).count();
+    match open[..] {
+        [first, second, ..] if with(Standing::Usual) > 1 || with(Standing::Doubtful) > 0 => {
+            two_models(first, second)
+        }
         _ => Ok(open.into_iter().cloned().collect()),
     }
 }
@@ -93,7 +89,7 @@ fn two_models<T>(first: &ModelFiles, second: &ModelFiles) -> Result<T> {
 pub fn design(site: &Site, designs: Vec<Design>) -> Result<Design> {
     let owners = own_their_trees(&Vec::from_iter(&designs));
     let designs = designs.into_iter().zip(owners).filter(|it| it.1).map(|it| it.0);
-    let mut designs = least(designs.collect(), |design| design.model.is_twin);
+    let mut designs = least(designs.collect(), |design| design.model.standing);
     if let Some(other) = designs.iter().find(|other| other.model.name != designs[0].model.name) {
         return two_models(&designs[0].model, &other.model);
     }
@@ -123,9 +119,9 @@ pub fn own_their_trees(designs: &[&Design]) -> Vec<bool> {
     let roots = Vec::from_iter(designs.iter().filter(|design| is_best_root(design)));
     // A twin takes a tree from the usual model only by having all its threads in their languages,
     // where that model has not. If any better fit counted, every edit would hand the tree over.
-    let rank = |it: &Design| match it.model.is_twin {
-        false => (it.misfit.threads_in_other_language > 0, 0),
-        true => (it.misfit.threads_without_code > 0, 1),
+    let rank = |it: &Design| match it.model.standing {
+        Standing::Usual => (it.misfit.threads_in_other_language > 0, Standing::Usual),
+        other => (it.misfit.threads_without_code > 0, other),
     };
     let owns = |design: &&Design| {
         let mut rivals = roots.iter().filter(|other| other.tree == design.tree);

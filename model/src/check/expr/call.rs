@@ -38,7 +38,7 @@ impl<'a> Typer<'_, 'a> {
         {
             return match (name, arguments) {
                 ("->:" | "__>:", [left, right]) => {
-                    self.binary(BinaryOp::Implies, left, right, None, span)
+                    self.binary(BinaryOp::EagerImplies, left, right, None, span)
                 }
                 ("-->:" | "___>:", [left, right]) => {
                     self.binary(BinaryOp::Implies, left, right, None, span)
