@@ -42,6 +42,7 @@ impl Meter {
     }
 
     /// Up to `bytes` of the running thread's stack, just below the caller's frame.
+    /// It is empty in the controller, and on a stack that the thread has made itself.
     #[inline(always)]
     fn unused(self, bytes: usize) -> Range<usize> {
         /// x86-64 lets a function keep values this far below the stack pointer.
@@ -49,7 +50,11 @@ impl Meter {
         let top = unit::identity().unit.stack().end;
         let bottom = top - self.0.word(Self::STACK_BYTES).get() as usize;
         let end = stack_pointer() - RED_ZONE;
-        end.saturating_sub(bytes).max(bottom)..end
+        if (bottom..top).contains(&end) {
+            end.saturating_sub(bytes).max(bottom)..end
+        } else {
+            top..top
+        }
     }
 
     /// The most stack that the thread's own code has used.

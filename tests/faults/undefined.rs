@@ -51,10 +51,11 @@ fn each_kind_is_named_with_its_line() {
     project.write("tests.rs", tests);
     for run in on_each_target(|target| project.test(target, &[])) {
         passes(&run, "sound");
+        assert!(!run.stderr.contains("ld: warning"), "{run}");
         for (index, (bug, what)) in BUGS.iter().enumerate() {
             let place = project.place("sign.c", bug);
             let failure = format!("FAIL  thread street_sign panicked at {place}: {what}*");
-            prints(&run, &format!("bug{index}"), &[&failure, CRASHED]);
+            prints(&run, &format!("bug{index}"), &[&failure, &CRASHED.replace("hstep", "sstep")]);
         }
     }
 }

@@ -57,6 +57,7 @@ fn the_release_configuration_drops_only_the_threads_debug_assertions() {
     let tests = "use crate::system_tests::{api, inspect};
         crate::system_tests! {
             fn one() { inspect::put_gate_counter_sv_cars(1); api::hstep(1); }
+            fn none() { api::hstep(1); }
             #[should_panic] fn own() { debug_assert!(false); }
             fn wraps() {
                 crate::system_tests::observe::set_gumbo(false);
@@ -66,7 +67,7 @@ fn the_release_configuration_drops_only_the_threads_debug_assertions() {
             }
         }";
     project.write("tests.rs", tests);
-    let release = project.test("sel4", &["--config", "release"]).ends(1, "FAILED: 1 of 3");
+    let release = project.test("sel4", &["--config", "release"]).ends(1, "FAILED: 1 of 4");
     assert!(release.lines_of("wraps")[0].ends_with("attempt to add with overflow"), "{release}");
-    project.test("sel4", &[]).ends(1, "FAILED: 2 of 3").says("in gate").says("in site");
+    project.test("sel4", &[]).ends(1, "FAILED: 3 of 4").says("in gate").says("in site");
 }
