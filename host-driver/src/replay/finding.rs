@@ -6,6 +6,9 @@ use super::{Script, Watched};
 use crate::project::Project;
 use crate::run::Record;
 
+/// A note has at least so many of its characters, however long it is.
+const UNCUT: usize = 100;
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum Finding {
     /// The entry point panicked, crashed or overran.
@@ -87,8 +90,18 @@ fn unchecked<'a>(project: &Project, script: &Script, opening: &'a [String]) -> O
         Some(watched) => clause(project, watched),
         None => format!(" {} ", project.system[script.thread?].name),
     };
-    let mut notes = opening.iter().filter(|line| line.contains(&subject));
-    notes.find(|line| line.contains(" is unchecked") || line.contains(" not checked"))
+    let is_about_it = |note: &str| {
+        if note.contains(" is unchecked") || note.contains(" not checked") {
+            return note.contains(&subject);
+        }
+        // The target cuts a long line short, so a note may end before it has named its clause.
+        let begins_alike = note.chars().zip(subject.chars()).take(UNCUT).all(|(a, b)| a == b);
+        note.starts_with("clause ") && (script.watched.is_none() || begins_alike)
+    };
+    // Later notes that name a clause explain a violation.
+    let events = opening.iter().map(|line| (line, Event::parse(line)));
+    let mut notes = events.take_while(|(_, event)| !matches!(event, Event::Violation(_)));
+    notes.find(|(_, event)| matches!(event, Event::Info(note) if is_about_it(note))).map(|it| it.0)
 }
 
 fn failure(lines: &[String]) -> Option<String> {
