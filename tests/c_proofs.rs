@@ -7,6 +7,7 @@ mod command;
 mod logic;
 mod reference;
 mod refusals;
+mod undefined;
 mod variants;
 
 use crate::support::{Outcome, Project};

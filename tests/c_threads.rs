@@ -5,6 +5,7 @@ mod flags;
 mod memory;
 mod ports;
 mod queues;
+mod wrong;
 
 use crate::support::{Outcome, Project, emulated_target};
 

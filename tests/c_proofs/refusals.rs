@@ -21,7 +21,7 @@ fn c_that_is_not_supported() {
         ("int x __attribute__((aligned(64))) = n;", "aligned"),
         ("long x = (long)p;", "pointer"),
         ("char *x = (char *)p;", "pointer"),
-        ("n = n++ + n;", "order of evaluation"),
+        ("n = (*p)++ + p[n];", "order of evaluation"),
         ("int x[70000]; x[0] = n;", "65536"),
         ("int unknown(void); unknown();", "neither a body nor a contract"),
         ("for (;;) ;", "has no invariant"),

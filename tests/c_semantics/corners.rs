@@ -78,7 +78,7 @@ const FAULTS: &[(&str, &str)] = &[
     ("unsigned f(unsigned char x) { return 10 / x + stop(x); }", "10 / x"),
     ("unsigned f(unsigned char x) { return stop(x) + (x ? 0 : 10 / x); }", "10 / x"),
     ("void f(unsigned char x) { int a[11]; a[10 / x] = stop(x); }", "10 / x"),
-    ("int f(void) { int x = 0; return x++ + x; }", "order of evaluation"),
+    ("int f(void) { int x = 0; return x++ + x; }", "may be undefined"),
     ("int f(void) { int *p; { int x = 1; p = &x; } return *p; }", "*p"),
     ("int f(int x) { switch (x) { int y = 1; case 1: return y; } return 0; }", "`y`"),
     ("int f(void) { struct p s, t; s.x = 1; t = s; return t.y; }", "t.y"),

@@ -75,7 +75,8 @@ fn what_is_outside_the_supported_c_is_assumed_with_its_reason() {
         ("static volatile int v;", "v = 1;", "volatile"),
         ("extern int v;", "v = 1;", "does not define `v`"),
         ("static void f(void) { f(); }", "f();", "`f` is recursive"),
-        ("", "for (;;) {}", "has no invariant"),
+        ("", "for (int k = 0; k < 5000; k++) {}", "has no invariant"),
+        ("", &format!("int n = 1{};", " + 1".repeat(3000)), "operators deep"),
         ("__attribute__((constructor)) static void f(void) {}", "", "constructor"),
         (EARLY, "", "section"),
         ("void *memcpy(void *a, const void *b, size_t n) { return a; }", "", "replaces `memcpy`"),
@@ -83,7 +84,6 @@ fn what_is_outside_the_supported_c_is_assumed_with_its_reason() {
     ] {
         assumed(&thread(&["x in Event"], "", &step(before, body)), why);
     }
-    assumed(&thread(&[], "", "void p_t_initialize(void) {}"), "`p_t_timeTriggered`");
     let contract = "functions @spec def fine(n: Base_Types::Integer_32): Base_Types::Boolean;
         compute guarantee good: fine(y);";
     assumed(&thread(&[OUT], contract, &step("", "")), "`@spec`");

@@ -1,6 +1,6 @@
 //! The port API, and what is owed of the values that are put.
 
-use super::{CODE, MODEL, assumed, proved, refuted, replayed, step, thread};
+use super::{CODE, MODEL, proved, refuted, replayed, step, thread};
 
 const OUT: &str = "y out Data int";
 
@@ -196,7 +196,7 @@ fn the_code_cannot_give_a_port_function_another_meaning() {
     for own in ["bool put_e(void) [[cst::ensure(`emp`)]];", "bool put_e(void) { return true; }"] {
         let code = step(own, "put_e();");
         let project = thread(&["e out Event"], "compute guarantee quiet: NoSend(e);", &code);
-        assumed(&project, "`put_e`");
+        project.run(&["prove"]).ends(2, "FAILED: cannot prove p_t").says("`put_e`");
     }
 }
 

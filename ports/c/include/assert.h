@@ -3,7 +3,7 @@
 
 _Noreturn void hyperstep_assert_failed(const char *condition, const char *file, unsigned line);
 
-#ifdef HYPERSTEP_PROOF
+#ifdef HYPERSTEP_ASSERT_IS_PROVED
 /* The prover knows this function. A macro with arguments would rewrite `cst::assert`. */
 void assert(_Bool condition);
 #define assert assert

@@ -55,7 +55,7 @@ pub fn constant(expr: &Expr) -> Option<i128> {
     match *expr {
         Expr::Int(number) => Some(number),
         Expr::Convert(_, to) => convert(operand(0)?, to).as_int(),
-        Expr::Checked(_, Check::Retyped, _) => operand(0)?.as_int(),
+        Expr::Checked(_, Check::Retyped(_) | Check::Untyped(_), _) => operand(0)?.as_int(),
         Expr::Binary(op, _, scalar, _) => {
             let (value, checks) = operate(op, operand(0)?, operand(1)?, scalar);
             value.as_int().filter(|_| checks.iter().all(|check| check.1.is_true()))

@@ -15,12 +15,16 @@ pub enum Kind {
     Shift,
     Bounds,
     Pointer,
+    Alignment,
     Uninitialized,
     Read,
     Write,
     Locked,
     Overlap,
     Scope,
+    Format,
+    /// A string that is printed.
+    Terminated,
     /// C's own `assert`.
     Assert,
     /// An annotation, or a clause of the model. The site's text says which.
@@ -74,6 +78,7 @@ impl Condition {
             Kind::Shift => format!("the shift `{text}` is in range"),
             Kind::Bounds => format!("`{text}` is in bounds"),
             Kind::Pointer => format!("the pointers in `{text}` are valid"),
+            Kind::Alignment => format!("the pointer in `{text}` is aligned for its new type"),
             Kind::Uninitialized => format!("`{text}` is initialized"),
             Kind::Read => format!("ownership of the cell that `{text}` reads"),
             Kind::Write => format!("ownership of the cell that `{text}` writes"),
@@ -82,6 +87,8 @@ impl Condition {
             }
             Kind::Overlap => format!("the objects of `{text}` do not overlap"),
             Kind::Scope => format!("`{text}` is owned at the end of its scope"),
+            Kind::Format => format!("the arguments of `{text}` match its format"),
+            Kind::Terminated => format!("each string in `{text}` is owned, initialized and ends"),
             Kind::Assert => format!("`{text}` holds"),
             Kind::Claim => text.clone(),
         }

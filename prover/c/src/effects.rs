@@ -4,12 +4,50 @@ use std::collections::BTreeSet;
 
 use crate::library;
 use crate::program::{Expr, FunctionId, Program, Stmt, VariableId};
+use crate::types::Scalar;
 
 /// A variable, or with `None` whatever a pointer leads to.
 type Target = Option<VariableId>;
 
+/// One read or write, with what tells its cell from others.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Access {
+    target: Target,
+    /// The struct and the index of the innermost member that it lies in, if its address shows one.
+    member: Option<(usize, usize)>,
+    /// Unless it is of a whole struct.
+    scalar: Option<Scalar>,
+    pub is_write: bool,
+}
+
+impl Access {
+    pub fn new(address: &Expr, scalar: Option<Scalar>, is_write: bool) -> Self {
+        let member = address.member().filter(|_| scalar.is_some());
+        Self { target: address.variable(), member, scalar, is_write }
+    }
+
+    /// Whether one of the two may write the cell that the other touches.
+    fn may_clash(&self, other: &Self, program: &Program) -> bool {
+        (self.is_write || other.is_write)
+            && may_meet(self.target, other.target, program)
+            && self.member.zip(other.member).is_none_or(|(a, b)| a == b)
+            && self.scalar.zip(other.scalar).is_none_or(|(a, b)| a == b)
+    }
+}
+
+fn may_meet(one: Target, other: Target, program: &Program) -> bool {
+    match (one, other) {
+        (Some(only), None) | (None, Some(only)) => {
+            program[only].storage.as_ref().map_or(program[only].escapes, |it| !it.is_const)
+        }
+        _ => one == other,
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Effects {
+    /// Its own, and not those of its callees.
+    pub accesses: Vec<Access>,
     pub reads: BTreeSet<Target>,
     pub writes: BTreeSet<Target>,
     pub calls: BTreeSet<FunctionId>,
@@ -27,7 +65,10 @@ impl Effects {
 
     pub fn expr(&mut self, expr: &Expr) {
         match expr {
-            Expr::Load(address, ..) => _ = self.reads.insert(address.variable()),
+            &Expr::Load(ref address, scalar, _) => {
+                self.reads.insert(address.variable());
+                self.accesses.push(Access::new(address, Some(scalar), false));
+            }
             &Expr::Address(variable) => _ = self.names.insert(variable),
             &Expr::Int(number) => _ = self.constants.insert(number),
             _ => {}
@@ -42,6 +83,14 @@ impl Effects {
                 Stmt::Evaluate(expr) => self.expr(expr),
                 Stmt::Store { address: to, value: from, .. } | Stmt::Copy { to, from, .. } => {
                     self.writes.insert(to.variable());
+                    match *statement {
+                        Stmt::Store { scalar, .. } => {
+                            self.accesses.push(Access::new(to, Some(scalar), true));
+                        }
+                        _ => self
+                            .accesses
+                            .extend([Access::new(to, None, true), Access::new(from, None, false)]),
+                    }
                     self.reads
                         .extend(matches!(statement, Stmt::Copy { .. }).then(|| from.variable()));
                     [to, from].into_iter().for_each(|it| self.expr(it));
@@ -95,15 +144,15 @@ impl Effects {
 
     /// Whether it may write something that the other touches.
     pub fn disturbs(&self, other: &Self, program: &Program) -> bool {
-        let is_exposed = |id: VariableId| {
-            let variable = &program[id];
-            variable.storage.as_ref().map_or(variable.escapes, |it| !it.is_const)
-        };
         self.writes.iter().any(|&written| {
-            other.reads.iter().chain(&other.writes).any(|&touched| match (written, touched) {
-                (Some(only), None) | (None, Some(only)) => is_exposed(only),
-                _ => written == touched,
-            })
+            other.reads.iter().chain(&other.writes).any(|&it| may_meet(written, it, program))
         })
+    }
+
+    /// Whether it may write, with no call between, a cell that the other touches in the same way.
+    /// That is undefined, where a call only leaves the order open.
+    pub fn may_race(&self, other: &Self, program: &Program) -> bool {
+        let mut writes = self.accesses.iter().filter(|it| it.is_write);
+        writes.any(|write| other.accesses.iter().any(|it| write.may_clash(it, program)))
     }
 }

@@ -9,8 +9,8 @@ use crate::lemma::prove_logic;
 use crate::lower::lower;
 use crate::oracle::Oracle;
 use crate::program::{FunctionId, Program};
-use crate::report::{Error, Options, Report};
-use crate::source::{Place, Source};
+use crate::report::{Error, Finding, Options, Report};
+use crate::source::{Cause, Place, Source};
 
 /// How many states are shown for one line.
 const SHOWN: usize = 8;
@@ -59,7 +59,12 @@ pub fn prove_file(source: Source, options: Options<'_>) -> Result<Report, Error>
         let _task = options.limits.begin(format_args!("`{}`", program[id].name));
         let refusal =
             Executor::new(&program, reasoner).prove(id, options.only_lists, &mut report).err();
-        report.refusals.extend(refusal.map(|it| (program[id].name.clone(), it)));
+        match refusal {
+            Some(wrong) if wrong.cause == Cause::Wrong && !options.only_lists => {
+                report.findings.push(Finding::wrong(&program[id].name, wrong));
+            }
+            refusal => report.refusals.extend(refusal.map(|it| (program[id].name.clone(), it))),
+        }
     }
     prove_logic(&program, reasoner, options.only_lists, &mut report);
     oracle.finish()?;

@@ -33,7 +33,7 @@ mod types;
 
 pub use file::{prove_file, states_at};
 pub use report::{Error, Finding, Gap, Options, Outcome, Report};
-pub use source::{Place, Refusal, Source};
+pub use source::{Cause, Place, Refusal, Source};
 pub use thread::{Arrival, MEETS_INVARIANTS, Thread, Trace, prove_thread};
 
 /// Terms are as deep as the longest path, and are walked by recursion.

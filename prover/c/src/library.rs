@@ -1,5 +1,7 @@
 //! The functions of a thread's small C library.
 
+mod print;
+
 use crate::condition::Kind;
 use crate::exec::{Argument, Executor, Result, Returned};
 use crate::heap::{Holder, State, same};
@@ -19,6 +21,11 @@ pub fn only_reads(name: &str) -> bool {
     prints(name) || name == "assert"
 }
 
+/// Whether it takes `void *` for the bytes there.
+pub fn is_on_bytes(name: &str) -> bool {
+    matches!(name, "memcpy" | "memmove" | "memset")
+}
+
 /// Does a call, if the function is one of these.
 pub fn call(
     executor: &mut Executor<'_>,
@@ -29,6 +36,7 @@ pub fn call(
 ) -> Result<Option<Returned>> {
     let states = match (function.name.as_str(), arguments) {
         (name, _) if prints(name) => {
+            print::check(executor, &mut state, name, arguments, at)?;
             let result =
                 (function.result != Type::Void).then(|| executor.unknown(name, &function.result));
             return Ok(Some(vec![(state, result.unwrap_or_default())]));

@@ -1,7 +1,7 @@
 //! From translation units to one [`Program`].
 //!
-//! A compiler has accepted the text, so what is refused here is valid C that is not supported. A
-//! refusal inside a function counts only against that function.
+//! A compiler has accepted the text, so most of what is refused here is valid C that is not
+//! supported. A refusal inside a function counts only against that function.
 
 mod annotation;
 mod assignment;
@@ -78,12 +78,15 @@ struct Lowerer<'a> {
     locals: Vec<VariableId>,
     /// Those that end with the statement.
     temporaries: Vec<VariableId>,
+    /// How many expressions are around the one that is being lowered.
+    depth: usize,
 }
 
 pub fn lower(sources: &[Source]) -> Result<Program> {
     let (mut program, mut linker) = (Program::default(), Linker::default());
     program.logic = crate::spec::Logic::prelude();
     for source in sources {
+        source.directive.clone().map_or(Ok(()), Err)?;
         let mut annotations = BTreeMap::<_, Vec<_>>::new();
         for annotation in &source.annotations {
             annotations.entry(annotation.next).or_default().push(annotation.clone());
@@ -98,23 +101,33 @@ pub fn lower(sources: &[Source]) -> Result<Program> {
             out: Vec::new(),
             locals: Vec::new(),
             temporaries: Vec::new(),
+            depth: 0,
         };
         lowerer.unit()?;
     }
     for (function, operands, at) in linker.unsequenced {
         let operands = Vec::from_iter(operands.into_iter().map(|it| it.with_callees(&program)));
-        let mut writers = operands.iter().enumerate().filter(|it| !it.1.writes.is_empty());
-        if writers.any(|(index, writer)| {
-            let mut others = operands.iter().enumerate().filter(|other| other.0 != index);
-            others.any(|(_, other)| writer.disturbs(other, &program))
-        }) {
-            let what =
-                format!("`{}`, whose result may depend on the order of evaluation,", at.text);
-            linker.flaws.extend(at.place.unsupported::<()>(what).err().map(|it| (function, it)));
-        }
+        let any = |clash: fn(&Effects, &Effects, &Program) -> bool| {
+            let mut writers = operands.iter().enumerate().filter(|it| !it.1.writes.is_empty());
+            writers.any(|(index, writer)| {
+                let mut others = operands.iter().enumerate().filter(|other| other.0 != index);
+                others.any(|(_, other)| clash(writer, other, &program))
+            })
+        };
+        let what = format!("`{}`, whose result may depend on the order of evaluation,", at.text);
+        let flaw = if any(Effects::may_race) {
+            at.place.doubtful(format_args!("{what} may be undefined: split it into statements"))
+        } else if any(Effects::disturbs) {
+            at.place.unsupported(what)
+        } else {
+            Ok(())
+        };
+        linker.flaws.extend(flaw.err().map(|it| (function, it)));
     }
     for (function, flaw) in linker.flaws {
-        if let Some(body @ Ok(_)) = &mut program.functions[function.0].body {
+        if let Some(body) = &mut program.functions[function.0].body
+            && body.as_ref().err().is_none_or(|known| known.cause < flaw.cause)
+        {
             *body = Err(flaw);
         }
     }

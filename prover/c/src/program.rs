@@ -97,8 +97,10 @@ pub enum Check {
     NotNull,
     /// It is an offset that leads to an object that is owned, or just past one.
     Beside,
-    /// It was a `void *`.
-    Retyped,
+    /// It was a `void *`, and must have the alignment of the type that it now leads to.
+    Retyped(Type),
+    /// It becomes a `void *`, and is known to have the alignment of the type that it led to.
+    Untyped(Type),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -178,6 +180,15 @@ impl Expr {
             | Self::Checked(one, ..)
             | Self::Load(one, ..)
             | Self::Convert(one, _) => std::slice::from_ref(one),
+        }
+    }
+
+    /// The struct and the index of the innermost member that this address lies in, if it shows one.
+    pub fn member(&self) -> Option<(usize, usize)> {
+        match self {
+            &Self::Member(_, record, index) => Some((record, index)),
+            Self::Offset(..) | Self::Checked(..) => self.operands()[0].member(),
+            _ => None,
         }
     }
 

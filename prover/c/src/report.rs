@@ -64,6 +64,27 @@ pub struct Finding {
     pub trace: Option<Trace>,
 }
 
+impl Finding {
+    /// C that is seen to be wrong without being run.
+    pub fn wrong(group: &str, refusal: Refusal) -> Self {
+        Self {
+            group: group.to_owned(),
+            place: refusal.place,
+            title: format!("the C is wrong: {}", refusal.why),
+            outcome: Outcome::Refuted,
+            lines: Vec::new(),
+            trace: None,
+        }
+    }
+}
+
+impl Report {
+    /// Whether any condition was tried and not proved.
+    pub fn has_fault(&self) -> bool {
+        self.findings.iter().any(|it| !matches!(it.outcome, Outcome::Proved | Outcome::Listed))
+    }
+}
+
 /// Something that a proof rests on and does not show, as a sentence with its place.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {

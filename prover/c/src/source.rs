@@ -28,13 +28,39 @@ pub struct Refusal {
     pub place: Place,
     /// What it is.
     pub why: String,
-    /// Whether an annotation is wrong. Otherwise the C is outside what is supported.
-    pub is_annotation: bool,
+    /// Whose shortcoming it is.
+    pub cause: Cause,
+}
+
+/// Why code is refused, from the least to the most that it says against the code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    /// The C may be right, but the prover does not take it. Only this lets a thread be assumed.
+    Unsupported,
+    /// The C may be undefined, or would not link. It must be changed before it can be proved.
+    Doubtful,
+    /// An annotation is wrong.
+    Annotation,
+    /// The C is wrong, or its behaviour is undefined.
+    Wrong,
 }
 
 impl Place {
+    pub(crate) fn refusal(&self, cause: Cause, why: impl Display) -> Refusal {
+        Refusal { place: self.clone(), why: why.to_string(), cause }
+    }
+
+    /// For a limit of the prover.
     pub(crate) fn refuse<T>(&self, why: impl Display) -> Result<T, Refusal> {
-        Err(Refusal { place: self.clone(), why: why.to_string(), is_annotation: false })
+        Err(self.refusal(Cause::Unsupported, why))
+    }
+
+    pub(crate) fn doubtful<T>(&self, why: impl Display) -> Result<T, Refusal> {
+        Err(self.refusal(Cause::Doubtful, why))
+    }
+
+    pub(crate) fn wrong<T>(&self, why: impl Display) -> Result<T, Refusal> {
+        Err(self.refusal(Cause::Wrong, why))
     }
 
     pub(crate) fn unsupported<T>(&self, what: impl Display) -> Result<T, Refusal> {
@@ -42,7 +68,7 @@ impl Place {
     }
 
     pub(crate) fn misannotated<T>(&self, why: impl Display) -> Result<T, Refusal> {
-        Err(Refusal { place: self.clone(), why: why.to_string(), is_annotation: true })
+        Err(self.refusal(Cause::Annotation, why))
     }
 }
 
@@ -83,6 +109,9 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         .expect("valid")
 });
 
+static WORD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!(r"{LITERAL}|\w+|\S")).expect("valid"));
+
 static MARKER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"^# (\d+) "((?:[^"\\]|\\.)*)""#).expect("valid"));
 
@@ -91,6 +120,8 @@ pub struct Source {
     /// Plain C, with every offset and line as it was.
     pub(crate) text: String,
     pub(crate) annotations: Vec<Annotation>,
+    /// Its first directive that is not supported. A compiler may yet find worse in the text.
+    pub(crate) directive: Option<Refusal>,
     /// The offset at which each line starts.
     lines: Vec<(usize, Place)>,
 }
@@ -110,7 +141,8 @@ impl Source {
             }
         }
         lines.push((offset, place));
-        let mut source = Self { text: preprocessed.to_owned(), annotations: Vec::new(), lines };
+        let text = preprocessed.to_owned();
+        let mut source = Self { text, annotations: Vec::new(), directive: None, lines };
         for token in TOKEN.captures_iter(preprocessed) {
             source.lift(&token)?;
         }
@@ -126,7 +158,27 @@ impl Source {
         &self.text
     }
 
-    /// The same in a form that the parser takes, with every offset as it was.
+    /// What a compiler would make code of: its tokens, without prototypes and empty statements.
+    pub fn substance(&self) -> Vec<&str> {
+        let (mut tokens, mut start, mut depth) = (Vec::new(), 0, 0);
+        let lines = self.text.lines().filter(|line| !line.starts_with('#'));
+        for token in lines.flat_map(|line| WORD.find_iter(line)).map(|it| it.as_str()) {
+            depth += i32::from(matches!(token, "{" | "(")) - i32::from(matches!(token, "}" | ")"));
+            let item = &tokens[start..];
+            let is_prototype = || item.last() == Some(&")") && !item.contains(&"=");
+            match token {
+                ";" if matches!(tokens.last(), None | Some(&(";" | "{" | "}"))) => {}
+                ";" if depth == 0 && is_prototype() => tokens.truncate(start),
+                _ => tokens.push(token),
+            }
+            if depth == 0 && matches!(token, ";" | "}") {
+                start = tokens.len();
+            }
+        }
+        tokens
+    }
+
+    /// The text in a form that the parser takes, with every offset as it was.
     pub(crate) fn parsable(&self) -> String {
         let moved = MISPLACED.replace_all(&self.text, |found: &Captures<'_>| {
             match (found.name("keyword"), found.name("statement")) {
@@ -149,7 +201,8 @@ impl Source {
             if directive.starts_with("# ") {
                 return Ok(());
             } else if !about_warnings.iter().any(|start| directive.starts_with(start)) {
-                return place.unsupported(format_args!("`{directive}`"));
+                let why = format_args!("`{directive}` is not supported");
+                self.directive.get_or_insert(place.refusal(Cause::Unsupported, why));
             }
         } else if token.name("attribute").is_none() {
             return Ok(());

@@ -27,7 +27,7 @@ use crate::lemma::prove_logic;
 use crate::lower::lower;
 use crate::oracle::Oracle;
 use crate::report::{Error, Options, Report};
-use crate::source::{Place, Source};
+use crate::source::{Cause, Place, Refusal, Source};
 pub use clause::MEETS_INVARIANTS;
 use entry::Runner;
 
@@ -74,7 +74,8 @@ impl Thread<'_> {
     }
 }
 
-/// A refusal that is not about an annotation means that the thread can only be assumed to conform.
+/// An error whose cause is [`Cause::Unsupported`] means that the thread can only be assumed to
+/// conform. Such code gives a report instead if a fault was found in the rest.
 pub fn prove_thread(
     thread: Thread<'_>,
     sources: &[Source],
@@ -84,19 +85,39 @@ pub fn prove_thread(
     let (program, mut report) = (lower(sources)?, Report::default());
     let oracle = Oracle::new(&program.logic, options.solver, options.limits);
     let reasoner = Reasoner { logic: &program.logic, oracle: &oracle };
-    let mut pending =
-        Runner::new(thread, &program, reasoner)?.prove(options.only_lists, &mut report)?;
+    let runner = Runner::new(thread, &program, reasoner)?;
+    // Code that a limit of the prover keeps it from reaching counts as well.
+    let mut refusals = Vec::from_iter(runner.effects.calls.iter().filter_map(|&id| {
+        let refusal = program[id].body.as_ref()?.as_ref().err()?;
+        (refusal.cause != Cause::Unsupported).then(|| refusal.clone())
+    }));
+    // With no answers from the solver, a loop seems not to end. That is no limit of the supported C.
+    let blame = |refusal: Refusal| match options.limits.spent() {
+        Some(why) => refusal.place.refusal(Cause::Doubtful, format_args!("{why}: raise --timeout")),
+        None => refusal,
+    };
+    let mut pending = runner.prove(options.only_lists, &mut report).unwrap_or_else(|refusal| {
+        refusals.push(blame(refusal));
+        if !options.only_lists {
+            report.findings = runner.early_faults();
+        }
+        runner.effects.calls.iter().copied().filter(|&id| program[id].contract.is_some()).collect()
+    });
     drop(task);
     let mut done = BTreeSet::new();
     while let Some(id) = pending.pop_first() {
         if program[id].body.is_some() && done.insert(id) {
             let _task = options.limits.begin(format_args!("`{}`", program[id].name));
             let mut executor = Executor::new(&program, reasoner);
-            executor.prove(id, options.only_lists, &mut report)?;
+            refusals.extend(executor.prove(id, options.only_lists, &mut report).err().map(blame));
             pending.append(&mut executor.relied_on);
         }
     }
     prove_logic(&program, reasoner, options.only_lists, &mut report);
     oracle.finish()?;
-    Ok(report)
+    match refusals.into_iter().rev().max_by_key(|it| it.cause) {
+        Some(refusal) if refusal.cause != Cause::Unsupported => Err(refusal.into()),
+        Some(refusal) if !report.has_fault() => Err(refusal.into()),
+        _ => Ok(report),
+    }
 }

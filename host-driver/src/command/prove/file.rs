@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use hyperstep_prover::Limits;
-use hyperstep_prover_c::{self as c, Options, Report};
+use hyperstep_prover_c::{self as c, Cause, Options, Report};
 use hyperstep_verdict::Verdict;
-use miette::{IntoDiagnostic, Result, bail};
+use miette::{Result, bail};
 
 use super::finding::{self, Finding, Tally};
-use super::preprocess::{Preprocessor, on_deep_stack};
+use super::preprocess::{Preprocessor, Unit, on_deep_stack};
 use super::{ProveArgs, solver_error};
 use crate::files;
 use crate::output::{self, counted, status};
@@ -57,8 +57,18 @@ pub fn attempt(
     let (whole, here) = (files::canonical(file)?, files::canonical(Path::new("."))?);
     let preprocessor = Preprocessor::find()?;
     let task = limits.begin(file.display());
-    let source = preprocessor.read(&whole, &flags, &here)?.into_diagnostic()?;
+    let Unit { source, complaint, gap } = preprocessor.read(&whole, &flags, &here)?;
     drop((task, preprocessor));
+    match complaint {
+        None => {}
+        Some(wrong) if wrong.cause == Cause::Wrong && !args.list && args.c.state.is_none() => {
+            let finding = c::Finding::wrong(&file.display().to_string(), wrong);
+            findings.push(Finding::of_c(&finding, Vec::new()));
+            finding::print_faults(findings);
+            return Ok(finding::conclude(&[Tally::of(findings, "condition")], Vec::new()));
+        }
+        Some(refusal) => return Err(error(refusal.into())),
+    }
     let solver = args.solver()?;
     let options = Options { solver: &solver, limits, only_lists: args.list };
     if let Some(line) = args.c.state {
@@ -71,7 +81,8 @@ pub fn attempt(
         return Ok(Verdict::passed(&format!("{words} line {line}, and proved nothing")));
     }
     status("Proving", format_args!("{}, with {}", file.display(), solver.display()));
-    let report = on_deep_stack(|| c::prove_file(source, options)).map_err(error)?;
+    let mut report = on_deep_stack(|| c::prove_file(source, options)).map_err(error)?;
+    report.gaps.extend(gap);
     if args.list {
         for it in &report.findings {
             output::result(format_args!("{}: {}: {}", it.group, it.place, it.title));

@@ -5,28 +5,46 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread;
 
-use hyperstep_prover_c::{Refusal, STACK_BYTES, Source};
-use miette::{Result, bail};
+use hyperstep_prover_c::{Cause, Gap, Place, Refusal, STACK_BYTES, Source};
+use miette::{IntoDiagnostic, Result, bail};
 
 use crate::build::C_FLAGS;
 use crate::cache::{Cache, Runtime};
 use crate::files::{self, About};
 use crate::tool::{self, CROSS_CC};
 
-/// The prover tracks no `const`, and reads no C that a compiler would only put up with.
-const STRICT: [&str; 10] = [
+/// What a compiler puts up with, although C does not allow it or leaves it undefined.
+const WRONG: [&str; 10] = [
     "-Wsystem-headers",
+    "-Werror=sequence-point",
     "-Werror=incompatible-pointer-types",
-    "-Werror=cast-qual",
-    "-Werror=discarded-qualifiers",
-    "-Werror=discarded-array-qualifiers",
     "-Werror=int-conversion",
-    "-Werror=override-init",
     "-Werror=implicit-int",
+    "-Werror=implicit-function-declaration",
     "-Werror=format",
     // C evaluates them and then ignores them.
     "-Wno-format-extra-args",
+    "-Wno-format-zero-length",
+    "-Wno-format-contains-nul",
 ];
+
+/// What may be right, but the prover does not follow. It tracks no `const`.
+const UNSUPPORTED: [&str; 5] = [
+    "-Wsystem-headers",
+    "-Werror=cast-qual",
+    "-Werror=discarded-qualifiers",
+    "-Werror=discarded-array-qualifiers",
+    "-Werror=override-init",
+];
+
+/// A file that compiles.
+pub struct Unit {
+    pub source: Source,
+    /// The worst that the compiler finds in it, if that rules out a proof.
+    pub complaint: Option<Refusal>,
+    /// A caveat, if a build would compile other code.
+    pub gap: Option<Gap>,
+}
 
 pub struct Preprocessor {
     compiler: PathBuf,
@@ -55,17 +73,8 @@ impl Preprocessor {
         command
     }
 
-    /// An error means that it does not compile. Files are named relative to `root`.
-    pub fn read(
-        &self,
-        file: &Path,
-        flags: &[OsString],
-        root: &Path,
-    ) -> Result<Result<Source, Refusal>> {
-        let mut command = self.command();
-        command.args(["-E", "-ftrack-macro-expansion=0", "-DHYPERSTEP_PROOF"]).args(flags);
-        command.arg("-isystem").arg(&self.headers[0]).arg("-I").arg(&self.headers[1]);
-        let text = tool::run(command.args(["-x", "c"]).arg(file), "preprocessing")?.stdout;
+    /// An error means that it does not compile, or has a wrong annotation. Files are named relative to `root`.
+    pub fn read(&self, file: &Path, flags: &[OsString], root: &Path) -> Result<Unit> {
         let shorten = |name: &str| {
             let homes = [root, self.scratch.path(), &self.headers[0], &self.headers[1]];
             let short = homes.iter().filter_map(|it| Path::new(name).strip_prefix(it).ok());
@@ -74,29 +83,53 @@ impl Preprocessor {
                 .min_by_key(String::len)
                 .unwrap_or(name.to_owned())
         };
-        let source = match Source::new(&text, shorten) {
-            Ok(source) => source,
-            refused => return Ok(refused),
-        };
+        let text = self.preprocess(file, &[&["-DHYPERSTEP_PROOF".into()], flags].concat())?;
+        let source = Source::new(&text, shorten).into_diagnostic()?;
+        let complaint = self.complaint(&source, shorten)?;
+        let built = self.preprocess(file, flags).ok().and_then(|it| Source::new(&it, shorten).ok());
+        let gap = built.is_none_or(|it| it.substance() != source.substance()).then(|| {
+            let name = shorten(&file.to_string_lossy());
+            Gap::Assumed(format!(
+                "{name} has other code without HYPERSTEP_PROOF, which is not proved"
+            ))
+        });
+        Ok(Unit { source, complaint, gap })
+    }
+
+    fn preprocess(&self, file: &Path, flags: &[OsString]) -> Result<String> {
+        let mut command = self.command();
+        command
+            .args(["-E", "-ftrack-macro-expansion=0", "-DHYPERSTEP_ASSERT_IS_PROVED"])
+            .args(flags);
+        command.arg("-isystem").arg(&self.headers[0]).arg("-I").arg(&self.headers[1]);
+        Ok(tool::run(command.args(["-x", "c"]).arg(file), "preprocessing")?.stdout)
+    }
+
+    /// The worst that the compiler finds in text that it would compile.
+    fn complaint(
+        &self,
+        source: &Source,
+        shorten: impl Fn(&str) -> String,
+    ) -> Result<Option<Refusal>> {
         let plain = self.scratch.path().join("plain.i");
         files::write(&plain, source.plain())?;
         let check = |flags: &[&str]| {
             tool::run(self.command().arg("-fsyntax-only").args(flags).arg(&plain), "compiling")
         };
-        let Err(complaint) = check(&STRICT) else { return Ok(Ok(source)) };
+        let Err(any) = check(&[&WRONG[..], &UNSUPPORTED].concat()) else { return Ok(None) };
         check(&[])?;
-        let complaint = complaint.to_string();
+        let (cause, complaint) = match check(&WRONG) {
+            Err(wrong) => (Cause::Wrong, wrong.to_string()),
+            Ok(_) => (Cause::Unsupported, any.to_string()),
+        };
         let first = complaint.lines().find_map(|line| line.split_once(": error: "));
         let Some(((name, line), why)) =
             first.and_then(|(place, why)| Some((place.rsplit_once(':')?.0.rsplit_once(':')?, why)))
         else {
             bail!("{complaint}");
         };
-        let place = hyperstep_prover_c::Place {
-            file: shorten(name).into(),
-            line: line.parse().unwrap_or(0),
-        };
-        Ok(Err(Refusal { place, why: why.to_owned(), is_annotation: false }))
+        let place = Place { file: shorten(name).into(), line: line.parse().unwrap_or(0) };
+        Ok(Some(Refusal { place, why: why.to_owned(), cause }))
     }
 }
 

@@ -7,12 +7,12 @@ use clap::Args;
 use hyperstep_meta::{Glue, Value, payload};
 use hyperstep_model::{Language, PortId, PortKind, System, ThreadId, suggest};
 use hyperstep_prover::Limits;
-use hyperstep_prover_c::{self as c, Options, Outcome, Report, Trace};
+use hyperstep_prover_c::{self as c, Cause, Options, Outcome, Report, Trace};
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, WrapErr, bail};
 
 use super::finding::{Finding, caveats_of_c};
-use super::preprocess::{Preprocessor, on_deep_stack};
+use super::preprocess::{Preprocessor, Unit, on_deep_stack};
 use super::{ProveArgs, file};
 use crate::allow::Allowable;
 use crate::build::write_c_headers;
@@ -114,18 +114,56 @@ fn check(
     let folders = [generated].into_iter().chain(code.include_folders.iter().map(AsRef::as_ref));
     let flags = Vec::from_iter(folders.flat_map(|it| ["-I".into(), OsString::from(it)]));
     let task = limits.begin(format_args!("the C of {}", system[id].name));
-    let sources = code.sources.iter().map(|file| preprocessor.read(file, &flags, &site.root));
-    let sources: Result<Vec<_>, _> = sources.collect::<Result<Vec<_>>>()?.into_iter().collect();
+    let units = code.sources.iter().map(|file| preprocessor.read(file, &flags, &site.root));
+    let units = units.collect::<Result<Vec<_>>>()?;
     drop((task, preprocessor));
     let solver = args.solver()?;
     let options = Options { solver: &solver, limits, only_lists: args.list };
     let thread = c::Thread { system, id, name: &code.name, root: &site.root };
-    match on_deep_stack(|| c::prove_thread(thread, &sources?, options)) {
+    match on_deep_stack(|| prove_units(thread, units, options)) {
         Ok(report) => Ok(Standing::Checked(report)),
-        Err(c::Error::Refused(refusal)) if !refusal.is_annotation => {
+        Err(c::Error::Refused(refusal)) if refusal.cause == Cause::Unsupported => {
             Ok(Standing::Assumed(refusal.to_string()))
         }
+        Err(c::Error::Refused(wrong)) if wrong.cause == Cause::Wrong && !args.list => {
+            let findings = vec![c::Finding::wrong(&system[id].name, wrong)];
+            Ok(Standing::Checked(Report { findings, ..Report::default() }))
+        }
         Err(error) => Err(file::error(error)),
+    }
+}
+
+/// Joins what the compiler and the prover find, so that no limit of the prover hides a fault.
+fn prove_units(
+    thread: c::Thread<'_>,
+    units: Vec<Unit>,
+    options: Options<'_>,
+) -> Result<Report, c::Error> {
+    let (mut sources, mut gaps, mut complaints) = (Vec::new(), Vec::new(), Vec::new());
+    for Unit { source, complaint, gap } in units {
+        let is_library = !source.plain().contains(&format!("{}_initialize", thread.name));
+        match complaint {
+            Some(wrong) if wrong.cause == Cause::Wrong && !is_library => return Err(wrong.into()),
+            _ => complaints.extend(complaint),
+        }
+        sources.push(source);
+        gaps.extend(gap);
+    }
+    let worst = complaints.into_iter().rev().max_by_key(|it| it.cause);
+    match (c::prove_thread(thread, &sources, options), worst) {
+        // A library has much that never runs, and the proof stopped before it could tell what does.
+        (Err(c::Error::Refused(limit)), Some(wrong))
+            if (limit.cause, wrong.cause) == (Cause::Unsupported, Cause::Wrong)
+                && limit.place.file != wrong.place.file =>
+        {
+            Err(c::Refusal { why: format!("{}. Beyond that, {wrong}", limit.why), ..limit }.into())
+        }
+        (_, Some(wrong)) if wrong.cause == Cause::Wrong => Err(wrong.into()),
+        (Ok(report), Some(limit)) if !report.has_fault() => Err(limit.into()),
+        (result, _) => result.map(|mut report| {
+            report.gaps.extend(gaps);
+            report
+        }),
     }
 }
 
@@ -160,8 +198,8 @@ impl Conformance {
         matches!(self.standing, Standing::Checked(_)).then(|| {
             format!(
                 "{name} is dispatched only when its assumptions hold, its `notify` is never called, \
-                 its stack and its slot are large enough, its code is the same without HYPERSTEP_PROOF, \
-                 and the C compiler agrees with Hyperstep's account of C"
+                 its stack and its slot are large enough, and the C compiler agrees with \
+                 Hyperstep's account of C"
             )
         })
     }

@@ -126,8 +126,11 @@ impl Executor<'_> {
         let (function, frame) = (&self.program[id], Frame::new(id, arguments));
         let name = &function.name;
         let is_defined = function.contract.is_some() || function.body.is_some();
-        if is_defined && function.parameters.as_ref().is_none_or(|it| it.len() != arguments.len()) {
+        let count = function.parameters.as_ref().map(|it| it.len());
+        if is_defined && count.is_none() {
             return at.place.unsupported("a call that is variadic or has no prototype");
+        } else if is_defined && count != Some(arguments.len()) {
+            return at.place.wrong(format_args!("`{}` has the wrong number of arguments", at.text));
         } else if let Some(contract) = &function.contract {
             return Ok(self.by_contract(contract, frame, state, arguments, at));
         } else if let Some(body) = &function.body {

@@ -5,6 +5,7 @@ use crate::arithmetic::{convert, operate};
 use crate::condition::Kind;
 use crate::heap::{State, distance};
 use crate::program::{At, Check, Expr, Operator};
+use crate::report::Gap;
 use crate::term::{Role, Term};
 use crate::types::{Scalar, Type};
 
@@ -24,7 +25,7 @@ fn are_related(state: &State, a: Term, b: Term) -> Term {
         spans.extend(joined);
     }
     let has = |(start, end): (Term, Term), it: Term| start.le(it) & it.le(end);
-    Term::any(spans.into_iter().map(|span| has(span, a) & has(span, b))) | a.equals(b)
+    Term::any(spans.into_iter().map(|span| has(span, a) & has(span, b))) | a.equals(b) & a.truth()
 }
 
 impl Executor<'_> {
@@ -89,7 +90,7 @@ impl Executor<'_> {
                     results.push((state, address));
                 }
             }
-            Expr::Checked(_, Check::Retyped, at) if self.outside.is_some() => {
+            Expr::Checked(_, Check::Retyped(_), at) if self.outside.is_some() => {
                 return at.place.unsupported("a conversion from `void *` in a thread");
             }
             Expr::Checked(operand, check, at) => {
@@ -106,7 +107,18 @@ impl Executor<'_> {
                             Kind::Pointer,
                             at,
                         ),
-                        Check::Beside | Check::Retyped => {}
+                        Check::Retyped(ref ty) => {
+                            self.check(state, Kind::Alignment, at, self.is_aligned(*value, ty));
+                            // A cell that holds a pointer does not say what that leads to.
+                            if let Type::Pointer(_) = ty {
+                                self.gaps.insert(Gap::Undecided(format!(
+                                    "the pointers that `{}` ({}) leads to are not proved to be of their type",
+                                    at.text, at.place
+                                )));
+                            }
+                        }
+                        Check::Untyped(ref ty) => state.imply(self.is_aligned(*value, ty)),
+                        Check::Beside => {}
                     }
                 }
             }
@@ -130,6 +142,12 @@ impl Executor<'_> {
         }
         results.retain(|it| !it.0.is_dead());
         Ok(results)
+    }
+
+    /// Every pointer is aligned for its type, since one from a `void *` is checked to be.
+    fn is_aligned(&self, pointer: Term, ty: &Type) -> Term {
+        let align = self.program.records.layout(ty).map_or(1, |it| it.align);
+        !pointer.modulo(Term::int(align as i128)).truth()
     }
 
     pub(super) fn read(
@@ -170,7 +188,7 @@ impl Executor<'_> {
     }
 
     /// Checks something that may show only once a predicate is unfolded, and leaves it folded.
-    fn check_unfolded(
+    pub fn check_unfolded(
         &mut self,
         state: &mut State,
         address: Term,

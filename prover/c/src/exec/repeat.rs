@@ -2,6 +2,7 @@
 
 use super::assertion::{is_variable, site};
 use super::{Executor, Flow, Result};
+use crate::condition::Kind;
 use crate::effects::Effects;
 use crate::heap::{FREE, State, merge};
 use crate::program::{Loop, VariableId};
@@ -15,6 +16,8 @@ const MAX_ROUNDS: usize = 4096;
 /// contract's. Each of these costs more than the last.
 const MAX_UNFOLDING: usize = 8;
 const MAX_ASKING: usize = 64;
+/// Most loops have ended by then, so each of the first rounds is looked at more closely.
+const EARLY_ROUNDS: usize = 8;
 
 impl Executor<'_> {
     pub(super) fn repeat(&mut self, it: &Loop, mut states: Vec<State>) -> Result<Flow> {
@@ -34,7 +37,22 @@ impl Executor<'_> {
             let before = Vec::from_iter(states.iter().map(|it| it.facts));
             let instances = Vec::from_iter(states.iter().map(|it| it.instances.clone()));
             let probes = self.reasoner.oracle.probe_count();
+            let earlier = (round <= EARLY_ROUNDS).then(|| states.clone());
             states = self.round(it, states, &mut exits)?;
+            if let (Some([before]), [after]) = (earlier.as_deref(), &mut states[..])
+                && self.outside.is_some()
+                && after.is_exact
+                && (&before.cells, &before.arrays) == (&after.cells, &after.arrays)
+            {
+                // A round that changes nothing is followed by another like it, for ever.
+                self.check(
+                    after,
+                    Kind::Claim,
+                    &site(&it.place, "the loop ends"),
+                    Term::bool(false),
+                );
+                states.clear();
+            }
             let mut arrays = states.iter().flat_map(|it| &it.arrays);
             unfolding += usize::from(states.iter().any(|it| !instances.contains(&it.instances)));
             asking += usize::from(
@@ -43,7 +61,7 @@ impl Executor<'_> {
             );
             let is_long = unfolding > MAX_UNFOLDING || asking > MAX_ASKING;
             // A test that depends on the inputs may have become impossible.
-            if is_long || round <= 8 || (round - 1).is_power_of_two() {
+            if is_long || round <= EARLY_ROUNDS || (round - 1).is_power_of_two() {
                 states.retain(|it| before.contains(&it.facts) || self.reasoner.is_feasible(it));
             }
             if states.is_empty() {

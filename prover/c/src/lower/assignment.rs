@@ -6,7 +6,7 @@ use lang_c::span::Node;
 use super::expr::Value;
 use super::operands::Operands;
 use super::{Lowerer, Result};
-use crate::effects::Effects;
+use crate::effects::{Access, Effects};
 use crate::program::{At, Expr};
 use crate::types::{INT, Type};
 
@@ -17,7 +17,9 @@ impl Lowerer<'_> {
             this.object(expr)?.map_or_else(|| place.unsupported("an assignment to this"), Ok)
         })?;
         self.size(&object.ty, &place)?;
-        self.require_lasting(&object.expr, &place)?;
+        if self.require_lasting(&object.expr, &place).is_err() {
+            return place.wrong("it writes into a struct that is only a value");
+        }
         Ok(object)
     }
 
@@ -37,9 +39,14 @@ impl Lowerer<'_> {
         at: &At,
     ) -> Result<Value> {
         // The store comes after a call among the operands, but not after their own stores.
-        let stored = Effects { writes: [target.expr.variable()].into(), ..Effects::default() };
+        let stored = Effects {
+            writes: [target.expr.variable()].into(),
+            accesses: vec![Access::new(&target.expr, target.ty.scalar(), true)],
+            ..Effects::default()
+        };
         for operand in &operands {
-            let own = Effects { writes: operand.writes.clone(), ..Effects::default() };
+            let accesses = operand.accesses.iter().copied().filter(|it| it.is_write).collect();
+            let own = Effects { writes: operand.writes.clone(), accesses, ..Effects::default() };
             if !own.writes.is_empty() {
                 self.unsequenced(vec![stored.clone(), own], at);
             }

@@ -7,7 +7,7 @@ use super::types::Declared;
 use super::{Current, Lowerer, Name, Result};
 use crate::effects::Effects;
 use crate::program::{Body, Function, FunctionId, Static, Stmt, VariableId};
-use crate::source::Place;
+use crate::source::{Cause, Place};
 use crate::types::Type;
 
 type Storage<'a> = Option<&'a StorageClassSpecifier>;
@@ -121,7 +121,7 @@ impl Lowerer<'_> {
             (Type::Array(old, None), Type::Array(new, _)) if is_as_const && old == new => {
                 variable.ty = ty
             }
-            _ => return at.place.unsupported(format_args!("a second type for `{name}`")),
+            _ => return at.place.doubtful(format_args!("`{name}` has a second type")),
         }
         let is_defined = variable.storage.as_ref().is_some_and(|it| it.initializer.is_some());
         match initializer {
@@ -166,7 +166,7 @@ impl Lowerer<'_> {
         let function = &mut self.program.functions[id.0];
         function.parameters = function.parameters.take().or(parameters.clone());
         if function.result != *result || parameters.is_some() && function.parameters != parameters {
-            return place.unsupported(format_args!("a second type for `{name}`"));
+            return place.doubtful(format_args!("`{name}` has a second type"));
         }
         let refusal = declared.flaw.as_ref().and_then(|flaw| place.unsupported::<()>(flaw).err());
         self.linker.flaws.extend(refusal.map(|it| (id, it)));
@@ -187,14 +187,22 @@ impl Lowerer<'_> {
         }
         let id = self.function(&declared, specifiers.storage, place.clone())?;
         if self.program[id].body.is_some() {
-            return place
-                .unsupported(format_args!("a second definition of `{}`", self.program[id].name));
+            let what = format_args!("a second definition of `{}`", self.program[id].name);
+            // An attribute such as `weak`, or `inline`, can make that right.
+            let is_inline = node
+                .specifiers
+                .iter()
+                .any(|it| matches!(it.node, ast::DeclarationSpecifier::Function(_)));
+            return match is_inline || self.linker.flaws.iter().any(|it| it.0 == id) {
+                true => place.unsupported(what),
+                false => place.doubtful(format_args!("this is {what}")),
+            };
         }
         let start = self.source.token_from(node.statement.span.start);
         // One that stands just inside the brace belongs to the first statement.
         self.contract(id, &declared, span.start..start + 1)?;
         let body = match self.body(id, &declared, &node.statement, &place) {
-            Err(refusal) if refusal.is_annotation => return Err(refusal),
+            Err(refusal) if refusal.cause == Cause::Annotation => return Err(refusal),
             Ok(body) => self.refuse_unused(start..span.end).map(|()| Ok(body))?,
             refused => refused,
         };

@@ -4,11 +4,15 @@ use lang_c::ast::{self, BinaryOperator, Expression, Initializer, MemberOperator,
 use lang_c::span::Node;
 
 use super::operands::Operands;
+use super::operator::unaligned;
 use super::{Lowerer, Name, Result, literal};
 use crate::program::{At, Call, Check, Expr, Stmt};
 use crate::source::Place;
 use crate::types::{INT, SIZE, Scalar, Type};
 use crate::{arithmetic, library};
+
+/// How deeply expressions may nest. The work of lowering one grows with the square of that.
+const MAX_DEPTH: usize = 1024;
 
 /// A scalar's value, or the address of an object. A struct's value is its address too.
 #[derive(Clone)]
@@ -88,7 +92,7 @@ impl Lowerer<'_> {
     /// A struct that is only a value cannot be written, and ends sooner than its temporary.
     pub(super) fn require_lasting(&self, address: &Expr, place: &Place) -> Result<()> {
         match address.variable().is_some_and(|it| self.temporaries.contains(&it)) {
-            true => place.unsupported("a write or a pointer into a struct that is only a value"),
+            true => place.unsupported("a pointer into a struct that is only a value"),
             false => Ok(()),
         }
     }
@@ -214,6 +218,17 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn value(&mut self, expr: &Node<Expression>) -> Result<Value> {
+        if self.depth == MAX_DEPTH {
+            let what = format_args!("an expression that is more than {MAX_DEPTH} operators deep");
+            return self.place(expr.span).unsupported(what);
+        }
+        self.depth += 1;
+        let value = self.value_within_depth(expr);
+        self.depth -= 1;
+        value
+    }
+
+    fn value_within_depth(&mut self, expr: &Node<Expression>) -> Result<Value> {
         let at = self.at(expr.span);
         if let Some(object) = self.object(expr)? {
             return self.load(object, &at);
@@ -271,19 +286,26 @@ impl Lowerer<'_> {
         };
         let (ty, parameters) =
             (self.program[function].result.clone(), self.program[function].parameters.clone());
-        let is_callable = match &parameters {
-            Some(parameters) => parameters.len() == call.arguments.len(),
-            None => call.arguments.is_empty() || library::only_reads(&self.program[function].name),
-        };
-        if !is_callable {
-            return at.place.unsupported("a call that is variadic or has no prototype");
+        let name = &self.program[function].name;
+        let is_on_bytes = library::is_on_bytes(name);
+        match &parameters {
+            Some(parameters) if parameters.len() != call.arguments.len() => {
+                return at
+                    .place
+                    .wrong(format_args!("`{}` has the wrong number of arguments", at.text));
+            }
+            None if !call.arguments.is_empty() && !library::only_reads(name) => {
+                return at.place.unsupported("a call that is variadic or has no prototype");
+            }
+            _ => {}
         }
         let (mut operands, mut arguments) = (Operands::default(), Vec::new());
         for (index, argument) in call.arguments.iter().enumerate() {
             let value = self.value_operand(&mut operands, argument)?;
             let to = parameters.as_ref().map_or(&value.ty, |it| &it[index]).clone();
             let shown = if to == Type::Void.pointer() { value.ty.clone() } else { to.clone() };
-            arguments.push((self.convert(value, &to, &at)?, shown));
+            let converted = self.convert(value, &to, &at)?;
+            arguments.push((if is_on_bytes { unaligned(converted) } else { converted }, shown));
         }
         self.unsequenced(operands.effects, &at);
         let result = (ty != Type::Void).then(|| self.temporary(&ty, &at.place)).transpose()?;

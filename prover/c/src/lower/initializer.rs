@@ -53,12 +53,13 @@ impl Lowerer<'_> {
         if let Type::Array(_, unknown @ None) = &mut self.program.variables[id.0].ty {
             *unknown = Some(length);
         }
-        let is_read = |it: &Effects| {
-            let is_indirect = !it.calls.is_empty() || it.reads.contains(&None);
-            it.reads.contains(&Some(id)) || it.names.contains(&id) && is_indirect
+        let may_read = |it: &Effects| {
+            it.names.contains(&id) && (!it.calls.is_empty() || it.reads.contains(&None))
         };
-        if operands.effects.iter().any(is_read) {
-            return at.place.unsupported("a list that reads the variable which it initializes");
+        if operands.effects.iter().any(|it| it.reads.contains(&Some(id))) {
+            return at.place.doubtful("the list reads the variable which it initializes");
+        } else if operands.effects.iter().any(may_read) {
+            return at.place.unsupported("a list that may read the variable which it initializes");
         }
         self.unsequenced(operands.effects, at);
         Ok(())
@@ -110,7 +111,7 @@ impl Lowerer<'_> {
 
     fn next_part(&self, path: &[Cursor], at: &At) -> Result<Cursor> {
         let part = self.part(&path[path.len() - 1], at)?;
-        part.map_or_else(|| at.place.unsupported("a list with too many elements"), Ok)
+        part.map_or_else(|| at.place.wrong("the list has too many elements"), Ok)
     }
 
     fn designate(

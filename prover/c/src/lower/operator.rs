@@ -18,6 +18,14 @@ fn truth(expr: Expr) -> Expr {
     Expr::Convert(expr.into(), Scalar::Bool)
 }
 
+/// A `void *` whose alignment can never matter, without the fact that would give it.
+pub fn unaligned(pointer: Expr) -> Expr {
+    match pointer {
+        Expr::Checked(pointer, Check::Untyped(_), _) => *pointer,
+        other => other,
+    }
+}
+
 impl Lowerer<'_> {
     pub(super) fn convert(&self, Value { expr, ty }: Value, to: &Type, at: &At) -> Result<Expr> {
         self.size(to, &at.place)?;
@@ -30,8 +38,13 @@ impl Lowerer<'_> {
             }
             (_, Type::Pointer(_)) if constant(&expr) == Some(0) => Ok(Expr::Int(0)),
             (Type::Pointer(from), Type::Pointer(to)) => match (from.element(), to.element()) {
-                (from, to) if from == to || *to == Type::Void => Ok(expr),
-                (Type::Void, _) => Ok(Expr::Checked(expr.into(), Check::Retyped, at.clone())),
+                (from, to) if from == to => Ok(expr),
+                (from, Type::Void) => {
+                    Ok(Expr::Checked(expr.into(), Check::Untyped(from.clone()), at.clone()))
+                }
+                (Type::Void, to) => {
+                    Ok(Expr::Checked(expr.into(), Check::Retyped(to.clone()), at.clone()))
+                }
                 (Type::Unsupported(what), _) | (_, Type::Unsupported(what)) => {
                     at.place.unsupported(what)
                 }
@@ -156,7 +169,8 @@ impl Lowerer<'_> {
         };
         let expr = binary(
             op,
-            [self.convert(left, &types[0], at)?, self.convert(right, &types[1], at)?],
+            [self.convert(left, &types[0], at)?, self.convert(right, &types[1], at)?]
+                .map(unaligned),
             scalar,
         );
         let expr = if is_negated { is_zero(expr, at) } else { expr };

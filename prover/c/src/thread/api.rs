@@ -53,10 +53,12 @@ pub fn refuse_replacements(ghosts: &Ghosts<'_>, program: &Program) -> Result<()>
     for (name, function) in program.exported.iter().map(|(name, &id)| (name, &program[id])) {
         let is_runtime = RUNTIME.contains(&name.as_str())
             || ["hyperstep_", "microkit_"].iter().any(|it| name.starts_with(it));
-        if function.body.is_some() && (is_runtime || ports.contains(name)) {
+        if function.body.is_some() && ports.contains(name) {
+            return function.place.doubtful(format_args!("the glue defines `{name}` too"));
+        } else if function.body.is_some() && is_runtime {
             return function.place.refuse(format_args!("the code replaces `{name}`"));
         } else if function.contract.is_some() && ports.contains(name) {
-            return function.place.refuse(format_args!("the code gives `{name}` a contract"));
+            return function.place.misannotated(format_args!("the code gives `{name}` a contract"));
         }
     }
     Ok(())
@@ -93,9 +95,7 @@ impl Api<'_> {
     fn allow(executor: &Executor<'_>, arguments: &[Argument], count: usize, at: &At) -> Result<()> {
         match (executor.loops, arguments.len() == count) {
             (0, true) => Ok(()),
-            (0, false) => {
-                at.place.unsupported("a port function that is declared with another type")
-            }
+            (0, false) => at.place.wrong("the port function is declared with another type"),
             _ => at.place.unsupported("a port function inside a loop with an invariant"),
         }
     }
@@ -111,7 +111,7 @@ impl Api<'_> {
         let leaves = executor.program.records.leaves(pointer.value(), ty);
         match leaves.iter().map(|it| it.1).eq(ghost.leaves.iter().map(|it| it.1)) {
             true => Ok(leaves),
-            false => at.place.unsupported("a port function that is declared with another type"),
+            false => at.place.wrong("the port function is declared with another type"),
         }
     }
 

@@ -39,7 +39,7 @@ impl<'a> Runner<'a> {
         let place = thread.place(&system[thread.id].location);
         let defined = |name: String| match program.exported.get(&name) {
             Some(&id) if program[id].body.is_some() => Ok(id),
-            _ => place.refuse(format_args!("its code does not define `{name}`")),
+            _ => place.doubtful(format_args!("its code does not define `{name}`")),
         };
         api::refuse_replacements(&ghosts, program)?;
         let initialize = defined(format!("{}_initialize", thread.name))?;
@@ -70,9 +70,7 @@ impl<'a> Runner<'a> {
         let (mut start, variables) =
             Executor::new(program, reasoner).with_statics(effects.clone(), |_| true)?;
         if start.is_dead() {
-            return program[initialize]
-                .place
-                .unsupported("a static whose initializer is undefined");
+            return program[initialize].place.wrong("the initializer of a static is undefined");
         }
         let named = effects.names.iter().map(|&it| &program[it]);
         let named = named.filter(|it| it.name.as_deref() == Some("microkit_name"));

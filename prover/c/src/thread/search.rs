@@ -14,6 +14,7 @@ use super::{Arrival, Trace};
 use crate::condition::{Condition, Kind, Obligation};
 use crate::decide::Decision;
 use crate::heap::merge;
+use crate::report::{Finding, Outcome};
 use crate::term::Term;
 
 /// How many dispatches a run may have, and how many events it may drop at once.
@@ -57,6 +58,33 @@ impl Runner<'_> {
             }
         }
         (traces, count)
+    }
+
+    /// What fails in a run from the start before it reaches code that is not supported.
+    pub fn early_faults(&self) -> Vec<Finding> {
+        let group = &self.ghosts.thread.system[self.ghosts.thread.id].name;
+        let apis = [self.boot_api(None), self.api(Some(DROPPED))];
+        let mut executors = apis.each_ref().map(|it| self.executor(it));
+        let states = self.initialize(&mut executors[0]).unwrap_or_default();
+        for state in states.into_iter().filter(|_| self.is_dispatched()) {
+            _ = self.dispatch(&mut executors[1], &apis[1], None, state);
+        }
+        let mut findings = Vec::new();
+        for (depth, executor) in executors.iter().enumerate() {
+            for condition in &executor.conditions.all {
+                let exact = condition.obligations.iter().filter(|it| it.state.is_exact);
+                let Decision::Fails(obligation) = self.reasoner.decide(exact) else { continue };
+                findings.push(Finding {
+                    group: group.clone(),
+                    place: condition.at.place.clone(),
+                    title: condition.title(),
+                    outcome: Outcome::Refuted,
+                    lines: Vec::new(),
+                    trace: self.trace(&apis[1..=depth], obligation, condition.kind == Kind::Claim),
+                });
+            }
+        }
+        findings
     }
 
     fn trace(&self, apis: &[Api<'_>], obligation: &Obligation, has_outputs: bool) -> Option<Trace> {
