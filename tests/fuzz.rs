@@ -11,9 +11,9 @@ fn fuzz(project: &Project, args: &[&str]) -> Outcome {
 /// The printed test, and nothing else.
 #[track_caller]
 fn printed(found: &Outcome) -> &str {
-    let ends = found.stdout.find("fn found_by").zip(found.stdout.rfind("\nFAILED: "));
+    let ends = found.stdout.find("fn found_by").zip(found.stdout.rfind("\n}\n"));
     let (start, end) = ends.unwrap_or_else(|| panic!("no test in {found}"));
-    &found.stdout[start..end]
+    &found.stdout[start..end + "\n}\n".len()]
 }
 
 /// Pastes the printed test into a tests file, and runs it.
