@@ -212,7 +212,8 @@ impl Readings {
     fn load(site: &Site, files: &ModelFiles, trees: &[Tree]) -> Result<Self> {
         let trees = trees.iter().map(Some).chain(trees.is_empty().then_some(None));
         // A build checks that what was read this way is still on the disk. `Model` reports any error.
-        files.files.iter().for_each(|file| _ = crate::files::read_text(file));
+        let regular = files.files.iter().filter(|file| file.is_file());
+        regular.for_each(|file| _ = crate::files::read_text(file));
         let mut by_length = BTreeMap::new();
         for length in trees.map(|tree| string_length(site, tree)) {
             let length = length?;
