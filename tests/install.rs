@@ -3,6 +3,7 @@
 mod doctor;
 mod download;
 mod init;
+mod solver;
 
 use std::process::Command;
 

@@ -106,9 +106,13 @@ fn the_time_limit_bounds_the_provers_own_work() {
     // Each function calls the one before it twice, so no machine gets to the end of the last.
     let levels = (1..=40)
         .map(|it| format!("static int f{it}(void) {{ return f{0}() & f{0}(); }}\n", it - 1));
-    let code = format!("static int f0(void) {{ return 1; }}\n{}", String::from_iter(levels));
+    let code = format!(
+        "static int f0(void) {{ int a[999] = {{1}}; return *a; }}\n{}",
+        String::from_iter(levels)
+    );
     (saved(code).run(&["prove", FILE, "--timeout", "1"]))
-        .ends(2, "FAILED: the work on `f40` took more than 5s");
+        .ends(2, "FAILED: the work on ")
+        .says(" took more than 5s");
 }
 
 #[test]

@@ -14,7 +14,8 @@ fn a_predicate_must_be_well_founded() {
     chain.refuses(["fact(p == 0) || ", ""], ":=", "ill-founded: it has no case that does not");
     chain.refuses(["data_at p Tptr q ** ", ""], ":=", "ill-founded: a case uses `chain` again");
     chain.refuses(["p == 0", "!(chain p)"], ":=", "is a predicate, and cannot be part of a term");
-    (saved(edited(&chain.0, "p == 0", "false")).run(&["prove", FILE]))
+    // No memory is such a chain, so the search for some ends in the same way whenever it is cut off.
+    (saved(edited(&chain.0, "p == 0", "false")).run(&["prove", FILE, "--timeout", "3"]))
         .ends(3, "FAILED: ")
         .says("UNKNOWN keep: code.c:2: the precondition can hold");
 }

@@ -7,10 +7,10 @@ use std::path::Path;
 use super::pipeline;
 use crate::support::{Outcome, Project};
 
-fn with_script(project: &Project, script: &str) -> Outcome {
+fn with_script(project: &Project, script: &str, options: &[&str]) -> Outcome {
     project.write("solver", format!("#!/bin/sh\n{script}\n"));
     fs::set_permissions(project.root().join("solver"), Permissions::from_mode(0o755)).unwrap();
-    project.run(&["prove", "--solver", "./solver", "--timeout", "1"])
+    project.run(&[&["prove", "--solver", "./solver"], options].concat())
 }
 
 /// A script that gives this reply to every question.
@@ -36,7 +36,7 @@ fn a_missing_solver_is_named_with_its_remedy() {
 #[test]
 fn only_a_clean_answer_counts() {
     let project = pipeline(&[]);
-    let run = |script: &str| with_script(&project, script);
+    let run = |script: &str| with_script(&project, script, &[]);
     run("echo unsat; exit 9").ends(3, "FAILED: the solver stopped without an answer");
     run(&replying(r"(error)\nunsat")).ends(3, "FAILED: the solver's reply is no answer");
     run(&replying("unknown")).ends(3, "FAILED: 32 of 32 conditions undecided");
@@ -46,7 +46,7 @@ fn only_a_clean_answer_counts() {
 #[test]
 fn a_solver_that_hangs_is_ended() {
     let project = pipeline(&[]);
-    with_script(&project, "echo $$ > pid; exec sleep 60")
+    with_script(&project, "echo $$ > pid; exec sleep 60", &["--timeout", "1"])
         .ends(3, "FAILED: the solver gave no answer within its time limit of 1s");
     let pid = fs::read_to_string(project.root().join("pid")).unwrap();
     assert!(!Path::new("/proc").join(pid.trim()).exists());

@@ -65,9 +65,9 @@ impl Effects {
 
     pub fn expr(&mut self, expr: &Expr) {
         match expr {
-            &Expr::Load(ref address, scalar, _) => {
+            Expr::Load(address, scalar, _) => {
                 self.reads.insert(address.variable());
-                self.accesses.push(Access::new(address, Some(scalar), false));
+                self.accesses.push(Access::new(address, Some(*scalar), false));
             }
             &Expr::Address(variable) => _ = self.names.insert(variable),
             &Expr::Int(number) => _ = self.constants.insert(number),

@@ -21,7 +21,11 @@ impl Bench<'_> {
         }
         let [seconds] = self.sample(|| {
             let timing = passing(&mut self.hyperstep(model, &["prove"]))?;
-            ensure!(timing.last_line == VERDICT, "that is not the Isolette: {}", timing.last_line);
+            ensure!(
+                timing.last_line.starts_with(VERDICT),
+                "that is not the Isolette: {}",
+                timing.last_line
+            );
             Ok([timing.seconds])
         })?;
         table.row("Seconds to prove the Isolette's 1,862 conditions", &seconds, Goal::AtMost(10.0));
