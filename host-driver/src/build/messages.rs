@@ -57,10 +57,8 @@ impl Build<'_> {
             (_, Some(("Compiling", what))) => {
                 self.progress.status("Compiling", what.split(' ').next().unwrap_or(what));
             }
-            // These say what a wait is for.
-            (_, Some(("Blocking" | "Updating" | "Downloading" | "Downloaded", _))) => {
-                self.progress.diagnostic(&line);
-            }
+            // It may say what a wait is for. After a diagnostic it keeps its place in the order.
+            _ if seen.diagnostics.is_empty() => self.progress.diagnostic(&line),
             _ => seen.diagnostics.push(line),
         }
     }
