@@ -5,6 +5,7 @@
 
 mod command;
 mod logic;
+mod pointers;
 mod reference;
 mod refusals;
 mod undefined;

@@ -116,7 +116,7 @@ impl Effects {
                     [&it.body, &it.step].into_iter().for_each(|it| self.statements(it))
                 }
                 Stmt::Line(..) | Stmt::Declare(_) | Stmt::Break | Stmt::Continue => {}
-                Stmt::Return(_) | Stmt::Assert(_) | Stmt::Apply(..) => {}
+                Stmt::Seal(_) | Stmt::Return(_) | Stmt::Assert(_) | Stmt::Apply(..) => {}
             }
         }
     }

@@ -4,6 +4,7 @@ mod assertion;
 mod call;
 mod expr;
 mod memory;
+mod pointer;
 mod repeat;
 
 use std::collections::BTreeSet;
@@ -47,6 +48,8 @@ pub struct Executor<'a> {
     /// A line, and the states that were seen there.
     pub watch: Option<(Place, Vec<(&'static str, State)>)>,
     frames: Vec<Frame>,
+    /// The addresses of the `const` locals. They have no lock, so that a contract can borrow them.
+    sealed: BTreeSet<Term>,
     /// How many loops with invariants are around the statement.
     pub loops: Lock,
     steps: usize,
@@ -85,6 +88,7 @@ impl<'a> Executor<'a> {
             dead_ends,
             watch,
             frames,
+            sealed: BTreeSet::new(),
             loops: 0,
             steps: 0,
         }
@@ -200,6 +204,10 @@ impl<'a> Executor<'a> {
         match statement {
             &Stmt::Declare(variable) => {
                 self.declare(&mut state, variable, None);
+                next.push(state);
+            }
+            &Stmt::Seal(variable) => {
+                self.sealed.insert(self.address(&state, variable));
                 next.push(state);
             }
             Stmt::Evaluate(expr) => next.extend(self.eval(state, expr)?.into_iter().map(|it| it.0)),

@@ -6,6 +6,7 @@ use crate::condition::Kind;
 use crate::exec::{Argument, Executor, Result, Returned};
 use crate::heap::{Holder, State, same};
 use crate::program::{At, Function};
+use crate::report::Gap;
 use crate::spec::{Case, Resource};
 use crate::term::{Sort, Term};
 use crate::types::{CHAR, Scalar, Type};
@@ -46,11 +47,14 @@ pub fn call(
             return Ok(Some(vec![(state, Vec::new())]));
         }
         ("memset", [to, byte, bytes]) => {
-            Block::new(executor, to, bytes, at)?.fill(executor, state, byte.value())?
+            let to = Block::new(executor, to, bytes, at)?;
+            to.spare_constants(executor, &mut state);
+            to.fill(executor, state, byte.value())?
         }
         (name @ ("memcpy" | "memmove"), [to, from, bytes]) => {
             let (to, from) =
                 (Block::new(executor, to, bytes, at)?, Block::new(executor, from, bytes, at)?);
+            to.spare_constants(executor, &mut state);
             to.copy(executor, state, &from, name == "memmove")?
         }
         _ => return Ok(None),
@@ -93,6 +97,24 @@ impl<'a> Block<'a> {
 
     fn unsupported<T>(&self, what: &str) -> Result<T> {
         self.at.place.unsupported(format_args!("`{}`, which {what},", self.at.text))
+    }
+
+    /// Checks that a write of it changes no `const` member, which only allocated memory allows.
+    fn spare_constants(&self, executor: &mut Executor<'_>, state: &mut State) {
+        let records = &executor.program.records;
+        let has_const =
+            |ty: &Type| matches!(*ty, Type::Struct(it) if !records.0[it].constants.is_empty());
+        if !records.contains(self.element, &has_const) {
+            return;
+        }
+        if self.address.root().is_some() {
+            executor.check(state, Kind::Locked, self.at, !self.bytes.truth());
+        } else {
+            executor.gaps.insert(Gap::Undecided(format!(
+                "`{}` ({}) is not proved to write no `const` member of a variable",
+                self.at.text, self.at.place
+            )));
+        }
     }
 
     fn array(&self, values: Option<Term>) -> Result<Resource> {
@@ -152,8 +174,15 @@ impl<'a> Block<'a> {
         from: &Self,
         may_overlap: bool,
     ) -> Result<Vec<State>> {
-        if self.element != from.element {
+        if self.element.of_value() != from.element.of_value() {
             return self.unsupported("takes bytes of one type for another");
+        }
+        let (records, is_pointer) =
+            (&executor.program.records, |ty: &Type| ty.scalar() == Some(Scalar::Pointer));
+        if is_pointer(self.element)
+            || records.is_ambiguous(self.element) && records.contains(self.element, &is_pointer)
+        {
+            executor.note_pointers(self.at);
         }
         let Some(ty) = &self.whole else {
             if may_overlap {

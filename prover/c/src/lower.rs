@@ -11,11 +11,12 @@ mod initializer;
 mod literal;
 mod operands;
 mod operator;
+mod pointer;
 mod record;
 mod statement;
 mod types;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::mem;
 use std::rc::Rc;
 
@@ -70,6 +71,8 @@ struct Lowerer<'a> {
     linker: &'a mut Linker,
     source: &'a Source,
     scopes: Vec<Scope>,
+    /// The records that this translation unit has defined.
+    defined: BTreeSet<usize>,
     /// Those not yet used, by the offset of the token that follows them.
     annotations: BTreeMap<usize, Vec<Annotation>>,
     current: Option<Current>,
@@ -96,6 +99,7 @@ pub fn lower(sources: &[Source]) -> Result<Program> {
             linker: &mut linker,
             source,
             scopes: vec![Scope::default()],
+            defined: BTreeSet::new(),
             annotations,
             current: None,
             out: Vec::new(),

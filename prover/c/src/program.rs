@@ -25,6 +25,8 @@ pub struct Program {
     pub static_invariants: Vec<Assertion>,
     /// The lines at which the state can be shown.
     pub lines: BTreeSet<Place>,
+    /// The types whose pointers are converted to or from `void *`.
+    pub untyped: Vec<Type>,
 }
 
 pub struct Variable {
@@ -94,7 +96,15 @@ pub enum Expr {
 pub enum Check {
     /// It is an index from 0 up to this, which is left out.
     Below(usize),
+    /// It is an index from 0 up to this, which is the one past the end.
+    UpTo(usize),
     NotNull,
+    /// It leads to a struct of this record, and not just past one.
+    Struct(usize),
+    /// It can reach only an array of so many dimensions, which may be a row of a larger one.
+    Row(usize),
+    /// It was converted to lead to this type, and keeps no trace of the type that it had.
+    Converted(Type),
     /// It is an offset that leads to an object that is owned, or just past one.
     Beside,
     /// It was a `void *`, and must have the alignment of the type that it now leads to.
@@ -126,6 +136,8 @@ pub enum Stmt {
     /// The variables end with it.
     Block(Vec<VariableId>, Vec<Stmt>, Place),
     Declare(VariableId),
+    /// A `const` variable has its first value, and must not be written again.
+    Seal(VariableId),
     Evaluate(Expr),
     /// Leaves their conditions, and goes on from the state before them.
     Rehearse(Vec<Stmt>),

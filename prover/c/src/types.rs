@@ -86,8 +86,12 @@ impl Display for Scalar {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
     Void,
-    /// `_Bool`, an integer or an enum.
+    /// `_Bool` or an integer.
     Number(Scalar),
+    /// `long long`, signed or not. Its values are those of `long`, but its objects are not.
+    LongLong(Scalar),
+    /// An enum, which is known by its first member.
+    Enum(Scalar, Rc<str>),
     Pointer(Rc<Type>),
     Array(Rc<Type>, Option<usize>),
     /// An index into [`Records`].
@@ -101,7 +105,7 @@ pub enum Type {
 impl Type {
     pub fn scalar(&self) -> Option<Scalar> {
         match *self {
-            Self::Number(scalar) => Some(scalar),
+            Self::Number(scalar) | Self::LongLong(scalar) | Self::Enum(scalar, _) => Some(scalar),
             Self::Pointer(_) => Some(Scalar::Pointer),
             _ => None,
         }
@@ -110,6 +114,37 @@ impl Type {
     /// What an array of any depth is made of.
     pub fn element(&self) -> &Self {
         if let Self::Array(element, _) = self { element.element() } else { self }
+    }
+
+    /// How many arrays deep it is.
+    pub fn dimensions(&self) -> usize {
+        if let Self::Array(element, _) = self { 1 + element.dimensions() } else { 0 }
+    }
+
+    /// What is left once all its pointers and arrays are followed.
+    pub fn innermost(&self) -> &Self {
+        match self {
+            Self::Pointer(inner) | Self::Array(inner, _) => inner.innermost(),
+            _ => self,
+        }
+    }
+
+    /// The type of the value in such an object. Any integer's value is a [`Self::Number`].
+    pub fn of_value(&self) -> Self {
+        match *self {
+            Self::LongLong(scalar) | Self::Enum(scalar, _) => Self::Number(scalar),
+            _ => self.clone(),
+        }
+    }
+
+    /// Whether C takes the two for one type, as it does an enum and its integer type.
+    pub fn is_compatible(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Enum(a, _), Self::Number(b)) | (Self::Number(a), Self::Enum(b, _)) => a == b,
+            (Self::Pointer(a), Self::Pointer(b)) => a.is_compatible(b),
+            (Self::Array(a, m), Self::Array(b, n)) => m == n && a.is_compatible(b),
+            _ => self == other,
+        }
     }
 
     pub fn pointer(&self) -> Self {
@@ -123,6 +158,10 @@ pub type Members = Result<Vec<(&'static str, Type)>, Rc<str>>;
 pub struct Record {
     pub name: &'static str,
     pub members: Members,
+    /// The positions of the members that are `const`.
+    pub constants: Vec<usize>,
+    /// Whether it stands for several of C's types: structs with no tag and the same members.
+    pub is_ambiguous: bool,
 }
 
 /// The struct types of a program.
@@ -142,10 +181,22 @@ impl Records {
         self.0[record].members.as_deref().unwrap_or_default()
     }
 
+    /// Whether an object of the type, or a member of it at any depth, passes a test.
+    pub fn contains(&self, ty: &Type, test: &dyn Fn(&Type) -> bool) -> bool {
+        let ty = ty.element();
+        test(ty)
+            || matches!(*ty, Type::Struct(record)
+                if self.members(record).iter().any(|it| self.contains(&it.1, test)))
+    }
+
+    pub fn is_ambiguous(&self, ty: &Type) -> bool {
+        matches!(*ty, Type::Struct(record) if self.0[record].is_ambiguous)
+    }
+
     /// Or what it is, if no object can have it.
     pub fn layout(&self, ty: &Type) -> Result<Layout, Rc<str>> {
         let layout = match ty {
-            Type::Number(_) | Type::Pointer(_) => {
+            Type::Number(_) | Type::LongLong(_) | Type::Enum(..) | Type::Pointer(_) => {
                 let size = ty.scalar().map_or(0, Scalar::size);
                 Layout { size, align: size, scalars: 1 }
             }
@@ -192,6 +243,19 @@ impl Records {
                 .map(|(index, (_, ty))| (self.member(address, record, index), ty))
                 .collect(),
             _ => Vec::new(),
+        }
+    }
+
+    /// One scalar of each member at any depth. For an array, those of its first element.
+    pub fn samples(&self, address: Term, ty: &Type) -> Vec<(Term, Scalar)> {
+        let ty = ty.element();
+        match ty.scalar() {
+            Some(scalar) => vec![(address, scalar)],
+            None => self
+                .parts(address, ty)
+                .into_iter()
+                .flat_map(|it| self.samples(it.0, it.1))
+                .collect(),
         }
     }
 

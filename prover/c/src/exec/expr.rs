@@ -5,7 +5,6 @@ use crate::arithmetic::{convert, operate};
 use crate::condition::Kind;
 use crate::heap::{State, distance};
 use crate::program::{At, Check, Expr, Operator};
-use crate::report::Gap;
 use crate::term::{Role, Term};
 use crate::types::{Scalar, Type};
 
@@ -100,6 +99,9 @@ impl Executor<'_> {
                         Check::Below(end) => {
                             self.check(state, Kind::Bounds, at, value.within((0, end as i128 - 1)))
                         }
+                        Check::UpTo(end) => {
+                            self.check(state, Kind::Bounds, at, value.within((0, end as i128)))
+                        }
                         Check::NotNull => self.check_unfolded(
                             state,
                             *value,
@@ -109,14 +111,11 @@ impl Executor<'_> {
                         ),
                         Check::Retyped(ref ty) => {
                             self.check(state, Kind::Alignment, at, self.is_aligned(*value, ty));
-                            // A cell that holds a pointer does not say what that leads to.
-                            if let Type::Pointer(_) = ty {
-                                self.gaps.insert(Gap::Undecided(format!(
-                                    "the pointers that `{}` ({}) leads to are not proved to be of their type",
-                                    at.text, at.place
-                                )));
-                            }
+                            self.note_retyped(state, *value, ty, at);
                         }
+                        Check::Converted(ref ty) => self.note_converted(ty, at),
+                        Check::Row(dimensions) => self.note_row(state, *value, dimensions, at),
+                        Check::Struct(record) => self.check_struct(state, *value, record, at),
                         Check::Untyped(ref ty) => state.imply(self.is_aligned(*value, ty)),
                         Check::Beside => {}
                     }

@@ -211,7 +211,7 @@ impl Executor<'_> {
     pub fn write(&mut self, state: State, address: Term, cell: Cell, at: &At) -> Vec<State> {
         let all = self.owned(state, address, cell.scalar, Kind::Write, at);
         let write = |mut found: Found| {
-            let goal = found.is_writable();
+            let goal = found.is_writable(&self.sealed);
             self.check(&mut found.state, Kind::Locked, at, goal);
             found.write(cell.value, cell.is_set)
         };

@@ -1,5 +1,7 @@
 //! Finds the memory at an address, and reads or writes it.
 
+use std::collections::BTreeSet;
+
 use super::{Array, Cell, FREE, Reasoner, State};
 use crate::term::{Op, Term};
 use crate::types::Scalar;
@@ -111,10 +113,13 @@ impl Found {
         Term::any(self.holders.iter().map(|it| it.0))
     }
 
-    pub fn is_writable(&self) -> Term {
-        !Term::any(
-            self.holders.iter().filter(|it| self.state.cell(it.1).lock != FREE).map(|it| it.0),
-        )
+    /// That it is not locked, and lies in none of the variables at the `sealed` addresses.
+    pub fn is_writable(&self, sealed: &BTreeSet<Term>) -> Term {
+        let is_fixed = |holder| {
+            self.state.cell(holder).lock != FREE
+                || self.state.start(holder).root().is_some_and(|it| sealed.contains(&it))
+        };
+        !Term::any(self.holders.iter().filter(|it| is_fixed(it.1)).map(|it| it.0))
     }
 
     /// The cell, given that it is owned.

@@ -50,6 +50,7 @@ impl Lowerer<'_> {
                     self.full(&at.place, |this| this.initialize(id, &initializer.node, &at))?;
                 }
                 self.size(&self.program[id].ty, &at.place)?;
+                self.out.extend(declared.is_const.then_some(Stmt::Seal(id)));
             }
         }
         Ok(())
@@ -116,9 +117,12 @@ impl Lowerer<'_> {
         let is_as_const =
             variable.storage.as_ref().is_some_and(|it| it.is_const == declared.is_const);
         match (&variable.ty, &ty) {
-            (old, new) if is_as_const && old == new => {}
-            (Type::Array(old, _), Type::Array(new, None)) if is_as_const && old == new => {}
-            (Type::Array(old, None), Type::Array(new, _)) if is_as_const && old == new => {
+            (old, new) if is_as_const && old.is_compatible(new) => {}
+            (Type::Array(old, _), Type::Array(new, None))
+                if is_as_const && old.is_compatible(new) => {}
+            (Type::Array(old, None), Type::Array(new, _))
+                if is_as_const && old.is_compatible(new) =>
+            {
                 variable.ty = ty
             }
             _ => return at.place.doubtful(format_args!("`{name}` has a second type")),
@@ -165,7 +169,10 @@ impl Lowerer<'_> {
         self.bind(name, Name::Function(id));
         let function = &mut self.program.functions[id.0];
         function.parameters = function.parameters.take().or(parameters.clone());
-        if function.result != *result || parameters.is_some() && function.parameters != parameters {
+        let agree = function.parameters.as_ref().zip(parameters).is_none_or(|(old, new)| {
+            old.len() == new.len() && old.iter().zip(&*new).all(|(a, b)| a.is_compatible(b))
+        });
+        if !function.result.is_compatible(&result) || !agree {
             return place.doubtful(format_args!("`{name}` has a second type"));
         }
         let refusal = declared.flaw.as_ref().and_then(|flaw| place.unsupported::<()>(flaw).err());
@@ -238,6 +245,8 @@ impl Lowerer<'_> {
                     Name::Variable(variables[variables.len() - 1]),
                 );
             }
+            let constants = variables.iter().zip(&declared.parameters).filter(|it| it.1.is_const);
+            this.out.extend(constants.map(|it| Stmt::Seal(*it.0)));
             this.statement(statement)
         });
         self.current = None;

@@ -4,7 +4,7 @@ use lang_c::ast::{self, BinaryOperator, Expression, Initializer, MemberOperator,
 use lang_c::span::Node;
 
 use super::operands::Operands;
-use super::operator::unaligned;
+use super::pointer::unaligned;
 use super::{Lowerer, Name, Result, literal};
 use crate::program::{At, Call, Check, Expr, Stmt};
 use crate::source::Place;
@@ -28,28 +28,6 @@ impl Value {
 
     pub fn void() -> Self {
         Self { expr: Expr::Int(0), ty: Type::Void }
-    }
-}
-
-/// An address that is kept. No read or write shows it to be valid, so it is checked itself.
-pub fn kept(address: Expr, at: &At) -> Expr {
-    let checked = |expr: Expr, check| Expr::Checked(expr.into(), check, at.clone());
-    match address {
-        Expr::Member(whole, record, index) => {
-            let whole = kept(*whole, at);
-            let whole =
-                if whole.variable().is_some() { whole } else { checked(whole, Check::NotNull) };
-            Expr::Member(whole.into(), record, index)
-        }
-        Expr::Offset(pair, size, ty) => {
-            let [base, index] = *pair;
-            // A pointer's type is no evidence that there is such an array.
-            let is_checked = matches!(index, Expr::Checked(_, Check::Below(_), _))
-                && matches!(base, Expr::Address(_) | Expr::Member(..));
-            let offset = Expr::Offset([kept(base, at), index].into(), size, ty);
-            if is_checked { offset } else { checked(offset, Check::Beside) }
-        }
-        other => other,
     }
 }
 
@@ -97,22 +75,17 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn pointer_to(&mut self, address: Expr, ty: &Type, at: &At) -> Result<Value> {
-        self.require_lasting(&address, &at.place)?;
-        if let Some(id) = address.variable() {
-            self.program.variables[id.0].escapes = true;
-        }
-        Ok(Value { expr: kept(address, at), ty: ty.pointer() })
-    }
-
     /// An object's value.
     pub(super) fn load(&mut self, Value { expr, ty }: Value, at: &At) -> Result<Value> {
         if let Type::Array(element, _) = &ty {
-            return self.pointer_to(expr, element, at);
+            let array = self.row(expr, &ty, at);
+            return self.pointer_to(array, element, at);
         }
         self.size(&ty, &at.place)?;
         Ok(match ty.scalar() {
-            Some(scalar) => Value { expr: Expr::Load(expr.into(), scalar, at.clone()), ty },
+            Some(scalar) => {
+                Value { expr: Expr::Load(expr.into(), scalar, at.clone()), ty: ty.of_value() }
+            }
             None => Value { expr, ty },
         })
     }
@@ -148,7 +121,7 @@ impl Lowerer<'_> {
                 Value { expr: pointer.expr, ty: (*ty).clone() }
             }
             Expression::BinaryOperator(it) if it.node.operator.node == BinaryOperator::Index => {
-                self.index(&it.node, 0, &at)?
+                self.index(&it.node, false, &at)?
             }
             _ => return Ok(None),
         }))
@@ -187,11 +160,11 @@ impl Lowerer<'_> {
         at.place.unsupported("this member")
     }
 
-    /// An element, which may lie `beyond` the last one.
+    /// An element. If only its address is wanted, it may be the one past the end.
     pub(super) fn index(
         &mut self,
         it: &ast::BinaryOperatorExpression,
-        beyond: usize,
+        is_address: bool,
         at: &At,
     ) -> Result<Value> {
         let mut operands = Operands::default();
@@ -206,15 +179,17 @@ impl Lowerer<'_> {
         self.unsequenced(operands.effects, at);
         let (base, index) =
             if matches!(left.ty, Type::Number(_)) { (right, left) } else { (left, right) };
-        let (ty, index) = match base.ty {
-            Type::Array(ty, Some(length)) => {
-                (ty, Expr::Checked(index.expr.into(), Check::Below(length + beyond), at.clone()))
+        let checked = |check| Expr::Checked(index.expr.clone().into(), check, at.clone());
+        let (ty, start, index) = match &base.ty {
+            Type::Array(ty, Some(length)) if is_address => {
+                (ty, self.row(base.expr, &base.ty, at), checked(Check::UpTo(*length)))
             }
-            Type::Pointer(ty) => (ty, index.expr),
+            Type::Array(ty, Some(length)) => (ty, base.expr, checked(Check::Below(*length))),
+            Type::Pointer(ty) => (ty, base.expr, index.expr),
             _ => return at.place.unsupported("this use of `[]`"),
         };
-        let (size, ty) = (self.size(&ty, &at.place)?, (*ty).clone());
-        Ok(Value { expr: Expr::Offset([base.expr, index].into(), size, ty.clone()), ty })
+        let (size, ty) = (self.size(ty, &at.place)?, (**ty).clone());
+        Ok(Value { expr: Expr::Offset([start, index].into(), size, ty.clone()), ty })
     }
 
     pub(super) fn value(&mut self, expr: &Node<Expression>) -> Result<Value> {
@@ -255,7 +230,7 @@ impl Lowerer<'_> {
                 Type::Void => self.discard(&it.node.expression).map(|()| Value::void()),
                 ty => {
                     let value = self.value(&it.node.expression)?;
-                    Ok(Value { expr: self.convert(value, &ty, &at)?, ty })
+                    Ok(Value { expr: self.cast(value, &ty, &at)?, ty: ty.of_value() })
                 }
             },
             Expression::Comma(all) => {
@@ -303,7 +278,7 @@ impl Lowerer<'_> {
         for (index, argument) in call.arguments.iter().enumerate() {
             let value = self.value_operand(&mut operands, argument)?;
             let to = parameters.as_ref().map_or(&value.ty, |it| &it[index]).clone();
-            let shown = if to == Type::Void.pointer() { value.ty.clone() } else { to.clone() };
+            let shown = if to == Type::Void.pointer() { value.ty.clone() } else { to.of_value() };
             let converted = self.convert(value, &to, &at)?;
             arguments.push((if is_on_bytes { unaligned(converted) } else { converted }, shown));
         }

@@ -2,11 +2,12 @@
 
 use lang_c::ast::{self, BinaryOperator as Binary, Expression, UnaryOperator as Unary};
 
-use super::expr::{Value, kept};
+use super::expr::Value;
 use super::operands::Operands;
+use super::pointer::{kept, unaligned};
 use super::{Lowerer, Result};
 use crate::arithmetic::constant;
-use crate::program::{At, Check, Expr, Operator, Stmt};
+use crate::program::{At, Expr, Operator, Stmt};
 use crate::term::Bitwise;
 use crate::types::{INT, LONG, Scalar, Type};
 
@@ -18,17 +19,15 @@ fn truth(expr: Expr) -> Expr {
     Expr::Convert(expr.into(), Scalar::Bool)
 }
 
-/// A `void *` whose alignment can never matter, without the fact that would give it.
-pub fn unaligned(pointer: Expr) -> Expr {
-    match pointer {
-        Expr::Checked(pointer, Check::Untyped(_), _) => *pointer,
-        other => other,
-    }
-}
-
 impl Lowerer<'_> {
-    pub(super) fn convert(&self, Value { expr, ty }: Value, to: &Type, at: &At) -> Result<Expr> {
+    pub(super) fn convert(
+        &mut self,
+        Value { expr, ty }: Value,
+        to: &Type,
+        at: &At,
+    ) -> Result<Expr> {
         self.size(to, &at.place)?;
+        let to = &to.of_value();
         match (&ty, to) {
             _ if ty == *to => Ok(expr),
             (Type::Number(_) | Type::Pointer(_), Type::Number(Scalar::Bool)) => Ok(truth(expr)),
@@ -37,19 +36,7 @@ impl Lowerer<'_> {
                 Ok(if fits { expr } else { Expr::Convert(expr.into(), to) })
             }
             (_, Type::Pointer(_)) if constant(&expr) == Some(0) => Ok(Expr::Int(0)),
-            (Type::Pointer(from), Type::Pointer(to)) => match (from.element(), to.element()) {
-                (from, to) if from == to => Ok(expr),
-                (from, Type::Void) => {
-                    Ok(Expr::Checked(expr.into(), Check::Untyped(from.clone()), at.clone()))
-                }
-                (Type::Void, to) => {
-                    Ok(Expr::Checked(expr.into(), Check::Retyped(to.clone()), at.clone()))
-                }
-                (Type::Unsupported(what), _) | (_, Type::Unsupported(what)) => {
-                    at.place.unsupported(what)
-                }
-                _ => at.place.unsupported("a conversion between pointers to different types"),
-            },
+            (Type::Pointer(from), Type::Pointer(to)) => self.convert_pointer(expr, from, to, at),
             _ => at.place.unsupported("a conversion between a pointer and an integer"),
         }
     }
@@ -69,7 +56,7 @@ impl Lowerer<'_> {
                     Expression::BinaryOperator(index)
                         if index.node.operator.node == Binary::Index =>
                     {
-                        Some(self.index(&index.node, 1, at)?)
+                        Some(self.index(&index.node, true, at)?)
                     }
                     _ => self.object(&it.operand)?,
                 };
@@ -218,7 +205,8 @@ impl Lowerer<'_> {
                 this.out = statements;
                 match result {
                     Some(id) => {
-                        this.store(Expr::Address(id), &ty, this.convert(value, &ty, at)?, at)
+                        let value = this.convert(value, &ty, at)?;
+                        this.store(Expr::Address(id), &ty, value, at);
                     }
                     None => this.out.push(Stmt::Evaluate(value.expr)),
                 }

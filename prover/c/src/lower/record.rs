@@ -87,14 +87,20 @@ impl Lowerer<'_> {
             scalar = if next < Some(0) { INT } else { scalar };
             next = next.map(|value| value + 1);
         }
-        let ty = flaw.map_or(Type::Number(scalar), Type::Unsupported);
+        let first = it.enumerators[0].node.identifier.node.name.as_str();
+        let ty = flaw.map_or(Type::Enum(scalar, first.into()), Type::Unsupported);
         self.scope().tags.extend(tag.map(|tag| (tag.clone(), ty.clone())));
         ty
     }
 
     fn new_record(&mut self, name: &str) -> usize {
         let members = Err(format!("`struct {name}`, which is not defined,").into());
-        self.program.records.0.push(Record { name: name.to_owned().leak(), members });
+        self.program.records.0.push(Record {
+            name: name.to_owned().leak(),
+            members,
+            constants: Vec::new(),
+            is_ambiguous: false,
+        });
         self.program.records.0.len() - 1
     }
 
@@ -125,23 +131,30 @@ impl Lowerer<'_> {
             let unread = || self.place(it.span).unsupported("an attribute after `struct`");
             return record.map_or_else(unread, |record| Ok(Type::Struct(record)));
         };
-        let members = self.members(declarations)?.and_then(|members| flaw.map_or(Ok(members), Err));
+        let (members, constants) = self.members(declarations)?;
+        let members = members.and_then(|members| flaw.map_or(Ok(members), Err));
         // One header gives each translation unit its own copy of a struct with no tag.
         let records = &self.program.records.0;
-        let twin = records.iter().position(|it| it.members.is_ok() && it.members == members);
+        let is_same = |it: &Record| it.members == members && it.constants == constants;
+        let twin = records.iter().position(|it| it.members.is_ok() && is_same(it));
         let twin = twin.filter(|twin| !self.linker.records.values().any(|it| it == twin));
         let record = record.or(twin).unwrap_or_else(|| self.new_record(""));
-        let known = &mut self.program.records.0[record].members;
-        if known.is_ok() && *known != members {
+        let known = &mut self.program.records.0[record];
+        if known.members.is_ok() && !is_same(known) {
             let what = format!("a second definition of `struct {}`", tag.unwrap_or_default());
             return self.place(it.span).unsupported(what);
         }
-        *known = members;
+        (known.members, known.constants) = (members, constants);
+        known.is_ambiguous |= !self.defined.insert(record);
         Ok(Type::Struct(record))
     }
 
-    fn members(&mut self, declarations: &[Node<StructDeclaration>]) -> Result<Members> {
-        let (mut members, mut flaw) = (Vec::new(), None);
+    /// With the positions of those that are `const`.
+    fn members(
+        &mut self,
+        declarations: &[Node<StructDeclaration>],
+    ) -> Result<(Members, Vec<usize>)> {
+        let (mut members, mut constants, mut flaw) = (Vec::new(), Vec::new(), None);
         for declaration in declarations {
             let StructDeclaration::Field(field) = &declaration.node else { continue };
             let specifiers = self.member_specifiers(&field.node.specifiers)?;
@@ -152,6 +165,7 @@ impl Lowerer<'_> {
             for member in &field.node.declarators {
                 let declared =
                     self.declared(&specifiers, &base, member.node.declarator.as_ref())?;
+                constants.extend(declared.is_const.then_some(members.len()));
                 match declared.name.filter(|_| member.node.bit_width.is_none()) {
                     Some(name) => members.push((&*name.to_owned().leak(), declared.object_type())),
                     None => flaw = Some("a bit-field"),
@@ -159,6 +173,6 @@ impl Lowerer<'_> {
             }
         }
         let flaw = flaw.or(members.is_empty().then_some("an empty struct"));
-        Ok(flaw.map_or(Ok(members), |what| Err(what.into())))
+        Ok((flaw.map_or(Ok(members), |what| Err(what.into())), constants))
     }
 }

@@ -150,10 +150,9 @@ impl Lowerer<'_> {
             [(TypeSpecifier::Char, 8), (TypeSpecifier::Short, 16), (TypeSpecifier::Long, 64)];
         let bits = sizes.into_iter().find(|it| has(it.0.clone())).map_or(32, |it| it.1);
         let signed = has(TypeSpecifier::Signed) || bits > 8 && !has(TypeSpecifier::Unsigned);
-        Ok(qualified(
-            ty.unwrap_or(Type::Number(Scalar::Int { signed, bits })),
-            &specifiers.qualifiers,
-        ))
+        let longs = specifiers.words.iter().filter(|it| it.node == TypeSpecifier::Long).count();
+        let integer = if longs == 2 { Type::LongLong } else { Type::Number };
+        Ok(qualified(ty.unwrap_or(integer(Scalar::Int { signed, bits })), &specifiers.qualifiers))
     }
 
     pub(super) fn declared<'a>(
@@ -258,6 +257,8 @@ impl Lowerer<'_> {
         let specifiers = self.specifiers(&parameter.specifiers)?;
         let base = self.base(&specifiers)?;
         let mut it = self.declared(&specifiers, &base, parameter.declarator.as_ref())?;
+        // The `const` of an array is that of its elements, and not of the pointer that it becomes.
+        it.is_const &= !matches!(it.ty, Type::Array(..));
         it.ty = match (it.ty, it.flaw.clone().or(self.flaw(&parameter.extensions)?)) {
             (_, Some(flaw)) => Type::Unsupported(flaw),
             (Type::Array(element, _), _) => Type::Pointer(element),
