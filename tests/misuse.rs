@@ -96,6 +96,16 @@ fn a_test_that_would_never_run_is_an_error() {
         remove(file);
     }
 
+    project.write("src/by_hand.rs", "#[test] fn drives() { api::hstep(1); }");
+    refused("the test drives in src/by_hand.rs would never run");
+    remove("src/by_hand.rs");
+    project
+        .write("tests.rs", format!("{runs} fn drives() {{ crate::system_tests::api::hstep(1); }}"));
+    (project.test("host", &[]).ends(0, "OK: 1 of 1 tests passed, with 1 caveat"))
+        .says("caveat: drives in tests.rs steps the system and never ran");
+
+    // A crate's own unit tests are Cargo's to run.
+    project.write("src/unit.rs", "#[test] fn adds() { assert_eq!(1 + 1, 2); }");
     // These are left out on purpose: another project's, and one with a `#[cfg]`.
     project.write("inner/hyperstep.toml", "version = 1");
     project.write("inner/tests.rs", never);

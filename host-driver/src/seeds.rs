@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use hyperstep_verdict::{Boot, Caveat, CaveatKind};
+use hyperstep_verdict::{Boot, Caveat, CaveatKind, Event, Outcome};
 use miette::{Result, bail, miette};
 use serde::{Deserialize, Serialize};
 
@@ -88,14 +88,57 @@ fn beside(tests: &Path) -> PathBuf {
     tests.with_extension("seeds.toml")
 }
 
+/// The seeds that each test's properties have named in their notes.
+#[derive(Clone, Default)]
+pub struct TriedSeeds {
+    running: String,
+    by_test: SavedSeeds,
+}
+
+impl TriedSeeds {
+    pub fn see(&mut self, event: &Event) {
+        match event {
+            Event::Begin(test) => self.running.clone_from(test),
+            Event::Info(note)
+                if let Some((_, seed)) = note.split_once("PROPTEST_SEED=")
+                    && let Ok(seed) = Seed::try_from(seed.trim_end_matches(')').to_owned()) =>
+            {
+                self.by_test.entry(self.running.clone()).or_default().insert(seed);
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes in those of another boot of the same run.
+    pub fn add(&mut self, other: &Self) {
+        merge(&mut self.by_test, other.by_test.clone());
+    }
+
+    fn has_all(&self, test: &str, seeds: &BTreeSet<Seed>) -> bool {
+        // All zeros stands for the default seed, and the note names that one.
+        let mut named = seeds.iter().filter(|seed| seed.0.bytes().any(|digit| digit != b'0'));
+        self.by_test.get(test).is_some_and(|tried| named.all(|seed| tried.contains(seed)))
+    }
+}
+
 /// A caveat for each test whose committed seeds were not tried, although no filter left it out.
-pub fn unused(committed: &SavedSeeds, boots: &[&Boot], is_overridden: bool) -> Vec<Caveat> {
+pub fn unused(
+    committed: &SavedSeeds,
+    boots: &[&Boot],
+    tried: &TriedSeeds,
+    is_overridden: bool,
+) -> Vec<Caveat> {
     let why = |name: &str| {
         let listed = || boots.iter().flat_map(|boot| boot.listed()).filter(|it| it.name == name);
         if listed().next().is_none() {
             Some("no test has that name, so rename or remove them in the seeds file")
+        } else if is_overridden {
+            listed().any(|it| it.selected).then_some("PROPTEST_SEED is set")
         } else {
-            (is_overridden && listed().any(|it| it.selected)).then_some("PROPTEST_SEED is set")
+            let mut tests = boots.iter().flat_map(|boot| boot.tests());
+            let has_passed = tests.any(|it| it.name == name && it.outcome == Outcome::Passed);
+            (has_passed && !tried.has_all(name, &committed[name]))
+                .then_some("the test ran no property with them")
         }
     };
     let names = committed.iter().filter(|(_, seeds)| !seeds.is_empty()).map(|(name, _)| name);

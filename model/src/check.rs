@@ -59,7 +59,11 @@ pub(crate) fn instantiate(model: &Model, root: Id) -> Result<System, Vec<Fault>>
     // Taken now, since a type that the root does not use is not judged.
     let warnings = std::mem::take(&mut checker.warnings).into_iter();
     checker.system.warnings = warnings
-        .map(|(span, message)| Warning { location: checker.locate(span), message })
+        .map(|(span, message, is_unread_type)| Warning {
+            location: checker.locate(span),
+            message,
+            is_unread_type,
+        })
         .collect();
     checker.unused_types();
     Ok(checker.system)
@@ -72,7 +76,8 @@ struct Checker<'a> {
     system: System,
     faults: Vec<Fault>,
     /// A set, since a definition is checked once for each instance.
-    warnings: BTreeSet<(Span, String)>,
+    /// The fields of each [`Warning`].
+    warnings: BTreeSet<(Span, String, bool)>,
     /// Whether there was an error, or a use of something that had failed before.
     failed: bool,
     /// The members of all that has been flattened, which bounds the work on nested parts.
@@ -124,7 +129,7 @@ impl<'a> Checker<'a> {
 
     /// Says that HAMR reads this otherwise than SysML would.
     fn warn(&mut self, span: Span, message: impl Into<String>) {
-        self.warnings.insert((span, message.into()));
+        self.warnings.insert((span, message.into(), false));
     }
 
     /// Reports faults that parsing left for later, and says whether there were any.

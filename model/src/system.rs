@@ -43,6 +43,8 @@ pub struct Warning {
     pub location: Location,
     /// How HAMR reads it, and what to write instead.
     pub message: String,
+    /// Whether it is of a port's type that HAMR does not read. Only there is HAMR not followed.
+    pub is_unread_type: bool,
 }
 
 impl System {

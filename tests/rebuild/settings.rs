@@ -36,6 +36,23 @@ fn rust_keeps_its_checks() {
     project.write("gate/.cargo/config.toml", "build.rustflags = ['--cfg', 'fast']");
     passes(project.test("host", &[]))
         .says("caveat: the threads were built without the rustflags of gate/.cargo/config.toml");
+    project.write(
+        "gate/.cargo/config.toml",
+        "env.SPACES = '11'\npaths = ['../fork']\nalias.b = 'build'",
+    );
+    (project.test("host", &[]).ends(0, "OK: 4 of 4 tests passed, with 2 caveats"))
+        .says("without the env of gate/.cargo/config.toml")
+        .says("without the paths of gate/.cargo/config.toml");
+}
+
+#[test]
+fn a_dependency_that_the_manifest_replaces_is_a_caveat() {
+    let project = car_park_with_site("{ path = '../site' }");
+    project.edit("hyperstep.toml", "version = 1", "version = 1\ndependencies.site.path = 'site'");
+    passes(project.test("host", &["--strict"]));
+    project.edit("gate/Cargo.toml", "../site", "../elsewhere");
+    (project.test("host", &[]).ends(0, "OK: 4 of 4 tests passed, with 1 caveat"))
+        .says("caveat: the crate site in hyperstep.toml replaces the one that ships");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What a pass left unchecked is counted in its last line, and is in every report.
 
 use std::fs::{self, File};
+use std::path::PathBuf;
 use std::process::Command;
 
 use super::Reports;
@@ -102,8 +103,66 @@ fn committed_seeds_are_tried_or_are_a_caveat() {
     assert_eq!(kinds(&project, test(&project, &[]).env("PROPTEST_SEED", SEED)), ["unused_seeds"]);
     assert_eq!(kinds(&project, &mut test(&project, &["tenth"])), [""; 0]);
 
-    commit("car_park::renamed");
-    assert_eq!(kinds(&project, test(&project, &[]).env_remove("PROPTEST_SEED")), ["unused_seeds"]);
+    for name in ["car_park::renamed", "car_park::the_tenth_car_fills_it"] {
+        commit(name);
+        let mut run = test(&project, &[]);
+        assert_eq!(kinds(&project, run.env_remove("PROPTEST_SEED")), ["unused_seeds"]);
+        let log = last_log(&project);
+        assert_eq!(kinds(&project, project.command(&["verdict"]).arg(log)), ["unused_seeds"]);
+    }
+}
+
+fn last_log(project: &Project) -> PathBuf {
+    let logs = fs::read_dir(project.root().join("target/hyperstep/logs")).unwrap();
+    let logs = logs.map(|log| log.unwrap().path());
+    logs.max_by_key(|log| fs::metadata(log).unwrap().modified().unwrap()).unwrap()
+}
+
+#[test]
+fn a_part_of_a_runs_output_is_no_plain_pass() {
+    let project = Project::starter();
+    let judge = |log: &str| {
+        project.write("part.log", log);
+        project.run(&["verdict", "part.log"])
+    };
+    let run = project.test("host", &[]).ends(0, "OK");
+    judge(&run.stdout).ends(0, "OK: 4 of 4 tests passed, with 1 caveat").says("lacks its image's");
+    let whole = fs::read_to_string(last_log(&project)).unwrap();
+    let lines = whole.split_inclusive('\n').filter(|line| !line.starts_with("DATA"));
+    judge(&String::from_iter(lines)).ends(3, "FAILED: ").says("checksum");
+
+    let run = project.test("host", &["tenth", "renamed"]).ends(1, "FAILED: the filter");
+    judge(&run.stdout).ends(1, "FAILED: the log ends with its run's failure: the filter");
+
+    project.test("host", &["-j", "4"]).ends(0, "OK");
+    judge(&fs::read_to_string(last_log(&project)).unwrap())
+        .ends(0, "OK: 1 of 1 tests passed, with 1 caveat")
+        .says("caveat: the log is one shard's, and lacks 3 tests");
+}
+
+#[test]
+fn a_port_that_hamr_leaves_untyped_is_a_caveat() {
+    let project = Project::starter();
+    project.edit("CarPark.sysml", ":>> type : Message", ":> type : Message");
+    (project.run(&["check"]).ends(0, "OK: checked Site, with 1 caveat"))
+        .says("caveat: sysml/CarPark.sysml:57: this port has its type here, but none in HAMR");
+}
+
+#[test]
+fn code_in_place_of_the_trees_is_a_caveat() {
+    let project = Project::example();
+    let tree = "hamr/microkit_mcs";
+    project.write("mock.c", fs::read(project.file("ui_display_user.c")).unwrap());
+    let run = |code: &str| {
+        let manifest = format!(
+            "version = 1\nthreads.ui_display.code = '{code}'\n\
+             threads.iv_sensor.code = '{tree}/crates/iv_sensor'"
+        );
+        project.write("hyperstep.toml", manifest);
+        kinds(&project, &mut test(&project, &[]))
+    };
+    assert_eq!(run("mock.c"), ["not_as_shipped"]);
+    assert_eq!(run(&format!("{tree}/components/ui_display/src/ui_display_user.c")), [""; 0]);
 }
 
 #[test]

@@ -63,7 +63,7 @@ impl Build<'_> {
         Ok(Libraries {
             units: [library(CONTROLLER)].into_iter().chain(threads).collect(),
             executor: library(EXECUTOR),
-            caveats: [self.unhonoured(&workspace, &locks)?, self.unused_flags()?].concat(),
+            caveats: [self.unhonoured(&workspace, &locks)?, self.unused_settings()?].concat(),
         })
     }
 

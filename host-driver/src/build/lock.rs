@@ -230,6 +230,8 @@ impl Build<'_> {
             );
             Caveat::new(CaveatKind::NotAsShipped, what)
         };
-        Ok(self.differences(workspace, locks)?.into_iter().map(caveat).collect())
+        // A crate that the manifest replaces has a caveat already.
+        let is_kept = |it: &Difference| !self.project.crates.replaced.contains(&it.locked.name);
+        Ok(self.differences(workspace, locks)?.into_iter().filter(is_kept).map(caveat).collect())
     }
 }

@@ -124,8 +124,8 @@ impl Build<'_> {
         Ok(())
     }
 
-    /// Names each Cargo configuration in the project that gives flags to a thread's own build.
-    pub(super) fn unused_flags(&self) -> Result<Vec<Caveat>> {
+    /// Names each Cargo configuration in the project that would change a thread's own build.
+    pub(super) fn unused_settings(&self) -> Result<Vec<Caveat>> {
         let crates = self.project.threads.iter().filter_map(|code| match code {
             Code::Rust(_, found) => Some(&found.root),
             Code::C(_) => None,
@@ -143,9 +143,12 @@ impl Build<'_> {
             let settings: Table = files::read_toml(&file)?;
             let targets = settings.get("target").and_then(|it| it.as_table()).into_iter().flatten();
             let mut tables = targets.map(|(_, table)| table).chain(settings.get("build"));
-            if tables.any(|table| table.get("rustflags").is_some()) {
+            let has_flags = tables.any(|table| table.get("rustflags").is_some());
+            let others = ["env", "patch", "paths"].into_iter();
+            let others = others.filter(|&key| settings.contains_key(key));
+            for key in has_flags.then_some("rustflags").into_iter().chain(others) {
                 let file = self.project.relative(&file).display();
-                let what = format!("the threads were built without the rustflags of {file}");
+                let what = format!("the threads were built without the {key} of {file}");
                 caveats.push(Caveat::new(CaveatKind::NotAsShipped, what));
             }
         }

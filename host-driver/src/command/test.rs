@@ -83,7 +83,7 @@ pub fn run(args: &TestArgs, failures: &mut Vec<String>) -> Result<(Verdict, Summ
         let boots = Vec::from_iter(records().map(|record| &record.boot));
         // A run that ended early may not have listed every test.
         let unused = (verdict.status() != Status::Untrusted)
-            .then(|| seeds::unused(&committed, &boots, settings.has_explicit_seed));
+            .then(|| seeds::unused(&committed, &boots, &figures.seeds, settings.has_explicit_seed));
         let verdict = verdict.with(unused.unwrap_or_default());
         args.strict.judge(verdict.with(image.label().is_none().then(foreign_image)))
     };

@@ -5,14 +5,16 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytes;
-use hyperstep_verdict::{Ending, Event, Judge, Lines, Status, Verdict};
+use hyperstep_verdict::{Boot, Caveat, CaveatKind, Ending, Event, Judge, Lines, Status, Verdict};
 use miette::Result;
 
 use crate::files::About;
+use crate::image::Label;
+use crate::output::counted;
 use crate::report::Summary;
 use crate::run::{self, Figures, Transcript};
 use crate::strict::StrictArgs;
-use crate::{output, shortfalls};
+use crate::{output, seeds, shortfalls};
 
 pub fn run(log: &Path, strict: &StrictArgs) -> Result<(Verdict, Summary)> {
     let input: Box<dyn Read> = match log.to_str() {
@@ -24,14 +26,17 @@ pub fn run(log: &Path, strict: &StrictArgs) -> Result<(Verdict, Summary)> {
     let (mut lines, mut judge) = (Lines::default(), Judge::new(None));
     let (mut transcript, mut figures, mut label) =
         (Transcript::default(), Figures::default(), None);
+    let mut origin = Origin::default();
     let mut see = |line: String| {
         let event = Event::parse(&line);
         if let found @ Some(_) = run::log::label(&event) {
+            judge.require_checksum();
             return label = found;
         }
         if event.is_result() {
             output::result(&line);
         }
+        origin.see(&event, judge.is_done());
         judge.weigh(&line);
         judge.see(&event);
         transcript.see(&event, &line);
@@ -49,12 +54,55 @@ pub fn run(log: &Path, strict: &StrictArgs) -> Result<(Verdict, Summary)> {
             Verdict::untrusted("the log's lines end in CR alone: save it with LF or CR LF")
         }
         (_, Err(damage)) => Verdict::untrusted(&damage.to_string()),
-        (verdict, Ok(label)) => strict.judge(shortfalls::add(verdict, label.as_ref(), &figures)),
+        (verdict, Ok(label)) => {
+            let caveats = (verdict.status() != Status::Untrusted)
+                .then(|| origin.caveats(&boot, label.as_ref(), &figures));
+            let verdict = shortfalls::add(verdict, label.as_ref(), &figures);
+            strict.judge(verdict.with(caveats.unwrap_or_default()).unless(origin.failure))
+        }
     };
     let mut summary = Summary::judged(&verdict, &[(&boot, &transcript)]);
     // A log does not say when its lines came.
     summary.tests.iter_mut().for_each(|test| test.seconds = None);
     Ok((verdict, summary))
+}
+
+/// What a log shows of the run that it came from.
+#[derive(Default)]
+struct Origin {
+    /// Only an image that Hyperstep built prints one.
+    has_run_id: bool,
+    /// A run's saved standard output ends with its verdict, whose cause no result line may show.
+    failure: Option<String>,
+}
+
+impl Origin {
+    fn see(&mut self, event: &Event, is_done: bool) {
+        match event {
+            Event::Info(note) => self.has_run_id |= note.starts_with("run="),
+            Event::Other(line) if is_done && let Some(cause) = line.strip_prefix("FAILED: ") => {
+                self.failure = Some(format!("the log ends with its run's failure: {cause}"));
+            }
+            _ => {}
+        }
+    }
+
+    /// What this one log leaves out of its run.
+    fn caveats(&self, boot: &Boot, label: Option<&Label>, figures: &Figures) -> Vec<Caveat> {
+        let mut caveats = Vec::new();
+        if let Some(label) = label {
+            caveats.extend(seeds::unused(&label.seeds, &[boot], &figures.seeds, false));
+        } else if self.has_run_id {
+            let what = "the log lacks its image's label, so the stacks and the build's caveats \
+                        are unknown: a run keeps a whole log in target/hyperstep/logs/";
+            caveats.push(Caveat::new(CaveatKind::Unguarded, what));
+        }
+        if let others @ 1.. = boot.in_other_shards() {
+            let what = format!("the log is one shard's, and lacks {}", counted(others, "test"));
+            caveats.push(Caveat::new(CaveatKind::UnrunTests, what));
+        }
+        caveats
+    }
 }
 
 /// Counts each kind of line end. A lone CR ends no line, since serial noise may put one anywhere.

@@ -22,6 +22,9 @@ pub fn gather(site: &Site, design: Design, tests: Option<PathBuf>) -> Result<Pro
     caveats.extend(stand_ins.map(|(Thread { name, .. }, _)| {
         Caveat::new(CaveatKind::StandIn, format_args!("{name} is a stand-in: its code did not run"))
     }));
+    if let Some(tree) = &tree {
+        caveats.extend(system.threads.iter().filter_map(|one| replaced_code(site, tree, one)));
+    }
     let allowed = site.manifest.allow.clone();
     let (root, executable) = (site.root.clone(), BTreeMap::new());
     let mut project = Project {
@@ -37,8 +40,24 @@ pub fn gather(site: &Site, design: Design, tests: Option<PathBuf>) -> Result<Pro
         caveats,
     };
     find_libraries(&mut project, site, tree.as_ref())?;
+    project.caveats.extend(project.crates.replaced.iter().map(|name| {
+        let what = format!("the crate {name} in {FILE} replaces the one that ships");
+        Caveat::new(CaveatKind::NotAsShipped, what)
+    }));
     tree.inspect(|tree| unbuilt::announce(&project, tree));
     Ok(project)
+}
+
+/// A caveat if the manifest gives a thread other code than the tree ships.
+fn replaced_code(site: &Site, tree: &Tree, thread: &Thread) -> Option<Caveat> {
+    let (named, name) = (&site.manifest.thread(&thread.name).code, &thread.name);
+    let code_name = site.manifest.code_name(name);
+    let shipped = tree.code(code_name, tree.language(code_name)?).canonicalize().ok()?;
+    (!named.is_empty() && !named.iter().any(|code| code.starts_with(&shipped))).then(|| {
+        let shipped = site.relative(&shipped).display();
+        let what = format!("the code of {name} in {FILE} replaces {shipped}, which ships");
+        Caveat::new(CaveatKind::NotAsShipped, what)
+    })
 }
 
 impl Design {

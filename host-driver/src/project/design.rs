@@ -12,7 +12,7 @@ use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, WrapErr, bail};
 
 use super::site::{ModelFiles, Site};
-use super::tree::Tree;
+use super::tree::{Description, Tree};
 use super::{drift, manifest, schedule};
 use crate::output::{status, warning};
 
@@ -156,11 +156,15 @@ impl Design {
         // What was chosen, and how HAMR reads it, may be the cause of the drift.
         let allowed = drift::judge(site, &differences).inspect_err(|_| self.introduce(site))?;
         self.caveats.extend(allowed);
-        self.take_schedule(site)
+        let description = self.tree.as_ref().map(Tree::description).transpose()?;
+        // A generated tree's glue shows which types ship, and drift has compared those.
+        if !description.as_ref().is_some_and(|it| it.is_generated) {
+            self.caveats.extend(untyped_ports(site, &self.system));
+        }
+        self.take_schedule(site, description)
     }
 
-    fn take_schedule(&mut self, site: &Site) -> Result<()> {
-        let description = self.tree.as_ref().map(Tree::description).transpose()?;
+    fn take_schedule(&mut self, site: &Site, description: Option<Description>) -> Result<()> {
         let in_tree =
             description.and_then(|it| schedule::of_tree(it, &self.system, &site.manifest));
         let in_manifest = site.manifest.schedule.as_ref().map(|entries| {
@@ -201,7 +205,7 @@ impl Design {
         if let Some(tree) = &self.tree {
             status("Tree", site.relative(&tree.folder).display());
         }
-        for Warning { location, message } in &self.system.warnings {
+        for Warning { location, message, .. } in &self.system.warnings {
             let file = site.relative(&location.file).display();
             warning(format_args!("{file}:{}: {message}", location.line));
         }
@@ -237,6 +241,15 @@ fn string_length(site: &Site, tree: Option<&Tree>) -> Result<Option<usize>> {
         (None, Some(tree)) => tree.string_length(),
         (length, _) => Ok(length),
     }
+}
+
+fn untyped_ports(site: &Site, system: &System) -> Vec<Caveat> {
+    let unread = system.warnings.iter().filter(|warning| warning.is_unread_type);
+    Vec::from_iter(unread.map(|Warning { location, .. }| {
+        let (file, line) = (site.relative(&location.file).display(), location.line);
+        let what = format!("{file}:{line}: this port has its type here, but none in HAMR");
+        Caveat::new(CaveatKind::NotAsShipped, what)
+    }))
 }
 
 fn unshippable_threads(system: &System) -> Vec<Caveat> {

@@ -17,12 +17,13 @@ use crate::files;
 pub struct TestFiles {
     /// Their tests must all be in the image.
     pub required: Vec<PathBuf>,
-    /// One for each file that the console has saved, which is made to be run by `--tests`.
+    /// One for each file that the console has saved, which is made to be run by `--tests`, and for
+    /// each function that may be a test.
     pub caveats: Vec<Caveat>,
 }
 
-/// `tests` with its folder of modules, and any other file of the project that has a
-/// `system_tests!`. A user who has named `tests` has chosen to leave those out.
+/// `tests` with its folder of modules, and any other file of the project that has system tests.
+/// A user who has named `tests` has chosen to leave those out.
 pub fn test_files(
     site: &Site,
     tree: Option<&Tree>,
@@ -34,9 +35,25 @@ pub fn test_files(
     if let Some(folder) = tests.map(|file| file.with_extension("")).filter(|it| it.is_dir()) {
         found.required.extend(files::find(&folder, "rs")?);
     }
-    if is_named {
-        return Ok(found);
+    if !is_named {
+        add_others(&mut found, site, tree, tests.is_some());
     }
+    let scans = found.required.iter().map(|file| Scan::of(file)).collect::<Result<Vec<_>>>()?;
+    let all = Vec::from_iter(&scans);
+    for (file, scan) in found.required.iter().zip(&scans) {
+        found.caveats.extend(scan.idle_steppers(&all).map(|function| {
+            let what = format!(
+                "{function} in {} steps the system and never ran: move it into `system_tests!`, \
+                 or mark it `#[allow(dead_code)]`",
+                site.relative(file).display()
+            );
+            Caveat::new(CaveatKind::UnrunTests, what)
+        }));
+    }
+    Ok(found)
+}
+
+fn add_others(found: &mut TestFiles, site: &Site, tree: Option<&Tree>, has_tests: bool) {
     // Another tree's tests are for that tree, and a project within this one has its own.
     let mut foreign = site::trees_in(&site.root);
     foreign.retain(|folder| tree.is_none_or(|tree| tree.folder != *folder));
@@ -45,16 +62,19 @@ pub fn test_files(
         let mut folders = path.ancestors().take_while(|folder| *folder != site.root);
         !folders.any(|folder| foreign.iter().any(|it| it == folder) || site::is_root(folder))
     };
+    // HAMR's own harness lies beside the tests.
+    let harness = tree.map(|tree| tree.crate_of("test_controller"));
     let outer_tree = tree.map(|tree| &tree.folder).filter(|it| !it.starts_with(&site.root));
     for entry in [&site.root].into_iter().chain(outer_tree).flat_map(|it| files::walk(it)).flatten()
     {
         let path = entry.into_path();
         if path.extension().is_some_and(|end| end == "rs")
             && !found.required.contains(&path)
-            && Scan::declares_tests(&path)
+            && let Some(scan) = Scan::of_tests(&path)
+            && (scan.has_declaration || harness.as_ref().is_none_or(|it| !path.starts_with(it)))
             && (!path.starts_with(&site.root) || is_own(&path))
         {
-            if tests.is_some() && Scan::of(&path)?.is_saved_session() {
+            if has_tests && scan.is_saved_session() {
                 let name = site.relative(&path).display();
                 let what = format!("the console's saved tests in {name} did not run");
                 found.caveats.push(Caveat::new(CaveatKind::UnrunTests, what));
@@ -63,7 +83,6 @@ pub fn test_files(
             }
         }
     }
-    Ok(found)
 }
 
 impl Project {

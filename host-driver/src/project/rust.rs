@@ -1,6 +1,6 @@
 //! The user's Rust crates, without what only HAMR's glue needs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use hyperstep_meta::{Component, RustThread};
@@ -137,6 +137,8 @@ pub struct Crates {
     pub local: BTreeMap<PathBuf, Crate>,
     /// The `[patch]` tables of all the threads.
     pub patches: BTreeMap<String, Table>,
+    /// The dependencies for which the project's manifest has another entry than a `Cargo.toml`.
+    pub replaced: BTreeSet<String>,
 }
 
 /// A dependency's entry as a table, with any path in it made absolute.
@@ -292,7 +294,13 @@ impl Crates {
             return Ok((Origin::Verus, toml::toml! { features = features }));
         }
         let mut entry = match site.manifest.dependencies.get(name) {
-            Some(replacement) => full_entry(replacement, &site.root)?,
+            Some(replacement) => {
+                let replacement = full_entry(replacement, &site.root)?;
+                if !full_entry(entry, folder).is_ok_and(|own| own == replacement) {
+                    self.replaced.insert(name.to_owned());
+                }
+                replacement
+            }
             None => full_entry(entry, folder)?,
         };
         match entry.get("path").and_then(Value::as_str).map(PathBuf::from) {

@@ -7,12 +7,14 @@ use hyperstep_verdict::Event;
 
 use super::gaps::Gaps;
 use crate::coverage::Counts;
+use crate::seeds::TriedSeeds;
 
 #[derive(Clone, Default)]
 pub struct Figures {
     /// By their index in the system.
     pub threads: BTreeMap<usize, Usage>,
     pub gaps: Gaps,
+    pub seeds: TriedSeeds,
     /// Those of one boot. `Coverage::sum` adds them up.
     pub counts: Counts,
 }
@@ -44,6 +46,7 @@ impl Figures {
     /// Takes in the next line. A `DATA` line has a kind, and then `key=value` fields.
     pub fn see(&mut self, event: &Event) {
         self.gaps.see(event);
+        self.seeds.see(event);
         let Event::Data(figure) = event else { return };
         let (kind, fields) = figure.split_once(' ').unwrap_or((figure, ""));
         if kind == "coverage" {
@@ -73,6 +76,7 @@ impl Figures {
         let mut sum = Self::default();
         for boot in boots {
             sum.gaps.add(&boot.gaps);
+            sum.seeds.add(&boot.seeds);
             for (&index, &usage) in &boot.threads {
                 let total = sum.threads.entry(index).or_default();
                 *total = total.plus(usage);

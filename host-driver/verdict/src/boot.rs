@@ -46,6 +46,12 @@ impl Boot {
         self.table.waiting()
     }
 
+    /// If it is a shard, how many tests the other shards have.
+    pub fn in_other_shards(&self) -> usize {
+        let own = self.listed().filter(|test| test.selected).count();
+        self.shared.map_or(0, |all| all.saturating_sub(own))
+    }
+
     /// How many tests another boot should run: 0 unless the target was lost in a test, after a
     /// complete listing. That test has begun, so resuming always makes progress.
     pub fn remaining(&self) -> usize {

@@ -30,7 +30,7 @@ pub enum CaveatKind {
     Undecided,
     /// A safeguard of the run, such as the checksum or the watchdog, was missing.
     Unguarded,
-    /// Tests that the console saved lie in the project, and are not among its tests.
+    /// Some tests did not run, such as those that the console saved in the project.
     UnrunTests,
     /// Stored seeds were not replayed.
     UnusedSeeds,

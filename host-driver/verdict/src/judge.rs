@@ -71,6 +71,11 @@ impl Judge {
         Self { forbids_run_id: true, ..Self::default() }
     }
 
+    /// Holds a saved log to the checksum, once it shows that Hyperstep built its image.
+    pub fn require_checksum(&mut self) {
+        self.needs_checksum = true;
+    }
+
     /// Takes the next line as it arrived, before its event.
     pub fn weigh(&mut self, line: &str) {
         self.sum = checksum::add(self.sum, line);

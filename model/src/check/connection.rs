@@ -123,19 +123,20 @@ impl<'a> Checker<'a> {
         let Some(id) = payload.declarations().rev().find(|&id| tree[id].typing.is_some()) else {
             return;
         };
-        if tree[id].parent != Some(port.first_declaration()) {
-            let message = format!(
+        let message = if tree[id].parent != Some(port.first_declaration()) {
+            format!(
                 "HAMR does not read this type for `{name}`. Write `:>> type` in the body of the \
                  port's first declaration"
-            );
-            self.warn(tree[id].span, message);
+            )
         } else if tree[id].only_subsets {
-            let message = format!(
+            format!(
                 "HAMR leaves `{name}` untyped, since it has not read `:> type` since February \
                  2026. Write `:>> type`"
-            );
-            self.warn(tree[id].span, message);
-        }
+            )
+        } else {
+            return;
+        };
+        self.warnings.insert((tree[id].span, message, true));
     }
 
     /// The direction is written on the port, on its payload, or on both.

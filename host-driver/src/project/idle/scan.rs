@@ -13,15 +13,23 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use crate::files::About;
 
 const MACRO: &str = "system_tests";
+const ASSERTIONS: [&str; 2] = ["sys_assert", "sys_assert_eq"];
+/// The functions that run the system, and so have its contracts checked.
+const STEPS: [&str; 7] =
+    ["sstep", "hstep", "run_to_slot", "run_to_thread", "run_to_hp", "run_to_state", "run_property"];
 
 #[derive(Default)]
 pub struct Scan {
     /// Whether it calls `system_tests!`.
     pub has_declaration: bool,
+    /// Whether it has a system test's assertion, or calls a function of `api` that steps.
+    uses_harness: bool,
     /// What is marked `#[test]` or `#[cfg(test)]`, which no image has.
     marked: Vec<String>,
-    /// The functions outside `system_tests!` that are shaped like a test, and assert something.
+    /// The functions that are shaped like a test without being one, and assert something.
     lookalikes: Vec<String>,
+    /// Those that assert nothing, but step the system.
+    steppers: Vec<String>,
     /// The modules that have some other `#[cfg]`.
     conditional: Vec<String>,
     /// Every identifier but a function's own name.
@@ -31,8 +39,8 @@ pub struct Scan {
 /// What the tokens being read lie in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Place {
-    /// The file itself, or a `mod` of it.
-    Module,
+    /// The file itself, a `mod` of it or a function's body, where a function is no test.
+    Items,
     /// A `macro_rules!`, which declares no test until it is called.
     Definition,
     Other,
@@ -59,16 +67,19 @@ impl Scan {
         Ok(Self::of_text(&read(file).about("read", file)?))
     }
 
-    /// Quick for the many files that do not.
-    pub fn declares_tests(file: &Path) -> bool {
-        file.is_file()
-            && read(file).is_ok_and(|it| it.contains(MACRO) && Self::of_text(&it).has_declaration)
+    /// The scan of a file that declares system tests or is written like them. It is quick for the
+    /// many files that do neither.
+    pub fn of_tests(file: &Path) -> Option<Self> {
+        let text = file.is_file().then(|| read(file))?.ok()?;
+        let mut signs = [MACRO].iter().chain(&ASSERTIONS).chain(&STEPS);
+        let scan = signs.any(|sign| text.contains(sign)).then(|| Self::of_text(&text))?;
+        (scan.has_declaration || scan.uses_harness).then_some(scan)
     }
 
     fn of_text(text: &str) -> Self {
         let mut scan = Self::default();
         match text.parse() {
-            Ok(stream) => scan.add(stream, Place::Module),
+            Ok(stream) => scan.add(stream, Place::Items),
             // No compiler will complain of a half-written file that is not built.
             Err(_) => scan.has_declaration = text.contains(&format!("{MACRO}!")),
         }
@@ -85,6 +96,11 @@ impl Scan {
             let group = match token {
                 TokenTree::Group(group) => group,
                 TokenTree::Ident(name) if !before.ends_with(&["fn"]) => {
+                    self.uses_harness |= match (before, after) {
+                        ([.., "api", ":", ":"], ["(", ..]) => STEPS.contains(&words[index]),
+                        (_, ["!", "(", ..]) => ASSERTIONS.contains(&words[index]),
+                        _ => false,
+                    };
                     self.words.push(name.to_string());
                     continue;
                 }
@@ -105,17 +121,25 @@ impl Scan {
                     self.add_attribute(&text(), after);
                     Place::Other
                 }
-                ([.., "fn", name, "("], "{") if place == Place::Module => {
+                ([.., "fn", name, "("], "{") => {
                     let is_bare = tokens[index - 1].to_string() == "()";
-                    if is_bare && !is_dead_code_allowed && text().contains("assert") {
-                        self.lookalikes.push((*name).to_owned());
+                    if place == Place::Items && is_bare && !is_dead_code_allowed {
+                        self.add_function(name, &text());
                     }
-                    Place::Other
+                    Place::Items
                 }
                 _ => Place::Other,
             };
             is_dead_code_allowed &= words[index] != "{";
             self.add(group.stream(), inner);
+        }
+    }
+
+    fn add_function(&mut self, name: &str, body: &str) {
+        if body.contains("assert") {
+            self.lookalikes.push(name.to_owned());
+        } else if STEPS.iter().any(|step| body.contains(&format!("{step}("))) {
+            self.steppers.push(name.to_owned());
         }
     }
 
@@ -126,7 +150,7 @@ impl Scan {
         };
         let is_marker = matches!(attribute, "test" | "cfg(test)")
             || attribute.ends_with("::test")
-            || attribute.starts_with("cfg(all(test,");
+            || attribute.strip_prefix("cfg(all(").is_some_and(has_test_among);
         if is_marker && !item.contains(&"use") {
             let name = name_after(&["fn", "mod", "suite"]);
             self.marked.push(name.unwrap_or_else(|| format!("marked `#[{attribute}]`")));
@@ -147,9 +171,28 @@ impl Scan {
 
     /// A test of this file that neither the runner nor any of the tests' files would call.
     pub fn stray_test(&self, all: &[&Self]) -> Option<&String> {
-        let is_unused = |name: &&String| all.iter().all(|file| !file.words.contains(name));
-        self.marked.last().or(self.lookalikes.iter().find(is_unused))
+        self.marked.last().or(unused(&self.lookalikes, all).next())
     }
+
+    /// Its functions that step the system and are never called. Since every dispatch is checked,
+    /// each may be a test as well as a spare helper.
+    pub fn idle_steppers<'a>(&'a self, all: &[&Self]) -> impl Iterator<Item = &'a String> {
+        unused(&self.steppers, all)
+    }
+}
+
+fn unused<'a>(names: &'a [String], all: &[&Scan]) -> impl Iterator<Item = &'a String> {
+    names.iter().filter(|name| all.iter().all(|file| !file.words.contains(name)))
+}
+
+/// Whether `test` itself is one of a list of conditions, and not just a part of one.
+fn has_test_among(conditions: &str) -> bool {
+    let mut depth = 0;
+    conditions.split_inclusive(['(', ',', ')']).any(|part| {
+        let is_test = depth == 0 && matches!(part, "test," | "test)");
+        depth += i32::from(part.ends_with('(')) - i32::from(part.ends_with(')'));
+        is_test
+    })
 }
 
 #[cfg(test)]
@@ -169,6 +212,8 @@ mod tests {
             "#[tokio::test] async fn lost() {}",
             "#[cfg(test)] mod unit { #[test] fn lost() {} }",
             "#[cfg(test)] mod lost;",
+            "system_tests! { #[cfg(all(not(miri), test))] fn lost() {} }",
+            "system_tests! { fn runs() { fn lost() { sys_assert!(false); } } }",
             "proptest! { #[test] fn lost(n in 0..9) {} }",
             "system_tests! { #[cfg(test)] fn lost() {} }",
             "system_tests! { #[cfg(test)] suite lost {} }",
@@ -184,6 +229,8 @@ mod tests {
         for text in [
             "// #[test] fn a() {}\nconst A: &str = \"#[test]\";",
             "#[cfg(test)] use core::fmt;",
+            "#[cfg(all(unix, not(test)))] fn a() {} #[cfg(all(any(test, unix)))] fn b() {}",
+            "system_tests! { fn a() { fn check() { assert!(true); } check(); } }",
             "fn check() { sys_assert!(true); } system_tests! { fn a() { check(); } }",
             "fn check(n: u8) { assert!(n > 0); } fn unused() { step(); }",
             "#[allow(dead_code)] fn spare() { assert!(true); }",
@@ -191,6 +238,16 @@ mod tests {
         ] {
             assert_eq!(stray(text), None, "{text}");
         }
+    }
+
+    #[test]
+    fn a_function_that_steps_and_is_never_called_is_named() {
+        let scan = Scan::of_text(
+            "fn idle() { api::hstep(1); } fn used() { sstep(1); } fn other() { reset(); }
+             #[allow(dead_code)] fn spare() { api::hstep(1); }
+             system_tests! { fn runs() { used(); api::hstep(1); } }",
+        );
+        assert_eq!(Vec::from_iter(scan.idle_steppers(&[&scan])), ["idle"]);
     }
 
     #[test]
