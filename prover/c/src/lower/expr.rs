@@ -4,7 +4,7 @@ use lang_c::ast::{self, BinaryOperator, Expression, Initializer, MemberOperator,
 use lang_c::span::Node;
 
 use super::operands::Operands;
-use super::pointer::unaligned;
+use super::pointer::{across_rows, unaligned};
 use super::{Lowerer, Name, Result, literal};
 use crate::program::{At, Call, Check, Expr, Stmt};
 use crate::source::Place;
@@ -280,7 +280,13 @@ impl Lowerer<'_> {
             let to = parameters.as_ref().map_or(&value.ty, |it| &it[index]).clone();
             let shown = if to == Type::Void.pointer() { value.ty.clone() } else { to.of_value() };
             let converted = self.convert(value, &to, &at)?;
-            arguments.push((if is_on_bytes { unaligned(converted) } else { converted }, shown));
+            let argument = match is_on_bytes {
+                // `memset` and its like return their first argument, which may get its type back.
+                true if index == 0 && ty == Type::Void.pointer() => across_rows(converted),
+                true => unaligned(converted),
+                false => converted,
+            };
+            arguments.push((argument, shown));
         }
         self.unsequenced(operands.effects, &at);
         let result = (ty != Type::Void).then(|| self.temporary(&ty, &at.place)).transpose()?;

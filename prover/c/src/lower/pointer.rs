@@ -40,15 +40,22 @@ pub fn kept(address: Expr, at: &At) -> Expr {
     }
 }
 
-/// A `void *` that is only compared or taken for bytes, without what its conversion would check.
-pub fn unaligned(pointer: Expr) -> Expr {
+/// A `void *` that is taken for bytes, which may run from one row of an array into the next.
+pub fn across_rows(pointer: Expr) -> Expr {
     match pointer {
-        Expr::Checked(pointer, Check::Untyped(_), _) => *pointer,
         Expr::Checked(inner, Check::Row(_), _)
             if matches!(*inner, Expr::Checked(_, Check::Untyped(_), _)) =>
         {
-            unaligned(*inner)
+            *inner
         }
+        other => other,
+    }
+}
+
+/// A `void *` that is only compared or taken for bytes, without what its conversion would check.
+pub fn unaligned(pointer: Expr) -> Expr {
+    match across_rows(pointer) {
+        Expr::Checked(pointer, Check::Untyped(_), _) => *pointer,
         other => other,
     }
 }
