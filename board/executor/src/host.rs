@@ -107,11 +107,20 @@ extern "C" fn on_signal(signal: c_int, info: &libc::siginfo_t, context: &mut lib
 
 #[cfg(target_arch = "x86_64")]
 fn site(registers: &libc::mcontext_t) -> Site {
-    let sp = registers.gregs[libc::REG_RSP as usize] as usize;
+    unsafe extern "C" {
+        // The linker puts these around the executable's own code.
+        static __executable_start: u8;
+        static etext: u8;
+    }
+    let [pc, sp] = [libc::REG_RIP, libc::REG_RSP].map(|it| registers.gregs[it as usize] as usize);
+    // The executable's functions have frames, so their top word is a leftover of an earlier call.
+    // After a jump to a bad address, or in the C library's `memcpy`, it is the return address.
+    let has_frame =
+        ((&raw const __executable_start).addr()..(&raw const etext).addr()).contains(&pc);
     let is_mapped = image::areas().any(|area| area.contains(&sp) && area.contains(&(sp + 7)));
     Site {
-        pc: registers.gregs[libc::REG_RIP as usize] as u64,
-        caller: match is_mapped {
+        pc: pc as u64,
+        caller: match is_mapped && !has_frame {
             // SAFETY: the word is mapped, and its owner is interrupted.
             true => unsafe { (sp as *const u64).read_unaligned() },
             false => 0,
