@@ -1,7 +1,6 @@
 //! `hyperstep test --watch`.
 
 use std::fs;
-use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 
 use rustix::process::{Pid, PidfdFlags, Signal, kill_process, pidfd_open};
@@ -89,7 +88,8 @@ fn an_interrupt_ends_it_and_its_qemu() {
     let qemu = pidfd_open(pid(children.trim().parse().unwrap()), PidfdFlags::empty()).unwrap();
 
     kill_process(pid(watch.id() as i32), Signal::INT).unwrap();
-    assert_eq!(watch.wait().signal(), Some(Signal::INT.as_raw()));
+    watch.until("the run was interrupted");
+    assert_eq!(watch.wait().code(), Some(3));
     let mut ended = [rustix::event::PollFd::new(&qemu, rustix::event::PollFlags::IN)];
     let patience = rustix::event::Timespec { tv_sec: 600, tv_nsec: 0 };
     assert_eq!(rustix::event::poll(&mut ended, Some(&patience)), Ok(1), "QEMU is left");

@@ -61,6 +61,8 @@ fn copied_binaries_start_a_project_in_which_runs_at_once_stay_apart() {
         }
     });
 
+    fs::remove_dir_all(project.root().join("other")).unwrap();
+
     // The change that the starter's tests suggest, after the description has been cleaned away.
     project.edit("sign.c", "vacancies > 0", "vacancies > 1");
     fs::remove_file(project.root().join("target/hyperstep/rust-project.json")).unwrap();
