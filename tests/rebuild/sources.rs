@@ -1,9 +1,20 @@
 //! An edit to each of a project's own inputs changes the result.
 
 use std::fs;
+use std::process::Command;
 
-use super::{car_park, car_park_with_site, edit_unseen, fails, miscounts, passes, write_site};
+use super::{
+    PACKAGE, car_park, car_park_with_site, edit_unseen, fails, miscounts, passes, write_site,
+};
 use crate::support::Project;
+
+/// Projects share Cargo's folder, where cleaning a package cleans all of its name. So each test
+/// that causes that has a name of its own.
+fn car_park_with_package(name: &str) -> Project {
+    let project = car_park_with_site(&format!("{{ path = '../site', package = '{name}' }}"));
+    project.write("site/Cargo.toml", format!("{PACKAGE}'{name}'\n"));
+    project
+}
 
 #[test]
 fn c_and_its_headers() {
@@ -38,7 +49,7 @@ fn c_and_its_headers() {
 
     let data = project.root().join("limit.bin");
     project.write(&data, [0]);
-    let code = format!(".pushsection .rodata\nlimit: .incbin {data:?}\n.popsection");
+    let code = format!(".pushsection .rodata\nlimit: .INCBIN {data:?}\n.popsection");
     project.write(
         "near/deep/limit.h",
         format!("__asm__({code:?});\nextern const char limit;\n#define LIMIT limit\n"),
@@ -50,7 +61,7 @@ fn c_and_its_headers() {
 
 #[test]
 fn all_that_a_crate_with_a_build_script_reads() {
-    let project = car_park_with_site("{ path = '../site' }");
+    let project = car_park_with_package("scripted");
     let run = || project.test("host", &[]);
     let script = r#"fn main() {
         println!("cargo::rerun-if-changed=../named.txt");
@@ -65,7 +76,8 @@ fn all_that_a_crate_with_a_build_script_reads() {
     let made = r#"include!(concat!(env!("OUT_DIR"), "/made.rs"))"#;
     write_site(&project, &format!("{made} + include!(\"../../included.txt\") + 2 "));
     passes(run());
-    assert!(!passes(run()).stderr.contains("Compiling"));
+    let again = passes(run());
+    assert!(!again.stderr.contains("Compiling"), "{again}");
 
     // Each edit undoes the effect of the one before.
     edit_unseen(&project.file("named.txt"), "2", "3");
@@ -83,6 +95,57 @@ fn all_that_a_crate_with_a_build_script_reads() {
     fs::remove_dir_all(project.root().join("target")).unwrap();
     edit_unseen(&project.file("lib.rs"), "+ 3 ", "+ 2 ");
     passes(run());
+}
+
+#[test]
+fn a_hidden_file_that_a_script_names_and_a_library_that_it_links() {
+    let project = car_park_with_package("linking");
+    let (run, vendor) = (|| project.test("host", &[]), project.root().join("vendor"));
+    let script = format!(
+        r#"fn main() {{
+            println!("cargo::rerun-if-changed=../settings");
+            println!("cargo::rustc-link-search=native={{}}", {vendor:?});
+            println!("cargo::rustc-link-lib=static=rest");
+            let value = std::fs::read_to_string("../settings/.config").unwrap();
+            println!("cargo::rustc-env=FIRST={{value}}");
+        }}"#
+    );
+    project.write("site/build.rs", script);
+    project.write("settings/.config", "5");
+    let archive = |value| {
+        project.write("vendor/rest.c", format!("int rest(void) {{ return {value}; }}"));
+        let mut shell = Command::new("sh");
+        shell.args(["-c", "gcc -c rest.c && ar rcs librest.a rest.o"]);
+        assert!(shell.current_dir(&vendor).status().unwrap().success());
+    };
+    archive(5);
+    let first = r#"env!("FIRST").parse::<i32>().unwrap()"#;
+    write_site(
+        &project,
+        &format!(r#"extern "C" {{ fn rest() -> i32; }} {first} + unsafe {{ rest() }}"#),
+    );
+    passes(run());
+    archive(6);
+    miscounts(run());
+    edit_unseen(&project.root().join("settings/.config"), "5", "4");
+    passes(run());
+}
+
+#[test]
+fn a_file_that_the_assembler_reads_for_rust() {
+    let project = car_park_with_package("assembled");
+    let (run, data) = (|| project.test("host", &[]), project.root().join("spaces.bin"));
+    let code =
+        format!(".pushsection .rodata\n.globl SPACES\nSPACES: .incbin {data:?}\n.popsection");
+    let source = format!(
+        "#![no_std]\ncore::arch::global_asm!({code:?});\nextern \"C\" {{ static SPACES: u8; }}\n\
+         pub fn spaces() -> i32 {{ unsafe {{ SPACES.into() }} }}\n"
+    );
+    project.write("site/src/lib.rs", source);
+    project.write(&data, [10]);
+    passes(run());
+    project.write(&data, [11]);
+    miscounts(run());
 }
 
 #[test]

@@ -111,11 +111,14 @@ impl Build<'_> {
     fn build_what_is_on_the_disk(&self, job: &Job<'_>) -> Result<Option<HashMap<PathBuf, String>>> {
         let Job { workspace, output, .. } = job;
         let (recipe, mut last_change) = (self.flags_script()?.display().to_string(), None);
+        let build_id = fastrand::u64(..);
         for _ in 0..ATTEMPTS {
             let started = Moment::now(&self.folder)?;
-            let run = Run { started, recipe: &recipe, workspace: &workspace.folder, output };
+            let run =
+                Run { started, recipe: &recipe, build_id, workspace: &workspace.folder, output };
             let seen = self.follow_cargo(self.cargo_on("build", job)?, workspace.prefix)?;
-            let Audit { stale, changed, files } = self.audit(&run, &seen.products)?;
+            let Audit { stale, changed, files, has_hidden_input } =
+                self.audit(&run, &seen.products)?;
             if stale.is_empty() {
                 self.report_cargo(&seen)?;
                 // Only Cargo knows all that bears on a package with the user's own `Cargo.toml`.
@@ -123,7 +126,7 @@ impl Build<'_> {
                     built.package_id.repr.starts_with("path+")
                         && self.is_users(built.manifest_path.as_std_path())
                 });
-                let lacks_input = files.values().any(String::is_empty);
+                let lacks_input = has_hidden_input || files.values().any(String::is_empty);
                 return Ok((!has_users_package && !lacks_input).then_some(files));
             }
             changed.iter().for_each(|file| self.announce_change(file));

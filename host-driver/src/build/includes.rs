@@ -9,8 +9,6 @@ use memchr::memmem;
 use super::stamp::prerequisites;
 use crate::watch;
 
-/// The assembler's ways to read a file, which no rule lists.
-const UNLISTED: [&str; 2] = [".incbin", ".include "];
 const PROBE: &str = "__has_include";
 
 /// How a compiler finds further inputs.
@@ -33,6 +31,13 @@ pub struct Reach {
     pub is_whole: bool,
 }
 
+/// Whether a source has one of the assembler's ways to read a file, which no rule lists.
+pub fn hides_a_read(text: &[u8]) -> bool {
+    let text = text.to_ascii_lowercase();
+    let directives = [".incbin", ".include ", ".include\t", ".include\\", ".include\""];
+    directives.iter().any(|it| memmem::find(&text, it.as_bytes()).is_some())
+}
+
 /// The header that each `__has_include` asks for, or `None` where a macro names it.
 fn probes(text: &[u8]) -> impl Iterator<Item = Option<PathBuf>> {
     memmem::find_iter(text, PROBE).filter_map(|start| {
@@ -51,10 +56,9 @@ impl Includes {
         let found = prerequisites(&self.rule);
         let texts = Vec::from_iter(found.iter().filter_map(|file| fs::read(file).ok()));
         let probed = Vec::from_iter(texts.iter().flat_map(|text| probes(text)));
-        let hides_a_read =
-            |text: &Vec<u8>| UNLISTED.iter().any(|it| memmem::find(text, it.as_bytes()).is_some());
-        let is_whole =
-            !found.is_empty() && !probed.contains(&None) && !texts.iter().any(hides_a_read);
+        let is_whole = !found.is_empty()
+            && !probed.contains(&None)
+            && !texts.iter().any(|text| hides_a_read(text));
         let rivals = self.rivals(&found, probed.iter().flatten().map(PathBuf::as_path));
         let (present, mut absent): (Vec<_>, Vec<_>) =
             rivals.into_iter().partition(|file| file.is_file());

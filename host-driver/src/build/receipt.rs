@@ -11,8 +11,10 @@ use std::path::{Path, PathBuf};
 
 use cargo_metadata::{Artifact, BuildScript, PackageId};
 use miette::{Result, bail};
+use walkdir::{DirEntry, WalkDir};
 
 use super::Build;
+use super::includes::hides_a_read;
 use super::moment::Moment;
 use super::stamp::{self, Stamp};
 use crate::files;
@@ -33,6 +35,8 @@ pub struct Audit {
     pub changed: Option<PathBuf>,
     /// The hash of each file on the receipts of all the others.
     pub files: HashMap<PathBuf, String>,
+    /// Whether a crate may have read a file that no receipt lists.
+    pub has_hidden_input: bool,
 }
 
 /// The run of Cargo that is audited.
@@ -40,6 +44,8 @@ pub struct Run<'a> {
     pub started: Moment,
     /// All that decides the compiler's flags.
     pub recipe: &'a str,
+    /// Sets this build apart from every other, for the receipts that hold only while it lasts.
+    pub build_id: u64,
     pub workspace: &'a Path,
     /// Where it puts the units' libraries.
     pub output: &'a Path,
@@ -65,12 +71,18 @@ impl Build<'_> {
             let rule = rule(artifact, &made[0], is_unit)?;
             let inputs = stamp::prerequisites(&rule).into_iter();
             let mut inputs = Vec::from_iter(inputs.map(|file| run.workspace.join(file)));
+            let mut rust = inputs.iter().filter(|it| it.extension().is_some_and(|end| end == "rs"));
+            let recipe = match rust.any(|it| fs::read(it).is_ok_and(|text| hides_a_read(&text))) {
+                true => format!("{} {}", run.recipe, run.build_id),
+                false => run.recipe.to_owned(),
+            };
+            audit.has_hidden_input |= recipe != run.recipe;
             if artifact.target.is_custom_build() {
                 inputs.extend(script_inputs(artifact, &products.scripts)?);
             }
 
             // Hashed first, so that a change between the two shows in the time.
-            let mut receipt = Stamp::of(run.recipe);
+            let mut receipt = Stamp::of(&recipe);
             receipt.add(inputs.iter().cloned().chain(made));
             inputs.retain(|it| {
                 !it.starts_with(run.workspace) && !it.starts_with(self.cache.folder())
@@ -109,19 +121,39 @@ fn rule(artifact: &Artifact, product: &Path, is_unit: bool) -> Result<PathBuf> {
     }
 }
 
-/// What a build script may read as it runs: its package's folder, and whatever else it names.
+/// What a build script may read as it runs, and the libraries that it has the compiler read.
 ///
 /// These go on the script's own receipt, since Cargo runs a script again if it has compiled it again.
 fn script_inputs(script: &Artifact, runs: &[BuildScript]) -> Result<Vec<PathBuf>> {
     let folder = script.manifest_path.as_std_path().with_file_name("");
-    let mut named = vec![folder.clone()];
+    let mut inputs = Vec::from_iter(files::walk(&folder).flatten().map(DirEntry::into_path));
     for run in runs.iter().filter(|run| run.package_id == script.package_id) {
         let printed = files::read(&run.out_dir.as_std_path().with_file_name("output"))?;
-        named.extend(String::from_utf8_lossy(&printed).lines().filter_map(|line| {
-            let line = line.trim().strip_prefix("cargo:")?.trim_start_matches(':');
-            Some(folder.join(line.strip_prefix("rerun-if-changed=")?))
-        }));
+        for line in String::from_utf8_lossy(&printed).lines() {
+            let line = line.trim().strip_prefix("cargo:").map(|it| it.trim_start_matches(':'));
+            let named = line.and_then(|it| it.strip_prefix("rerun-if-changed="));
+            inputs.extend(named.into_iter().flat_map(|it| all_under(&folder.join(it))));
+        }
+        for entry in &run.linked_paths {
+            let kinds = ["native=", "all=", "crate=", "dependency="];
+            let path = kinds.iter().find_map(|kind| entry.as_str().strip_prefix(kind));
+            let path = folder.join(path.unwrap_or(entry.as_str()));
+            // What the script has made itself follows from its other inputs.
+            if !path.starts_with(&run.out_dir) {
+                inputs.extend(files::children(&path));
+            }
+        }
     }
-    let entries = named.iter().flat_map(|path| files::walk(path)).flatten();
-    Ok(entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect())
+    inputs.retain(|path| path.is_file());
+    Ok(inputs)
+}
+
+/// A path and all that is under it, hidden or not, apart from build output and Git's own folder.
+fn all_under(path: &Path) -> Vec<PathBuf> {
+    let is_wanted = |entry: &DirEntry| {
+        entry.depth() == 0
+            || !(entry.file_name() == ".git" || entry.path().join("CACHEDIR.TAG").exists())
+    };
+    let entries = WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_wanted);
+    entries.flatten().map(DirEntry::into_path).collect()
 }
