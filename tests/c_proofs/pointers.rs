@@ -94,6 +94,36 @@ fn a_pointer_into_a_row_is_a_caveat() {
 }
 
 #[test]
+fn a_pointer_that_outlives_its_variable_is_a_caveat() {
+    let twin = clean(
+        "static int *pick(int *given, int copy) { int own = 1, *near = &own; return given; }
+        int f(void) {
+            int outer = 0, *kept = &outer, *many[2] = {0};
+            { int inner = 0, *p = &inner; kept = &outer; many[1] = kept; }
+            return pick(kept, 1) != 0 && many[1]; }",
+    );
+    for edit in [
+        ["return given", "return &own"],
+        ["return given", "return copy ? near : given"],
+        ["return given", "return &copy"],
+        ["kept = &outer; many", "kept = p; many"],
+        ["many[1] = kept", "many[1] = p"],
+    ] {
+        twin.doubts(edit, "outlives it");
+    }
+}
+
+#[test]
+fn ndebug_drops_an_assertion_with_its_effects() {
+    let code = "#include <assert.h>
+        int f(void) [[cst::ensure(`fact(__return == 1)`)]] { int x = 0; assert(++x); return x; }";
+    let without =
+        ["#include <assert.h>", "#include <assert.h>\n#define NDEBUG\n#include <assert.h>"];
+    prove(code).ends(0, "OK: ");
+    prove(&edited(code, without[0], without[1])).ends(1, "FAILED: ");
+}
+
+#[test]
 fn what_lies_past_the_end_has_no_members() {
     let twin = clean(
         "struct pair { int a; int b[2]; };

@@ -21,7 +21,7 @@ use hyperstep_meta::{Glue, Sources};
 use hyperstep_model::{Clause, System, Type, suggest};
 use hyperstep_prover::{self as prover, Condition, Limits, solver};
 use hyperstep_verdict::{Caveat, CaveatKind, Status, Verdict};
-use miette::{IntoDiagnostic, Result, bail, miette};
+use miette::{IntoDiagnostic, Result, bail, ensure, miette};
 
 use crate::allow::Allowable;
 use crate::cache::Cache;
@@ -213,6 +213,12 @@ fn attempt(args: &ProveArgs, limits: &Limits, findings: &mut Vec<Finding>) -> Re
     let of_code = threads.iter().flat_map(|it| it.trusted(system));
     finding::print_trusted(trust.foundations.into_iter().chain(of_code));
     if model.total + code.total == 0 {
+        ensure!(
+            !has_c,
+            help = "the list above says why each is assumed",
+            "{} has no composition with a property, and its C threads are only assumed, so there is nothing to prove",
+            system.name
+        );
         return Err(no_property(system));
     }
     let strays = findings[conditions.len()..first].iter().filter(|it| it.fault.is_some());

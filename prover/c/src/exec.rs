@@ -139,7 +139,8 @@ impl<'a> Executor<'a> {
                 flow.next = states;
             }
             Stmt::Block(variables, body, end) => {
-                flow = self.run(body, states)?.map(|state| self.release(state, variables, end));
+                flow =
+                    self.run(body, states)?.map(|state| self.release(state, variables, &[], end));
                 if !variables.is_empty() {
                     flow.next = merge(flow.next);
                 }

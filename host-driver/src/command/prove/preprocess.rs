@@ -48,8 +48,8 @@ pub struct Unit {
 
 pub struct Preprocessor {
     compiler: PathBuf,
-    /// The folders of the compiler's own headers, and of a thread's library.
-    headers: [PathBuf; 2],
+    /// The folders of the compiler's own headers, of those for proofs, and of a thread's library.
+    headers: [PathBuf; 3],
     pub scratch: tempfile::TempDir,
     _runtime: Runtime,
 }
@@ -62,7 +62,11 @@ impl Preprocessor {
             "running the C compiler",
         )?;
         let runtime = Cache::open()?.runtime()?;
-        let headers = [own.stdout.trim_end().into(), runtime.join("ports/c/include")];
+        let headers = [
+            own.stdout.trim_end().into(),
+            runtime.join("ports/c/proof"),
+            runtime.join("ports/c/include"),
+        ];
         let scratch = tempfile::tempdir().about("write in", &std::env::temp_dir())?;
         Ok(Self { compiler, headers, scratch, _runtime: runtime })
     }
@@ -76,8 +80,10 @@ impl Preprocessor {
     /// An error means that it does not compile, or has a wrong annotation. Files are named relative to `root`.
     pub fn read(&self, file: &Path, flags: &[OsString], root: &Path) -> Result<Unit> {
         let shorten = |name: &str| {
-            let homes = [root, self.scratch.path(), &self.headers[0], &self.headers[1]];
-            let short = homes.iter().filter_map(|it| Path::new(name).strip_prefix(it).ok());
+            let homes = [root, self.scratch.path()].into_iter();
+            let short = homes
+                .chain(self.headers.iter().map(PathBuf::as_path))
+                .filter_map(|it| Path::new(name).strip_prefix(it).ok());
             short
                 .map(|it| it.to_string_lossy().into_owned())
                 .min_by_key(String::len)
@@ -98,10 +104,9 @@ impl Preprocessor {
 
     fn preprocess(&self, file: &Path, flags: &[OsString]) -> Result<String> {
         let mut command = self.command();
-        command
-            .args(["-E", "-ftrack-macro-expansion=0", "-DHYPERSTEP_ASSERT_IS_PROVED"])
-            .args(flags);
-        command.arg("-isystem").arg(&self.headers[0]).arg("-I").arg(&self.headers[1]);
+        command.args(["-E", "-ftrack-macro-expansion=0"]).args(flags);
+        let [own, proof, library] = &self.headers;
+        command.arg("-isystem").arg(own).arg("-I").arg(proof).arg("-I").arg(library);
         Ok(tool::run(command.args(["-x", "c"]).arg(file), "preprocessing")?.stdout)
     }
 

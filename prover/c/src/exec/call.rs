@@ -183,7 +183,7 @@ impl Executor<'_> {
                 self.peek_all(state, &leaves.unwrap_or_default(), &site(&place, "the result"))
             {
                 exits.extend(
-                    self.release(state, &variables, &place)
+                    self.release(state, &variables, &cells, &place)
                         .into_iter()
                         .map(|it| (it, cells.clone(), place.clone())),
                 );

@@ -71,12 +71,16 @@ impl Executor<'_> {
     }
 
     /// Ends variables. Their memory must all be there: no callee or predicate may keep it.
+    /// `result` is the value that a function returns as they end.
     pub(super) fn release(
         &mut self,
         state: State,
         variables: &[VariableId],
+        result: &[Cell],
         end: &Place,
     ) -> Vec<State> {
+        let escaping = variables.iter().filter(|&&id| self.program[id].escapes);
+        let ended = Vec::from_iter(escaping.filter_map(|&id| Some((id, *state.locals.get(&id)?))));
         let mut states = vec![state];
         for &variable in variables {
             states = states
@@ -84,6 +88,7 @@ impl Executor<'_> {
                 .flat_map(|state| self.release_one(state, variable, end))
                 .collect();
         }
+        states.iter().for_each(|state| self.note_dangling(state, result, &ended, end));
         states
     }
 

@@ -3,12 +3,13 @@
 //! A pointer's value is only an address. So where a fault could hide in the rest, there is a caveat.
 
 use super::Executor;
+use crate::Place;
 use crate::condition::Kind;
-use crate::heap::State;
-use crate::program::At;
+use crate::heap::{Cell, State};
+use crate::program::{At, VariableId};
 use crate::report::Gap;
 use crate::term::{Op, Term};
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 impl Executor<'_> {
     /// Checks that a pointer leads to a struct. Owning any of its members shows that.
@@ -75,6 +76,32 @@ impl Executor<'_> {
     pub(super) fn note_converted(&mut self, ty: &Type, at: &At) {
         if matches!(ty, Type::Enum(..)) || self.program.records.is_ambiguous(ty) {
             self.note_mistaken(at);
+        }
+    }
+
+    /// Leaves a caveat for each variable that has `ended` at an address that a pointer still has.
+    /// C leaves even a comparison of that pointer undefined, and GCC may make it null.
+    pub(super) fn note_dangling(
+        &mut self,
+        state: &State,
+        result: &[Cell],
+        ended: &[(VariableId, Term)],
+        end: &Place,
+    ) {
+        if ended.is_empty() {
+            return;
+        }
+        let cells = state.cells.values().chain(result).map(|it| (it.scalar, it.value));
+        let all = cells.chain(state.arrays.iter().map(|it| (it.scalar, it.values)));
+        let kept = Term::parts(all.filter(|it| it.0 == Scalar::Pointer).map(|it| it.1));
+        for &(id, _) in ended.iter().filter(|it| kept.contains(&it.1)) {
+            let name = self.program[id]
+                .name
+                .as_ref()
+                .map_or("a literal".to_owned(), |it| format!("`{it}`"));
+            self.gaps.insert(Gap::Undecided(format!(
+                "a pointer to {name} outlives it ({end}), and is not proved to go unused"
+            )));
         }
     }
 
