@@ -43,22 +43,28 @@ class Device(TypedDict):
     physical: int
 
 
+class Unit(TypedDict):
+    name: str
+    elf: str
+
+
 class Layout(TypedDict):
     uart: Device
-    units: list[str]
+    domains: list[Unit]
     areas: list[Area]
     tick_channel: int
     tick_period_us: int
 
 
-def domain(name: str, priority: int, budget: int, period: int) -> Domain:
-    return Domain(name, f"{name}.elf", priority=priority, budget=budget, period=period)
+def domain(name: str, elf: str, priority: int, budget: int, period: int) -> Domain:
+    return Domain(name, elf, priority=priority, budget=budget, period=period)
 
 
 def describe(layout: Layout) -> str:
     system = SystemDescription(SystemDescription.Arch.AARCH64, PADDR_TOP)
-    scheduler = domain("scheduler", SCHEDULER_PRIORITY, FULL_BUDGET_US, FULL_BUDGET_US)
-    tick = domain("tick", TICK_PRIORITY, TICK_BUDGET_US, layout["tick_period_us"])
+    full_budget = (FULL_BUDGET_US, FULL_BUDGET_US)
+    scheduler = domain("scheduler", "scheduler.elf", SCHEDULER_PRIORITY, *full_budget)
+    tick = domain("tick", "tick.elf", TICK_PRIORITY, TICK_BUDGET_US, layout["tick_period_us"])
     domains = {"scheduler": scheduler}
     system.add_pd(scheduler)
     system.add_pd(tick)
@@ -66,8 +72,9 @@ def describe(layout: Layout) -> str:
         SystemDescription.Channel(scheduler, tick, a_id=layout["tick_channel"], b_id=0)
     )
 
-    for number, name in enumerate(layout["units"]):
-        unit = domains[name] = domain(name, UNIT_PRIORITY, FULL_BUDGET_US, FULL_BUDGET_US)
+    for number, entry in enumerate(layout["domains"]):
+        name = entry["name"]
+        unit = domains[name] = domain(name, entry["elf"], UNIT_PRIORITY, *full_budget)
         scheduler.add_child_pd(unit, child_id=number + 1)
         peer = domains["controller"] if number > 0 else scheduler
         system.add_channel(SystemDescription.Channel(peer, unit, a_id=number, b_id=0))

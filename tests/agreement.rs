@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use fastrand::Rng;
-use hyperstep_meta::{Glue, Sources, Step, Value};
+use hyperstep_glue::{Glue, Sources, Step, Value};
 use hyperstep_model::{Expr, Model, Options, PortId, PortKind, System, ThreadId, Variable};
 use hyperstep_prover::Limits;
 use hyperstep_prover::encode::term::{and, boolean, not, same};
@@ -101,7 +101,7 @@ impl Binding for Inputs {
 /// constants, so unless `is_folded` the inputs are unknowns that assertions pin down.
 fn script(system: &System, expr: &Expr, world: &World, truth: Truth, is_folded: bool) -> String {
     let (mut encoder, mut bound) = (Encoder::new(system), BTreeMap::new());
-    let reads = hyperstep_meta::clauses::Reads::of(expr).variables;
+    let reads = hyperstep_glue::clauses::Reads::of(expr).variables;
     for (port, kind) in inputs(system).filter(|it| reads.contains(&Variable::Port(it.0))) {
         let mut defined = boolean(world.contains_key(&port));
         let value = match (kind, world.get(&port)) {

@@ -84,7 +84,7 @@ fn junit_has_a_case_for_each_condition_and_the_schedule() {
 #[test]
 fn nothing_to_prove_is_no_proof() {
     let project = Project::empty();
-    project.write("latch.sysml", include_str!("../meta/tests/latch.sysml"));
+    project.write("latch.sysml", include_str!("../meta/glue/tests/latch.sysml"));
     project.run(&["prove"]).ends(2, "FAILED: Top has no composition");
     let abstracted = pipeline(&[
         ("property Ordered", "abstract property Ordered"),

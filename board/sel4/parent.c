@@ -14,6 +14,9 @@
 /* The registers up to the link register, in the order of `seL4_UserContext`. */
 #define REGISTERS_TO_X30 (offsetof(seL4_UserContext, x30) / sizeof(seL4_Word) + 1)
 
+/* Each unit's entry point and the top of its stack. `meta/` generates it. */
+extern const seL4_Word hyperstep_starts[UNIT_COUNT][2];
+
 static seL4_UserContext registers;
 
 static seL4_CPtr tcb(uint32_t unit)
@@ -47,8 +50,8 @@ void platform_wake(uint32_t unit)
 /* `microkit_pd_restart` would leave the stack pointer where the fault had it. */
 void platform_start(uint32_t unit)
 {
-    registers.pc = UNIT_CODE + (seL4_Word)unit * CODE_STRIDE;
-    registers.sp = STACK_TOP + (seL4_Word)unit * UNIT_STRIDE;
+    registers.pc = hyperstep_starts[unit][0];
+    registers.sp = hyperstep_starts[unit][1];
     if (seL4_TCB_WriteRegisters(tcb(unit), seL4_True, 0, 2, &registers) != seL4_NoError) {
         platform_fatal("a unit could not be started");
     }

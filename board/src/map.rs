@@ -53,8 +53,6 @@ impl Unit {
     pub const MAX: usize = 61;
     /// The controller.
     pub const CONTROLLER: Self = Self(0);
-    /// The distance between one unit's areas and the next's.
-    pub const STRIDE: usize = WINDOW;
 
     /// The thread with this index in the system.
     #[inline]

@@ -1,49 +1,56 @@
-//! One module for each command.
+//! Carries out a command. Each that has no crate of its own has a module here.
 
 mod boards;
 mod build;
 mod check;
 mod clean;
 mod completions;
-pub mod console;
 mod doctor;
-mod fuzz;
 mod init;
-pub mod prove;
 mod setup;
 mod test;
 mod verdict;
 
-use hyperstep_verdict::Status;
+use hyperstep_support::Context;
+use hyperstep_support::files::About;
+use hyperstep_verdict::{Status, Verdict};
 use miette::Result;
 
 use crate::cli::{Cli, Command};
-use crate::files::About;
-use crate::interrupt::owing_verdict;
-use crate::report;
+use crate::misuse;
 
-pub fn run(cli: Cli) -> Result<Status> {
+pub fn run(cli: Cli, cx: &Context) -> Result<Status> {
+    let (printer, passed) = (&cx.printer, |()| Status::Passed);
     if let Some(directory) = &cli.place.directory {
         std::env::set_current_dir(directory)
             .about("enter", directory)
-            .inspect_err(report::misuse)?;
+            .inspect_err(|error| misuse::report(error, printer))?;
     }
     match cli.command {
-        Command::Test(args) if args.watch => test::watch(&args),
-        Command::Test(args) => {
-            owing_verdict(|| args.report.around(|| test::run(&args, &mut Vec::new())))
+        Command::Test(args) if args.watch => test::watch(&args, cx),
+        Command::Test(args) => test::run(&args, &mut Vec::new(), cx),
+        Command::Fuzz(args) => conclude(cx, || hyperstep_fuzz::run(&args.options()?, cx)),
+        Command::Prove(args) => conclude(cx, || hyperstep_prove::run(args.options(), cx)),
+        Command::Console(args) => conclude(cx, || hyperstep_console::run(&args.options(), cx)),
+        Command::Build(args) => cx.interrupt.owing_verdict(|| build::run(&args, cx)).map(passed),
+        Command::Boards { sdk } => boards::run(sdk.as_deref(), cx).map(passed),
+        Command::Check(args) => check::run(&args.choice(), cx).map(passed),
+        Command::Verdict { log, strict, report } => {
+            report.reports().around(printer, || verdict::run(&log, strict.strict, printer))
         }
-        Command::Fuzz(args) => owing_verdict(|| fuzz::run(&args)),
-        Command::Prove(args) => owing_verdict(|| prove::run(args)),
-        Command::Build(args) => owing_verdict(|| build::run(&args)).map(|()| Status::Passed),
-        Command::Boards { sdk } => boards::run(sdk.as_deref()).map(|()| Status::Passed),
-        Command::Check(args) => check::run(&args).map(|()| Status::Passed),
-        Command::Verdict { log, strict, report } => report.around(|| verdict::run(&log, &strict)),
-        Command::Console(args) => owing_verdict(|| console::run(&args)),
-        Command::Setup(args) => setup::run(&args).map(|()| Status::Passed),
-        Command::Init(args) => init::run(&args).map(|()| Status::Passed),
-        Command::Clean => clean::run().map(|()| Status::Passed),
-        Command::Doctor { target, sdk } => doctor::run(target, sdk.as_deref()),
-        Command::Completions { shell, program } => Ok(completions::run(shell, program)),
+        Command::Setup(args) => setup::run(&args, printer).map(passed),
+        Command::Init(args) => init::run(&args.choice(), cx).map(passed),
+        Command::Clean => clean::run(cx).map(passed),
+        Command::Doctor { target, sdk } => doctor::run(target.into(), sdk.as_deref(), printer),
+        Command::Completions { shell, program } => Ok(completions::run(shell, program, printer)),
     }
+}
+
+/// Does a command that ends in a verdict, and prints that.
+fn conclude(cx: &Context, command: impl FnOnce() -> Result<Verdict>) -> Result<Status> {
+    cx.interrupt.owing_verdict(|| {
+        let verdict = command()?;
+        cx.printer.verdict(&verdict);
+        Ok(verdict.status())
+    })
 }

@@ -23,7 +23,9 @@ mod thread;
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::error::{Fault, suggest};
+use hyperstep_text::suggest;
+
+use crate::error::Fault;
 use crate::names::Resolver;
 use crate::source::{Name, Span};
 use crate::sysml::{Id, Kind, Tree};

@@ -17,6 +17,6 @@ mod source;
 mod sysml;
 mod system;
 
-pub use error::{Error, Errors, suggest};
+pub use error::{Error, Errors};
 pub use model::{Model, Options};
 pub use system::*;

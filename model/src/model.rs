@@ -5,13 +5,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::System;
-use crate::check;
-use crate::error::{Error, Errors, Fault, suggest};
+use hyperstep_text::suggest;
+
+use crate::error::{Error, Errors, Fault};
 use crate::limits::{MAX_ARRAY_LENGTH, MAX_FILE_BYTES};
 use crate::names::Names;
 use crate::source::Source;
 use crate::sysml::{self, Id, Tree};
+use crate::{System, check};
 
 /// What a model leaves to its code generator.
 #[derive(Clone, Debug, PartialEq, Eq)]

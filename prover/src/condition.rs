@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hyperstep_meta::clauses::Reads;
+use hyperstep_glue::clauses::Reads;
 use hyperstep_model::{Clause, Composition, Direction, Place, PortId, System, ThreadId, Variable};
 
 use crate::{Cell, When};
@@ -52,7 +52,7 @@ pub enum Origin {
     Initialize(ThreadId),
     /// An assumption of `compute`.
     Assume(ThreadId),
-    /// A guarantee or a case of `compute`, as `hyperstep_meta::clauses::guarantees` gives it.
+    /// A guarantee or a case of `compute`, as `hyperstep_glue::clauses::guarantees` gives it.
     Guarantee(ThreadId),
     /// An integration clause. Its subject is the port's value, and it holds of an absent event.
     Integration(PortId),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hyperstep_meta::clauses;
+use hyperstep_glue::clauses;
 use hyperstep_model::{Clause, Composition, Direction, Place, PortId, System, ThreadId};
 
 use crate::When::{self, After, Before};

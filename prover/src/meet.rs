@@ -4,11 +4,10 @@
 //! input never comes.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::path::Path;
-use std::thread;
+use std::{fmt, thread};
 
-use hyperstep_meta::clauses;
+use hyperstep_glue::clauses;
 use hyperstep_model::{Direction, Dispatch, System, ThreadId};
 
 use crate::encode::term::same;

@@ -4,7 +4,7 @@ mod meet;
 
 use std::collections::BTreeMap;
 
-use hyperstep_meta::Value;
+use hyperstep_glue::Value;
 use hyperstep_model::{
     BinaryOp, Direction, Dispatch, Expr, ExprKind, PortId, System, ThreadId, Variable,
 };

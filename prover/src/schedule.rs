@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use hyperstep_meta::clauses::Reads;
+use hyperstep_glue::clauses::Reads;
 use hyperstep_model::{
     Assertion, Composition, Place, PortId, System, ThreadId, Transition, Variable,
 };

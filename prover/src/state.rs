@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hyperstep_meta::Value;
+use hyperstep_glue::Value;
 use hyperstep_model::{Direction, PortId, PortKind, StateId, System, ThreadId, Type};
 
 /// One field of the state.

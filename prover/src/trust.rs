@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hyperstep_meta::clauses::{self, Reads};
+use hyperstep_glue::clauses::{self, Reads};
 use hyperstep_model::{Direction, Shape, System, Type};
 
 use crate::{Cell, Condition, Fact, Kind, Origin, view};

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use hyperstep_meta::clauses::{self, Reads};
+use hyperstep_glue::clauses::{self, Reads};
 use hyperstep_model::{
     Assertion, Clause, Composition, Direction, Dispatch, ExprKind, Place, PortId, Property, System,
     ThreadId, Variable,

@@ -1,7 +1,7 @@
 //! Random well-typed expressions over the inputs of one thread, and values for those inputs.
 
 use fastrand::Rng;
-use hyperstep_meta::Value;
+use hyperstep_glue::Value;
 use hyperstep_model::{Shape, System, Type};
 
 const TYPES: &str = "

@@ -4,19 +4,17 @@ use std::io::Write;
 use std::path::Path;
 
 use hyperstep_board::boards::BOARDS;
+use hyperstep_hamr::{Choice, ProjectDir};
+use hyperstep_support::Context;
+use hyperstep_support::cache::Cache;
+use hyperstep_support::sdk::Sdk;
 use miette::Result;
 use tabwriter::TabWriter;
 
-use crate::cache::Cache;
-use crate::cli::ProjectArgs;
-use crate::project::Site;
-use crate::sdk::Sdk;
-use crate::{lab, output};
-
-pub fn run(sdk: Option<&Path>) -> Result<()> {
+pub fn run(sdk: Option<&Path>, cx: &Context) -> Result<()> {
     let sdk = Sdk::find(sdk, &Cache::open()?)?;
-    let site = Site::find(&ProjectArgs { model: Vec::new(), system: None, tree: None })?;
-    let benches = lab::benches(&site)?;
+    let dir = ProjectDir::find(&Choice::default(), &cx.inputs)?;
+    let lab = dir.lab()?;
     let mut table = TabWriter::new(Vec::new());
     _ = writeln!(table, "Board\tUART\tLoad address\tTried\tIn your SDK");
     for board in &BOARDS {
@@ -28,15 +26,15 @@ pub fn run(sdk: Option<&Path>) -> Result<()> {
         let configs = if configs.is_empty() { "no" } else { &configs };
         _ = writeln!(table, "{name}\t{uart}\t{address:#x}\t{tried}\t{configs}");
     }
-    if !benches.is_empty() {
+    if !lab.is_empty() {
         _ = writeln!(table, "\nYour lab's board\tKind\tConsole\tLoaded by");
     }
-    for bench in &benches {
-        let (name, kind) = (&bench.name, bench.kind.name);
-        _ = writeln!(table, "{name}\t{kind}\t{}\t{}", bench.port, bench.way());
+    for board in &lab {
+        let (name, kind) = (&board.name, board.kind.name);
+        _ = writeln!(table, "{name}\t{kind}\t{}\t{}", board.port, board.way());
     }
     let table = table.into_inner().expect("a vector takes every write");
-    output::result(String::from_utf8_lossy(&table));
-    output::result("No physical board has been tried.");
+    cx.printer.result(String::from_utf8_lossy(&table));
+    cx.printer.result("No physical board has been tried.");
     Ok(())
 }

@@ -1,21 +1,19 @@
 //! `hyperstep check`.
 
-use hyperstep_meta::{Glue, Sources};
+use hyperstep_glue::{Glue, Sources};
+use hyperstep_hamr::{Choice, Design, Outline, ProjectDir};
+use hyperstep_support::{Context, Printer};
+use hyperstep_text::counted;
 use hyperstep_verdict::Verdict;
 use miette::{IntoDiagnostic, Result, bail};
 
-use crate::cli::ProjectArgs;
-use crate::outline::Outline;
-use crate::output::{self, counted};
-use crate::project::{Design, Site};
-
-pub fn run(args: &ProjectArgs) -> Result<()> {
-    let site = Site::find(args)?;
-    let designs = Design::all(&site)?;
+pub fn run(choice: &Choice, cx: &Context) -> Result<()> {
+    let (dir, printer) = (ProjectDir::find(choice, &cx.inputs)?, &cx.printer);
+    let designs = Design::all(&dir)?;
     let total = designs.len();
     let (mut names, mut caveats, mut errors) = (Vec::new(), Vec::new(), Vec::new());
     for design in designs {
-        match design.and_then(|design| show(&site, design, total > 1)) {
+        match design.and_then(|design| show(&dir, design, total > 1, printer)) {
             Ok(design) => {
                 names.push(design.root);
                 caveats.extend(design.caveats);
@@ -29,21 +27,27 @@ pub fn run(args: &ProjectArgs) -> Result<()> {
         return Err(error);
     }
     if !errors.is_empty() {
-        errors.iter().for_each(|error| output::diagnostic(format_args!("{error:?}")));
+        errors.iter().for_each(|error| printer.diagnostic(format_args!("{error:?}")));
         bail!("{} of {} did not check", errors.len(), counted(total, "root system"));
     }
-    output::verdict(&Verdict::passed(&format!("checked {}", names.join(", "))).with(caveats));
+    printer.verdict(&Verdict::passed(&format!("checked {}", names.join(", "))).with(caveats));
     Ok(())
 }
 
 /// Checks one design against its tree, and shows it.
-fn show(site: &Site, mut design: Design, has_others: bool) -> Result<Design> {
+fn show(
+    dir: &ProjectDir,
+    mut design: Design,
+    has_others: bool,
+    printer: &Printer,
+) -> Result<Design> {
+    design.announce(dir, printer);
     // With no tree of its own, the manifest may be about one of the others.
     if !has_others || design.tree.is_some() {
-        design.apply(site)?;
+        design.apply(dir)?;
     }
-    design.announce(site);
+    design.announce_schedule(printer);
     Glue::new(&design.system, &Sources::default()).into_diagnostic()?;
-    output::result(Outline { system: &design.system, root: &site.root });
+    printer.result(Outline { system: &design.system, root: &dir.root });
     Ok(design)
 }

@@ -4,13 +4,12 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use hyperstep_hamr::ProjectDir;
+use hyperstep_support::cache::Cache;
+use hyperstep_support::files::{self, About};
+use hyperstep_support::{Context, Printer, lock};
 use indicatif::HumanBytes;
 use miette::Result;
-
-use crate::cache::Cache;
-use crate::files::{self, About};
-use crate::output::{status, warning};
-use crate::project::Site;
 
 /// The folder of a search's builds, which has a lock of its own.
 const SEARCH: &str = "fuzz";
@@ -19,40 +18,46 @@ const KEPT: [&str; 6] = [SEARCH, "images", "logs", "replay", "runs", "tests"];
 /// Where a folder is moved before it is emptied.
 const BIN: &str = ".removed";
 
-pub fn run() -> Result<()> {
-    let (cache, output) = (Cache::open()?, Site::locate()?.output());
+pub fn run(cx: &Context) -> Result<()> {
+    let printer = &cx.printer;
+    let (cache, output) = (Cache::open()?, ProjectDir::locate(&cx.inputs)?.output());
     // A build takes both locks, so holding one here while waiting for the other could deadlock.
-    let mut count = clean_builds(&output)?;
+    let mut count = clean_builds(&output, printer)?;
     if !output.is_symlink() {
-        count += clean_builds(&output.join(SEARCH))?;
+        count += clean_builds(&output.join(SEARCH), printer)?;
     }
-    let _lock = files::lock(&cache.lock_file())?;
-    count += remove_all(cache.folder(), cache.shared())?;
+    let _lock = lock::exclusive(&cache.lock_file(), printer)?;
+    count += remove_all(cache.folder(), cache.shared(), printer)?;
     if count == 0 {
-        status("Removed", "nothing, since nothing is built");
+        printer.status("Removed", "nothing, since nothing is built");
     }
     Ok(())
 }
 
 /// Removes a project's builds, once none is under way. Loose files, such as the seeds, stay.
-fn clean_builds(output: &Path) -> Result<usize> {
+fn clean_builds(output: &Path, printer: &Printer) -> Result<usize> {
     let lock = output.join("lock");
     if output.is_symlink() {
-        warning(format_args!("{} is a link, so what it leads to is kept", output.display()));
+        printer
+            .warning(format_args!("{} is a link, so what it leads to is kept", output.display()));
         return Ok(0);
     } else if !lock.is_file() {
         return Ok(0);
     }
-    let _lock = files::lock(&lock)?;
+    let _lock = lock::exclusive(&lock, printer)?;
     let is_build = |path: &PathBuf| {
         let name = files::name(path);
         path.is_dir() && name != BIN && !KEPT.contains(&&*name)
     };
-    remove_all(output, files::children(output).into_iter().filter(is_build))
+    remove_all(output, files::children(output).into_iter().filter(is_build), printer)
 }
 
 /// Removes these folders of `parent`, and counts those that were there. Of a link, only the link goes.
-fn remove_all(parent: &Path, folders: impl IntoIterator<Item = PathBuf>) -> Result<usize> {
+fn remove_all(
+    parent: &Path,
+    folders: impl IntoIterator<Item = PathBuf>,
+    printer: &Printer,
+) -> Result<usize> {
     let bin = parent.join(BIN);
     let empty_bin = || match fs::remove_dir_all(&bin) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
@@ -65,7 +70,7 @@ fn remove_all(parent: &Path, folders: impl IntoIterator<Item = PathBuf>) -> Resu
         // If this is interrupted, no build may take half a folder for a whole one.
         fs::rename(&folder, &bin).about("remove", &folder)?;
         empty_bin()?;
-        status("Removed", format_args!("{} ({size})", folder.display()));
+        printer.status("Removed", format_args!("{} ({size})", folder.display()));
         count += 1;
     }
     Ok(count)

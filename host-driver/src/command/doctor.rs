@@ -4,14 +4,14 @@ use std::path::Path;
 use std::process::Command;
 
 use cargo_metadata::semver::Version;
+use hyperstep_image::{AARCH64, Rustc, Target, TargetName, TargetRequest};
+use hyperstep_support::Printer;
+use hyperstep_support::cache::Cache;
+use hyperstep_support::tool::{
+    self, CARGO, CROSS_CC, HOST_CC, PYTHON, QEMU, RUSTC, SDFGEN_VERSION, Tool,
+};
 use hyperstep_verdict::Status;
 use miette::{IntoDiagnostic, Result, bail};
-
-use crate::build::Rustc;
-use crate::cache::Cache;
-use crate::output;
-use crate::target::{AARCH64, Target, TargetName, Wish};
-use crate::tool::{self, CARGO, CROSS_CC, HOST_CC, PYTHON, QEMU, RUSTC, SDFGEN_VERSION, Tool};
 
 /// One thing that a target needs.
 struct Finding {
@@ -21,18 +21,18 @@ struct Finding {
     remedy: String,
 }
 
-pub fn run(target: TargetName, sdk: Option<&Path>) -> Result<Status> {
+pub fn run(target: TargetName, sdk: Option<&Path>, printer: &Printer) -> Result<Status> {
     let cache = Cache::open()?;
     let findings = examine(target, sdk, &cache);
     let mut missing = Vec::new();
     for Finding { name, found, remedy } in &findings {
         match found {
-            Ok(found) => output::result(format_args!("ok       {name:<12} {found}")),
+            Ok(found) => printer.result(format_args!("ok       {name:<12} {found}")),
             Err(error) => {
                 let causes = Vec::from_iter(error.chain().map(ToString::to_string)).join(": ");
                 let why = causes.replace('\n', ": ");
-                output::result(format_args!("MISSING  {name:<12} {why}"));
-                output::result(format_args!("{:21} run: {remedy}", ""));
+                printer.result(format_args!("MISSING  {name:<12} {why}"));
+                printer.result(format_args!("{:21} run: {remedy}", ""));
                 missing.push(*name);
             }
         }
@@ -40,23 +40,23 @@ pub fn run(target: TargetName, sdk: Option<&Path>) -> Result<Status> {
     // No target needs the solver, so its absence fails nothing.
     match tool::z3(&cache).and_then(|it| tool::z3_version(&it)) {
         Ok(found) if tool::is_tested_z3(&found) => {
-            output::result(format_args!("ok       {:<12} {found}", "Z3"));
+            printer.result(format_args!("ok       {:<12} {found}", "Z3"));
         }
         Ok(found) => {
             let tested = tool::Z3_VERSION;
-            output::result(format_args!("untested {:<12} {found}, and not {tested}", "Z3"));
-            output::result(format_args!("{:21} run: hyperstep setup", ""));
+            printer.result(format_args!("untested {:<12} {found}, and not {tested}", "Z3"));
+            printer.result(format_args!("{:21} run: hyperstep setup", ""));
         }
         Err(error) => {
-            output::result(format_args!("absent   {:<12} {error}; only `prove` needs it", "Z3"));
-            output::result(format_args!("{:21} run: hyperstep setup", ""));
+            printer.result(format_args!("absent   {:<12} {error}; only `prove` needs it", "Z3"));
+            printer.result(format_args!("{:21} run: hyperstep setup", ""));
         }
     }
     if missing.is_empty() {
-        output::result(format_args!("OK: the target {target} has all that it needs"));
+        printer.result(format_args!("OK: the target {target} has all that it needs"));
         return Ok(Status::Passed);
     }
-    output::result(format_args!("FAILED: the target {target} lacks {}", missing.join(", ")));
+    printer.result(format_args!("FAILED: the target {target} lacks {}", missing.join(", ")));
     Ok(Status::Failed)
 }
 
@@ -118,7 +118,7 @@ fn binutils(compiler: &Tool) -> Result<String> {
         let Ok(path) = which::which(answer.stdout.trim_end()) else {
             bail!("the C compiler has no `{name}`");
         };
-        paths.push(crate::files::canonical(&path)?.display().to_string());
+        paths.push(hyperstep_support::files::canonical(&path)?.display().to_string());
     }
     Ok(paths.join(", "))
 }
@@ -148,8 +148,9 @@ fn sdfgen(cache: &Cache) -> Result<String> {
 }
 
 fn microkit(flag: Option<&Path>, cache: &Cache) -> Result<String> {
-    let wish = Wish { target: Some(TargetName::Sel4), sdk: flag, ..Wish::default() };
-    let Target::Sel4(kernel) = Target::choose(wish, cache)? else {
+    let request =
+        TargetRequest { target: Some(TargetName::Sel4), sdk: flag, ..TargetRequest::default() };
+    let Target::Sel4(kernel) = Target::choose(request, cache)? else {
         unreachable!("a named target never falls back to another");
     };
     // An SDK for another platform has every file, and a tool that cannot start.

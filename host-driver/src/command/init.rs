@@ -4,14 +4,12 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use hyperstep_hamr::{Choice, Project, ProjectDir, build};
+use hyperstep_image::cargo::editor;
+use hyperstep_support::cache::Cache;
+use hyperstep_support::files::{self, About};
+use hyperstep_support::{Context, Printer};
 use miette::{Result, bail};
-
-use crate::build::{self, editor};
-use crate::cache::Cache;
-use crate::cli::ProjectArgs;
-use crate::files::{self, About};
-use crate::output::status;
-use crate::project::{Project, Site};
 
 macro_rules! starter {
     ($($name:literal),*) => {
@@ -24,28 +22,30 @@ const STARTER: [(&str, &str); 5] =
     starter!("sysml/CarPark.sysml", "src/counter.rs", "src/sign.c", "tests.rs", "hyperstep.toml");
 const FIRST_TESTS: &str = include_str!("first_tests.rs.in");
 
-pub fn run(args: &ProjectArgs) -> Result<()> {
+pub fn run(choice: &Choice, cx: &Context) -> Result<()> {
+    let printer = &cx.printer;
     let here = files::canonical(Path::new("."))?;
     let mut entries = files::children(&here);
     entries.retain(|entry| !files::name(entry).starts_with('.'));
-    let names_a_part = !args.model.is_empty() || args.tree.is_some() || args.system.is_some();
-    if !names_a_part && (entries.is_empty() || !Site::find(args)?.is_project()) {
-        start(&here, &entries)?;
+    let names_a_part = !choice.model.is_empty() || choice.tree.is_some() || choice.system.is_some();
+    if !names_a_part && (entries.is_empty() || !ProjectDir::find(choice, &cx.inputs)?.is_project())
+    {
+        start(&here, &entries, printer)?;
     }
 
-    let site = Site::find(args)?;
-    let mut project = Project::open(&site, None)?;
+    let dir = ProjectDir::find(choice, &cx.inputs)?;
+    let mut project = Project::open(&dir, None, printer)?;
     if project.tests.is_none() {
-        project.tests = Some(create(&site.root, Path::new("tests.rs"), FIRST_TESTS)?);
+        project.tests = Some(create(&dir.root, Path::new("tests.rs"), FIRST_TESTS, printer)?);
     }
-    editor::link(&project)?;
-    build::describe(&project, &Cache::open()?)?;
-    status("Ready", "for `run-tests`");
+    editor::link(&project.root, printer)?;
+    build::describe(&project, &Cache::open()?, cx)?;
+    printer.status("Ready", "for `run-tests`");
     Ok(())
 }
 
 /// Writes the starter project, unless any of it would mix with what is there.
-fn start(folder: &Path, entries: &[PathBuf]) -> Result<()> {
+fn start(folder: &Path, entries: &[PathBuf], printer: &Printer) -> Result<()> {
     let is_model = |name: &String| {
         ["sysml", "aadl"].iter().any(|kind| name.starts_with(kind) || name.ends_with(kind))
     };
@@ -64,15 +64,17 @@ fn start(folder: &Path, entries: &[PathBuf]) -> Result<()> {
             "a new project needs the name {name}, which is taken here"
         );
     }
-    STARTER.iter().try_for_each(|(name, text)| create(folder, Path::new(name), text).map(drop))
+    STARTER
+        .iter()
+        .try_for_each(|(name, text)| create(folder, Path::new(name), text, printer).map(drop))
 }
 
-fn create(root: &Path, name: &Path, text: &str) -> Result<PathBuf> {
+fn create(root: &Path, name: &Path, text: &str, printer: &Printer) -> Result<PathBuf> {
     let path = root.join(name);
     files::create_folder(path.parent().unwrap_or(root))?;
     File::create_new(&path)
         .and_then(|mut file| file.write_all(text.as_bytes()))
         .about("create", &path)?;
-    status("Created", name.display());
+    printer.status("Created", name.display());
     Ok(path)
 }

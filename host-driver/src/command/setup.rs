@@ -2,48 +2,46 @@
 
 use std::process::Command;
 
+use hyperstep_image::{AARCH64, Rustc};
+use hyperstep_support::cache::Cache;
+use hyperstep_support::sdk::{self, Sdk};
+use hyperstep_support::tool::{self, PYTHON, SDFGEN_VERSION, Z3_VERSION};
+use hyperstep_support::{Printer, lock};
 use miette::Result;
 
-use crate::build::Rustc;
-use crate::cache::Cache;
 use crate::cli::SetupArgs;
-use crate::files;
-use crate::output::status;
-use crate::sdk::{self, Sdk};
-use crate::target::AARCH64;
-use crate::tool::{self, PYTHON, SDFGEN_VERSION, Z3_VERSION};
 
-pub fn run(args: &SetupArgs) -> Result<()> {
+pub fn run(args: &SetupArgs, printer: &Printer) -> Result<()> {
     let cache = Cache::open()?;
-    let _lock = files::lock(&cache.folder().join("setup.lock"))?;
+    let _lock = lock::exclusive(&cache.folder().join("setup.lock"), printer)?;
     if let Some(folder) = &args.sdk {
-        sdk::store_copy(&Sdk::open(folder)?, &cache)?;
+        sdk::store_copy(&Sdk::open(folder)?, &cache, printer)?;
     }
     if args.download_sdk {
-        sdk::download(args.mirror.as_deref(), args.sha256.as_deref(), &cache)?;
+        sdk::download(args.mirror.as_deref(), args.sha256.as_deref(), &cache, printer)?;
     }
-    install_rust_target(&cache)?;
-    install_sdfgen(&cache)?;
-    install_z3(&cache)
+    install_rust_target(&cache, printer)?;
+    install_sdfgen(&cache, printer)?;
+    install_z3(&cache, printer)
 }
 
-fn install_rust_target(cache: &Cache) -> Result<()> {
+fn install_rust_target(cache: &Cache, printer: &Printer) -> Result<()> {
     if !Rustc::find(cache)?.has_target(AARCH64) {
-        status("Installing", format_args!("the Rust target {AARCH64}"));
+        printer.status("Installing", format_args!("the Rust target {AARCH64}"));
         let mut rustup = Command::new("rustup");
         tool::run(
             rustup.args(["target", "add", AARCH64]).current_dir(cache.folder()),
             "adding the Rust target",
         )?;
     }
-    status("Ready", format_args!("the Rust target {AARCH64}"));
+    printer.status("Ready", format_args!("the Rust target {AARCH64}"));
     Ok(())
 }
 
-fn install_sdfgen(cache: &Cache) -> Result<()> {
+fn install_sdfgen(cache: &Cache, printer: &Printer) -> Result<()> {
     let python = cache.python().join("bin/python");
     if !tool::has_sdfgen(&python) {
-        status("Installing", format_args!("sdfgen {SDFGEN_VERSION}"));
+        printer.status("Installing", format_args!("sdfgen {SDFGEN_VERSION}"));
         tool::run(
             PYTHON.command()?.args(["-m", "venv", "--clear"]).arg(cache.python()),
             "making a Python environment",
@@ -58,20 +56,20 @@ fn install_sdfgen(cache: &Cache) -> Result<()> {
             "installing sdfgen",
         )?;
     }
-    status("Ready", format_args!("sdfgen {SDFGEN_VERSION}"));
+    printer.status("Ready", format_args!("sdfgen {SDFGEN_VERSION}"));
     Ok(())
 }
 
 /// It goes into the Python environment that sdfgen has. One on the `PATH` does not count: another
 /// version may not decide what this one does.
-fn install_z3(cache: &Cache) -> Result<()> {
+fn install_z3(cache: &Cache, printer: &Printer) -> Result<()> {
     if !tool::z3_version(&cache.z3()).is_ok_and(|it| tool::is_tested_z3(&it)) {
-        status("Installing", format_args!("z3-solver {Z3_VERSION}"));
+        printer.status("Installing", format_args!("z3-solver {Z3_VERSION}"));
         let mut pip = Command::new(cache.python().join("bin/python"));
         // Building it from source would take most of an hour.
         pip.args(["-m", "pip", "install", "--force-reinstall", "--only-binary", ":all:"]);
         tool::run(pip.arg(format!("z3-solver=={Z3_VERSION}")), "installing Z3")?;
     }
-    status("Ready", format_args!("Z3, at {}", cache.z3().display()));
+    printer.status("Ready", format_args!("Z3, at {}", cache.z3().display()));
     Ok(())
 }

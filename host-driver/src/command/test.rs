@@ -8,23 +8,20 @@ use std::path::Path;
 use std::time::Instant;
 
 use hyperstep_board::boards::VIRT;
+use hyperstep_hamr::{Project, ProjectDir, build};
+use hyperstep_image::{Image, Platform, TargetName};
+use hyperstep_lab::Fleet;
+use hyperstep_report::Summary;
+use hyperstep_runner::coverage::Coverage;
+use hyperstep_runner::seeds::{self, Seeds};
+use hyperstep_runner::{Figures, Record, Run, Settings, Station, budgets, shortfalls};
+use hyperstep_support::cache::Cache;
+use hyperstep_support::{Context, Printer};
 use hyperstep_verdict::{Boot, Caveat, CaveatKind, Outcome, Status, Verdict, sharded};
 use miette::{Result, bail};
 pub use watch::watch;
 
-use super::build::{choose_target, open_project};
-use crate::cache::Cache;
 use crate::cli::TestArgs;
-use crate::coverage::Coverage;
-use crate::fleet::Fleet;
-use crate::image::Image;
-use crate::output::status;
-use crate::project::Site;
-use crate::report::{Model, Summary};
-use crate::run::{Figures, Record, Run, Settings, Station};
-use crate::seeds::{self, Seeds};
-use crate::target::{Platform, TargetName};
-use crate::{budgets, build, shortfalls};
 
 /// An image, and where it is to run.
 struct Ready {
@@ -32,28 +29,38 @@ struct Ready {
     platform: Platform,
     stations: Vec<Box<dyn Station>>,
     seeds: Seeds,
-    model: Option<Model>,
     /// There is none for `--image`.
     origin: Option<stacks::Origin>,
 }
 
-/// The tests in `failures` run first, and this run's failures then take their place.
-pub fn run(args: &TestArgs, failures: &mut Vec<String>) -> Result<(Verdict, Summary)> {
-    let mut settings = Settings::new(args)?;
-    let site = Site::find(&args.build.project)?;
-    let Ready { image, platform, mut stations, seeds, model, origin } = match &args.image {
-        Some(file) => open(args, &site, file, &settings)?,
-        None => build(args, &site)?,
+/// Does one run, with its reports. The tests in `failures` run first, and this run's failures then
+/// take their place.
+pub fn run(args: &TestArgs, failures: &mut Vec<String>, cx: &Context) -> Result<Status> {
+    let reports = args.report.reports();
+    cx.interrupt.owing_verdict(|| reports.around(&cx.printer, || attempt(args, failures, cx)))
+}
+
+fn attempt(
+    args: &TestArgs,
+    failures: &mut Vec<String>,
+    cx: &Context,
+) -> Result<(Verdict, Summary)> {
+    let (mut settings, printer) = (Settings::new(&args.options()?), &cx.printer);
+    let dir = ProjectDir::find(&args.build.project.choice(), &cx.inputs)?;
+    let Ready { image, platform, mut stations, seeds, origin } = match &args.image {
+        Some(file) => open(args, &dir, file, &settings, cx)?,
+        None => build(args, &dir, cx)?,
     };
     let committed = image.label().map(|label| label.seeds.clone()).unwrap_or_default();
     settings.replay(&seeds.load(&committed)?);
     settings.lead_with(failures);
     if let Some(port) = args.gdb {
-        announce_debugger(&image, &platform, port);
+        announce_debugger(&image, &platform, port, printer);
     }
 
-    let logs = site.output().join("logs");
-    let run = Run { image: &image, settings: &settings, logs, seeds: Some(&seeds), listener: None };
+    let logs = dir.output().join("logs");
+    let run =
+        Run { cx, image: &image, settings: &settings, logs, seeds: Some(&seeds), listener: None };
     let started = Instant::now();
     let mut shards = run.on(&mut stations)?;
     let time = started.elapsed();
@@ -68,13 +75,13 @@ pub fn run(args: &TestArgs, failures: &mut Vec<String>) -> Result<(Verdict, Summ
     *failures = failed.map(|test| test.name.clone()).collect();
     let figures = Figures::sum(records().map(|record| &record.figures));
     if let Some(label) = image.label() {
-        budgets::summarize(&figures);
+        budgets::summarize(&figures, printer);
         if args.budgets {
-            budgets::print(label, &figures, &stations[0].place());
+            budgets::print(label, &figures, &stations[0].place(), printer);
         }
     }
     let coverage = Coverage::sum(records().map(|record| &record.figures.counts));
-    let verdict = verdict.unless(args.coverage.conclude(coverage.as_ref()));
+    let verdict = verdict.unless(args.coverage.goal().conclude(coverage.as_ref(), printer));
     // A listing claims nothing, so it leaves nothing out.
     let verdict = if args.list {
         verdict
@@ -85,16 +92,20 @@ pub fn run(args: &TestArgs, failures: &mut Vec<String>) -> Result<(Verdict, Summ
         let unused = (verdict.status() != Status::Untrusted)
             .then(|| seeds::unused(&committed, &boots, &figures.seeds, settings.has_explicit_seed));
         let verdict = verdict.with(unused.unwrap_or_default());
-        args.strict.judge(verdict.with(image.label().is_none().then(foreign_image)))
+        verdict.with(image.label().is_none().then(foreign_image)).strict_if(args.strict.strict)
     };
     if args.save_seeds {
         seeds.save()?;
     }
     if verdict.status() != Status::Passed {
-        records().for_each(|record| status("Console log", record.log.display()));
+        records().for_each(|record| printer.status("Console log", record.log.display()));
     }
     let subject = summary::subject(args, &run, &figures, platform, place(&stations));
-    let summary = Summary { coverage, model, ..summary::of(args, &image, &shards, &verdict) };
+    let summary = Summary {
+        coverage,
+        topology: image.topology.clone(),
+        ..summary::of(args, &image, &shards, &verdict)
+    };
     Ok((verdict, Summary { subject: Some(subject), seconds: Some(time.as_secs_f64()), ..summary }))
 }
 
@@ -105,12 +116,12 @@ fn foreign_image() -> Caveat {
 
 fn stations(
     args: &TestArgs,
-    site: &Site,
+    dir: &ProjectDir,
     fleet: Fleet,
     platform: &Platform,
 ) -> Result<Vec<Box<dyn Station>>> {
     let jobs = if args.list { Some(1) } else { args.jobs.map(usize::from) };
-    fleet.stations(platform, jobs, args.gdb, &site.output().join("runs"))
+    fleet.stations(platform, jobs, args.gdb, &dir.output().join("runs"))
 }
 
 fn place(stations: &[Box<dyn Station>]) -> String {
@@ -119,29 +130,37 @@ fn place(stations: &[Box<dyn Station>]) -> String {
     places.join(" and ")
 }
 
-fn announce(platform: &Platform, stations: &[Box<dyn Station>]) {
-    status("Target", platform.describe(&place(stations)));
+fn announce(platform: &Platform, stations: &[Box<dyn Station>], printer: &Printer) {
+    printer.status("Target", platform.describe(&place(stations)));
 }
 
-fn build(args: &TestArgs, site: &Site) -> Result<Ready> {
-    let (cache, fleet) = (Cache::open()?, Fleet::choose(&args.build.board, site)?);
-    let target = choose_target(&args.build, site, &fleet, &cache)?;
+fn build(args: &TestArgs, dir: &ProjectDir, cx: &Context) -> Result<Ready> {
+    let destination = args.build.destination();
+    let (cache, fleet) = (Cache::open()?, dir.fleet(&destination.boards)?);
+    let target = dir.target(&destination, &fleet, &cache)?;
     let platform = target.platform();
-    let stations = stations(args, site, fleet, &platform)?;
-    let project = open_project(&args.build, site, &target)?;
-    announce(&platform, &stations);
-    let seeds = Seeds::of(&site.output(), project.tests.as_deref());
+    let stations = stations(args, dir, fleet, &platform)?;
+    let mut project = Project::open(dir, args.build.tests.as_deref(), &cx.printer)?;
+    project.note_target(dir, &destination, &target);
+    announce(&platform, &stations, &cx.printer);
+    let seeds = Seeds::of(&dir.output(), project.tests.as_deref(), cx);
     if args.save_seeds {
         seeds.require_tests_file()?;
     }
-    let model = args.report.has_page().then(|| Model::of(&project)).transpose()?;
-    let image = build::build(&project, &target, &cache)?;
+    let image = build::image(&project, &target, &cache, cx)?;
     let origin = Some(stacks::Origin { project, target, cache });
-    Ok(Ready { image, platform, stations, seeds, model, origin })
+    Ok(Ready { image, platform, stations, seeds, origin })
 }
 
-fn open(args: &TestArgs, site: &Site, file: &Path, settings: &Settings) -> Result<Ready> {
-    let (image, fleet) = (Image::open(file)?, Fleet::choose(&args.build.board, site)?);
+fn open(
+    args: &TestArgs,
+    dir: &ProjectDir,
+    file: &Path,
+    settings: &Settings,
+    cx: &Context,
+) -> Result<Ready> {
+    let destination = args.build.destination();
+    let (image, fleet) = (Image::open(file)?, dir.fleet(&destination.boards)?);
     let platform = image.label().map(|label| label.platform.clone()).unwrap_or_else(|| Platform {
         target: TargetName::Sel4,
         board: Some(fleet.kind.unwrap_or(VIRT).name.to_owned()),
@@ -150,27 +169,20 @@ fn open(args: &TestArgs, site: &Site, file: &Path, settings: &Settings) -> Resul
     });
     let name = file.display();
     if fleet.kind.is_some_and(|kind| platform.board.as_deref() != Some(kind.name))
-        || args.build.target.is_some_and(|target| target != platform.target)
-        || args.build.config.is_some_and(|config| Some(config) != platform.config)
+        || destination.target.is_some_and(|target| target != platform.target)
+        || destination.config.is_some_and(|config| Some(config) != platform.config)
     {
         bail!("{name} is for {}, which is not what was asked for", platform.describe("as built"));
     }
-    let stations = stations(args, site, fleet, &platform)?;
+    let stations = stations(args, dir, fleet, &platform)?;
     if image.label().is_none() && (settings.are_particular() || stations.len() > 1) {
         bail!("Hyperstep did not build {name}, so it takes no filter, seed, switch or share");
     }
-    announce(&platform, &stations);
-    Ok(Ready {
-        image,
-        platform,
-        stations,
-        seeds: Seeds::of(&site.output(), None),
-        model: None,
-        origin: None,
-    })
+    announce(&platform, &stations, &cx.printer);
+    Ok(Ready { image, platform, stations, seeds: Seeds::of(&dir.output(), None, cx), origin: None })
 }
 
-fn announce_debugger(image: &Image, platform: &Platform, port: u16) {
+fn announce_debugger(image: &Image, platform: &Platform, port: u16, printer: &Printer) {
     let mut command =
         vec![if platform.board.is_some() { "gdb-multiarch" } else { "gdb" }.to_owned()];
     for (index, file) in image.executables().iter().enumerate() {
@@ -181,7 +193,7 @@ fn announce_debugger(image: &Image, platform: &Platform, port: u16) {
         });
     }
     command.extend(["-ex".to_owned(), format!("target remote 127.0.0.1:{port}")]);
-    status("Waiting", format_args!("for a debugger: {}", shell_words::join(command)));
+    printer.status("Waiting", format_args!("for a debugger: {}", shell_words::join(command)));
 }
 
 fn judge(args: &TestArgs, shards: &[Vec<Record>]) -> Verdict {

@@ -5,18 +5,16 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytes;
+use hyperstep_image::Label;
+use hyperstep_report::Summary;
+use hyperstep_runner::{Figures, Transcript, seeds, shortfalls};
+use hyperstep_support::Printer;
+use hyperstep_support::files::About;
+use hyperstep_text::counted;
 use hyperstep_verdict::{Boot, Caveat, CaveatKind, Ending, Event, Judge, Lines, Status, Verdict};
 use miette::Result;
 
-use crate::files::About;
-use crate::image::Label;
-use crate::output::counted;
-use crate::report::Summary;
-use crate::run::{self, Figures, Transcript};
-use crate::strict::StrictArgs;
-use crate::{output, seeds, shortfalls};
-
-pub fn run(log: &Path, strict: &StrictArgs) -> Result<(Verdict, Summary)> {
+pub fn run(log: &Path, is_strict: bool, printer: &Printer) -> Result<(Verdict, Summary)> {
     let input: Box<dyn Read> = match log.to_str() {
         Some("-") => Box::new(io::stdin().lock()),
         _ => Box::new(File::open(log).about("read", log)?),
@@ -29,12 +27,12 @@ pub fn run(log: &Path, strict: &StrictArgs) -> Result<(Verdict, Summary)> {
     let mut origin = Origin::default();
     let mut see = |line: String| {
         let event = Event::parse(&line);
-        if let found @ Some(_) = run::log::label(&event) {
+        if let found @ Some(_) = hyperstep_runner::log::label(&event) {
             judge.require_checksum();
             return label = found;
         }
         if event.is_result() {
-            output::result(&line);
+            printer.result(&line);
         }
         origin.see(&event, judge.is_done());
         judge.weigh(&line);
@@ -58,7 +56,7 @@ pub fn run(log: &Path, strict: &StrictArgs) -> Result<(Verdict, Summary)> {
             let caveats = (verdict.status() != Status::Untrusted)
                 .then(|| origin.caveats(&boot, label.as_ref(), &figures));
             let verdict = shortfalls::add(verdict, label.as_ref(), &figures);
-            strict.judge(verdict.with(caveats.unwrap_or_default()).unless(origin.failure))
+            verdict.with(caveats.unwrap_or_default()).unless(origin.failure).strict_if(is_strict)
         }
     };
     let mut summary = Summary::judged(&verdict, &[(&boot, &transcript)]);

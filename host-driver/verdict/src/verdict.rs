@@ -76,11 +76,11 @@ impl Verdict {
         self
     }
 
-    /// Fails a pass that has a caveat.
-    pub fn strict(self) -> Self {
+    /// With `is_strict`, fails a pass that has a caveat. Call this once it has all its caveats.
+    pub fn strict_if(self, is_strict: bool) -> Self {
         let cause = format!("{}, and --strict allows none", self.message());
-        let has_caveats = !self.caveats.is_empty();
-        self.unless(has_caveats.then_some(cause))
+        let fails = is_strict && !self.caveats.is_empty();
+        self.unless(fails.then_some(cause))
     }
 
     /// What was left unchecked.

@@ -3,9 +3,11 @@
 //! HAMR knows a property by its attribute's type. It puts a usage's attributes beside those of the
 //! definition, where SysML would override them, and it reads a property with two values as unset.
 
+use hyperstep_text::nearest;
+
 use super::members::{Feature, Layer, Members};
 use super::{Checked, Checker};
-use crate::error::{Fault, nearest};
+use crate::error::Fault;
 use crate::library::{
     self, Class, INERT_PROPERTIES, PROPERTIES, TYPED_PROPERTIES, UNSUPPORTED_PROPERTIES,
 };

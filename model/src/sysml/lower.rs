@@ -4,11 +4,12 @@
 //! even a whole second declaration where a `;` is missing. So every child of a node is accounted
 //! for here, and one that is not understood becomes a fault.
 
+use hyperstep_text::nearest;
 use sysml_syntax::{SyntaxElement, SyntaxKind as K, SyntaxNode, TextRange};
 
 use super::cst::{self, children, excerpt, name, name_path, span_of, tokens};
 use super::{Element, Flow, Id, Import, Kind, Tree, Value};
-use crate::error::{Fault, nearest};
+use crate::error::Fault;
 use crate::limits::MAX_NESTING;
 use crate::source::{NamePath, Source, Span};
 use crate::{gumbo, library};

@@ -18,7 +18,9 @@ mod waiting;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use hyperstep_meta::Value;
+pub use clause::MEETS_INVARIANTS;
+use entry::Runner;
+use hyperstep_glue::Value;
 use hyperstep_model::{Location, PortId, StateId, System, ThreadId};
 
 use crate::exec::Executor;
@@ -28,8 +30,6 @@ use crate::lower::lower;
 use crate::oracle::Oracle;
 use crate::report::{Error, Options, Report};
 use crate::source::{Cause, Place, Refusal, Source};
-pub use clause::MEETS_INVARIANTS;
-use entry::Runner;
 
 /// A thread of a system, and what its code calls it.
 #[derive(Clone, Copy)]

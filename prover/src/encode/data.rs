@@ -1,6 +1,6 @@
 //! Values of the model's types as trees of scalar terms.
 
-use hyperstep_meta::Value;
+use hyperstep_glue::Value;
 use hyperstep_model::{Shape, System, Type};
 
 use super::term::{self, Term};

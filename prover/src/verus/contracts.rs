@@ -1,6 +1,6 @@
 //! The threads' clauses, each as a function of the ports and state that it reads.
 
-use hyperstep_meta::clauses::{self, Reads};
+use hyperstep_glue::clauses::{self, Reads};
 use hyperstep_model::{Clause, Direction, System, ThreadId, Variable};
 
 use super::expr::Writer;

@@ -1,16 +1,11 @@
 //! Makes sure that it is a thread that outgrew its stack, and not the checks in its frames.
 
+use hyperstep_hamr::{Project, build};
+use hyperstep_image::{Allowable, Checks, Target};
+use hyperstep_runner::{Figures, Record, Run, Station, budgets};
+use hyperstep_support::cache::Cache;
 use hyperstep_verdict::{Boot, Status, sharded};
 use miette::Result;
-
-use crate::allow::Allowable;
-use crate::budgets;
-use crate::build::{self, Checks};
-use crate::cache::Cache;
-use crate::output::status;
-use crate::project::Project;
-use crate::run::{Figures, Record, Run, Station};
-use crate::target::Target;
 
 /// What an image was built from.
 pub struct Origin {
@@ -40,10 +35,11 @@ pub fn measure_again(
     {
         return Ok(());
     }
-    status("Measuring", "the stacks again, with no checks in the threads' code");
-    let image = build::build_with(project, target, cache, Checks::None)?;
+    run.cx.printer.status("Measuring", "the stacks again, with no checks in the threads' code");
+    let image = build::image_with(project, target, Checks::None, cache, run.cx)?;
     let (settings, logs) = (run.settings, run.logs.join("stacks"));
-    let again = Run { image: &image, settings, logs, seeds: None, listener: Some(&|_| {}) };
+    let again =
+        Run { cx: run.cx, image: &image, settings, logs, seeds: None, listener: Some(&|_| {}) };
     let again = again.on(stations)?;
     // A run that ended early may not have come to the peak.
     if has_passed(&again) {

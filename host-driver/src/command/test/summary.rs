@@ -1,14 +1,12 @@
 //! What the driver knows of a run, for its reports.
 
 use hyperstep_board::parameters::Key;
+use hyperstep_image::{Image, Platform};
+use hyperstep_report::{BootEntry, Subject, Summary, ThreadEntry};
+use hyperstep_runner::{Figures, Record, Run, budgets};
 use hyperstep_verdict::Verdict;
 
-use crate::budgets;
 use crate::cli::TestArgs;
-use crate::image::Image;
-use crate::report::{BootEntry, Subject, Summary, ThreadEntry};
-use crate::run::{Figures, Record, Run};
-use crate::target::Platform;
 
 pub fn subject(
     args: &TestArgs,

@@ -16,14 +16,14 @@ fn a_pass_counts_each_caveat_once_and_strict_fails_it() {
         let caveats = messages.iter().map(|message| Caveat::new(CaveatKind::StandIn, message));
         saved(&clean()).verdict().with(caveats)
     };
-    assert_eq!(with(&[]).strict().to_string(), "OK: 2 of 2 tests passed");
+    assert_eq!(with(&[]).strict_if(true).to_string(), "OK: 2 of 2 tests passed");
     assert_eq!(with(&["a", "a"]).to_string(), "OK: 2 of 2 tests passed, with 1 caveat");
     assert_eq!(with(&["a", "b"]).to_string(), "OK: 2 of 2 tests passed, with 2 caveats");
     assert_eq!(with(&["a\nOK: b"]).caveats()[0].to_string(), "caveat: a OK: b");
-    assert_eq!(with(&["a"]).strict().caveats(), with(&["a"]).caveats());
-    check(with(&["a"]).strict(), Failed, "with 1 caveat, and --strict allows none");
+    assert_eq!(with(&["a"]).strict_if(true).caveats(), with(&["a"]).caveats());
+    check(with(&["a"]).strict_if(true), Failed, "with 1 caveat, and --strict allows none");
     let untrusted = Verdict::untrusted("no port").with(with(&["a"]).caveats().to_vec());
-    assert_eq!(untrusted.strict().to_string(), "FAILED: no port");
+    assert_eq!(untrusted.strict_if(true).to_string(), "FAILED: no port");
 }
 
 #[test]

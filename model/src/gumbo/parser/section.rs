@@ -1,7 +1,9 @@
 //! Sections and their clauses.
 
+use hyperstep_text::suggest;
+
 use super::{Parsed, Parser};
-use crate::error::{Fault, suggest};
+use crate::error::Fault;
 use crate::gumbo::{Clause, Clauses, Declaration, Expr, Function};
 use crate::source::{Name, Span};
 

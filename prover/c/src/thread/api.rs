@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hyperstep_meta::clauses;
+use hyperstep_glue::clauses;
 use hyperstep_model::{Direction, PortId, PortKind, Variable};
 
 use super::clause::Values;

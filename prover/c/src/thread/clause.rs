@@ -66,7 +66,7 @@ pub fn holds(system: &System, clause: &Clause, values: &Values) -> Option<Term> 
     let mut named = Named { values: BTreeMap::new(), events: BTreeMap::new() };
     for (&variable, scalars) in &values.scalars {
         let ty = match variable {
-            Variable::Port(port) => hyperstep_meta::payload(&system[port]),
+            Variable::Port(port) => hyperstep_glue::payload(&system[port]),
             Variable::State(id) | Variable::PreState(id) => system[id].ty,
             _ => unreachable!("a thread has only these"),
         };
@@ -117,7 +117,7 @@ pub fn strings(system: &System, ty: Type) -> Vec<Range<usize>> {
         let (start, parts) = (*next, part_types(system, ty));
         *next += usize::from(parts.is_empty());
         parts.into_iter().for_each(|part| visit(system, part, next, found));
-        found.extend(hyperstep_meta::is_string(system, ty).then_some(start..*next));
+        found.extend(hyperstep_glue::is_string(system, ty).then_some(start..*next));
     }
     let mut found = Vec::new();
     visit(system, ty, &mut 0, &mut found);

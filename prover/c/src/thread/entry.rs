@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hyperstep_meta::clauses::{self, Reads};
+use hyperstep_glue::clauses::{self, Reads};
 use hyperstep_model::{Clause, Direction, Dispatch, PortId, PortKind, Variable};
 
 use super::Thread;

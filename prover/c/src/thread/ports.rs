@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use hyperstep_meta::clauses::{self, Reads};
+use hyperstep_glue::clauses::{self, Reads};
 use hyperstep_model::{
     self as model, Clause, Direction, PortId, PortKind, StateId, System, Variable,
 };
@@ -115,7 +115,7 @@ impl<'a> Ghosts<'a> {
                 return place.unsupported("a connection from a thread to itself");
             }
             let id = PortId { thread: id, index };
-            let mut ghost = Ghost::new(system, hyperstep_meta::payload(port), &place)?;
+            let mut ghost = Ghost::new(system, hyperstep_glue::payload(port), &place)?;
             let is_single =
                 port.direction == Direction::In && !is_data(system, id) && port.queue_size == 1;
             ghost.unread = (is_single && read.contains(&Variable::Port(id))).then(hidden_address);

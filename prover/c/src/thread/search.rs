@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hyperstep_meta::Value;
+use hyperstep_glue::Value;
 use hyperstep_model::{Direction, Type};
 use hyperstep_prover::encode::{decode, leaf_types};
 use hyperstep_prover::solver::{Answer, Sexp};

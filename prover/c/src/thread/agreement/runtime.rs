@@ -3,7 +3,7 @@
 use std::fmt::Arguments;
 
 use fastrand::Rng;
-use hyperstep_meta::{Glue, Sources, payload};
+use hyperstep_glue::{Glue, Sources, payload};
 use hyperstep_model as model;
 use hyperstep_observers::table::{
     Alias, Clause, Composition, Invariants, Port, Slot, Source, System, Thread, Transition, Type,

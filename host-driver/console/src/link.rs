@@ -1,0 +1,189 @@
+//! Requests to the controller, and their answers. What it prints meanwhile is shown as it comes.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::Write;
+use std::time::Duration;
+
+use hyperstep_board::message::{ANSWER, CHUNK, Kind, Message, REQUEST};
+use hyperstep_runner::{Console, Figures, Received, Symbols, Wait};
+use hyperstep_support::Context;
+use hyperstep_verdict::{Event, Lines, Verdict};
+use miette::{Report, miette};
+
+use crate::trouble::Trouble;
+
+pub struct Link<'a> {
+    cx: &'a Context,
+    target: Box<dyn Console + 'a>,
+    symbols: Symbols<'a>,
+    log: File,
+    figures: &'a mut Figures,
+    /// The boot's ID, until the target has printed it. What comes before that is old output.
+    awaited: Option<String>,
+    /// The time limit of one command.
+    limit: Duration,
+    lines: Lines,
+    unread: VecDeque<String>,
+    /// Why nothing more can be asked.
+    end: Option<Trouble>,
+}
+
+pub struct Answer {
+    pub hp: u32,
+    pub slot: u32,
+    pub violations: u32,
+    pub failures: u32,
+    /// The values that were asked for, one after another.
+    pub bytes: Vec<u8>,
+}
+
+fn lost(why: &str) -> Trouble {
+    Trouble::lost(&Report::msg(why.to_owned()))
+}
+
+fn damaged() -> Trouble {
+    lost("its answer was damaged on the way")
+}
+
+impl<'a> Link<'a> {
+    pub fn new(
+        cx: &'a Context,
+        target: Box<dyn Console + 'a>,
+        symbols: Symbols<'a>,
+        log: File,
+        figures: &'a mut Figures,
+        id: String,
+        limit: Duration,
+    ) -> Self {
+        Self {
+            cx,
+            target,
+            symbols,
+            log,
+            figures,
+            awaited: Some(format!("run={id}")),
+            limit,
+            lines: Lines::default(),
+            unread: VecDeque::new(),
+            end: None,
+        }
+    }
+
+    /// Waits for what the controller says when it is ready.
+    pub fn greeting(&mut self) -> Result<Answer, Trouble> {
+        self.answer(false)
+    }
+
+    pub fn ask(&mut self, kind: Kind, numbers: &[u32]) -> Result<Answer, Trouble> {
+        self.exchange(&Message::new(kind, numbers))
+    }
+
+    /// Sends the value for the next request.
+    pub fn load(&mut self, value: &[u8]) -> Result<(), Trouble> {
+        for (index, chunk) in value.chunks(CHUNK).enumerate() {
+            if chunk.iter().any(|&byte| byte != 0) {
+                self.exchange(&Message::part(index * CHUNK, chunk.iter().copied()))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.end.is_none()
+    }
+
+    pub fn close(mut self) -> Result<(), Trouble> {
+        self.target.close().map_err(|error| Trouble::lost(&error))
+    }
+
+    fn exchange(&mut self, request: &Message) -> Result<Answer, Trouble> {
+        self.end.clone().map_or(Ok(()), Err)?;
+        let has_value = matches!(
+            request.kind,
+            Kind::Get | Kind::GetState | Kind::Peek | Kind::PeekPending | Kind::PeekState
+        );
+        let sent = self.target.send(&format!("{}{request}\n", char::from(REQUEST)));
+        let answer =
+            sent.map_err(|error| Trouble::lost(&error)).and_then(|()| self.answer(has_value));
+        if let Err(end @ Trouble::Ended(..)) = &answer {
+            self.end = Some(end.clone());
+        }
+        answer
+    }
+
+    /// An empty part ends a value, so that no part can go missing unnoticed.
+    fn answer(&mut self, mut lacks_parts: bool) -> Result<Answer, Trouble> {
+        let mut wait = Wait::for_limit(self.limit, &*self.target);
+        let (mut bytes, mut failure) = (Vec::new(), None);
+        loop {
+            let line = self.line(&mut wait)?;
+            let line = self.symbols.resolve(&line);
+            let event = Event::parse(&line);
+            if self.awaited.is_none() {
+                self.figures.see(&event);
+            }
+            match event {
+                Event::Fault(fault) => return Err(lost(&fault.text)),
+                Event::Info(note) if self.awaited.as_ref() == Some(&note) => self.awaited = None,
+                _ if self.awaited.is_some() => {}
+                Event::Boot(_) => return Err(lost("it booted again")),
+                Event::Info(note) if note.starts_with("run=") => {
+                    return Err(lost("it booted again"));
+                }
+                Event::Malformed(_) => return Err(damaged()),
+                Event::Done(_) => {
+                    return Err(failure.map_or_else(damaged, |why: String| {
+                        Trouble::Ended(Verdict::failed(&why))
+                    }));
+                }
+                Event::Fail(why) => {
+                    self.cx.printer.result(&line);
+                    failure = Some(why);
+                }
+                Event::Violation(_) | Event::Info(_) => self.cx.printer.result(&line),
+                Event::Log { .. } => self.cx.printer.diagnostic(&line),
+                Event::Data(ref data) if let Some(text) = data.strip_prefix(ANSWER) => {
+                    let message = Message::parse(text.trim_end()).ok_or_else(damaged)?;
+                    match (message.kind, message.numbers) {
+                        (Kind::Part, [offset, ..]) if offset as usize == bytes.len() => {
+                            bytes.extend(message.bytes());
+                            lacks_parts = !message.bytes().is_empty();
+                        }
+                        (Kind::Done, [hp, slot, violations, failures]) if !lacks_parts => {
+                            return Ok(Answer { hp, slot, violations, failures, bytes });
+                        }
+                        (Kind::Refused, _) => {
+                            let why = "the schedule has no such place ahead of it";
+                            return Err(why.to_owned().into());
+                        }
+                        (Kind::Garbled, _) => return Err(lost("a request was damaged on the way")),
+                        _ => return Err(damaged()),
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn line(&mut self, wait: &mut Wait) -> Result<String, Trouble> {
+        loop {
+            if let Some(line) = self.unread.pop_front() {
+                return Ok(line);
+            }
+            match wait.receive(&mut *self.target, &self.cx.interrupt) {
+                Received::Bytes(bytes) => {
+                    self.log.write_all(&bytes).map_err(|error| {
+                        Trouble::lost(&miette!("cannot write the console log: {error}"))
+                    })?;
+                    self.unread.extend(self.lines.push(&bytes));
+                }
+                Received::Nothing => {
+                    let seconds = wait.patience.as_secs();
+                    return Err(lost(&format!("it gave no answer in {seconds} s")));
+                }
+                Received::End { cause, .. } => return Err(lost(&cause)),
+            }
+        }
+    }
+}

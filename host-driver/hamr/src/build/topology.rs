@@ -1,0 +1,62 @@
+//! Describes a model's system to the crates that know no model.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use hyperstep_glue::Glue;
+use hyperstep_image::topology::{Domain, End, Excerpt, Link, Port, Topology};
+use hyperstep_model::{Direction, Dispatch, Language, Location, PortKind, System, ThreadId};
+use hyperstep_support::files;
+use miette::Result;
+
+use crate::project::Project;
+
+pub fn of(project: &Project, glue: &Glue<'_>) -> Result<Topology> {
+    let (system, mut clauses, mut texts) = (&project.system, Vec::new(), BTreeMap::new());
+    for Location { file, line, span } in glue.clause_locations() {
+        let shown = project.relative(file).to_owned();
+        if let Entry::Vacant(text) = texts.entry(shown.clone()) {
+            text.insert(files::read_text(file)?);
+        }
+        clauses.push(Excerpt { file: shown, line: *line, span: span.clone() });
+    }
+    Ok(Topology {
+        name: system.name.clone(),
+        domains: (0..system.threads.len()).map(|index| domain(system, ThreadId(index))).collect(),
+        links: links(system),
+        regions: glue.regions(),
+        clauses,
+        texts,
+    })
+}
+
+fn domain(system: &System, id: ThreadId) -> Domain {
+    let thread = &system[id];
+    let language = if thread.language == Language::Rust { "Rust" } else { "C" };
+    let dispatch = if thread.dispatch == Dispatch::Periodic { "periodic" } else { "sporadic" };
+    let ports = thread.ports.iter().map(|port| Port {
+        name: port.name.clone(),
+        is_input: port.direction == Direction::In,
+        is_event: !matches!(port.kind, PortKind::Data(_)),
+        has_data: port.kind != PortKind::Event,
+    });
+    Domain {
+        name: thread.name.clone(),
+        note: format!("{language}, {dispatch}"),
+        first_slot: system.schedule.iter().position(|slot| slot.thread == Some(id)),
+        ports: ports.collect(),
+        budget_nanos: thread.execution_nanos,
+        stack_bytes: Some(thread.stack_bytes),
+    }
+}
+
+fn links(system: &System) -> Vec<Link> {
+    let mut links = Vec::new();
+    for (domain, thread) in system.threads.iter().enumerate() {
+        for (port, input) in thread.ports.iter().enumerate() {
+            let from = input.source.map(|it| End { domain: it.thread.0, port: it.index });
+            links.extend(from.map(|from| Link { from, to: End { domain, port } }));
+        }
+    }
+    links
+}

@@ -1,0 +1,210 @@
+//! A project's folder, and the models and trees that are there to choose from.
+
+use std::path::{Path, PathBuf};
+
+use hyperstep_image::{Target, TargetRequest};
+use hyperstep_lab::{Destination, Fleet, LabBoard};
+use hyperstep_support::cache::Cache;
+use hyperstep_support::{Inputs, files};
+use miette::{Result, bail};
+
+use crate::manifest::{self, Manifest};
+use crate::standing::Standing;
+use crate::tree::Tree;
+
+/// What the user has chosen, in place of the manifest and of discovery.
+#[derive(Clone, Default)]
+pub struct Choice {
+    /// The files and folders of the model.
+    pub model: Vec<PathBuf>,
+    /// The root system.
+    pub system: Option<String>,
+    /// The tree that HAMR generated.
+    pub tree: Option<PathBuf>,
+}
+
+/// A project's folder, with its manifest.
+pub struct ProjectDir {
+    /// The folder, as an absolute path.
+    pub root: PathBuf,
+    /// Where the user stands.
+    start: PathBuf,
+    /// With the user's choice applied.
+    pub manifest: Manifest,
+    /// Records each of the project's files that is read.
+    pub inputs: Inputs,
+}
+
+/// The files of one model.
+#[derive(Clone)]
+pub struct ModelFiles {
+    /// Its folder, or whatever else it was named by.
+    pub name: String,
+    pub files: Vec<PathBuf>,
+    pub standing: Standing,
+}
+
+/// The folders in `parent` whose names start with `prefix`.
+fn folders(parent: &Path, prefix: &str) -> Vec<PathBuf> {
+    let is_named = |path: &PathBuf| files::name(path).starts_with(prefix) && path.is_dir();
+    files::children(parent).into_iter().filter(is_named).collect()
+}
+
+/// The trees that HAMR has generated in a project's folder.
+pub fn trees_in(root: &Path) -> Vec<PathBuf> {
+    folders(&root.join("hamr"), "microkit")
+}
+
+/// Whether a folder is that of a project.
+pub fn is_root(folder: &Path) -> bool {
+    folder.join(manifest::FILE).is_file() || !trees_in(folder).is_empty()
+}
+
+impl ProjectDir {
+    /// The project that the working folder lies in, or else that folder itself, with nothing read.
+    pub fn locate(inputs: &Inputs) -> Result<Self> {
+        let start = files::canonical(Path::new("."))?;
+        let root = start.ancestors().find(|folder| is_root(folder)).unwrap_or(&start).to_owned();
+        Ok(Self { root, start, manifest: Manifest::default(), inputs: inputs.clone() })
+    }
+
+    /// The same, with its manifest.
+    pub fn find(choice: &Choice, inputs: &Inputs) -> Result<Self> {
+        let Self { root, start, .. } = Self::locate(inputs)?;
+        let mut manifest = Manifest::of(&root, inputs)?;
+        if !choice.model.is_empty() {
+            let paths = choice.model.iter().map(|path| inputs.canonical(path));
+            manifest.model = paths.collect::<Result<_>>()?;
+        }
+        if let Some(tree) = &choice.tree {
+            manifest.tree = Some(inputs.canonical(tree)?);
+        }
+        manifest.system = choice.system.clone().or(manifest.system);
+        Ok(Self { root, start, manifest, inputs: inputs.clone() })
+    }
+
+    /// Whether it has a manifest or a tree.
+    pub fn is_project(&self) -> bool {
+        is_root(&self.root)
+    }
+
+    /// Where builds, logs and failing seeds go.
+    pub fn output(&self) -> PathBuf {
+        self.root.join("target/hyperstep")
+    }
+
+    /// A path as it is shown to the user.
+    pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
+        match path.strip_prefix(&self.root) {
+            Ok(inside) if inside.as_os_str().is_empty() => Path::new("."),
+            Ok(inside) => inside,
+            Err(_) => path,
+        }
+    }
+
+    /// The boards that its manifest and the user's own configuration describe.
+    pub fn lab(&self) -> Result<Vec<LabBoard>> {
+        hyperstep_lab::boards(&self.manifest.boards, &self.root.join(manifest::FILE), &self.inputs)
+    }
+
+    /// The boards with these names.
+    pub fn fleet(&self, names: &[String]) -> Result<Fleet> {
+        Fleet::choose(names, self.lab()?)
+    }
+
+    /// What to build for. A board or a kernel that the user names wins over the manifest's target.
+    pub fn target(
+        &self,
+        destination: &Destination,
+        fleet: &Fleet,
+        cache: &Cache,
+    ) -> Result<Target> {
+        let request = destination.request(fleet);
+        let usual =
+            self.manifest.target.filter(|_| request.board.is_none() && request.config.is_none());
+        Target::choose(TargetRequest { target: request.target.or(usual), ..request }, cache)
+    }
+
+    /// All of `folders`, or just the one that the user stands in.
+    fn narrow(&self, folders: Vec<PathBuf>) -> Vec<PathBuf> {
+        match folders.iter().find(|folder| self.start.starts_with(folder)) {
+            Some(folder) => vec![folder.clone()],
+            None => folders,
+        }
+    }
+
+    /// At least one model.
+    pub(crate) fn models(&self) -> Result<Vec<ModelFiles>> {
+        if !self.manifest.model.is_empty() {
+            return Ok(vec![self.named_model(&self.manifest.model)?]);
+        }
+        let mut models = Vec::new();
+        for folder in self.narrow(folders(&self.root, "sysml")) {
+            let (name, files) = (files::name(&folder), self.inputs.find(&folder, "sysml")?);
+            let standing = match self.start.starts_with(&folder) {
+                true => Standing::Usual,
+                false => {
+                    Standing::of(name.strip_prefix("sysmlv2").unwrap_or(&name["sysml".len()..]))
+                }
+            };
+            models.extend((!files.is_empty()).then_some(ModelFiles { name, files, standing }));
+        }
+        // The model that a lone `sysml_old` is a copy of may lie in a folder of any name.
+        if let [ModelFiles { name, files: own, standing: Standing::Doubtful }] = &models[..]
+            && let Some(other) =
+                self.inputs.find(&self.root, "sysml")?.iter().find(|it| !own.contains(it))
+        {
+            let other = self.relative(other).display();
+            bail!(help = "name one with --model", "the model may be {name} or that of {other}");
+        }
+        if models.is_empty() {
+            models.push(self.named_model(std::slice::from_ref(&self.root))?);
+        }
+        Ok(models)
+    }
+
+    fn named_model(&self, paths: &[PathBuf]) -> Result<ModelFiles> {
+        let mut files = Vec::new();
+        for path in paths {
+            files.extend(if path.is_dir() { self.model_in(path)? } else { vec![path.clone()] });
+        }
+        files.sort();
+        files.dedup();
+        let names: Vec<_> =
+            paths.iter().map(|path| self.relative(path).to_string_lossy()).collect();
+        Ok(ModelFiles { name: names.join(", "), files, standing: Standing::Usual })
+    }
+
+    fn model_in(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let found = self.inputs.find(folder, "sysml")?;
+        if !found.is_empty() {
+            return Ok(found);
+        }
+        if let Some(file) = self.inputs.find(folder, "aadl")?.first() {
+            bail!(
+                help = "give the SysML v2 form of the model",
+                "{} is AADL, which is not supported",
+                self.relative(file).display()
+            );
+        }
+        bail!(
+            help = "a HAMR project has its model in sysml/ or sysmlv2/; --model names another \
+                    place, and `hyperstep init` starts a project",
+            "there is no .sysml file in {}",
+            folder.display()
+        )
+    }
+
+    pub(crate) fn trees(&self) -> Result<Vec<Tree>> {
+        match &self.manifest.tree {
+            Some(folder) if !folder.is_dir() => {
+                bail!("the tree {} is not a folder", folder.display())
+            }
+            Some(folder) => Ok(vec![Tree::new(folder.clone(), &self.inputs)]),
+            None => {
+                let found = self.narrow(trees_in(&self.root));
+                Ok(found.into_iter().map(|folder| Tree::new(folder, &self.inputs)).collect())
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! `hyperstep.toml`, which names what discovery cannot find.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use hyperstep_image::{Allowable, TargetName};
+use hyperstep_support::Inputs;
+use miette::{Result, bail};
+use serde::{Deserialize, Deserializer};
+
+pub const FILE: &str = "hyperstep.toml";
+const VERSION: u32 = 1;
+
+/// Its paths are absolute, and exist.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Manifest {
+    #[serde(rename = "version")]
+    _version: u32,
+    /// The faults that pass, as caveats.
+    #[serde(default)]
+    pub allow: Vec<Allowable>,
+    /// The files and folders of the model.
+    #[serde(default, deserialize_with = "paths")]
+    pub model: Vec<PathBuf>,
+    pub system: Option<String>,
+    pub tree: Option<PathBuf>,
+    pub tests: Option<PathBuf>,
+    pub target: Option<TargetName>,
+    pub string_length: Option<usize>,
+    pub schedule: Option<Vec<SlotEntry>>,
+    /// By their names in the model.
+    #[serde(default)]
+    pub threads: BTreeMap<String, ThreadEntry>,
+    /// The crate of each GUMBO library, by its package.
+    #[serde(default)]
+    pub libraries: BTreeMap<String, PathBuf>,
+    /// Entries that replace those of the same name in the user's `Cargo.toml`s.
+    #[serde(default)]
+    pub dependencies: toml::Table,
+    #[serde(default)]
+    pub boards: BTreeMap<String, hyperstep_lab::Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "a slot is a thread's name, or a table with `thread` or `ms` or both"
+)]
+pub enum SlotEntry {
+    Thread(String),
+    Timed(TimedSlot),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TimedSlot {
+    /// With none, it is padding.
+    pub thread: Option<String>,
+    pub ms: u32,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ThreadEntry {
+    /// What the tree and the code call it.
+    pub name: Option<String>,
+    /// Its crate, its one Rust file or its C files, in place of the tree's.
+    #[serde(default, deserialize_with = "paths")]
+    pub code: Vec<PathBuf>,
+    /// Further folders of C headers.
+    #[serde(default, deserialize_with = "paths")]
+    pub include: Vec<PathBuf>,
+    /// Whether only the tests drive its outputs.
+    #[serde(default)]
+    pub stand_in: bool,
+}
+
+fn paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PathBuf>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a path or a list of paths")]
+    enum Paths {
+        One(PathBuf),
+        Many(Vec<PathBuf>),
+    }
+    Ok(match Paths::deserialize(deserializer)? {
+        Paths::One(path) => vec![path],
+        Paths::Many(paths) => paths,
+    })
+}
+
+impl Manifest {
+    /// The manifest in `root`, or an empty one.
+    pub fn of(root: &Path, inputs: &Inputs) -> Result<Self> {
+        let file = root.join(FILE);
+        if !file.exists() {
+            return Ok(Self::default());
+        }
+        let mut manifest: Self = inputs.read_versioned(&file, VERSION)?;
+        for path in manifest.paths() {
+            if !root.join(&*path).exists() {
+                inputs.note_file(&root.join(&*path));
+                bail!("{FILE} names {}, which does not exist", path.display());
+            }
+            *path = inputs.canonical(&root.join(&*path))?;
+        }
+        manifest.threads.iter().try_for_each(|(thread, entry)| entry.check(thread))?;
+        Ok(manifest)
+    }
+
+    fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let threads = self.threads.values_mut();
+        (self.model.iter_mut().chain(&mut self.tree).chain(&mut self.tests))
+            .chain(self.libraries.values_mut())
+            .chain(threads.flat_map(|entry| entry.code.iter_mut().chain(&mut entry.include)))
+    }
+
+    pub fn thread(&self, name: &str) -> &ThreadEntry {
+        static PLAIN: ThreadEntry =
+            ThreadEntry { name: None, code: Vec::new(), include: Vec::new(), stand_in: false };
+        self.threads.get(name).unwrap_or(&PLAIN)
+    }
+
+    /// What the tree and the code call one of the model's threads.
+    pub fn code_name<'a>(&'a self, thread: &'a str) -> &'a str {
+        self.thread(thread).name.as_deref().unwrap_or(thread)
+    }
+}
+
+impl ThreadEntry {
+    /// Whether its code is the tree's.
+    pub fn needs_tree(&self) -> bool {
+        self.code.is_empty() && !self.stand_in
+    }
+
+    fn check(&self, thread: &str) -> Result<()> {
+        if self.stand_in && !self.code.is_empty() {
+            bail!("{FILE} makes {thread} a stand-in, which has no code, and gives it `code`");
+        }
+        let is_identifier = |name: &str| {
+            name.starts_with(|first: char| !first.is_ascii_digit())
+                && name.chars().all(|next| next.is_ascii_alphanumeric() || next == '_')
+        };
+        match &self.name {
+            Some(name) if !is_identifier(name) => {
+                bail!("{FILE} calls {thread} {name:?}, which is not an identifier")
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! A design with each thread's code, and the tests.
+
+mod code;
+mod idle;
+mod unbuilt;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use hyperstep_glue::RustThread;
+use hyperstep_image::Allowable;
+use hyperstep_model::{FunctionId, System, ThreadId};
+use hyperstep_verdict::{Caveat, CaveatKind};
+use miette::{Result, bail};
+
+use crate::crates::{Crate, Crates};
+use crate::design::Design;
+use crate::dir::ProjectDir;
+
+/// All that goes into an image.
+pub struct Project {
+    /// Its folder. Like every path here, it is absolute.
+    pub root: PathBuf,
+    /// Its system, with the schedule that the user ships.
+    pub system: System,
+    /// Each thread's code, in the system's order.
+    pub threads: Vec<Code>,
+    pub(crate) crates: Crates,
+    /// Where each `@spec` function that has an executable form has it.
+    pub(crate) executable: BTreeMap<FunctionId, Home>,
+    /// The file of its tests, unless it has none.
+    pub tests: Option<PathBuf>,
+    /// The files whose tests must all be in its image.
+    pub test_files: Vec<PathBuf>,
+    /// Whether it is built for `hyperstep fuzz`, which has a folder of its own.
+    pub is_searched: bool,
+    /// The faults that its manifest lets pass.
+    pub(crate) allowed: Vec<Allowable>,
+    /// For each thread that has any, the user's files that ship with it and that no image has.
+    pub(crate) unbuilt: Vec<Vec<PathBuf>>,
+    /// What no run of it checks.
+    pub caveats: Vec<Caveat>,
+}
+
+/// One thread's code.
+pub enum Code {
+    /// Its Rust, with the crate that says what that depends on.
+    Rust(RustThread, Crate),
+    /// Its C.
+    C(CThread),
+}
+
+/// A thread in C. A stand-in is one with no sources.
+pub struct CThread {
+    /// The name that its code has for it.
+    pub name: String,
+    /// Its `.c` files.
+    pub sources: Vec<PathBuf>,
+    /// The folders of its headers.
+    pub include_folders: Vec<PathBuf>,
+}
+
+/// The crate that has a function.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Home {
+    Thread(ThreadId),
+    Crate(PathBuf),
+}
+
+impl Project {
+    /// Finds the code of a design, for a tool that writes its own tests.
+    pub(crate) fn of(dir: &ProjectDir, design: Design) -> Result<Self> {
+        code::gather(dir, design, None)
+    }
+
+    /// The file of tests to build: the one that is `named`, the manifest's, or the design's own.
+    pub(crate) fn find_tests(
+        dir: &ProjectDir,
+        design: &Design,
+        named: Option<&Path>,
+    ) -> Result<Option<PathBuf>> {
+        match named.or(dir.manifest.tests.as_deref()) {
+            Some(file) if !file.is_file() => {
+                dir.inputs.note_file(file);
+                bail!("the tests file {} does not exist", file.display())
+            }
+            Some(file) => dir.inputs.canonical(file).map(Some),
+            None => Ok(design.tests(dir)),
+        }
+    }
+
+    /// Finds the code of a design. Unless the user has named `tests`, no other file may have any.
+    pub(crate) fn with_tests(
+        dir: &ProjectDir,
+        design: Design,
+        tests: Option<PathBuf>,
+        is_named: bool,
+    ) -> Result<Self> {
+        let found = idle::test_files(dir, design.tree.as_ref(), tests.as_deref(), is_named)?;
+        let mut project = Self { test_files: found.required, ..code::gather(dir, design, tests)? };
+        project.caveats.extend(found.caveats);
+        if project.tests.is_none() {
+            let what = "the project has no tests, so only the built-in smoke tests ran";
+            project.caveats.push(Caveat::new(CaveatKind::SmokeTests, what));
+        }
+        Ok(project)
+    }
+
+    /// The crate of each Rust thread.
+    pub(crate) fn thread_crates(&self) -> impl Iterator<Item = &Crate> {
+        self.threads.iter().filter_map(|code| match code {
+            Code::Rust(_, found) => Some(found),
+            Code::C(_) => None,
+        })
+    }
+
+    /// Where builds, logs and failing seeds go.
+    pub fn output(&self) -> PathBuf {
+        self.root.join(if self.is_searched { "target/hyperstep/fuzz" } else { "target/hyperstep" })
+    }
+
+    /// A path as it is shown to the user.
+    pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.root).unwrap_or(path)
+    }
+}
+
+impl Code {
+    /// Whether it has no code, so that only the tests drive its outputs.
+    pub fn is_stand_in(&self) -> bool {
+        matches!(self, Self::C(thread) if thread.sources.is_empty())
+    }
+}

@@ -1,0 +1,139 @@
+//! Refuses a project with a test that was written and would never run.
+
+mod scan;
+
+use std::path::{Path, PathBuf};
+
+use hyperstep_support::files;
+use hyperstep_verdict::{Caveat, CaveatKind};
+use miette::{Result, bail};
+use scan::Scan;
+
+use super::Project;
+use crate::dir::{self, ProjectDir};
+use crate::tree::Tree;
+
+/// The files that may have tests.
+#[derive(Default)]
+pub struct TestFiles {
+    /// Their tests must all be in the image.
+    pub required: Vec<PathBuf>,
+    /// One for each file that the console has saved, which is made to be run by `--tests`, and for
+    /// each function that may be a test.
+    pub caveats: Vec<Caveat>,
+}
+
+/// `tests` with its folder of modules, and any other file of the project that has system tests.
+/// A user who has named `tests` has chosen to leave those out.
+pub fn test_files(
+    dir: &ProjectDir,
+    tree: Option<&Tree>,
+    tests: Option<&Path>,
+    is_named: bool,
+) -> Result<TestFiles> {
+    let mut found = TestFiles::default();
+    found.required.extend(tests.map(Path::to_owned));
+    if let Some(folder) = tests.map(|file| file.with_extension("")).filter(|it| it.is_dir()) {
+        found.required.extend(dir.inputs.find(&folder, "rs")?);
+    }
+    if !is_named {
+        add_others(&mut found, dir, tree, tests.is_some());
+    }
+    let scans = found.required.iter().map(|file| Scan::of(file)).collect::<Result<Vec<_>>>()?;
+    let all = Vec::from_iter(&scans);
+    for (file, scan) in found.required.iter().zip(&scans) {
+        found.caveats.extend(scan.idle_steppers(&all).map(|function| {
+            let what = format!(
+                "{function} in {} steps the system and never ran: move it into `system_tests!`, \
+                 or mark it `#[allow(dead_code)]`",
+                dir.relative(file).display()
+            );
+            Caveat::new(CaveatKind::UnrunTests, what)
+        }));
+    }
+    Ok(found)
+}
+
+fn add_others(found: &mut TestFiles, dir: &ProjectDir, tree: Option<&Tree>, has_tests: bool) {
+    // Another tree's tests are for that tree, and a project within this one has its own.
+    let mut foreign = dir::trees_in(&dir.root);
+    foreign.retain(|folder| tree.is_none_or(|tree| tree.folder != *folder));
+    foreign.push(dir.output());
+    let is_own = |path: &Path| {
+        let mut folders = path.ancestors().take_while(|folder| *folder != dir.root);
+        !folders.any(|folder| foreign.iter().any(|it| it == folder) || dir::is_root(folder))
+    };
+    // HAMR's own harness lies beside the tests.
+    let harness = tree.map(|tree| tree.crate_of("test_controller"));
+    let outer_tree = tree.map(|tree| &tree.folder).filter(|it| !it.starts_with(&dir.root));
+    for entry in [&dir.root].into_iter().chain(outer_tree).flat_map(|it| files::walk(it)).flatten()
+    {
+        let path = entry.into_path();
+        if path.extension().is_some_and(|end| end == "rs")
+            && !found.required.contains(&path)
+            && let Some(scan) = Scan::of_tests(&path)
+            && (scan.has_declaration || harness.as_ref().is_none_or(|it| !path.starts_with(it)))
+            && (!path.starts_with(&dir.root) || is_own(&path))
+        {
+            if has_tests && scan.is_saved_session() {
+                let name = dir.relative(&path).display();
+                let what = format!("the console's saved tests in {name} did not run");
+                found.caveats.push(Caveat::new(CaveatKind::UnrunTests, what));
+            } else {
+                found.required.push(path);
+            }
+        }
+    }
+}
+
+impl Project {
+    /// Fails unless each of its tests is in an image that was compiled from these files.
+    pub(crate) fn require_tests_built(&self, compiled: &[PathBuf]) -> Result<()> {
+        let scans = self.test_files.iter().map(|file| Ok((file, Scan::of(file)?)));
+        let scans = scans.collect::<Result<Vec<_>>>()?;
+        let all = Vec::from_iter(scans.iter().map(|(_, scan)| scan));
+        let is_built = |file: &Path| {
+            let file = file.canonicalize().ok();
+            let mut sources =
+                compiled.iter().filter(|it| it.extension().is_some_and(|e| e == "rs"));
+            sources.any(|source| source.canonicalize().ok() == file)
+        };
+        for (file, scan) in &scans {
+            let name = self.relative(file).display();
+            let is_left_out = || {
+                let names = self.relative(file).iter().map(|part| Path::new(part).file_stem());
+                names.flatten().any(|module| all.iter().any(|it| it.leaves_out(module)))
+            };
+            if scan.has_declaration && !is_built(file) && !is_left_out() {
+                bail!(
+                    help = self.advice(file),
+                    "the tests in {name} would never run: that file is not built"
+                );
+            }
+            if let Some(test) = scan.stray_test(&all) {
+                bail!(
+                    help = "a system test is a function in `system_tests!`, with no `#[test]` or \
+                            `#[cfg(test)]`; move it there, or remove it",
+                    "the test {test} in {name} would never run"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn advice(&self, file: &Path) -> String {
+        let manifest = |file| format!("`tests = {:?}` in hyperstep.toml", self.relative(file));
+        match &self.tests {
+            None => format!("name it with {}", manifest(file)),
+            Some(tests) if file.starts_with(tests.with_extension("")) => {
+                format!("name it in the `system_test_files!` of {}", self.relative(tests).display())
+            }
+            Some(tests) => format!(
+                "move it into {}/ and name it in `system_test_files!`, or keep it for --tests \
+                 and set {}",
+                self.relative(&tests.with_extension("")).display(),
+                manifest(tests),
+            ),
+        }
+    }
+}

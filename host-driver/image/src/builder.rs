@@ -1,0 +1,165 @@
+//! What every step of one build needs, and the rule that an image is of one state of the disk.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use hyperstep_support::cache::{Cache, Runtime};
+use hyperstep_support::{Context, Progress, Texts, files, lock};
+use miette::{Report, Result, bail, miette};
+
+use crate::digests::Digests;
+use crate::image::Image;
+use crate::moment::Moment;
+use crate::target::{Config, Target};
+
+/// How often a build may start, if its inputs change under it.
+pub const ATTEMPTS: usize = 4;
+
+/// What the threads' own code is checked for as it runs. Tests and contracts always have every check.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Checks {
+    /// Overflow, debug assertions and C's undefined behaviour.
+    All,
+    /// All but Rust's debug assertions, which HAMR's build leaves out and which can have effects.
+    Release,
+    /// Only to measure a stack: checks take room there, and keep the optimizer from saving some.
+    None,
+}
+
+impl Checks {
+    /// Those that go with a configuration of the kernel.
+    pub fn of(config: Option<Config>) -> Self {
+        if config == Some(Config::Release) { Self::Release } else { Self::All }
+    }
+}
+
+/// Where and how to build.
+pub struct Plan<'a> {
+    /// The project's folder.
+    pub root: &'a Path,
+    /// The folder that takes all that is generated and built.
+    pub output: PathBuf,
+    /// Where the image is to run.
+    pub target: &'a Target,
+    /// What the threads' code is checked for.
+    pub checks: Checks,
+    /// Whether the threads and the contracts tell a search what they reach. Only `host` can.
+    pub is_instrumented: bool,
+}
+
+/// One build. While it lasts, no other run builds in the same folder.
+pub struct Builder<'a> {
+    /// What was asked for.
+    pub plan: Plan<'a>,
+    /// The command that builds.
+    pub cx: &'a Context,
+    /// The unpacked sources of the target crates.
+    pub runtime: Runtime,
+    /// Shows the steps.
+    pub progress: Progress,
+    pub(crate) cache: &'a Cache,
+    /// The target's own folder.
+    pub(crate) folder: PathBuf,
+    pub(crate) digests: Digests,
+    started: Instant,
+    _lock: File,
+}
+
+const DIGESTS: &str = "digests.json";
+
+impl<'a> Builder<'a> {
+    /// Waits for other builds in the same folder.
+    pub fn open(plan: Plan<'a>, cache: &'a Cache, cx: &'a Context) -> Result<Self> {
+        let (started, output) = (Instant::now(), &plan.output);
+        let suffix = if plan.checks == Checks::None { "-unchecked" } else { "" };
+        let folder = output.join(plan.target.key() + suffix);
+        files::create_folder(&folder)?;
+        files::write(&output.join(".gitignore"), "*\n")?;
+        let tag = "Signature: 8a477f597d28d172789f06886806bc55\n";
+        files::write(&output.join("CACHEDIR.TAG"), tag)?;
+        let _lock = lock::exclusive(&output.join("lock"), &cx.printer)?;
+        let runtime = cache.runtime(&cx.printer)?;
+        let digests = Digests::load(&folder.join(DIGESTS), cx.inputs.clone());
+        let progress = cx.printer.progress("building");
+        Ok(Self { plan, cx, runtime, progress, cache, folder, digests, started, _lock })
+    }
+
+    /// Calls `build` until no file that it read has changed meanwhile, so that the image is of the
+    /// project as it was on the disk at one moment.
+    pub fn until_settled(&self, build: impl Fn() -> Result<Image>) -> Result<Image> {
+        let (texts, mut attempt) = (self.cx.inputs.take_texts(), 1);
+        loop {
+            let moment = Moment::now(&self.folder)?;
+            self.require_unchanged(&texts)?;
+            let image = build()?;
+            let mut read = self.digests.take_read();
+            read.retain(|file| self.is_users(file));
+            let gone = || read.iter().find(|file| !file.exists()).cloned();
+            let Some(file) = moment.find_change(&read)?.or_else(gone) else {
+                self.digests.store(&self.folder.join(DIGESTS))?;
+                let seconds = self.started.elapsed().as_secs_f64();
+                self.progress.status("Finished", format_args!("the image in {seconds:.2} s"));
+                return Ok(image);
+            };
+            if attempt == ATTEMPTS {
+                return Err(keeps_changing(&file));
+            }
+            self.announce_change(&file);
+            attempt += 1;
+        }
+    }
+
+    /// A file's hash, which is empty if the file cannot be read. The file counts as an input.
+    pub fn hash(&self, file: &Path) -> String {
+        self.digests.hash(file)
+    }
+
+    /// A path as it is shown to the user.
+    pub fn relative<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(self.plan.root).unwrap_or(path)
+    }
+
+    pub(crate) fn is_users(&self, file: &Path) -> bool {
+        file.is_absolute()
+            && !file.starts_with(&self.plan.output)
+            && !file.starts_with(self.cache.folder())
+    }
+
+    /// The model and the manifests were read before the build, which cannot read them again.
+    fn require_unchanged(&self, texts: &Texts) -> Result<()> {
+        let mut texts = texts.iter().filter(|(file, _)| self.is_users(file));
+        match texts.find(|&(file, old)| !fs::read(file).is_ok_and(|now| blake3::hash(&now) == *old))
+        {
+            Some((file, _)) => bail!(
+                help = "run the command again",
+                "{} changed during the build",
+                self.relative(file).display()
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// Says why the build starts over, and gives a save of several files the time to end.
+    pub(crate) fn announce_change(&self, file: &Path) {
+        let file = self.relative(file).display();
+        self.progress.status("Changed", format_args!("{file}, so the build starts over"));
+        std::thread::sleep(Duration::from_millis(200));
+    }
+}
+
+pub fn keeps_changing(file: &Path) -> Report {
+    miette!(
+        help = "run the command again when nothing writes it. A build script may write only in its OUT_DIR",
+        "{} keeps changing during the build",
+        file.display()
+    )
+}
+
+/// Does `first` on a thread of its own, meanwhile.
+pub fn aside<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().expect("it does not panic"), second)
+    })
+}

@@ -1,0 +1,129 @@
+//! Compiles a generated workspace with Cargo, from exactly what is on the disk.
+
+pub mod editor;
+mod messages;
+mod namespace;
+mod profile;
+mod receipt;
+mod workspace;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::process::Command;
+
+use hyperstep_support::tool;
+pub use messages::CompileError;
+use miette::{Result, bail};
+use receipt::{Audit, Run};
+pub use workspace::{CONTROLLER, Kind, Member, Root, Workspace};
+
+use crate::builder::{ATTEMPTS, Checks, keeps_changing};
+use crate::moment::Moment;
+use crate::rustc::Rustc;
+use crate::stamp::Stamp;
+use crate::target::AARCH64;
+
+/// The static libraries of a workspace's units.
+pub struct Libraries<'a> {
+    workspace: &'a Workspace<'a>,
+    triple: &'a str,
+    /// Cargo's target folder.
+    output: PathBuf,
+}
+
+impl<'a> Libraries<'a> {
+    /// Brings them up to date. If the code does not compile, the error is a [`CompileError`].
+    pub fn compile(workspace: &'a Workspace<'a>, rustc: &'a Rustc) -> Result<Self> {
+        let plan = &workspace.build.plan;
+        let triple = if plan.target.is_host() { rustc.host() } else { AARCH64 };
+        let output = plan.output.join(match plan.checks {
+            Checks::All => "rust",
+            Checks::Release => "rust-release",
+            Checks::None => "rust-unchecked",
+        });
+        let libraries = Self { workspace, triple, output };
+        libraries.update(rustc)?;
+        Ok(libraries)
+    }
+
+    /// The library of one member.
+    pub fn of(&self, member: &str) -> PathBuf {
+        let package = self.workspace.package(member);
+        self.output.join(self.triple).join(format!("debug/lib{package}.a"))
+    }
+
+    /// Asks Cargo, unless nothing that it could go by has changed since its last build.
+    fn update(&self, rustc: &Rustc) -> Result<()> {
+        // Code can read the environment as it compiles, and only Cargo knows which does.
+        let environment = format!("{:?}", BTreeSet::from_iter(std::env::vars_os()));
+        let environment = blake3::hash(environment.as_bytes());
+        let recipe = format!("{:?} {} {environment}", self.cargo("build")?, rustc.version);
+        let path = self.output.join(self.triple).with_added_extension("stamp");
+        let (old, digests) = (Stamp::load(&path), &self.workspace.build.digests);
+        if self.workspace.files.iter().all(|file| old.files.contains_key(file))
+            && old.is_current(&recipe, digests)
+        {
+            return Ok(());
+        }
+
+        if !rustc.has_target(self.triple) {
+            bail!(
+                help = "run `hyperstep setup`",
+                "the Rust target {} is not installed",
+                self.triple
+            );
+        }
+        let mut stamp = Stamp::of(&recipe);
+        stamp.add(self.workspace.files.iter().cloned().chain(rustc.cargo_configuration()), digests);
+        Stamp::default().store(&path)?;
+        if let Some(files) = self.build_what_is_on_the_disk()? {
+            stamp.files.extend(files);
+            stamp.add([self.workspace.lock_file()], digests);
+            stamp.store(&path)?;
+        }
+        Ok(())
+    }
+
+    /// Builds until every product has a true receipt.
+    ///
+    /// Returns the hashes of the products and their inputs, if nothing else bears on them.
+    fn build_what_is_on_the_disk(&self) -> Result<Option<HashMap<PathBuf, String>>> {
+        let Self { workspace, output, .. } = self;
+        let build = workspace.build;
+        let (recipe, mut last_change) = (profile::flags_script(build)?.display().to_string(), None);
+        let build_id = fastrand::u64(..);
+        for _ in 0..ATTEMPTS {
+            let started = Moment::now(&build.folder)?;
+            let run =
+                Run { started, recipe: &recipe, build_id, workspace: &workspace.folder, output };
+            let seen = messages::follow(workspace, self.cargo("build")?)?;
+            let Audit { stale, changed, files, has_hidden_input } =
+                receipt::audit(build, &run, &seen.products)?;
+            if stale.is_empty() {
+                messages::report(build, &seen)?;
+                // Only Cargo knows all that bears on a package with the user's own `Cargo.toml`.
+                let has_users_package = seen.products.artifacts.iter().any(|built| {
+                    built.package_id.repr.starts_with("path+")
+                        && build.is_users(built.manifest_path.as_std_path())
+                });
+                let lacks_input = has_hidden_input || files.values().any(String::is_empty);
+                return Ok((!has_users_package && !lacks_input).then_some(files));
+            }
+            changed.iter().for_each(|file| build.announce_change(file));
+            last_change = changed;
+            let mut clean = self.cargo("clean")?;
+            clean.args(stale.iter().map(|package| format!("--package={package}")));
+            tool::run(&mut clean, "removing what is out of date")?;
+        }
+        match last_change {
+            Some(file) => Err(keeps_changing(&file)),
+            None => bail!(help = "run `hyperstep clean`", "Cargo keeps code that is out of date"),
+        }
+    }
+
+    fn cargo(&self, verb: &str) -> Result<Command> {
+        let mut cargo = self.workspace.cargo(verb)?;
+        cargo.args(["--target", self.triple, "--target-dir"]).arg(&self.output);
+        Ok(cargo)
+    }
+}

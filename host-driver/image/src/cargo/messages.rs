@@ -1,0 +1,124 @@
+//! Reads what Cargo prints as it builds.
+
+use std::io::{BufRead, BufReader, IsTerminal};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use cargo_metadata::diagnostic::DiagnosticLevel;
+use cargo_metadata::{CompilerMessage, Message};
+use hyperstep_support::files::About;
+use miette::{IntoDiagnostic, Result};
+
+use super::receipt::Products;
+use super::workspace::{CONTROLLER, Workspace};
+use crate::builder::Builder;
+
+/// Cargo failed.
+#[derive(Debug, miette::Diagnostic, thiserror::Error)]
+#[error("{}", match member.as_deref() {
+    Some(CONTROLLER) => "the tests do not compile".to_owned(),
+    Some(member) => format!("the crate {member} does not compile"),
+    None => "Cargo could not build the project's Rust".to_owned(),
+})]
+pub struct CompileError {
+    /// The first crate that had an error, if any had.
+    pub member: Option<String>,
+}
+
+/// What Cargo's messages showed.
+#[derive(Default)]
+pub struct Seen {
+    pub products: Products,
+    /// They are held back, since they may be of code that is no longer on the disk.
+    diagnostics: Vec<String>,
+    /// The first crate that had an error.
+    culprit: Option<String>,
+}
+
+/// Runs a build, and shows its progress. The members' prefix is left out of what it says.
+pub fn follow(workspace: &Workspace<'_>, mut cargo: Command) -> Result<Seen> {
+    cargo.arg(match std::io::stderr().is_terminal() {
+        true => "--message-format=json-diagnostic-rendered-ansi",
+        false => "--message-format=json",
+    });
+    let (reader, writer) = std::io::pipe().into_diagnostic()?;
+    cargo.stdin(Stdio::null()).stdout(writer.try_clone().into_diagnostic()?).stderr(writer);
+    let mut child = cargo.spawn().about("run", cargo.get_program().as_ref())?;
+    // The pipe ends only once the command's own copies are closed too.
+    drop(cargo);
+    let (mut seen, prefix) = (Seen::default(), workspace.package(""));
+    for line in BufReader::new(reader).split(b'\n') {
+        read_line(
+            workspace,
+            &String::from_utf8_lossy(&line.into_diagnostic()?),
+            &prefix,
+            &mut seen,
+        );
+    }
+    seen.products.is_complete = child.wait().into_diagnostic()?.success();
+    Ok(seen)
+}
+
+fn read_line(workspace: &Workspace<'_>, line: &str, prefix: &str, seen: &mut Seen) {
+    match serde_json::from_str(line) {
+        Ok(Message::CompilerArtifact(built)) => return seen.products.artifacts.push(built),
+        Ok(Message::BuildScriptExecuted(run)) => return seen.products.scripts.push(run),
+        _ => {}
+    }
+    let line = line.replace(prefix, "");
+    match (serde_json::from_str(&line), line.trim_start().split_once(' ')) {
+        (Ok(Message::CompilerMessage(found)), _) => read_diagnostic(workspace, found, seen),
+        (Ok(_), _)
+        | (_, Some(("Finished" | "Locking" | "Adding" | "Removing" | "Downgrading", _))) => {}
+        (_, Some(("Compiling", what))) => {
+            workspace.build.progress.status("Compiling", what.split(' ').next().unwrap_or(what));
+        }
+        // It may say what a wait is for. After a diagnostic it keeps its place in the order.
+        _ if seen.diagnostics.is_empty() => workspace.build.progress.diagnostic(&line),
+        _ => seen.diagnostics.push(line),
+    }
+}
+
+fn read_diagnostic(workspace: &Workspace<'_>, found: CompilerMessage, seen: &mut Seen) {
+    let CompilerMessage { message, target, .. } = found;
+    if seen.culprit.is_none()
+        && let Some(error) = no_tests(workspace, &message.message)
+    {
+        seen.diagnostics.push(error);
+        seen.culprit = Some(target.name);
+        return;
+    }
+    let places = message.spans.iter().map(|span| Path::new(&span.file_name));
+    let users = Vec::from_iter(places.filter(|file| workspace.build.is_users(file)));
+    // A file that has never compiled is in no list of inputs.
+    users.iter().for_each(|file| workspace.build.cx.inputs.note_file(file));
+    let is_error = message.level == DiagnosticLevel::Error;
+    if is_error || !users.is_empty() {
+        seen.diagnostics.extend(message.rendered);
+    }
+    if is_error {
+        seen.culprit.get_or_insert(target.name);
+    }
+}
+
+/// The user's words for the error that a tests file gets when it has neither macro.
+fn no_tests(workspace: &Workspace<'_>, message: &str) -> Option<String> {
+    let module = message.strip_prefix("cannot find value `__TESTS` in module ")?;
+    let file = workspace.build.relative(workspace.tests.as_deref()?).display();
+    let what = match module {
+        "`crate::system_tests::tests`" => file.to_string(),
+        _ => format!("the module {module} of {file}"),
+    };
+    Some(format!(
+        "error: {what} has no tests: declare them in `system_tests! {{ fn NAME() {{ }} }}`, or name their files in `system_test_files!`"
+    ))
+}
+
+/// Shows a build's diagnostics, and fails if the build did.
+pub fn report(build: &Builder<'_>, seen: &Seen) -> Result<()> {
+    seen.diagnostics.iter().for_each(|text| build.progress.diagnostic(text));
+    if seen.products.is_complete {
+        return Ok(());
+    }
+    Err(CompileError { member: seen.culprit.clone() }.into())
+}

@@ -1,0 +1,107 @@
+//! Which checks code is compiled with. No variable and no Cargo configuration has a say in that.
+//!
+//! A configuration can override a profile for one package, and nothing overrides that in turn. So
+//! Cargo runs `rustc` through a script, which has the last word on its command line.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use hyperstep_support::cache;
+use hyperstep_support::files::{self, About};
+use hyperstep_support::tool::RUSTC;
+use miette::Result;
+use toml::{Table, toml};
+
+use crate::builder::{Builder, Checks};
+use crate::instrument;
+
+/// Cargo keeps the crates of a registry apart by these settings, so the script must agree with them.
+pub fn profiles() -> Table {
+    toml! {
+        [dev]
+        opt-level = 2
+        debug = "limited"
+        panic = "abort"
+
+        [dev.package."*"]
+        debug-assertions = false
+        overflow-checks = true
+        incremental = false
+
+        [dev.build-override]
+        debug = false
+    }
+}
+
+fn script(runtime: &Path, checks: Checks) -> String {
+    let runtime = runtime.to_string_lossy();
+    let runtime = shell_words::quote(&runtime);
+    let threads = match checks {
+        Checks::All => "overflow=on assertions=on",
+        Checks::Release => "overflow=on assertions=off",
+        Checks::None => "level=3 overflow=off assertions=off",
+    };
+    format!(
+        r#"#!/bin/sh
+# Cargo is only asking a question.
+case " $* " in *" --emit=dep-info"*) ;; *) exec "$@" ;; esac
+# A build script or a macro.
+case " $* " in *" --target "*) ;; *) exec "$@" -Coverflow-checks=on ;; esac
+
+level=2 {threads}
+case $CARGO_PKG_NAME in
+hs????????????_test_controller | hs????????????_observers | hs????????????_specs_*)
+    level=2 overflow=on assertions=on ;;
+esac
+# A crate from a registry or from Git.
+case " $* " in *" --cap-lints "*) level=2 overflow=on assertions=off ;; esac
+case $CARGO_MANIFEST_DIR in {runtime}/*) level=2 overflow=off assertions=off ;; esac
+exec "$@" -Copt-level=$level -Coverflow-checks=$overflow -Cdebug-assertions=$assertions \
+    -Cdebuginfo=limited -Csplit-debuginfo=off
+"#
+    )
+}
+
+/// The script. Its path has its hash.
+pub fn flags_script(build: &Builder<'_>) -> Result<PathBuf> {
+    let text = script(&build.runtime, build.plan.checks);
+    let hash = blake3::hash(text.as_bytes()).to_hex();
+    let folder = build.cache.cargo().join("scripts").join(&hash[..16]);
+    if !folder.is_dir() {
+        cache::install(&folder, |draft| {
+            let file = draft.join("flags");
+            files::write(&file, text)?;
+            fs::set_permissions(&file, PermissionsExt::from_mode(0o755)).about("write", &file)
+        })?;
+    }
+    Ok(folder.join("flags"))
+}
+
+/// Takes every way to compile other code from the user's settings. A variable overrides a
+/// configuration file. Mirrors, proxies and credentials stay as they are.
+pub fn fix_flags(build: &Builder<'_>, cargo: &mut Command) -> Result<()> {
+    for (name, _) in env::vars_os() {
+        if name.as_encoded_bytes().starts_with(b"CARGO_PROFILE_") {
+            cargo.env_remove(name);
+        }
+    }
+    let members = if build.plan.is_instrumented {
+        instrument::rustc_wrapper(&build.folder)?
+    } else {
+        PathBuf::new()
+    };
+    cargo
+        .env("RUSTC", RUSTC.find()?)
+        .env("RUSTC_WRAPPER", flags_script(build)?)
+        .env("RUSTC_WORKSPACE_WRAPPER", members)
+        // Frame records lead from a fault to the user's line.
+        .env("CARGO_ENCODED_RUSTFLAGS", "-Cforce-frame-pointers=yes\x1f-Crelocation-model=static")
+        .env("CARGO_PROFILE_DEV_PANIC", "abort")
+        .env("CARGO_PROFILE_DEV_LTO", "false")
+        // With these, Cargo keeps a build with other checks beside this one.
+        .env("CARGO_PROFILE_DEV_DEBUG_ASSERTIONS", (build.plan.checks == Checks::All).to_string())
+        .env("CARGO_PROFILE_DEV_OVERFLOW_CHECKS", (build.plan.checks != Checks::None).to_string());
+    Ok(())
+}

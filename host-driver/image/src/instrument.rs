@@ -1,0 +1,32 @@
+//! Makes the threads and the contracts tell a search on `host` what they reach and compare.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use hyperstep_support::files::{self, About};
+use miette::Result;
+
+pub const C_FLAG: &str = "-fsanitize-coverage=trace-pc,trace-cmp";
+/// The start of each hook's name.
+pub const HOOK: &str = "__sanitizer_cov_trace_";
+pub const HOOKS: &str = "fuzzer/c/hooks.c";
+
+/// Stable Cargo has no flags for single packages, but it has a wrapper for a workspace's members.
+/// All other crates are then shared with ordinary builds.
+const WRAPPER: &str = r#"#!/bin/sh
+case $CARGO_PKG_NAME in
+hs????????????_test_controller | hs????????????_executor | hs????????????_c_thread) exec "$@" ;;
+hs????????????_guest | '') exec "$@" ;;
+esac
+exec "$@" -Ccodegen-units=1 -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 \
+    -Cllvm-args=-sanitizer-coverage-trace-pc -Cllvm-args=-sanitizer-coverage-trace-compares
+"#;
+
+/// Writes the program to run `rustc` through. Cargo knows it by its path, so that has its hash.
+pub fn rustc_wrapper(folder: &Path) -> Result<PathBuf> {
+    let path = folder.join(format!("rustc-{}", &blake3::hash(WRAPPER.as_bytes()).to_hex()[..8]));
+    files::write(&path, WRAPPER)?;
+    fs::set_permissions(&path, PermissionsExt::from_mode(0o755)).about("write", &path)?;
+    Ok(path)
+}

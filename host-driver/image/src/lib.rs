@@ -1,0 +1,48 @@
+//! Makes a bootable image, whatever kind of project it is of.
+//!
+//! A front end opens a [`Builder`], fills a Cargo [`Workspace`](cargo::Workspace), compiles C
+//! with a [`Compiler`], and [`link`]s the units:
+//!
+//! ```text
+//! crates/    generated Cargo workspace ── cargo ──▶ one static library for each unit
+//! c/         generated C ───────────────── cc ────▶ objects
+//! <target>/  each unit: ld -r, objcopy ─── ld ────▶ domains, or one executable ──▶ Image
+//! ```
+//!
+//! A step runs only when the contents of its inputs have changed, whatever their times say. This
+//! crate knows no model. It uses `support`, `verdict`, `meta` and `board`.
+
+#![forbid(unsafe_code)]
+
+mod allow;
+mod builder;
+pub mod cargo;
+mod compiler;
+mod digests;
+mod image;
+mod includes;
+mod instrument;
+mod label;
+mod link;
+mod moment;
+mod parameter_area;
+mod rustc;
+mod seal;
+pub mod seed;
+mod stamp;
+mod step;
+mod target;
+mod toolchain;
+pub mod topology;
+
+pub use allow::Allowable;
+pub use builder::{Builder, Checks, Plan, aside};
+pub use compiler::{C_FLAGS, Compiler, Source};
+pub use image::Image;
+pub use label::{Budget, Label};
+pub use link::{Parts, Unit, link};
+pub use rustc::Rustc;
+pub use seal::{check_c_unit, seal};
+pub use stamp::prerequisites;
+pub use target::{AARCH64, Config, Kernel, Platform, Target, TargetName, TargetRequest};
+pub use toolchain::Toolchain;

@@ -1,0 +1,22 @@
+//! The boards of a lab, as stations: each is powered, given its image and heard over a serial line.
+//!
+//! A [`Fleet`] turns the names that the user gave into stations, be they boards or QEMUs. This crate
+//! knows no project. It uses `runner`, `image`, `support`, `verdict` and `board`.
+
+#![forbid(unsafe_code)]
+
+mod config;
+mod fleet;
+mod job;
+mod line;
+mod power;
+mod screen;
+mod session;
+mod station;
+mod terminal;
+mod tftp;
+mod uboot;
+mod ymodem;
+
+pub use config::{Entry, LabBoard, boards};
+pub use fleet::{Destination, Fleet};

@@ -1,0 +1,148 @@
+//! One boot of a lab's board, from taking its port to switching it off.
+
+use std::fs::File;
+use std::time::Instant;
+
+use hyperstep_runner::{Console, Received};
+use hyperstep_support::{Context, Deferral, files};
+use hyperstep_verdict::{Event, Fault, Origin, Stage};
+use miette::{IntoDiagnostic, Result};
+
+use crate::config::{Argv, LabBoard, Load, Start};
+use crate::job::Job;
+use crate::power::Power;
+use crate::terminal::Terminal;
+use crate::uboot;
+
+pub struct Session<'a> {
+    // The power goes first, while the port is still held.
+    power: Power<'a>,
+    terminal: Terminal<'a>,
+    /// What came while the image was awaited.
+    opening: Vec<u8>,
+    _deferral: Deferral,
+}
+
+impl<'a> Session<'a> {
+    /// Returns once the image has printed a result or a fault.
+    pub fn begin(board: &'a LabBoard, image: &[u8], log: &File, cx: &Context) -> Result<Self> {
+        cx.interrupt.catch_hangups();
+        let _deferral = cx.interrupt.defer();
+        cx.interrupt.check()?;
+        let terminal = Terminal::open(board, log, &cx.interrupt)?;
+        let mut session = Self {
+            power: Power::take(&terminal, &cx.printer),
+            terminal,
+            opening: Vec::new(),
+            _deferral,
+        };
+        let Self { power, terminal, .. } = &mut session;
+        cx.printer.status(
+            "Loading",
+            format_args!("{} bytes into {} by {}", image.len(), board.name, board.way()),
+        );
+        power.prepare(terminal)?;
+        match &board.entry.load {
+            Load::Command { run, before_power } => {
+                session.load_by_command(run, *before_power, image)?;
+            }
+            Load::Tftp(_) | Load::Ymodem { .. } => {
+                let restart = power.restart(terminal)?;
+                uboot::boot(terminal, restart, image)?;
+                session.await_image(Vec::new())?;
+            }
+        }
+        Ok(session)
+    }
+
+    fn load_by_command(&mut self, run: &Argv, is_first: bool, image: &[u8]) -> Result<()> {
+        let Self { power, terminal, .. } = self;
+        let (board, folder) = (terminal.board, tempfile::tempdir().into_diagnostic()?);
+        let (file, address) = (folder.path().join("loader.img"), board.load_address());
+        files::write(&file, image)?;
+        let fill = |word: &String| {
+            word.replace("{address}", &format!("{address:#x}"))
+                .replace("{image}", &file.to_string_lossy())
+        };
+        let load = || Job::start(board, "load", &Argv(run.0.iter().map(fill).collect()));
+        let last = if is_first {
+            terminal.attend(load()?)?;
+            power.restart(terminal)?
+        } else {
+            if let Some(restart) = power.restart(terminal)? {
+                terminal.attend(restart)?;
+            }
+            terminal.drain()?;
+            Some(load()?)
+        };
+        terminal.hold();
+        let lines = last.map(|job| terminal.attend(job)).transpose()?;
+        self.await_image(lines.unwrap_or_default())
+    }
+
+    fn await_image(&mut self, mut lines: Vec<String>) -> Result<()> {
+        let (terminal, began) = (&mut self.terminal, Instant::now());
+        let entry = &terminal.board.entry;
+        let is_past_firmware = !matches!(entry.load, Load::Command { .. });
+        let what = if is_past_firmware && entry.u_boot.start == Start::Go {
+            "the image's first result (where U-Boot's `go` hangs, set `u-boot.start = \"booti\"`)"
+        } else {
+            "the image's first result"
+        };
+        loop {
+            for line in lines {
+                match Event::parse(&line) {
+                    Event::Boot(Stage::Firmware) if is_past_firmware => {
+                        return Err(terminal.failure("the board rebooted as the image started"));
+                    }
+                    Event::Boot(_) | Event::Other(_) | Event::Log { .. } | Event::Data(_) => {}
+                    // What the firmware does next says more: it restarts, or shows its prompt.
+                    Event::Fault(Fault { origin: Origin::Firmware, .. }) => {}
+                    _ => {
+                        terminal.line.is_patient = false;
+                        self.opening = terminal.take_held();
+                        return Ok(());
+                    }
+                }
+            }
+            if terminal.is_stuck_at_prompt() {
+                return Err(terminal.failure("the board is stuck at U-Boot's prompt"));
+            }
+            terminal.expect(what, began, terminal.board.boot_timeout())?;
+            lines = terminal.listen()?;
+        }
+    }
+}
+
+impl Console for Session<'_> {
+    fn receive(&mut self, deadline: Instant) -> Received {
+        let lost =
+            |cause: miette::Report| Received::End { is_clean: false, cause: cause.to_string() };
+        let mut bytes = std::mem::take(&mut self.opening);
+        while bytes.is_empty() {
+            if let Err(cause) = self.terminal.listen() {
+                return lost(cause);
+            }
+            bytes = self.terminal.take_held();
+            if self.terminal.is_stuck_at_prompt() {
+                return lost(self.terminal.failure("the board fell back to U-Boot's prompt"));
+            }
+            if bytes.is_empty() && Instant::now() > deadline {
+                return Received::Nothing;
+            }
+        }
+        Received::Bytes(bytes)
+    }
+
+    fn send(&mut self, text: &str) -> Result<()> {
+        self.terminal.type_slowly(text)
+    }
+
+    fn last_lines(&self) -> Option<String> {
+        Some(self.terminal.screen.last_lines())
+    }
+
+    fn close(&mut self) -> Result<()> {
+        self.power.off()
+    }
+}

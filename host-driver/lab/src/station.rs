@@ -1,0 +1,34 @@
+//! A lab's board as a station of the runner.
+
+use std::fs::File;
+
+use hyperstep_runner::{Clocks, Console, Station};
+use hyperstep_support::Context;
+use miette::{Result, WrapErr};
+
+use crate::config::LabBoard;
+use crate::session::Session;
+
+impl Station for LabBoard {
+    fn name(&self) -> String {
+        self.name.clone()
+    }
+
+    fn place(&self) -> String {
+        format!("on the lab's board {}", self.name)
+    }
+
+    fn clocks(&self) -> Clocks {
+        Clocks { has_counter: true, has_tick: false }
+    }
+
+    fn boot(
+        &mut self,
+        image: &[u8],
+        log: &mut File,
+        cx: &Context,
+    ) -> Result<Box<dyn Console + '_>> {
+        let session = Session::begin(self, image, log, cx);
+        Ok(Box::new(session.wrap_err_with(|| format!("cannot boot {}", self.name))?))
+    }
+}

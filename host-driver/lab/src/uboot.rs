@@ -1,0 +1,216 @@
+//! The dialogue with U-Boot: stop it, load the image, check it and start it.
+
+use std::fs::Permissions;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::time::{Duration, Instant};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use hyperstep_support::files::About;
+use hyperstep_verdict::{Event, Stage};
+use miette::Result;
+
+use crate::config::{Load, Start, Tftp};
+use crate::job::Job;
+use crate::terminal::Terminal;
+use crate::{tftp, ymodem};
+
+/// It counts as any key in the countdown, and at the prompt it asks for a new one.
+const CTRL_C: &str = "\x03";
+const KEY_INTERVAL: Duration = Duration::from_millis(100);
+/// The room for an arm64 Image header, below the load address.
+const HEADER_BYTES: u64 = 4096;
+const CRC32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+
+/// Starts `image` on a board that `restart` is restarting. What follows is held for the judge.
+pub fn boot(terminal: &mut Terminal<'_>, restart: Option<Job>, image: &[u8]) -> Result<()> {
+    let (entry, address) = (&terminal.board.entry, terminal.board.load_address());
+    let (address, file, start) = match entry.u_boot.start {
+        Start::Go => (address, image.to_vec(), format!("go {address:#x}")),
+        Start::Booti => {
+            let address = address - HEADER_BYTES;
+            let start = format!("booti {address:#x} - ${{fdtcontroladdr}}");
+            (address, with_header(image, address), start)
+        }
+    };
+    let mut shell = Shell(terminal);
+    shell.stop_autoboot(restart)?;
+    for command in &entry.u_boot.setup {
+        shell.run(command)?;
+    }
+    match &entry.load {
+        Load::Tftp(settings) => shell.tftp(settings, address, &file)?,
+        Load::Ymodem { unzip: true } => {
+            let above = (address + file.len() as u64).next_multiple_of(1 << 20);
+            shell.ymodem(above, &gzip(&file))?;
+            let said = shell.run(&format!("unzip {above:#x} {address:#x}"))?;
+            shell.require(&said, &[format!("size: {} =", file.len())], "`unzip` failed")?;
+        }
+        _ => shell.ymodem(address, &file)?,
+    }
+    shell.verify(address, &file)?;
+    shell.type_command(&start)?;
+    terminal.show(b"\n")?;
+    terminal.hold();
+    terminal.type_slowly("\r")
+}
+
+/// Puts Linux's arm64 Image header in front, such that `booti` leaves the file at `address`.
+fn with_header(image: &[u8], address: u64) -> Vec<u8> {
+    const BRANCH: u64 = 0x1400_0000;
+    const ANYWHERE: u64 = 1 << 3;
+    let (offset, size) = (address % (2 << 20), HEADER_BYTES + image.len() as u64);
+    let words = [BRANCH | (HEADER_BYTES / 4), offset, size, ANYWHERE, 0, 0, 0];
+    let mut file = Vec::from_iter(words.into_iter().flat_map(u64::to_le_bytes));
+    file.extend(b"ARM\x64");
+    file.resize(HEADER_BYTES as usize, 0);
+    file.extend(image);
+    file
+}
+
+fn gzip(file: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(file).and_then(|()| encoder.finish()).expect("a vector takes every write")
+}
+
+struct Shell<'t, 'a>(&'t mut Terminal<'a>);
+
+impl Shell<'_, '_> {
+    fn stop_autoboot(&mut self, mut restart: Option<Job>) -> Result<()> {
+        let (board, terminal) = (self.0.board, &mut *self.0);
+        let (settings, mut began) = (&board.entry.u_boot, Instant::now());
+        let what = format!("U-Boot's prompt `{}`", settings.prompt);
+        // A prompt that shows before the restart has ended may be the last boot's.
+        while restart.is_some() || !terminal.is_at_prompt() {
+            if let Some(job) = &mut restart {
+                began = Instant::now();
+                if job.is_done()? {
+                    restart = None;
+                }
+            }
+            terminal.expect(&what, began, board.boot_timeout())?;
+            terminal.type_slowly(&format!("{}{CTRL_C}", settings.interrupt))?;
+            let typed = Instant::now();
+            while typed.elapsed() < KEY_INTERVAL {
+                terminal.listen()?;
+            }
+        }
+        terminal.line.is_patient = false;
+        Ok(())
+    }
+
+    /// Collects lines until `is_over`, which is shown the latest of them.
+    fn wait(
+        &mut self,
+        what: &str,
+        limit: Duration,
+        is_over: impl Fn(&Terminal<'_>, &[String]) -> bool,
+    ) -> Result<Vec<String>> {
+        const KEPT: usize = 64;
+        let (began, mut said) = (Instant::now(), Vec::new());
+        while !is_over(self.0, &said) {
+            self.0.expect(what, began, limit)?;
+            let lines = self.0.listen()?;
+            if lines.iter().any(|line| Event::parse(line) == Event::Boot(Stage::Firmware)) {
+                return Err(self.0.failure(format_args!("the board rebooted before {what}")));
+            }
+            said.drain(..said.len().saturating_sub(KEPT));
+            said.extend(lines);
+        }
+        Ok(said)
+    }
+
+    /// Types all but the Enter, which must not follow a command that arrived damaged. The echo
+    /// also shows that every earlier key has been answered.
+    fn type_command(&mut self, command: &str) -> Result<()> {
+        self.0.type_slowly(command)?;
+        let (what, limit) = (format!("the echo of `{command}`"), self.0.board.boot_timeout());
+        let end = &command[command.len().saturating_sub(256)..];
+        self.wait(&what, limit, |terminal, _| terminal.screen.unfinished().ends_with(end)).map(drop)
+    }
+
+    fn finish(&mut self, command: &str) -> Result<Vec<String>> {
+        let (what, limit) = (format!("the end of `{command}`"), self.0.board.command_timeout());
+        self.wait(&what, limit, |terminal, said| !said.is_empty() && terminal.is_at_prompt())
+    }
+
+    fn run(&mut self, command: &str) -> Result<Vec<String>> {
+        self.type_command(command)?;
+        self.0.type_slowly("\r")?;
+        self.finish(command)
+    }
+
+    fn tftp(&mut self, settings: &Tftp, address: u64, file: &[u8]) -> Result<()> {
+        // No server can have an old file of this name.
+        let name = format!("hyperstep-{:08x}.img", fastrand::u32(..));
+        let load = format!("tftpboot {address:#x} {name}");
+        let server_ip = settings.server_ip.or(settings.listen.map(|listen| *listen.ip()));
+        for (variable, ip) in [("ipaddr", settings.board_ip), ("serverip", server_ip)] {
+            if let Some(ip) = ip {
+                self.run(&format!("setenv {variable} {ip}"))?;
+            }
+        }
+        if let Some(listen) = settings.listen {
+            let server = tftp::Server::bind(listen)?;
+            if server.port() != tftp::PORT {
+                self.run(&format!("setenv tftpdstp {}", server.port()))?;
+            }
+            let said = server.serve_during(&name, file, || self.run(&load))?;
+            return self.require_whole(&said, file);
+        }
+        let folder = self.0.board.folder.join(settings.folder.as_ref().expect("it was checked"));
+        let mut copy = tempfile::Builder::new();
+        let mut copy =
+            copy.prefix(&name).rand_bytes(0).tempfile_in(&folder).about("write in", &folder)?;
+        copy.write_all(file).about("write in", &folder)?;
+        // The server runs as another user.
+        copy.as_file().set_permissions(Permissions::from_mode(0o644)).about("write in", &folder)?;
+        let said = self.run(&load)?;
+        self.require_whole(&said, file)
+    }
+
+    fn ymodem(&mut self, address: u64, file: &[u8]) -> Result<()> {
+        let command = format!("loady {address:#x}");
+        self.type_command(&command)?;
+        self.0.type_slowly("\r")?;
+        let is_ready = |terminal: &Terminal<'_>| terminal.screen.unfinished().ends_with('C');
+        self.wait(
+            "`loady` to ask for the image",
+            self.0.board.boot_timeout(),
+            |terminal, said| !said.is_empty() && (is_ready(terminal) || terminal.is_at_prompt()),
+        )?;
+        if !is_ready(self.0) {
+            return Err(self.0.failure("U-Boot refused `loady`"));
+        }
+        let rest = ymodem::send(&mut self.0.line, file)
+            .map_err(|why| self.0.failure(format_args!("the YMODEM transfer failed: {why}")))?;
+        let mut said = self.0.show(&[b"\n", &rest[..]].concat())?;
+        if !self.0.is_at_prompt() {
+            said.extend(self.finish(&command)?);
+        }
+        self.require_whole(&said, file)
+    }
+
+    /// Not every U-Boot's shell has an exit status, so its words must do.
+    fn require(&self, said: &[String], answers: &[String], cause: &str) -> Result<()> {
+        let is_answer = |line: &String| answers.iter().any(|answer| line.contains(answer));
+        if said.iter().any(is_answer) { Ok(()) } else { Err(self.0.failure(cause)) }
+    }
+
+    fn require_whole(&self, said: &[String], file: &[u8]) -> Result<()> {
+        let (size, way) = (file.len(), self.0.board.way());
+        let answers = [format!("Bytes transferred = {size} ("), format!("= {size} Bytes")];
+        let cause = format!("the {way} transfer failed: U-Boot did not report all {size} bytes");
+        self.require(said, &answers, &cause)
+    }
+
+    /// Memory may still hold an older image, so nothing starts unless this one is seen to be there.
+    fn verify(&mut self, address: u64, file: &[u8]) -> Result<()> {
+        let sum = format!("{:08x}", CRC32.checksum(file));
+        let said = self.run(&format!("crc32 {address:#x} {:#x}", file.len()))?;
+        let cause = format!("the board holds an old or damaged image: its CRC-32 is not {sum}");
+        // The command is optional in U-Boot, and the run's ID still tells an old image.
+        self.require(&said, &[format!("==> {sum}"), "Unknown command".to_owned()], &cause)
+    }
+}

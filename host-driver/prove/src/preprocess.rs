@@ -1,0 +1,150 @@
+//! Has the target's compiler read C for the prover.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread;
+
+use hyperstep_image::C_FLAGS;
+use hyperstep_prover_c::{Cause, Gap, Place, Refusal, STACK_BYTES, Source};
+use hyperstep_support::Printer;
+use hyperstep_support::cache::{Cache, Runtime};
+use hyperstep_support::files::{self, About};
+use hyperstep_support::tool::{self, CROSS_CC};
+use miette::{IntoDiagnostic, Result, bail};
+
+/// What a compiler puts up with, although C does not allow it or leaves it undefined.
+const WRONG: [&str; 10] = [
+    "-Wsystem-headers",
+    "-Werror=sequence-point",
+    "-Werror=incompatible-pointer-types",
+    "-Werror=int-conversion",
+    "-Werror=implicit-int",
+    "-Werror=implicit-function-declaration",
+    "-Werror=format",
+    // C evaluates them and then ignores them.
+    "-Wno-format-extra-args",
+    "-Wno-format-zero-length",
+    "-Wno-format-contains-nul",
+];
+
+/// What may be right, but the prover does not follow. It tracks no `const`.
+const UNSUPPORTED: [&str; 5] = [
+    "-Wsystem-headers",
+    "-Werror=cast-qual",
+    "-Werror=discarded-qualifiers",
+    "-Werror=discarded-array-qualifiers",
+    "-Werror=override-init",
+];
+
+/// A file that compiles.
+pub struct Unit {
+    pub source: Source,
+    /// The worst that the compiler finds in it, if that rules out a proof.
+    pub complaint: Option<Refusal>,
+    /// A caveat, if a build would compile other code.
+    pub gap: Option<Gap>,
+}
+
+pub struct Preprocessor {
+    compiler: PathBuf,
+    /// The folders of the compiler's own headers, of those for proofs, and of a thread's library.
+    headers: [PathBuf; 3],
+    pub scratch: tempfile::TempDir,
+    _runtime: Runtime,
+}
+
+impl Preprocessor {
+    pub fn find(printer: &Printer) -> Result<Self> {
+        let compiler = CROSS_CC.find()?;
+        let own = tool::run(
+            Command::new(&compiler).arg("-print-file-name=include"),
+            "running the C compiler",
+        )?;
+        let runtime = Cache::open()?.runtime(printer)?;
+        let headers = [
+            own.stdout.trim_end().into(),
+            runtime.join("ports/c/proof"),
+            runtime.join("ports/c/include"),
+        ];
+        let scratch = tempfile::tempdir().about("write in", &std::env::temp_dir())?;
+        Ok(Self { compiler, headers, scratch, _runtime: runtime })
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.compiler);
+        command.args(C_FLAGS).arg("-fno-working-directory").env("LC_ALL", "C");
+        command
+    }
+
+    /// An error means that it does not compile, or has a wrong annotation. Files are named relative to `root`.
+    pub fn read(&self, file: &Path, flags: &[OsString], root: &Path) -> Result<Unit> {
+        let shorten = |name: &str| {
+            let homes = [root, self.scratch.path()].into_iter();
+            let short = homes
+                .chain(self.headers.iter().map(PathBuf::as_path))
+                .filter_map(|it| Path::new(name).strip_prefix(it).ok());
+            short
+                .map(|it| it.to_string_lossy().into_owned())
+                .min_by_key(String::len)
+                .unwrap_or(name.to_owned())
+        };
+        let text = self.preprocess(file, &[&["-DHYPERSTEP_PROOF".into()], flags].concat())?;
+        let source = Source::new(&text, shorten).into_diagnostic()?;
+        let complaint = self.complaint(&source, shorten)?;
+        let built = self.preprocess(file, flags).ok().and_then(|it| Source::new(&it, shorten).ok());
+        let gap = built.is_none_or(|it| it.substance() != source.substance()).then(|| {
+            let name = shorten(&file.to_string_lossy());
+            Gap::Assumed(format!(
+                "{name} has other code without HYPERSTEP_PROOF, which is not proved"
+            ))
+        });
+        Ok(Unit { source, complaint, gap })
+    }
+
+    fn preprocess(&self, file: &Path, flags: &[OsString]) -> Result<String> {
+        let mut command = self.command();
+        command.args(["-E", "-ftrack-macro-expansion=0"]).args(flags);
+        let [own, proof, library] = &self.headers;
+        command.arg("-isystem").arg(own).arg("-I").arg(proof).arg("-I").arg(library);
+        Ok(tool::run(command.args(["-x", "c"]).arg(file), "preprocessing")?.stdout)
+    }
+
+    /// The worst that the compiler finds in text that it would compile.
+    fn complaint(
+        &self,
+        source: &Source,
+        shorten: impl Fn(&str) -> String,
+    ) -> Result<Option<Refusal>> {
+        let plain = self.scratch.path().join("plain.i");
+        files::write(&plain, source.plain())?;
+        let check = |flags: &[&str]| {
+            tool::run(self.command().arg("-fsyntax-only").args(flags).arg(&plain), "compiling")
+        };
+        let Err(any) = check(&[&WRONG[..], &UNSUPPORTED].concat()) else { return Ok(None) };
+        check(&[])?;
+        let (cause, complaint) = match check(&WRONG) {
+            Err(wrong) => (Cause::Wrong, wrong.to_string()),
+            Ok(_) => (Cause::Unsupported, any.to_string()),
+        };
+        let first = complaint.lines().find_map(|line| line.split_once(": error: "));
+        let Some(((name, line), why)) =
+            first.and_then(|(place, why)| Some((place.rsplit_once(':')?.0.rsplit_once(':')?, why)))
+        else {
+            bail!("{complaint}");
+        };
+        let place = Place { file: shorten(name).into(), line: line.parse().unwrap_or(0) };
+        Ok(Some(Refusal { place, why: why.to_owned(), cause }))
+    }
+}
+
+/// Does `work` with as much stack as the prover needs.
+pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        worker
+            .expect("a thread can be started")
+            .join()
+            .unwrap_or_else(|it| std::panic::resume_unwind(it))
+    })
+}

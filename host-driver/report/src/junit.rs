@@ -1,0 +1,110 @@
+//! A summary as JUnit XML.
+
+use std::time::Duration;
+
+use quick_junit::{
+    NonSuccessKind, Property, Report, SerializeError, TestCase, TestCaseStatus, TestSuite,
+};
+
+use crate::findings;
+use crate::summary::{Conclusion, Fate, Summary, TestEntry};
+
+const NAME: &str = "hyperstep";
+
+pub fn render(summary: &Summary) -> Result<String, SerializeError> {
+    let mut suite = TestSuite::new(match &summary.subject {
+        Some(subject) => text(&subject.platform.describe(&subject.place)),
+        None => NAME.to_owned(),
+    });
+    let properties = properties(summary).into_iter();
+    suite.add_properties(properties.map(|(name, value)| Property::new(text(&name), text(&value))));
+    suite.add_test_cases(summary.tests.iter().filter_map(case).chain(run_case(summary)));
+    suite.set_system_out(text(&summary.output.join("\n")));
+    suite.time = summary.seconds.map(Duration::from_secs_f64);
+
+    let mut report = Report::new(NAME);
+    report.time = suite.time;
+    report.add_test_suite(suite).to_string()
+}
+
+/// Spells out what XML cannot hold. The library would drop some of it, with the text that follows
+/// an escape, and let the two non-characters through.
+pub fn text(raw: &str) -> String {
+    let mut text = String::with_capacity(raw.len());
+    for c in raw.chars() {
+        if (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}') {
+            text.extend(c.escape_default());
+        } else {
+            text.push(c);
+        }
+    }
+    text
+}
+
+fn case(test: &TestEntry) -> Option<TestCase> {
+    let mut status = match test.outcome {
+        Fate::Listed => return None,
+        Fate::Passed => TestCaseStatus::success(),
+        Fate::Ignored => TestCaseStatus::skipped(),
+        Fate::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Fate::Lost | Fate::NeverBegan => TestCaseStatus::non_success(NonSuccessKind::Error),
+    };
+    if let Some(reason) = findings::headline(test) {
+        let mut lines = vec![reason.clone()];
+        lines.extend(test.violations.iter().map(|what| format!("VIOLATION {what}")));
+        lines.extend(test.seed.iter().map(|seed| format!("reproduce with PROPTEST_SEED={seed}")));
+        status.set_message(text(&reason)).set_description(text(&lines.join("\n")));
+    }
+    let (suite, name) = test.name.rsplit_once("::").unwrap_or((NAME, &test.name));
+    let mut case = TestCase::new(text(name), status);
+    case.set_classname(text(suite));
+    case.time = test.seconds.map(Duration::from_secs_f64);
+    let mut output = test.output.join("\n");
+    if test.omitted_lines > 0 {
+        output += &format!("\n({} more lines are in the console log)", test.omitted_lines);
+    }
+    if !output.is_empty() {
+        case.set_system_out(text(&output));
+    }
+    Some(case)
+}
+
+/// Readers of JUnit count only cases, so a run that fails for more than its tests is one.
+fn run_case(summary: &Summary) -> Option<TestCase> {
+    let has_failure = summary.tests.iter().any(|test| test.outcome == Fate::Failed);
+    let (kind, message) = match summary.status {
+        Conclusion::Passed => return None,
+        Conclusion::Failed if has_failure => return None,
+        Conclusion::Failed => (NonSuccessKind::Failure, &*summary.message),
+        Conclusion::Untrusted | Conclusion::Refused => (NonSuccessKind::Error, &*summary.message),
+        Conclusion::Listed => (NonSuccessKind::Error, "the tests were listed, and none ran"),
+    };
+    let mut status = TestCaseStatus::non_success(kind);
+    status.set_message(text(message)).set_description(text(&summary.output.join("\n")));
+    let mut case = TestCase::new("(run)", status);
+    case.set_classname(NAME);
+    Some(case)
+}
+
+/// The fields of the subject and of each thread, under their names in JSON.
+fn properties(summary: &Summary) -> Vec<(String, String)> {
+    let mut all = vec![
+        (NAME.to_owned(), summary.hyperstep.clone()),
+        ("verdict".to_owned(), summary.message.clone()),
+    ];
+    all.extend(summary.caveats.iter().map(|it| ("caveat".to_owned(), it.message().to_owned())));
+    all.extend(fields("", &summary.subject));
+    for thread in &summary.threads {
+        all.extend(fields(&format!("thread.{}.", thread.name), thread));
+    }
+    all
+}
+
+fn fields(prefix: &str, of: &impl serde::Serialize) -> Vec<(String, String)> {
+    let value = serde_json::to_value(of).expect("a summary has no maps");
+    let fields = value.as_object().into_iter().flatten();
+    let known = fields.filter(|(name, value)| *name != "name" && !value.is_null());
+    Vec::from_iter(known.map(|(name, value)| {
+        (format!("{prefix}{name}"), value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+    }))
+}

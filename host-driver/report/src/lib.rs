@@ -1,0 +1,16 @@
+//! The reports of a run: JSON, JUnit XML and an HTML page. Each is written from one [`Summary`].
+//!
+//! This crate knows no project, only an image's topology. It uses `runner`, `image`, `support` and
+//! `verdict`.
+
+#![forbid(unsafe_code)]
+
+mod findings;
+mod junit;
+mod page;
+mod reports;
+mod summary;
+
+pub use junit::text as xml_text;
+pub use reports::Reports;
+pub use summary::{BootEntry, Subject, Summary, ThreadEntry};

@@ -1,0 +1,158 @@
+//! The model's text, with each clause's coverage on its lines.
+
+use std::collections::BTreeMap;
+
+use hyperstep_image::topology::Topology;
+use hyperstep_runner::coverage::Clause;
+
+use crate::findings::Finding;
+use crate::summary::Summary;
+
+const MOST_UNFOLDED: usize = 24;
+
+/// From best to worst. A line that several threads share shows the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grade {
+    Exercised,
+    Vacuous,
+    Unchecked,
+    Broken,
+}
+
+impl Grade {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Exercised => "exercised",
+            Self::Vacuous => "vacuous",
+            Self::Unchecked => "unchecked",
+            Self::Broken => "broken",
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Listing<'a> {
+    /// Every clause, the worst first.
+    pub clauses: Vec<(Grade, &'a Clause)>,
+    pub files: Vec<File<'a>>,
+}
+
+pub struct File<'a> {
+    pub path: String,
+    pub lines: Vec<Line<'a>>,
+}
+
+pub struct Line<'a> {
+    pub number: usize,
+    pub text: &'a str,
+    pub grade: Option<Grade>,
+    /// The clauses that start on it.
+    pub clauses: Vec<&'a Clause>,
+}
+
+impl Line<'_> {
+    /// Each different pair of counts, with the clauses that have it.
+    pub fn counts(&self) -> Vec<((u64, u64), Vec<String>)> {
+        let mut counts: Vec<(_, Vec<_>)> = Vec::new();
+        for Clause { exercised, checked, name, owner, .. } in &self.clauses {
+            let (pair, title) = ((*exercised, *checked), format!("{name} of {owner}"));
+            match counts.iter_mut().find(|(known, _)| *known == pair) {
+                Some((_, titles)) => titles.push(title),
+                None => counts.push((pair, vec![title])),
+            }
+        }
+        counts
+    }
+}
+
+impl<'a> File<'a> {
+    /// Its lines in stretches, each with whether it is long, has no clause, and so is folded.
+    pub fn stretches(&self) -> Vec<(bool, &[Line<'a>])> {
+        let stretches =
+            self.lines.chunk_by(|one, next| one.grade.is_some() == next.grade.is_some());
+        stretches
+            .map(|lines| (lines[0].grade.is_none() && lines.len() > MOST_UNFOLDED, lines))
+            .collect()
+    }
+
+    pub fn has_gaps(&self) -> bool {
+        self.lines.iter().any(|line| line.grade > Some(Grade::Exercised))
+    }
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(summary: &'a Summary, findings: &[&Finding<'_>]) -> Self {
+        let Some(coverage) = &summary.coverage else { return Self::default() };
+        let mut clauses =
+            Vec::from_iter(coverage.clauses.iter().map(|it| (grade(it, findings), it)));
+        let files = summary.topology.as_ref().map_or_else(Vec::new, |it| files(it, &clauses));
+        clauses.sort_by_key(|&(grade, it)| (std::cmp::Reverse(grade), &it.file, it.line));
+        Self { clauses, files }
+    }
+
+    /// How many clauses have each grade that any has, the best first.
+    pub fn shares(&self) -> Vec<(Grade, usize)> {
+        let runs = self.clauses.chunk_by(|one, other| one.0 == other.0);
+        runs.rev().map(|run| (run[0].0, run.len())).collect()
+    }
+
+    /// The ID of the line at `<file>:<line>`, if it is shown.
+    pub fn anchor(&self, place: &str) -> Option<String> {
+        let (path, line) = place.rsplit_once(':')?;
+        Some(format!("f{}-{line}", self.files.iter().position(|file| file.path == path)?))
+    }
+
+    /// The text of the clause at `<file>:<line>`, without its indentation.
+    pub fn quote(&self, place: &str) -> Option<String> {
+        let (path, line) = place.rsplit_once(':')?;
+        let file = self.files.iter().find(|file| file.path == path)?;
+        let (first, rest) =
+            file.lines.get(line.parse::<usize>().ok()?.checked_sub(1)?..)?.split_first()?;
+        let indentation = &first.text[..first.text.len() - first.text.trim_start().len()];
+        let rest = rest.iter().take_while(|line| line.grade.is_some() && line.clauses.is_empty());
+        let texts = [first].into_iter().chain(rest).map(|line| line.text);
+        let texts = texts.map(|text| text.strip_prefix(indentation).unwrap_or(text));
+        Some(Vec::from_iter(texts).join("\n"))
+    }
+}
+
+fn grade(clause: &Clause, findings: &[&Finding<'_>]) -> Grade {
+    let place = format!("{}:{}", clause.file, clause.line);
+    // Threads share clauses, but a violation names a thread and not the type of an invariant.
+    let is_own = |finding: &Finding<'_>| {
+        clause.kind == "invariant" || finding.what.split(' ').any(|word| word == clause.owner)
+    };
+    let mut broken = findings.iter().filter(|it| is_own(it)).flat_map(|finding| &finding.clauses);
+    let is_named =
+        |name| clause.name.split(" (part ").next() == Some(name) || clause.kind == "assertion";
+    match (clause.checked, clause.exercised) {
+        _ if broken.any(|it| it.place == place && is_named(it.name)) => Grade::Broken,
+        (0, _) => Grade::Unchecked,
+        (_, 0) => Grade::Vacuous,
+        _ => Grade::Exercised,
+    }
+}
+
+fn files<'a>(topology: &'a Topology, clauses: &[(Grade, &'a Clause)]) -> Vec<File<'a>> {
+    let mut files = BTreeMap::new();
+    for (location, &(grade, clause)) in topology.clauses.iter().zip(clauses) {
+        let text = &topology.texts[&location.file];
+        let file = files.entry(&location.file).or_insert_with(|| {
+            let lines = text.trim_start_matches('\u{feff}').lines();
+            let lines = lines.zip(1..).map(|(text, number)| Line {
+                number,
+                text,
+                grade: None,
+                clauses: Vec::new(),
+            });
+            File { path: location.file.display().to_string(), lines: lines.collect() }
+        });
+        let height = text.get(location.span.clone()).map_or(1, |text| text.lines().count().max(1));
+        let lines = file.lines.iter_mut().skip(location.line as usize - 1).take(height);
+        for (index, line) in lines.enumerate() {
+            line.grade = line.grade.max(Some(grade));
+            line.clauses.extend((index == 0).then_some(clause));
+        }
+    }
+    files.into_values().collect()
+}

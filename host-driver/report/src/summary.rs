@@ -1,0 +1,213 @@
+//! All that a report may say of a run. `docs/report.schema.json` describes its JSON form.
+
+mod tally;
+
+use hyperstep_image::Platform;
+use hyperstep_image::topology::Topology;
+use hyperstep_runner::Transcript;
+use hyperstep_runner::coverage::Coverage;
+use hyperstep_runner::timeline::Timeline;
+use hyperstep_verdict::{Boot, Caveat, Status, Verdict};
+use serde::{Deserialize, Serialize};
+
+/// Raised when a field goes or changes its meaning.
+const VERSION: u32 = 1;
+
+/// One run, however it ended.
+#[derive(Serialize, Deserialize)]
+pub struct Summary {
+    /// The version of the JSON form.
+    pub version: u32,
+    /// The version of Hyperstep.
+    pub hyperstep: String,
+    /// How the run ended.
+    pub status: Conclusion,
+    /// The last line, without its `OK: ` or `FAILED: `.
+    pub message: String,
+    /// What was left unchecked. Reports that are older than this field have none.
+    #[serde(default)]
+    pub caveats: Vec<Caveat>,
+    /// A refusal in full, or what the target printed before its first test.
+    pub output: Vec<String>,
+    /// How long the boots took.
+    pub seconds: Option<f64>,
+    /// What ran, unless only a log was judged or nothing ran.
+    pub subject: Option<Subject>,
+    /// Each boot of the target.
+    pub boots: Vec<BootEntry>,
+    /// In the order of the listing.
+    pub tests: Vec<TestEntry>,
+    /// What each thread used.
+    pub threads: Vec<ThreadEntry>,
+    /// The counts of each clause's checks, if the target gave them all.
+    pub coverage: Option<Coverage>,
+    /// For the page, if the image was built in this run.
+    #[serde(skip)]
+    pub topology: Option<Topology>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Conclusion {
+    Passed,
+    Failed,
+    Untrusted,
+    Refused,
+    /// A whole listing, which is no run.
+    Listed,
+}
+
+/// What ran, where, and with which settings.
+#[derive(Serialize, Deserialize)]
+pub struct Subject {
+    /// What the image is for.
+    #[serde(flatten)]
+    pub platform: Platform,
+    /// The hash of the image, before any boot's parameters are in it.
+    pub image_sha256: String,
+    /// Where it ran, and so where every time was taken.
+    pub place: String,
+    /// The seed of the property tests.
+    pub seed: Option<String>,
+    /// The seed of the tests' order, if it was random.
+    pub shuffle: Option<String>,
+    /// The share of the tests that ran, as `K/N`.
+    pub partition: Option<String>,
+    /// The filters that selected the tests.
+    pub filters: Vec<String>,
+    /// Whether threads' contracts were checked.
+    pub gumbo_checks: bool,
+    /// Whether system assertions were checked.
+    pub sysverif_checks: bool,
+}
+
+/// One boot of the target.
+#[derive(Serialize, Deserialize)]
+pub struct BootEntry {
+    /// The run ID that its output carries.
+    pub id: String,
+    /// What booted it.
+    pub station: String,
+    /// The path of its console log.
+    pub log: String,
+    /// How long it took.
+    pub seconds: f64,
+    /// Whether the watchdog was found not to work.
+    pub lacks_watchdog: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TestEntry {
+    pub name: String,
+    pub outcome: Fate,
+    pub reason: Option<String>,
+    pub seconds: Option<f64>,
+    /// The seed that reproduces its failure.
+    pub seed: Option<String>,
+    pub violations: Vec<String>,
+    pub output: Vec<String>,
+    /// How many more lines are only in the console log.
+    pub omitted_lines: usize,
+    pub timeline: Timeline,
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fate {
+    Listed,
+    Ignored,
+    Passed,
+    NeverBegan,
+    Failed,
+    Lost,
+}
+
+/// What a thread used, beside what the model allows it.
+#[derive(Serialize, Deserialize)]
+pub struct ThreadEntry {
+    /// The thread's name.
+    pub name: String,
+    /// How often it ran.
+    pub dispatches: u64,
+    /// How many of those dispatches were checked against a contract.
+    pub checked: u64,
+    /// How often its inputs broke its assumptions, so that it did not run.
+    pub rejected: u64,
+    /// Its longest dispatch, if any was timed.
+    pub longest_nanos: Option<u64>,
+    /// How long one dispatch may take.
+    pub budget_nanos: Option<u64>,
+    /// The most stack that it used.
+    pub peak_stack_bytes: u64,
+    /// The size of the stack that it ships with.
+    pub budget_stack_bytes: Option<u64>,
+}
+
+impl Summary {
+    fn new(status: Conclusion, message: &str) -> Self {
+        Self {
+            version: VERSION,
+            hyperstep: env!("CARGO_PKG_VERSION").to_owned(),
+            status,
+            message: message.to_owned(),
+            caveats: Vec::new(),
+            output: Vec::new(),
+            seconds: None,
+            subject: None,
+            boots: Vec::new(),
+            tests: Vec::new(),
+            threads: Vec::new(),
+            coverage: None,
+            topology: None,
+        }
+    }
+
+    /// What a report says until its run has ended.
+    pub fn unfinished() -> Self {
+        Self::new(Conclusion::Untrusted, "the run did not finish: it was stopped, or is under way")
+    }
+
+    /// That of a command that ended in an error.
+    pub fn refused(error: &miette::Report) -> Self {
+        let text = Vec::from_iter(error.chain().map(ToString::to_string)).join("\n");
+        let summary = Self::new(Conclusion::Refused, text.lines().next().unwrap_or_default());
+        Self { output: text.lines().map(str::to_owned).collect(), ..summary }
+    }
+
+    /// What the console showed. Only the driver knows the rest.
+    pub fn judged(verdict: &Verdict, boots: &[(&Boot, &Transcript)]) -> Self {
+        let status = match verdict.status() {
+            Status::Passed => Conclusion::Passed,
+            Status::Failed => Conclusion::Failed,
+            Status::Untrusted => Conclusion::Untrusted,
+        };
+        let openings = boots.iter().flat_map(|(_, transcript)| &transcript.opening.lines);
+        Self {
+            caveats: verdict.caveats().to_vec(),
+            output: openings.cloned().collect(),
+            tests: tally::tests(boots),
+            ..Self::new(status, &verdict.message())
+        }
+    }
+
+    /// Its JSON form, on one line.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a summary has no maps")
+    }
+
+    /// Says that the tests were only to be listed.
+    pub fn mark_as_listing(&mut self) {
+        if self.status == Conclusion::Passed {
+            self.status = Conclusion::Listed;
+        }
+        for test in self.tests.iter_mut().filter(|test| test.outcome == Fate::NeverBegan) {
+            (test.outcome, test.reason) = (Fate::Listed, None);
+        }
+    }
+
+    /// Leaves the ignored tests to another report.
+    pub fn drop_ignored(&mut self) {
+        self.tests.retain(|test| test.outcome != Fate::Ignored);
+    }
+}

@@ -1,0 +1,215 @@
+//! Contract coverage: how often each clause was checked, and how often it had something to say.
+
+use std::collections::BTreeMap;
+
+use hyperstep_support::Printer;
+use hyperstep_text::counted;
+use serde::{Deserialize, Serialize};
+
+const MISSING: &str = "the target's coverage figures are missing or damaged";
+
+/// What the user wants of a run's coverage.
+#[derive(Clone, Copy, Default)]
+pub struct CoverageGoal {
+    /// Whether to list the clauses that were never exercised.
+    pub lists_gaps: bool,
+    /// The percentage of the clauses that must be exercised.
+    pub fail_under: Option<f64>,
+}
+
+impl CoverageGoal {
+    /// Whether the target must be told to print its counts.
+    pub fn is_set(&self) -> bool {
+        self.lists_gaps || self.fail_under.is_some()
+    }
+
+    /// Shows what was asked for, and returns why the run must fail, if it must.
+    pub fn conclude(&self, coverage: Option<&Coverage>, printer: &Printer) -> Option<String> {
+        let shortfall = self.shortfall(coverage);
+        match coverage {
+            _ if !self.is_set() => {}
+            None => printer.warning(MISSING),
+            Some(coverage) => coverage.print(self.lists_gaps || shortfall.is_some(), printer),
+        }
+        shortfall
+    }
+
+    /// Why the run must fail, if it must.
+    pub fn shortfall(&self, coverage: Option<&Coverage>) -> Option<String> {
+        let least = self.fail_under?;
+        let Some(coverage) = coverage else {
+            return Some(format!("--fail-under cannot be met: {MISSING}"));
+        };
+        match coverage.clauses.len() {
+            0 => Some("--fail-under cannot be met: the model has no clause to cover".to_owned()),
+            all if (100 * coverage.exercised()) as f64 / all as f64 >= least => None,
+            _ => Some(format!("contract coverage is under {least}%: {}", coverage.headline())),
+        }
+    }
+}
+
+/// The counts of one run.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Coverage {
+    /// Every clause that the image checks.
+    pub clauses: Vec<Clause>,
+}
+
+/// One clause of one thread, type or property.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Clause {
+    /// Such as `guarantee` or `invariant`.
+    pub kind: String,
+    /// Its thread, type or property.
+    pub owner: String,
+    /// Its name in the model.
+    pub name: String,
+    /// The file that has it.
+    pub file: String,
+    /// The line on which it starts.
+    pub line: u32,
+    /// How often it was checked.
+    pub checked: u64,
+    /// How many of the checks found its antecedent true.
+    pub exercised: u64,
+}
+
+impl Coverage {
+    /// The counts of several boots of one image, if each gave all of its own.
+    pub fn sum<'a>(boots: impl IntoIterator<Item = &'a Counts>) -> Option<Self> {
+        let mut boots = boots.into_iter();
+        let mut clauses = boots.next()?.whole()?.to_vec();
+        for boot in boots {
+            let more = boot.whole().filter(|more| more.len() == clauses.len())?;
+            for (total, clause) in clauses.iter_mut().zip(more) {
+                total.checked = total.checked.saturating_add(clause.checked);
+                total.exercised = total.exercised.saturating_add(clause.exercised);
+            }
+        }
+        Some(Self { clauses })
+    }
+
+    /// How many clauses were checked with their antecedent true.
+    pub fn exercised(&self) -> usize {
+        self.clauses.iter().filter(|clause| clause.exercised > 0).count()
+    }
+
+    /// How many clauses were exercised, in words.
+    pub fn headline(&self) -> String {
+        let (some, all) = (self.exercised(), self.clauses.len());
+        // Rounded down, so that only all of them make 100%.
+        let Some(tenths) = (1000 * some).checked_div(all) else {
+            return "the model has no clause to cover".to_owned();
+        };
+        format!("{some} of {} exercised ({}%)", counted(all, "clause"), tenths as f64 / 10.0)
+    }
+
+    /// Prints the headline, and with `lists_gaps` each clause that was never exercised.
+    pub fn print(&self, lists_gaps: bool, printer: &Printer) {
+        printer.status("Coverage", self.headline());
+        let mut gaps = Vec::from_iter(self.clauses.iter().filter(|it| it.exercised == 0));
+        gaps.sort_by_key(|clause| (&clause.file, clause.line));
+        for clause in gaps.into_iter().filter(|_| lists_gaps) {
+            let Clause { kind, owner, name, file, line, .. } = clause;
+            printer.diagnostic(format_args!(
+                "{file}:{line}: {kind} {name} of {owner}: {}",
+                clause.record()
+            ));
+        }
+    }
+}
+
+impl Clause {
+    /// Its counts, in words.
+    pub fn record(&self) -> String {
+        let checks = counted(self.checked as usize, "check");
+        match (self.checked, self.exercised) {
+            (0, _) => "never checked".to_owned(),
+            (_, 0) => format!("vacuous in {checks}"),
+            (_, exercised) => format!("exercised in {exercised} of {checks}"),
+        }
+    }
+}
+
+/// What one boot has printed of its counts.
+#[derive(Clone, Default)]
+pub struct Counts {
+    files: BTreeMap<u64, String>,
+    clauses: Vec<Clause>,
+    is_whole: bool,
+}
+
+impl Counts {
+    /// Takes in the text of a `DATA | coverage` line. The boot's checksum vouches for its digits.
+    pub fn see(&mut self, text: &str) -> Option<()> {
+        let (kind, rest) = text.split_once(' ')?;
+        self.is_whole = false;
+        match kind {
+            "file" => {
+                let (index, path) = rest.split_once(' ')?;
+                self.files.insert(index.parse().ok()?, path.to_owned());
+            }
+            "clause" => {
+                let mut words = rest.splitn(7, ' ');
+                let mut number = || words.next()?.parse::<u64>().ok();
+                let [checked, exercised, file, line] = [number()?, number()?, number()?, number()?];
+                let (file, line) = (self.files.get(&file)?.clone(), line.try_into().ok()?);
+                // A line that is too long loses its end.
+                let [kind, owner, name] = [(); 3].map(|()| words.next().unwrap_or("").to_owned());
+                self.clauses.push(Clause { kind, owner, name, file, line, checked, exercised });
+            }
+            "end" => self.is_whole = rest.parse() == Ok(self.clauses.len()),
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn whole(&self) -> Option<&[Clause]> {
+        self.is_whole.then_some(&self.clauses)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lines(counts: &[&str]) -> Vec<String> {
+        let clauses = counts.iter().map(|counts| format!("clause {counts} 0 7 case t a name"));
+        let end = format!("end {}", counts.len());
+        ["file 0 a b.sysml".to_owned()].into_iter().chain(clauses).chain([end]).collect()
+    }
+
+    fn shortfall(least: f64, boots: &[Vec<String>]) -> Option<String> {
+        let boots = Vec::from_iter(boots.iter().map(|lines| {
+            let mut counts = Counts::default();
+            lines.iter().for_each(|line| _ = counts.see(line));
+            counts
+        }));
+        let goal = CoverageGoal { lists_gaps: false, fail_under: Some(least) };
+        goal.shortfall(Coverage::sum(&boots).as_ref())
+    }
+
+    #[test]
+    fn the_gate_is_on_the_sum_of_the_boots() {
+        let boots = [lines(&["3 1", "3 0", "0 0"]), lines(&["2 0", "2 2", "0 0"])];
+        assert_eq!(shortfall(66.6, &boots), None);
+        let why = "contract coverage is under 66.7%: 2 of 3 clauses exercised (66.6%)";
+        assert_eq!(shortfall(66.7, &boots).as_deref(), Some(why));
+        assert_eq!(shortfall(100.0, &[lines(&["1 1"])]), None);
+    }
+
+    #[test]
+    fn no_gate_is_met_by_figures_that_are_lost_damaged_or_empty() {
+        let whole = lines(&["3 1", "3 0"]);
+        assert_eq!(shortfall(0.0, std::slice::from_ref(&whole)), None);
+        for lost in 0..whole.len() {
+            let mut rest = whole.clone();
+            rest.remove(lost);
+            assert!(shortfall(0.0, &[whole.clone(), rest]).is_some(), "without line {lost}");
+        }
+        let damaged = whole.iter().map(|line| line.replace("clause 3 0", "clause 3 ?")).collect();
+        for boots in [vec![damaged], vec![lines(&[])], vec![]] {
+            assert!(shortfall(0.0, &boots).is_some(), "{boots:?}");
+        }
+    }
+}

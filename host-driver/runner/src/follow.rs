@@ -1,0 +1,131 @@
+//! Feeds one boot's console to the judge, and gives up on a target that makes no progress.
+
+use std::fs::File;
+use std::io::Write;
+use std::time::Duration;
+
+use hyperstep_image::seed::Seed;
+use hyperstep_support::Interrupt;
+use hyperstep_verdict::{Boot, Ending, Event, Judge, Lines};
+use miette::{IntoDiagnostic, Result, WrapErr};
+
+use crate::echo::Echo;
+use crate::figures::Figures;
+use crate::seeds::Seeds;
+use crate::station::{Console, Received};
+use crate::trace::Symbols;
+use crate::transcript::Transcript;
+use crate::wait::{MARGIN, Wait};
+
+/// How long a fault after `DONE`, or the rest of a crash report, is waited for.
+const AFTERMATH: Duration = Duration::from_millis(100);
+/// The scheduler's word that every unit is waiting, and none will be woken.
+const END: &str = "HYPERSTEP|END";
+/// How long is waited after that.
+const LAST_MOMENT: Duration = Duration::from_millis(5);
+
+pub struct Follower<'a> {
+    pub judge: Judge,
+    pub symbols: Symbols<'a>,
+    pub echo: Echo<'a>,
+    pub interrupt: &'a Interrupt,
+    pub transcript: Transcript,
+    pub figures: Figures,
+    pub log: File,
+    pub seeds: Option<&'a Seeds>,
+    /// The time limit of a test that has none of its own.
+    pub timeout: Duration,
+    /// Whether [`END`] has come. It shortens the wait once, and so cannot prolong it.
+    pub has_ended: bool,
+}
+
+impl Follower<'_> {
+    pub fn follow(mut self, console: &mut dyn Console) -> Result<(Boot, Transcript, Figures)> {
+        let mut lines = Lines::default();
+        let mut wait = Wait::for_limit(self.timeout, console);
+        let ending = loop {
+            match wait.receive(console, self.interrupt) {
+                Received::Bytes(bytes) => {
+                    self.log
+                        .write_all(&bytes)
+                        .into_diagnostic()
+                        .wrap_err("cannot write the console log")?;
+                    for line in lines.push(&bytes) {
+                        let was_over = self.is_over();
+                        let event = self.see(&line)?;
+                        wait = self.next_wait(&event, was_over, console).unwrap_or(wait);
+                    }
+                }
+                Received::Nothing if self.is_over() => break Ending::EndOfLog,
+                Received::Nothing => {
+                    let seen = console.last_lines().map(|lines| format!(" ({lines})"));
+                    break Ending::Lost(format!(
+                        "the target was silent or stuck for {} s{}",
+                        wait.patience.as_secs(),
+                        seen.unwrap_or_default()
+                    ));
+                }
+                Received::End { is_clean: true, .. } if self.is_over() => break Ending::EndOfLog,
+                Received::End { cause, .. } => break Ending::Lost(cause),
+            }
+        };
+        let ending = match (ending, console.close()) {
+            (ending, Ok(())) => ending,
+            (Ending::EndOfLog, Err(error)) => Ending::Lost(error.to_string()),
+            (Ending::Lost(how), Err(error)) => Ending::Lost(format!("{how}; then {error}")),
+        };
+        lines.finish().map(|line| self.see(&line)).transpose()?;
+        self.echo.flush();
+        Ok((self.judge.finish(ending), self.transcript, self.figures))
+    }
+
+    fn is_over(&self) -> bool {
+        self.judge.is_done() || self.judge.has_crashed() || self.judge.is_stale()
+    }
+
+    fn see(&mut self, line: &str) -> Result<Event> {
+        self.judge.weigh(line);
+        let line = self.symbols.resolve(line);
+        let event = Event::parse(&line);
+        self.judge.see(&event);
+        if let (Event::Info(note), Some(seeds)) = (&event, self.seeds)
+            && let Some(seed) = note.strip_prefix("reproduce with PROPTEST_SEED=")
+            && let (Ok(seed), Some(test)) = (Seed::try_from(seed.to_owned()), self.judge.running())
+            && !self.judge.is_stale()
+        {
+            seeds.keep(test, seed)?;
+        }
+        self.echo.see(&event, &line);
+        self.transcript.see(&event, &line);
+        self.figures.see(&event);
+        Ok(event)
+    }
+
+    /// If the event is a step forward, the wait for the next one.
+    fn next_wait(&mut self, event: &Event, was_over: bool, console: &dyn Console) -> Option<Wait> {
+        match event {
+            Event::Other(text)
+                if text == END
+                    && self.judge.is_done()
+                    && !self.judge.has_crashed()
+                    && !std::mem::replace(&mut self.has_ended, true) =>
+            {
+                Some(Wait::for_moment(LAST_MOMENT))
+            }
+            _ if was_over => None,
+            _ if self.is_over() => Some(Wait::for_moment(AFTERMATH)),
+            Event::Begin(_) | Event::Pass(_) | Event::Fail(_) => {
+                Some(Wait::for_limit(self.timeout, console))
+            }
+            // Only `DONE` follows it, so a `DONE` that is lost need not cost a test's time.
+            Event::Data(figure) if figure.starts_with("checksum ") => {
+                Some(Wait::for_step(MARGIN, console))
+            }
+            Event::Info(note) => note
+                .strip_prefix("timeout=")
+                .and_then(|limit| limit.parse::<u32>().ok())
+                .map(|limit| Wait::for_limit(Duration::from_secs(limit.into()), console)),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Boots an image on each station, follows what it prints, and adds up what it measured.
+//!
+//! ```text
+//! Run ──▶ Station ──▶ Console ──▶ lines ──▶ events ──▶ Record
+//!         a process,  bytes                            the judged boot, its
+//!         QEMU or a board                              transcript and its figures
+//! ```
+//!
+//! It knows no project and no model. It uses `image`, `support`, `verdict` and `board`.
+
+#![forbid(unsafe_code)]
+
+pub mod budgets;
+pub mod coverage;
+mod echo;
+mod figures;
+mod follow;
+mod gaps;
+mod local;
+pub mod log;
+mod process;
+mod run;
+pub mod seeds;
+mod settings;
+pub mod shortfalls;
+mod station;
+pub mod timeline;
+mod trace;
+mod transcript;
+mod wait;
+
+pub use figures::{Figures, Usage};
+pub use local::Local;
+pub use process::become_child_if_asked;
+pub use run::{Record, Run};
+pub use settings::{Options, Settings, Share};
+pub use station::{Clocks, Console, Received, Station};
+pub use trace::Symbols;
+pub use transcript::{TestOutput, Transcript};
+pub use wait::Wait;

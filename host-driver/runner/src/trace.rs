@@ -1,0 +1,117 @@
+//! Turns the addresses of a fault into a function and a line.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::path::Path;
+
+use addr2line::Loader;
+use hyperstep_image::{Image, Label};
+
+/// What the controller puts before a unit's number and its return addresses, innermost first.
+const MARK: &str = " [trace ";
+
+/// An image's debug information.
+pub struct Symbols<'a> {
+    image: &'a Image,
+    /// Each unit's debug information, read at its first fault.
+    loaders: Vec<OnceCell<Option<Loader>>>,
+}
+
+#[derive(Clone)]
+struct Frame {
+    function: String,
+    file: String,
+    line: u32,
+}
+
+impl<'a> Symbols<'a> {
+    /// Reads nothing until a fault needs it.
+    pub fn new(image: &'a Image) -> Self {
+        let units = image.label().iter().flat_map(|label| &label.units).count();
+        Self { image, loaders: (0..units).map(|_| OnceCell::new()).collect() }
+    }
+
+    /// A failure's line, with its trace replaced by the innermost place in the user's own code.
+    pub fn resolve<'l>(&self, line: &'l str) -> Cow<'l, str> {
+        let is_failure = ["TEST | FAIL ", "TEST | INFO  also failed: "]
+            .iter()
+            .any(|start| line.starts_with(start));
+        match line.rsplit_once(MARK) {
+            Some((start, trace))
+                if is_failure
+                    && let Some(label) = self.image.label()
+                    && let Some(frame) = self.locate(label, trace) =>
+            {
+                let file = Path::new(&frame.file);
+                let file = file.strip_prefix(&label.root).unwrap_or(file).display();
+                format!("{start} in {} ({file}:{})", frame.function, frame.line).into()
+            }
+            _ => line.into(),
+        }
+    }
+
+    fn locate(&self, label: &Label, trace: &str) -> Option<Frame> {
+        let mut words: Vec<_> = trace.split(' ').collect();
+        // A line that was cut may end in part of an address.
+        let last = words.pop()?.strip_suffix(']');
+        words.extend(last);
+        let (unit, addresses) = words.split_first()?;
+        let loader = self.loader(label, unit.parse().ok()?)?;
+        let addresses = addresses.iter().filter_map(|word| u64::from_str_radix(word, 16).ok());
+        // A return address lies just past its call.
+        let calls = addresses
+            .enumerate()
+            .map(|(depth, address)| address.saturating_sub(u64::from(depth > 0)));
+        // The linker leaves the lines of the functions that it discards at address 0.
+        let code = loader.get_section_range(b".text")?;
+        let calls = calls.filter(|address| (code.begin..code.end).contains(address));
+        let mut frames = calls.flat_map(|address| frames(loader, address));
+        let innermost = frames.clone().next().filter(|_| last.is_some());
+        frames.find(|frame| is_users(label, Path::new(&frame.file))).or(innermost)
+    }
+
+    fn loader(&self, label: &Label, unit: usize) -> Option<&Loader> {
+        let load = || Loader::new(self.image.symbols.as_ref()?.join(&label.units[unit])).ok();
+        self.loaders.get(unit)?.get_or_init(load).as_ref()
+    }
+}
+
+fn is_users(Label { root, cache, .. }: &Label, file: &Path) -> bool {
+    let is_built = file.starts_with(root.join("target/hyperstep")) || file.starts_with(cache);
+    let is_library = file
+        .components()
+        .any(|part| ["registry", "rustlib"].iter().any(|name| part.as_os_str() == *name));
+    !is_built && (file.starts_with(root) || (file.exists() && !is_library))
+}
+
+/// The functions at an address, with those that are inlined there first.
+fn frames(loader: &Loader, address: u64) -> Vec<Frame> {
+    let Ok(mut found) = loader.find_frames(address) else {
+        return Vec::new();
+    };
+    std::iter::from_fn(|| found.next().ok().flatten())
+        .filter_map(|frame| {
+            let (function, place) = (frame.function?, frame.location?);
+            Some(Frame {
+                function: short_name(&function.demangle().ok()?),
+                file: place.file?.to_owned(),
+                line: place.line?,
+            })
+        })
+        .collect()
+}
+
+/// A function's own name, without its modules, its closures or its generic arguments.
+fn short_name(path: &str) -> String {
+    let mut depth = 0;
+    let outside_brackets: String = (path.chars())
+        .filter(|&next| {
+            depth += i32::from(next == '<');
+            let is_outside = depth == 0;
+            depth -= i32::from(next == '>');
+            is_outside
+        })
+        .collect();
+    let own = outside_brackets.rsplit("::").find(|part| !part.is_empty() && !part.starts_with('{'));
+    own.unwrap_or(path).to_owned()
+}

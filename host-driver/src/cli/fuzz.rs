@@ -1,0 +1,68 @@
+//! The flags of `hyperstep fuzz`.
+
+use clap::Args;
+use hyperstep_fuzz::Options;
+use miette::{Result, ensure};
+
+use super::shared::{BuildArgs, CoverageArgs, StrictArgs};
+
+const EXIT_STATUS: &str = "Exit status: 0 nothing was found, 1 a finding, 2 bad usage, model or \
+    build, or nothing to drive, 3 an assumption was never met, or the run cannot be trusted.";
+
+#[derive(Args)]
+#[command(after_help = EXIT_STATUS)]
+#[command(mut_arg("tests", |arg| arg.hide(true)))]
+#[command(mut_arg("target", |arg| arg.help("Where to search [default: host]")))]
+pub struct FuzzArgs {
+    /// Search for this long. Builds, shrinking and the confirmation come on top
+    #[arg(long, value_name = "SECS", default_value_t = 30)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    time: u32,
+    /// Repeat an earlier search [default: a fresh seed]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Drive this thread's inputs directly, and look only for its failures
+    #[arg(long, value_name = "THREAD")]
+    thread: Option<String>,
+    /// Drive this port too, named as THREAD.PORT
+    #[arg(long, value_name = "PORT", value_delimiter = ',', conflicts_with = "thread")]
+    drive: Vec<String>,
+    /// Do not drive this port
+    #[arg(long, value_name = "PORT", value_delimiter = ',')]
+    leave: Vec<String>,
+    /// Use plain random input that meets the contracts, with no guidance
+    #[arg(long)]
+    random: bool,
+    /// Print a finding's test without building and running it
+    #[arg(long)]
+    no_confirm: bool,
+    #[command(flatten)]
+    strict: StrictArgs,
+    #[command(flatten)]
+    coverage: CoverageArgs,
+    #[command(flatten)]
+    build: BuildArgs,
+}
+
+impl FuzzArgs {
+    pub fn options(self) -> Result<Options> {
+        let Self { time, seed, thread, drive, leave, random, no_confirm, strict, coverage, build } =
+            self;
+        ensure!(build.tests.is_none(), "a search runs no tests, so --tests means nothing to it");
+        let (choice, destination) = (build.project.choice(), build.destination());
+        let (strict, coverage) = (strict.strict, coverage.goal());
+        Ok(Options {
+            choice,
+            destination,
+            time,
+            seed,
+            thread,
+            drive,
+            leave,
+            random,
+            no_confirm,
+            strict,
+            coverage,
+        })
+    }
+}

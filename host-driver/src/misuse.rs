@@ -1,0 +1,35 @@
+//! Reports for a command line that never becomes a run.
+
+use std::env;
+use std::path::PathBuf;
+
+use hyperstep_report::Reports;
+use hyperstep_support::Printer;
+
+/// Fails the reports that the command line asks for. The parser stops at its first error, so the
+/// flags are looked for here.
+pub fn report(error: &miette::Report, printer: &Printer) {
+    let directory = value("-C").unwrap_or_else(|| ".".into());
+    let [junit, page] = ["--junit", "--report"].map(|flag| {
+        let file = value(flag).filter(|file| file.is_absolute() || directory.is_dir());
+        file.map(|file| directory.join(file))
+    });
+    let is_json = value("--message-format").is_some_and(|format| format.as_os_str() == "json");
+    Reports { junit, page, is_json }.refuse(error, printer);
+}
+
+fn value(flag: &str) -> Option<PathBuf> {
+    let mut words = env::args_os().skip(1).take_while(|word| word != "--");
+    while let Some(word) = words.next() {
+        match word.to_str().and_then(|word| word.strip_prefix(flag)) {
+            Some("") => {
+                let next = words.next()?;
+                return (!next.as_encoded_bytes().starts_with(b"-")).then(|| next.into());
+            }
+            Some(rest) if rest.starts_with('=') => return Some(rest[1..].into()),
+            Some(rest) if !flag.starts_with("--") => return Some(rest.into()),
+            _ => {}
+        }
+    }
+    None
+}

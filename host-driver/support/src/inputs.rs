@@ -1,0 +1,78 @@
+//! Reads the user's files, and remembers which were read.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use miette::Result;
+use serde::de::DeserializeOwned;
+
+use crate::files;
+use crate::watched::Watched;
+
+/// The hash of each text that was read, such as a model or a manifest.
+pub type Texts = BTreeMap<PathBuf, blake3::Hash>;
+
+/// The files on which one command depends. A build checks that the texts are still on the disk,
+/// and `--watch` waits for any of the files to change. A clone shares the record.
+#[derive(Clone, Default)]
+pub struct Inputs {
+    texts: Arc<Mutex<Texts>>,
+    /// There is none without `--watch`.
+    watched: Option<Arc<Mutex<Watched>>>,
+}
+
+pub(crate) fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().expect("a panic ends the driver")
+}
+
+impl Inputs {
+    pub(crate) fn watched_by(watched: Arc<Mutex<Watched>>) -> Self {
+        Self { texts: Arc::default(), watched: Some(watched) }
+    }
+
+    /// Says that the command depends on a file, or on its absence.
+    pub fn note_file(&self, path: &Path) {
+        self.watched.iter().for_each(|watched| locked(watched).add_file(path));
+    }
+
+    /// Says that the command depends on which sources are under a folder.
+    pub fn note_folder(&self, path: &Path) {
+        self.watched.iter().for_each(|watched| locked(watched).add_folder(path));
+    }
+
+    /// As [`files::read_text`].
+    pub fn read_text(&self, path: &Path) -> Result<String> {
+        self.note_file(path);
+        let text = files::read_text(path)?;
+        locked(&self.texts).insert(path.to_owned(), blake3::hash(text.as_bytes()));
+        Ok(text)
+    }
+
+    /// Reads a TOML file.
+    pub fn read_toml<T: DeserializeOwned>(&self, path: &Path) -> Result<T> {
+        files::parse_toml(path, &self.read_text(path)?)
+    }
+
+    /// Reads a TOML file of Hyperstep's own, which must have this version.
+    pub fn read_versioned<T: DeserializeOwned>(&self, path: &Path, known: u32) -> Result<T> {
+        files::parse_versioned(path, &self.read_text(path)?, known)
+    }
+
+    /// As [`files::canonical`]. The input changes when it appears, or when a link to it changes.
+    pub fn canonical(&self, path: &Path) -> Result<PathBuf> {
+        self.note_file(path);
+        files::canonical(path)
+    }
+
+    /// As [`files::find`].
+    pub fn find(&self, folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+        self.note_folder(folder);
+        files::find(folder, extension)
+    }
+
+    /// The texts that were read since the last call.
+    pub fn take_texts(&self) -> Texts {
+        std::mem::take(&mut locked(&self.texts))
+    }
+}

@@ -1,0 +1,67 @@
+//! Folders that last only as long as the run that made them, however it ends.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use miette::Result;
+use tempfile::TempDir;
+
+use crate::files::{self, About};
+use crate::interrupt::Interrupt;
+
+/// A folder that is locked while it is in use, so that one which is not locked was abandoned.
+pub struct Scratch {
+    folder: TempDir,
+    interrupt: Interrupt,
+    _lock: File,
+}
+
+impl Scratch {
+    /// Makes one in `parent`, and removes what killed runs have left there.
+    pub fn new(parent: &Path, interrupt: &Interrupt) -> Result<Self> {
+        files::create_folder(parent)?;
+        // No run may find another's folder between its creation and its lock.
+        let _alone = lock(parent)?;
+        for old in files::children(parent) {
+            if File::open(&old).is_ok_and(|old| old.try_lock().is_ok()) {
+                _ = fs::remove_dir_all(old);
+            }
+        }
+        let folder = tempfile::tempdir_in(parent).about("write in", parent)?;
+        interrupt.add_leftover(folder.path());
+        Ok(Self { _lock: lock(folder.path())?, folder, interrupt: interrupt.clone() })
+    }
+
+    /// The folder.
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        self.interrupt.forget_leftover(self.path());
+    }
+}
+
+fn lock(folder: &Path) -> Result<File> {
+    File::open(folder).and_then(|file| file.lock().map(|()| file)).about("lock", folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_abandoned_folders_are_removed() {
+        let (parent, interrupt) =
+            (tempfile::tempdir().unwrap(), Interrupt::new(Default::default()));
+        let (abandoned, first) =
+            (parent.path().join(".tmp1"), Scratch::new(parent.path(), &interrupt).unwrap());
+        files::write(&abandoned.join("image"), "old").unwrap();
+        let second = Scratch::new(parent.path(), &interrupt).unwrap();
+        assert!(!abandoned.exists() && first.path().exists() && second.path().exists());
+        drop((first, second));
+        assert!(files::children(parent.path()).is_empty());
+    }
+}

@@ -1,0 +1,78 @@
+//! The Microkit SDK.
+
+mod download;
+mod store;
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+pub use download::{download, parse_sum};
+use miette::{Result, WrapErr, bail};
+pub use store::store_copy;
+
+use crate::cache::Cache;
+use crate::files;
+
+/// The advice that goes with an error about a missing SDK.
+pub const HOW_TO_GET_ONE: &str = "run `hyperstep setup --download-sdk`, or unpack the SDK of the \
+    Microkit 2.3.0 release and run `hyperstep setup --sdk PATH`";
+
+/// An SDK of a version that Hyperstep works with.
+#[derive(Clone, Debug)]
+pub struct Sdk {
+    /// Where it is unpacked.
+    pub folder: PathBuf,
+    /// Its version, such as `2.3.0`.
+    pub version: String,
+}
+
+impl Sdk {
+    /// Looks in `flag`, then `MICROKIT_SDK`, then the cache. One that is named must be usable.
+    pub fn find(flag: Option<&Path>, cache: &Cache) -> Result<Option<Self>> {
+        let variable = env::var_os("MICROKIT_SDK").filter(|value| !value.is_empty());
+        let (folder, source) = match (flag, variable) {
+            (Some(folder), _) => (folder.to_owned(), "that --sdk names"),
+            (None, Some(folder)) => (folder.into(), "that MICROKIT_SDK names"),
+            (None, None) if cache.sdk().exists() => (cache.sdk(), "that is stored"),
+            (None, None) => return Ok(None),
+        };
+        Self::open(&folder).map(Some).wrap_err_with(|| format!("the SDK {source} cannot be used"))
+    }
+
+    /// The one in this folder.
+    pub fn open(folder: &Path) -> Result<Self> {
+        if let Some(part) = ["VERSION", "bin/microkit", "board"]
+            .into_iter()
+            .find(|part| !folder.join(part).exists())
+        {
+            bail!(
+                help = HOW_TO_GET_ONE,
+                "{} is not a Microkit SDK: it has no `{part}`",
+                folder.display()
+            );
+        }
+        let version = files::read_text(&folder.join("VERSION"))?.trim().to_owned();
+        if !version.starts_with("2.3.") {
+            bail!(
+                help = HOW_TO_GET_ONE,
+                "{} is Microkit {version}, and Hyperstep needs 2.3",
+                folder.display()
+            );
+        }
+        Ok(Self { folder: files::canonical(folder)?, version })
+    }
+
+    /// The path of Microkit's tool.
+    pub fn tool(&self) -> PathBuf {
+        self.folder.join("bin/microkit")
+    }
+
+    /// The folder of one board's kernel, library and headers.
+    pub fn board(&self, board: &str, config: &str) -> Result<PathBuf> {
+        let folder = self.folder.join("board").join(board).join(config);
+        if !folder.is_dir() {
+            bail!("the SDK in {} has no {config} configuration of {board}", self.folder.display());
+        }
+        Ok(folder)
+    }
+}

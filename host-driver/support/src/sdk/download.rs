@@ -1,0 +1,102 @@
+//! Fetches the SDK of the official release.
+
+use std::env::consts::{ARCH, OS};
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use flate2::read::GzDecoder;
+use miette::{Result, WrapErr, bail, miette};
+use sha2::{Digest, Sha256};
+
+use super::Sdk;
+use super::store::Draft;
+use crate::cache::Cache;
+use crate::files::About;
+use crate::printer::Printer;
+
+const RELEASE: &str = "https://github.com/seL4/microkit/releases/download/2.3.0";
+/// An archive's one folder, and the start of its name.
+const NAME: &str = "microkit-sdk-2.3.0";
+const MAX_ARCHIVE_BYTES: u64 = 2 << 30;
+const BY_HAND: &str = "get the SDK another way, unpack it and run `hyperstep setup --sdk PATH`";
+
+/// The release's name for this platform, and the SHA-256 sum that other projects pin for it.
+fn platform() -> Result<(&'static str, &'static str)> {
+    Ok(match (OS, ARCH) {
+        ("linux", "x86_64") => {
+            ("linux-x86-64", "e12e507f72c87cbf5c514df9e9b0c66103b42298852f44c045d5729ea3de4f89")
+        }
+        ("linux", "aarch64") => {
+            ("linux-aarch64", "98a18bd5d90386c7a72a541083a8e1a3129ae83bf27d71c65759b36344718841")
+        }
+        ("macos", "aarch64") => {
+            ("macos-aarch64", "f688ca8cc3545ee95681c509efc00cf212f79b75d919a9639371fff8fa51dc20")
+        }
+        ("macos", "x86_64") => {
+            ("macos-x86-64", "e301ec3ff2d86c754b7966ccb8585339b118fe9382059300bcf8e80addf92102")
+        }
+        _ => bail!(help = BY_HAND, "the Microkit release has no SDK for {OS} on {ARCH}"),
+    })
+}
+
+/// Reads a SHA-256 sum that the user has typed.
+pub fn parse_sum(text: &str) -> Result<String, &'static str> {
+    let is_sum = text.len() == 64 && text.bytes().all(|digit| digit.is_ascii_hexdigit());
+    is_sum.then(|| text.to_ascii_lowercase()).ok_or("a SHA-256 sum is 64 hex digits")
+}
+
+/// Downloads the SDK and stores it. Nothing is unpacked until the archive is known to have its sum.
+pub fn download(
+    mirror: Option<&str>,
+    sum: Option<&str>,
+    cache: &Cache,
+    printer: &Printer,
+) -> Result<()> {
+    let (platform, pinned) = platform()?;
+    let name = format!("{NAME}-{platform}.tar.gz");
+    let url = format!("{}/{name}", mirror.unwrap_or(RELEASE).trim_end_matches('/'));
+    let draft = Draft::new(cache)?;
+    let (archive, unpacked) = (draft.folder.join(&name), draft.folder.join("unpacked"));
+
+    printer.status("Downloading", &url);
+    fetch(&url, &archive, printer)
+        .map_err(|error| miette!(help = BY_HAND, "cannot download {url}: {error}"))?;
+    let (expected, found) = (sum.unwrap_or(pinned), sha256(&archive).about("read", &archive)?);
+    if found != expected {
+        bail!(
+            help = BY_HAND,
+            "{name} has the wrong SHA-256 sum, and was not stored\nexpected {expected}\n   found {found}"
+        );
+    }
+    File::open(&archive)
+        .and_then(|file| tar::Archive::new(GzDecoder::new(file)).unpack(&unpacked))
+        .about("unpack", Path::new(&name))?;
+    let sdk = Sdk::open(&unpacked.join(NAME));
+    draft.store(&sdk.wrap_err_with(|| format!("{name} has no usable SDK"))?, printer)
+}
+
+#[expect(deprecated, reason = "ring has no post-quantum keys, but the sum vouches for the archive")]
+fn fetch(url: &str, file: &Path, printer: &Printer) -> Result<(), ureq::Error> {
+    let _progress = printer.progress("downloading");
+    _ = rustls::crypto::ring::default_provider().install_default();
+    let response = ureq::get(url)
+        .config()
+        .timeout_connect(Some(Duration::from_secs(30)))
+        .timeout_global(Some(Duration::from_secs(3600)))
+        .build()
+        .call()?;
+    if response.body().content_length() > Some(MAX_ARCHIVE_BYTES) {
+        return Err(ureq::Error::BodyExceedsLimit(MAX_ARCHIVE_BYTES));
+    }
+    let mut body = response.into_body().into_with_config().limit(MAX_ARCHIVE_BYTES).reader();
+    io::copy(&mut body, &mut File::create(file)?)?;
+    Ok(())
+}
+
+fn sha256(file: &Path) -> io::Result<String> {
+    let mut hasher = Sha256::new();
+    io::copy(&mut File::open(file)?, &mut hasher)?;
+    Ok(format!("{:x}", hasher.finalize()))
+}

@@ -1,0 +1,91 @@
+//! From a checked [`System`] to the glue of its test image.
+//!
+//! Only types, tables, accessors and contract predicates are generated. The logic that uses them is
+//! in the ordinary crates. It uses `model`, `meta`, and the target's crates for their layouts.
+
+#![forbid(unsafe_code)]
+
+mod c;
+mod catalog;
+pub mod clauses;
+mod edge;
+mod layout;
+mod memory;
+mod rust;
+mod stack;
+mod validity;
+mod value;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+pub use c::c_type;
+pub use catalog::carried_types;
+pub use edge::{Action, Edge};
+use hyperstep_model::{FunctionId, Location, PortId, System, ThreadId};
+use layout::Layout;
+pub use layout::payload;
+pub use memory::UnitPlan;
+pub use rust::{Component, RustThread, Step, UnitKind};
+pub use validity::is_string;
+pub use value::Value;
+
+/// A system that no image can hold.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Something is past a limit of the memory map.
+    #[error(transparent)]
+    TooLarge(#[from] hyperstep_meta::TooLarge),
+    /// Two names of the model give one generated name.
+    #[error("two ports or state variables would both be `{0}` in tests; rename one in the model")]
+    Collision(String),
+}
+
+/// What generated code must know of the user's project.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    /// The project's folder. Paths are printed relative to it.
+    pub root: PathBuf,
+    /// The Rust path of each `@spec` function's executable form.
+    pub executable: BTreeMap<FunctionId, Vec<String>>,
+    /// The threads that have no code here, so that only the tests drive their outputs.
+    pub stand_ins: BTreeSet<ThreadId>,
+    /// Whether a value may break an invariant of its type.
+    pub allows_invariants: bool,
+    /// If not, how the failure says to allow that.
+    pub invariant_advice: String,
+}
+
+/// Generates the glue of one system.
+pub struct Glue<'a> {
+    system: &'a System,
+    sources: &'a Sources,
+    layout: Layout,
+    controller_stack: usize,
+    catalog: catalog::Catalog,
+}
+
+impl<'a> Glue<'a> {
+    /// Lays the system out in memory.
+    pub fn new(system: &'a System, sources: &'a Sources) -> Result<Self, Error> {
+        let catalog = catalog::Catalog::new(system);
+        let (bytes, limit) =
+            (16 * (catalog.entries.len() + 1), hyperstep_board::map::COVERAGE_BYTES);
+        hyperstep_meta::fit("the counts of the clauses' checks", bytes, limit)?;
+        let layout = Layout::new(system)?;
+        let controller_stack = stack::controller_stack(system, &layout)?;
+        let glue = Self { system, sources, layout, controller_stack, catalog };
+        glue.check_accessor_names()?;
+        Ok(glue)
+    }
+
+    /// Where each clause is written, in the order of the coverage figures.
+    pub fn clause_locations(&self) -> impl Iterator<Item = &Location> {
+        self.catalog.entries.iter().map(|entry| &entry.location)
+    }
+
+    /// The index of a port's connection in the observers' tables.
+    pub fn connection_index(&self, port: PortId) -> usize {
+        self.layout.ports[&port].connection
+    }
+}
