@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use xshell::{Cmd, Shell, cmd};
 
+use crate::layers;
 use crate::toolchain::{self, TARGET};
 use crate::venv::Venv;
 
@@ -31,6 +32,11 @@ pub fn run(sh: &Shell) -> Result<()> {
             eprintln!("{error}");
             failed.push(name);
         }
+    }
+    eprintln!("lint: layers");
+    if let Err(error) = layers::check(&sh.current_dir()) {
+        eprintln!("{error}");
+        failed.push("layers");
     }
     ensure!(failed.is_empty(), "lints failed: {}", failed.join(", "));
     Ok(())

@@ -6,6 +6,7 @@ mod bench;
 mod demo;
 mod dist;
 mod example;
+mod layers;
 mod lint;
 mod mutants;
 mod packages;
