@@ -15,7 +15,8 @@ include!(concat!(env!("OUT_DIR"), "/runtime.rs"));
 /// The folder that all of a user's projects share.
 pub struct Cache(PathBuf);
 
-/// The folder of the target crates' sources. While it is held, no shared cache is emptied.
+/// The unpacked sources of the target crates. It holds a shared lock on the cache, so that
+/// `hyperstep clean` cannot empty the cache under a build.
 pub struct Runtime {
     folder: PathBuf,
     _lock: File,
@@ -30,7 +31,7 @@ impl Deref for Runtime {
 }
 
 impl Cache {
-    /// Finds it, and creates it if it is not there.
+    /// Finds the cache folder, and creates it if it is not there.
     pub fn open() -> Result<Self> {
         let home = dirs::cache_dir()
             .ok_or_else(|| miette!("there is no cache folder: set HOME or XDG_CACHE_HOME"))?;
@@ -39,7 +40,7 @@ impl Cache {
         Ok(Self(files::canonical(&folder)?))
     }
 
-    /// Its path.
+    /// The path of the cache folder.
     pub fn folder(&self) -> &Path {
         &self.0
     }
@@ -68,17 +69,17 @@ impl Cache {
         self.0.join("runtime")
     }
 
-    /// The folders that builds fill, and can fill again.
+    /// The folders that may be emptied, because any build can fill them again.
     pub fn shared(&self) -> [PathBuf; 2] {
         [self.cargo(), self.runtimes()]
     }
 
-    /// The file that each user of the [shared](Self::shared) folders holds.
+    /// The file that a process locks while it uses or empties the [shared](Self::shared) folders.
     pub fn lock_file(&self) -> PathBuf {
         self.0.join("lock")
     }
 
-    /// The embedded sources of the target crates, unpacked.
+    /// Unpacks the embedded sources of the target crates, unless the cache has them already.
     pub fn runtime(&self, printer: &Printer) -> Result<Runtime> {
         let lock = lock::shared(&self.lock_file(), printer)?;
         let folder = self.runtimes().join(HASH);
@@ -94,7 +95,7 @@ impl Cache {
     }
 }
 
-/// Cuts the workspace down to the crates that are there.
+/// Removes the members that were not embedded from the workspace manifest in `root`.
 fn keep_target_members(root: &Path) -> Result<()> {
     let path = root.join("Cargo.toml");
     let mut manifest: toml::Table = files::parse_toml(&path, &files::read_text(&path)?)?;
@@ -105,7 +106,8 @@ fn keep_target_members(root: &Path) -> Result<()> {
     files::write(&path, manifest.to_string())
 }
 
-/// Makes `folder` whole or not at all. If another process gets there first, its copy stays.
+/// Creates `folder` atomically: `fill` writes a temporary folder, which is then renamed. If another
+/// process gets there first, its copy stays.
 pub fn install(folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     let parent = folder.parent().expect("it is inside the cache");
     files::create_folder(parent)?;

@@ -4,7 +4,8 @@ use crate::inputs::Inputs;
 use crate::interrupt::Interrupt;
 use crate::printer::Printer;
 
-/// A command's ties to the process that it runs in. A clone shares all of them.
+/// What a command needs from its process: output, a record of inputs, and signals. Clones share
+/// their state.
 #[derive(Clone)]
 pub struct Context {
     /// Standard output and standard error.

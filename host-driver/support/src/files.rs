@@ -9,12 +9,12 @@ use std::time::{Duration, SystemTime};
 use miette::{IntoDiagnostic, Result, WrapErr, bail};
 use serde::de::DeserializeOwned;
 
-/// The size of the largest text that is read.
-pub const MAX_TEXT_BYTES: usize = 16 << 20;
+/// The size of the largest text file that [`read_text`] accepts.
+const MAX_TEXT_BYTES: usize = 16 << 20;
 
-/// Adds the file to an error.
+/// Adds the name of a file to an error.
 pub trait About<T> {
-    /// Says what could not be done to which file.
+    /// Wraps the error in "cannot `verb` `path`".
     fn about(self, verb: &str, path: &Path) -> Result<T>;
 }
 
@@ -29,7 +29,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).about("read", path)
 }
 
-/// Reads a file of UTF-8, unless it is larger than [`MAX_TEXT_BYTES`].
+/// Reads a UTF-8 file, unless it is larger than 16 MiB.
 pub fn read_text(path: &Path) -> Result<String> {
     if fs::metadata(path).is_ok_and(|file| file.len() > MAX_TEXT_BYTES as u64) {
         bail!("{} is too large: the limit is {MAX_TEXT_BYTES} bytes", path.display());
@@ -38,11 +38,12 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 /// Parses the text of the TOML file at `path`.
-pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
+pub(crate) fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
     toml::from_str(text).about("read", path)
 }
 
-/// The same for a file of Hyperstep's own, which says what version of its format it has.
+/// Parses a TOML file in one of Hyperstep's own formats. Its `version` must be `known`, and is
+/// checked first, so that a newer file is not reported as malformed.
 pub fn parse_versioned<T: DeserializeOwned>(path: &Path, text: &str, known: u32) -> Result<T> {
     #[derive(serde::Deserialize)]
     struct Header {
@@ -58,18 +59,19 @@ pub fn parse_versioned<T: DeserializeOwned>(path: &Path, text: &str, known: u32)
     }
 }
 
-/// Tells one state of a file from the next, without reading it.
+/// A file's inode, size and change time. Any write or move changes these, so comparing two
+/// revisions detects a change without reading the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Revision {
     inode: u64,
     /// The file's size.
     pub bytes: u64,
-    /// The inode's time, which unlike the file's cannot be set back.
+    /// The inode's change time. Unlike the modification time, no program can set it back.
     pub changed: SystemTime,
 }
 
 impl Revision {
-    /// That of the file to which `path` leads. A folder has none.
+    /// The revision of the file at `path`, following links. `None` for a folder or a missing file.
     pub fn of(path: &Path) -> Option<Self> {
         let file = fs::metadata(path).ok().filter(|file| !file.is_dir())?;
         Some(Self { inode: file.ino(), bytes: file.len(), changed: change_time(&file) })
@@ -81,7 +83,7 @@ pub fn change_time(inode: &fs::Metadata) -> SystemTime {
     SystemTime::UNIX_EPOCH + Duration::new(inode.ctime().unsigned_abs(), inode.ctime_nsec() as u32)
 }
 
-/// A path's last part.
+/// The last component of a path, or an empty string if it has none.
 pub fn name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
@@ -91,12 +93,13 @@ pub fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).about("create", path)
 }
 
-/// The absolute path of what is there, with no link in it.
+/// The absolute path of an existing file or folder, with all links resolved.
 pub fn canonical(path: &Path) -> Result<PathBuf> {
     path.canonicalize().about("find", path)
 }
 
-/// Replaces a file whole, unless it has these contents already.
+/// Writes a file atomically, creating its folder. A file that has these contents already is left
+/// alone, so that its times do not change.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     if fs::read(path).is_ok_and(|old| old == contents.as_ref()) {
         return Ok(());
@@ -104,7 +107,7 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     create_folder(folder)?;
     let replace = || -> io::Result<()> {
-        // `File::create` gives the user's usual permissions, which a plain temporary file has not.
+        // `File::create_new` gives the user's usual permissions. A plain temporary file is private.
         let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
         file.write_all(contents.as_ref())?;
         file.persist(path)?;
@@ -121,7 +124,7 @@ pub fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<walkdir::DirE
         entry.depth() == 0 || !(entry.file_name().as_encoded_bytes().starts_with(b".") || is_output)
     };
     let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name();
-    // An editor's lock is a link to nothing. A link to a folder above holds nothing new.
+    // Dangling links, such as Emacs's lock files, and links that loop are skipped without an error.
     let leads_nowhere = |error: &walkdir::Error| {
         let is_dangling = |path: &Path| {
             fs::metadata(path).is_err_and(|cause| cause.kind() != io::ErrorKind::PermissionDenied)
@@ -147,7 +150,7 @@ pub fn find(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-/// What `folder` holds, in order. A folder that is not there holds nothing.
+/// The entries of `folder`, sorted. The list is empty if the folder cannot be read.
 pub fn children(folder: &Path) -> Vec<PathBuf> {
     let mut children: Vec<_> =
         fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();

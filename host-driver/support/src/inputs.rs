@@ -18,7 +18,7 @@ pub type Texts = BTreeMap<PathBuf, blake3::Hash>;
 #[derive(Clone, Default)]
 pub struct Inputs {
     texts: Arc<Mutex<Texts>>,
-    /// There is none without `--watch`.
+    /// What `--watch` compares with the disk. `None` without that flag.
     watched: Option<Arc<Mutex<Watched>>>,
 }
 
@@ -31,17 +31,17 @@ impl Inputs {
         Self { texts: Arc::default(), watched: Some(watched) }
     }
 
-    /// Says that the command depends on a file, or on its absence.
+    /// Records that the command depends on a file, or on its absence.
     pub fn note_file(&self, path: &Path) {
         self.watched.iter().for_each(|watched| locked(watched).add_file(path));
     }
 
-    /// Says that the command depends on which sources are under a folder.
+    /// Records that the command depends on which source files are under a folder.
     pub fn note_folder(&self, path: &Path) {
         self.watched.iter().for_each(|watched| locked(watched).add_folder(path));
     }
 
-    /// As [`files::read_text`].
+    /// Calls [`files::read_text`], and records the file and the hash of its text.
     pub fn read_text(&self, path: &Path) -> Result<String> {
         self.note_file(path);
         let text = files::read_text(path)?;
@@ -59,13 +59,14 @@ impl Inputs {
         files::parse_versioned(path, &self.read_text(path)?, known)
     }
 
-    /// As [`files::canonical`]. The input changes when it appears, or when a link to it changes.
+    /// Calls [`files::canonical`], and records `path`, so that `--watch` notices if it appears or
+    /// if a link on the way to it changes.
     pub fn canonical(&self, path: &Path) -> Result<PathBuf> {
         self.note_file(path);
         files::canonical(path)
     }
 
-    /// As [`files::find`].
+    /// Calls [`files::find`], and records the folder.
     pub fn find(&self, folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
         self.note_folder(folder);
         files::find(folder, extension)

@@ -23,7 +23,7 @@ use crate::printer::Printer;
 #[error("the run was interrupted")]
 pub struct Interrupted;
 
-/// Catches signals, once it is asked to. A clone shares its state.
+/// The handling of signals. It catches none until a method asks for that. Clones share their state.
 #[derive(Clone)]
 pub struct Interrupt(Arc<State>);
 
@@ -31,14 +31,15 @@ pub struct Interrupt(Arc<State>);
 struct State {
     printer: Printer,
     is_raised: Arc<AtomicBool>,
-    /// Whether a wait has seen the signal, so that the command is on its way to a verdict.
-    is_heeded: AtomicBool,
+    /// Whether `check` has reported the signal, so that the command will give its own verdict.
+    is_noticed: AtomicBool,
     /// Whether a command has begun and has yet to give its verdict.
     owes_verdict: AtomicBool,
+    /// The number of live [`Deferral`]s.
     deferrals: AtomicUsize,
     /// The folders to remove if a signal ends the process.
-    leftovers: Mutex<Vec<PathBuf>>,
-    /// Adds signals to those that the responding thread gets.
+    scratch_folders: Mutex<Vec<PathBuf>>,
+    /// The handle of the thread that responds to signals, through which more signals are added.
     responder: OnceLock<Handle>,
     catches_stops: OnceLock<()>,
     catches_hangups: OnceLock<()>,
@@ -49,7 +50,8 @@ impl Interrupt {
         Self(Arc::new(State { printer, ..State::default() }))
     }
 
-    /// Does a command that ends in a verdict, and gives one in its place if it is interrupted.
+    /// Runs `command`, which must end in a verdict. If a signal ends the process meanwhile, a
+    /// verdict that says so is printed in its place.
     pub fn owing_verdict<T>(&self, command: impl FnOnce() -> T) -> T {
         self.0.catches_stops.get_or_init(|| self.catch([SIGINT, SIGTERM]));
         self.0.owes_verdict.store(true, SeqCst);
@@ -58,14 +60,14 @@ impl Interrupt {
         result
     }
 
-    /// Also catches SIGHUP and SIGQUIT, since a board must be switched off when the terminal goes.
-    /// Other runs leave SIGHUP to `nohup`.
+    /// Also catches SIGHUP and SIGQUIT, since a lab's board must be switched off even if the
+    /// terminal closes. Other runs do not call this, so that `nohup` works for them.
     pub fn catch_hangups(&self) {
         self.0.catches_hangups.get_or_init(|| self.catch([SIGHUP, SIGQUIT]));
     }
 
-    /// Until the result is dropped a signal ends nothing, so each wait must call
-    /// [`check`](Self::check).
+    /// Keeps signals from ending the process until the result is dropped. Meanwhile, every loop
+    /// that waits must call [`check`](Self::check).
     pub fn defer(&self) -> Deferral {
         self.0.deferrals.fetch_add(1, SeqCst);
         Deferral(self.clone())
@@ -74,19 +76,19 @@ impl Interrupt {
     /// Fails once a signal has come.
     pub fn check(&self) -> Result<(), Interrupted> {
         if self.0.is_raised.load(SeqCst) {
-            self.0.is_heeded.store(true, SeqCst);
+            self.0.is_noticed.store(true, SeqCst);
             return Err(Interrupted);
         }
         Ok(())
     }
 
-    /// Has a folder removed if a signal ends the process.
-    pub(crate) fn add_leftover(&self, folder: &Path) {
-        locked(&self.0.leftovers).push(folder.to_owned());
+    /// Registers a folder to be removed if a signal ends the process.
+    pub(crate) fn add_scratch_folder(&self, folder: &Path) {
+        locked(&self.0.scratch_folders).push(folder.to_owned());
     }
 
-    pub(crate) fn forget_leftover(&self, folder: &Path) {
-        locked(&self.0.leftovers).retain(|other| other != folder);
+    pub(crate) fn forget_scratch_folder(&self, folder: &Path) {
+        locked(&self.0.scratch_folders).retain(|other| other != folder);
     }
 
     fn catch(&self, signals: [c_int; 2]) {
@@ -116,31 +118,32 @@ impl Drop for Deferral {
 
 impl State {
     fn respond(&self, signal: c_int) {
-        if self.deferrals.load(SeqCst) > 0 || self.is_heeded.load(SeqCst) {
+        if self.deferrals.load(SeqCst) > 0 || self.is_noticed.load(SeqCst) {
             return;
         }
-        // No other thread may report the death of its child as a failed build.
+        // Holding both streams keeps other threads from reporting a killed child as a failed build.
         let _streams = (io::stdout().lock(), io::stderr().lock());
         kill_descendants(process::id());
-        locked(&self.leftovers).iter().for_each(|folder| _ = fs::remove_dir_all(folder));
+        locked(&self.scratch_folders).iter().for_each(|folder| _ = fs::remove_dir_all(folder));
         if self.owes_verdict.load(SeqCst) {
             let verdict = Verdict::untrusted(&Interrupted.to_string());
-            self.printer.abandon(&verdict);
+            self.printer.interrupted(&verdict);
             process::exit(verdict.status().code().into());
         }
         _ = signal_hook::low_level::emulate_default_handler(signal);
     }
 }
 
-/// A compiler or solver would otherwise run on after a signal that came to the driver alone.
-/// Only Linux lists a process's children.
+/// Kills the children of `parent`, and theirs. A compiler or solver would otherwise run on after a
+/// signal that was sent to the driver alone. This works only on Linux, whose `/proc` lists
+/// children.
 fn kill_descendants(parent: u32) {
     let threads = fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
     let lists =
         threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok());
     let children = String::from_iter(lists);
     for child in children.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?)) {
-        // One that is stopped starts no more.
+        // Stop the child first, so that it cannot start more processes while its own are killed.
         _ = kill_process(child, Signal::STOP);
         kill_descendants(child.as_raw_pid().unsigned_abs());
         _ = kill_process(child, Signal::KILL);

@@ -1,4 +1,4 @@
-//! Locks on files, by which several runs take turns.
+//! File locks, which keep concurrent runs out of each other's folders.
 
 use std::fs::{File, TryLockError};
 use std::io;
@@ -14,7 +14,7 @@ pub fn exclusive(path: &Path, printer: &Printer) -> Result<File> {
     hold(path, File::try_lock, File::lock, printer)
 }
 
-/// As [`exclusive`], but many can hold it in this way at once.
+/// Like [`exclusive`], but other processes may hold a shared lock on `path` at the same time.
 pub fn shared(path: &Path, printer: &Printer) -> Result<File> {
     hold(path, File::try_lock_shared, File::lock_shared, printer)
 }

@@ -9,16 +9,17 @@ use hyperstep_verdict::Verdict;
 use indicatif::{ProgressBar, ProgressStyle};
 use miette::{IntoDiagnostic, Result, WrapErr, bail};
 
-/// Whatever prints takes one of these. A clone shares its state.
+/// Writes a command's output to standard output and standard error. Clones share their state.
 #[derive(Clone, Default)]
 pub struct Printer(Arc<State>);
 
 #[derive(Default)]
 struct State {
-    /// If standard output is kept for a document, the one that stands for an unfinished run.
+    /// Set if standard output is reserved for a document. It is the document to print if the
+    /// command is interrupted.
     unfinished: OnceLock<String>,
-    /// Why the first result that was lost could not be written.
-    loss: OnceLock<io::Error>,
+    /// The first error in writing a result to standard output.
+    write_error: OnceLock<io::Error>,
     group: Mutex<()>,
 }
 
@@ -29,33 +30,37 @@ impl Printer {
         _ = self.0.unfinished.set(unfinished);
     }
 
-    /// The last words of a command that is interrupted.
-    pub(crate) fn abandon(&self, verdict: &Verdict) {
+    /// Prints the output of an interrupted command: its unfinished document, if any, and `verdict`.
+    pub(crate) fn interrupted(&self, verdict: &Verdict) {
         self.0.unfinished.get().inspect(|text| _ = self.document(text));
         self.result(verdict);
     }
 
-    /// Prints a report, which is of no use unless it arrives whole.
+    /// Prints a report on standard output. Any failure is an error, since part of a report is of no
+    /// use.
     pub fn document(&self, text: impl Display) -> Result<()> {
         let written = writeln!(io::stdout(), "{text}").into_diagnostic();
         written.wrap_err("cannot write the report to standard output")
     }
 
-    /// Prints a line of results. A reader that has gone away, such as `head`, does not change the
-    /// verdict. A full disk does.
+    /// Prints a line of results. A closed pipe, as with `| head`, is ignored. Any other failure,
+    /// such as a full disk, is kept for [`check_stdout`](Self::check_stdout).
     pub fn result(&self, line: impl Display) {
         if self.0.unfinished.get().is_some() {
             self.diagnostic(line);
         } else if let Err(error) = writeln!(io::stdout(), "{line}")
             && error.kind() != io::ErrorKind::BrokenPipe
         {
-            _ = self.0.loss.set(error);
+            _ = self.0.write_error.set(error);
         }
     }
 
     /// Fails if some [`result`](Self::result) could not be written.
     pub fn check_stdout(&self) -> Result<()> {
-        self.0.loss.get().map_or(Ok(()), |error| bail!("cannot write to standard output: {error}"))
+        self.0
+            .write_error
+            .get()
+            .map_or(Ok(()), |error| bail!("cannot write to standard output: {error}"))
     }
 
     /// Prints the caveats, one a line, and then the last line.
@@ -74,7 +79,7 @@ impl Printer {
         self.diagnostic(format_args!("{verb:>12} {what}"));
     }
 
-    /// Prints a warning. What was left unchecked is a caveat, and never a warning.
+    /// Prints a warning. Do not use this for something that was left unchecked: that is a caveat.
     pub fn warning(&self, what: impl Display) {
         self.diagnostic(format_args!("warning: {what}"));
     }
@@ -86,7 +91,7 @@ impl Printer {
         self.result(format_args!("FAILED: {}", message.lines().next().unwrap_or_default()));
     }
 
-    /// Keeps the lines that `print` prints apart from those of other calls of this method.
+    /// Calls `print` under a lock, so that its lines do not interleave with those of another call.
     pub fn together(&self, print: impl FnOnce()) {
         let _alone = self.0.group.lock();
         print();
@@ -111,18 +116,19 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// As [`Printer::status`].
+    /// Prints as [`Printer::status`] does, above the spinner.
     pub fn status(&self, verb: &str, what: impl Display) {
         self.bar.suspend(|| self.printer.status(verb, what));
     }
 
-    /// Replaces its words, and says whether anybody can see them.
+    /// Replaces the spinner's message. Returns whether the spinner is visible, which needs a
+    /// terminal.
     pub fn show(&self, what: String) -> bool {
         self.bar.set_message(what);
         !self.bar.is_hidden()
     }
 
-    /// As [`Printer::diagnostic`].
+    /// Prints as [`Printer::diagnostic`] does, above the spinner.
     pub fn diagnostic(&self, text: &str) {
         self.bar.suspend(|| self.printer.diagnostic(text.trim_end()));
     }

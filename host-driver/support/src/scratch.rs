@@ -9,7 +9,8 @@ use tempfile::TempDir;
 use crate::files::{self, About};
 use crate::interrupt::Interrupt;
 
-/// A folder that is locked while it is in use, so that one which is not locked was abandoned.
+/// A temporary folder. It is locked while in use, so a later run can tell that an unlocked one was
+/// left by a killed run.
 pub struct Scratch {
     folder: TempDir,
     interrupt: Interrupt,
@@ -17,10 +18,10 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// Makes one in `parent`, and removes what killed runs have left there.
+    /// Makes a scratch folder in `parent`, and removes those that killed runs have left there.
     pub fn new(parent: &Path, interrupt: &Interrupt) -> Result<Self> {
         files::create_folder(parent)?;
-        // No run may find another's folder between its creation and its lock.
+        // Lock the parent, or another run could find the new folder still unlocked and remove it.
         let _alone = lock(parent)?;
         for old in files::children(parent) {
             if File::open(&old).is_ok_and(|old| old.try_lock().is_ok()) {
@@ -28,7 +29,7 @@ impl Scratch {
             }
         }
         let folder = tempfile::tempdir_in(parent).about("write in", parent)?;
-        interrupt.add_leftover(folder.path());
+        interrupt.add_scratch_folder(folder.path());
         Ok(Self { _lock: lock(folder.path())?, folder, interrupt: interrupt.clone() })
     }
 
@@ -40,7 +41,7 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        self.interrupt.forget_leftover(self.path());
+        self.interrupt.forget_scratch_folder(self.path());
     }
 }
 

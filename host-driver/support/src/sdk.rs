@@ -27,7 +27,8 @@ pub struct Sdk {
 }
 
 impl Sdk {
-    /// Looks in `flag`, then `MICROKIT_SDK`, then the cache. One that is named must be usable.
+    /// Looks for an SDK at `flag`, then at `MICROKIT_SDK`, then in the cache. The first of these
+    /// that is set decides: if that SDK is unusable, the result is an error.
     pub fn find(flag: Option<&Path>, cache: &Cache) -> Result<Option<Self>> {
         let variable = env::var_os("MICROKIT_SDK").filter(|value| !value.is_empty());
         let (folder, source) = match (flag, variable) {
@@ -39,7 +40,7 @@ impl Sdk {
         Self::open(&folder).map(Some).wrap_err_with(|| format!("the SDK {source} cannot be used"))
     }
 
-    /// The one in this folder.
+    /// Opens the SDK in `folder`, and checks its parts and its version.
     pub fn open(folder: &Path) -> Result<Self> {
         if let Some(part) = ["VERSION", "bin/microkit", "board"]
             .into_iter()

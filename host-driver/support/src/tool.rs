@@ -10,7 +10,7 @@ use crate::files::About;
 
 /// A program on the `PATH`.
 pub struct Tool {
-    /// What it may be called, best first.
+    /// The names under which to look for the program, in order of preference.
     pub names: &'static [&'static str],
     /// The command that installs it.
     pub install: &'static str,
@@ -24,11 +24,11 @@ pub const CROSS_CC: Tool = Tool {
     names: &["aarch64-none-elf-gcc", "aarch64-linux-gnu-gcc", "aarch64-elf-gcc"],
     install: "apt-get install gcc-aarch64-linux-gnu",
 };
-/// What lets a debugger follow a run on `host`.
+/// The server through which a debugger attaches to a run on `host`.
 pub const GDBSERVER: Tool = Tool { names: &["gdbserver"], install: "apt-get install gdbserver" };
 /// The C compiler for this machine.
 pub const HOST_CC: Tool = Tool { names: &["cc", "gcc"], install: "apt-get install gcc" };
-/// What makes the environment for sdfgen and Z3.
+/// The Python that creates the virtual environment for sdfgen and Z3.
 pub const PYTHON: Tool = Tool { names: &["python3"], install: "apt-get install python3-venv" };
 const Z3: Tool = Tool { names: &["z3"], install: "hyperstep setup" };
 /// Rust's build tool.
@@ -38,11 +38,11 @@ pub const RUSTC: Tool = Tool { names: &["rustc"], install: "rustup default stabl
 
 /// The version of sdfgen that `meta.py` is written for.
 pub const SDFGEN_VERSION: &str = "0.35.1";
-/// That of PyPI's `z3-solver`.
+/// The version of PyPI's `z3-solver` that `hyperstep setup` installs.
 pub const Z3_VERSION: &str = "5.5.0.0";
 
 impl Tool {
-    /// Its path, or an error that says how to install it.
+    /// The program's path, or an error that says how to install it.
     pub fn find(&self) -> Result<PathBuf> {
         self.names.iter().find_map(|name| which::which(name).ok()).ok_or_else(|| {
             let help = format!("install it, for example with `{}`", self.install);
@@ -50,13 +50,13 @@ impl Tool {
         })
     }
 
-    /// A command that runs it.
+    /// A command that runs the program.
     pub fn command(&self) -> Result<Command> {
         Ok(Command::new(self.find()?))
     }
 }
 
-/// The interpreter that should have sdfgen.
+/// The Python of the environment that `hyperstep setup` made, or else the system's.
 pub fn python(cache: &Cache) -> Result<PathBuf> {
     let own = cache.python().join("bin/python");
     if own.exists() { Ok(own) } else { PYTHON.find() }
@@ -68,12 +68,13 @@ pub fn z3(cache: &Cache) -> Result<PathBuf> {
     if own.exists() { Ok(own) } else { Z3.find() }
 }
 
-/// What a Z3 says that it is.
+/// The output of `z3 --version`.
 pub fn z3_version(program: &Path) -> Result<String> {
     Ok(run(Command::new(program).arg("--version"), "running it")?.stdout.trim_end().to_owned())
 }
 
-/// Whether that is the version which Hyperstep is tested with. PyPI's has a fourth number.
+/// Whether the output of [`z3_version`] names the version that Hyperstep is tested with.
+/// [`Z3_VERSION`] has a fourth number, which Z3 does not print.
 pub fn is_tested_z3(version: &str) -> bool {
     version.split(' ').any(|word| Z3_VERSION.rsplit_once('.').is_some_and(|it| it.0 == word))
 }
@@ -94,7 +95,8 @@ pub struct Printed {
     pub stderr: String,
 }
 
-/// Runs a program. If it fails, the error says that `what` did, above the program's own words.
+/// Runs a program and captures its output. If it fails, the error is "`what` failed", followed by
+/// that output.
 pub fn run(command: &mut Command, what: &str) -> Result<Printed> {
     let output =
         command.stdin(Stdio::null()).output().about("run", command.get_program().as_ref())?;

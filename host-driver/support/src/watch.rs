@@ -1,7 +1,7 @@
 //! Waits for a change to what a run has read.
 //!
-//! The system's events only wake the wait. Comparing each input with what the run found decides it,
-//! so no save is missed, whenever and however it was made.
+//! File system events only end the sleep. Whether something changed is decided by comparing each
+//! input with the state that the run found, so a save is seen even if its event was missed.
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
@@ -14,8 +14,8 @@ use crate::inputs::{Inputs, locked};
 use crate::printer::Printer;
 use crate::watched::Watched;
 
-/// How long the inputs must rest, since one save can take several steps.
-const REST: Duration = Duration::from_millis(50);
+/// How long the inputs must stay unchanged before a rerun, since one save can take several steps.
+const QUIET_TIME: Duration = Duration::from_millis(50);
 /// How often to look for a change if there are no events.
 const POLL: Duration = Duration::from_millis(250);
 
@@ -23,14 +23,15 @@ const POLL: Duration = Duration::from_millis(250);
 pub struct Watch(Arc<Mutex<Watched>>);
 
 impl Watch {
-    /// Watches the sources under `root`, and all that runs note in their [`inputs`](Self::inputs).
+    /// Watches the sources under `root`, and every file that a run records in its
+    /// [`inputs`](Self::inputs). Paths for which `is_output` holds are ignored.
     pub fn start(root: &Path, is_output: impl Fn(&Path) -> bool + Send + 'static) -> Self {
         let mut watched = Watched::new(Box::new(is_output));
         watched.add_folder(root);
         Self(Arc::new(Mutex::new(watched)))
     }
 
-    /// The record for the next run.
+    /// The [`Inputs`] in which the next run records what it reads.
     pub fn inputs(&self) -> Inputs {
         Inputs::watched_by(Arc::clone(&self.0))
     }
@@ -38,61 +39,62 @@ impl Watch {
     /// Returns the inputs that have changed since the last call, as soon as there are any.
     pub fn wait(&self, printer: &Printer) -> Vec<PathBuf> {
         let mut inputs = locked(&self.0);
-        let (mut folders, mut alarm, mut is_polling) = (None, None, false);
+        let (mut folders, mut subscription, mut is_polling) = (None, None, false);
         loop {
-            let mut found = inputs.survey();
+            let mut found = inputs.scan();
             if inputs.differ_from(&found) {
                 loop {
-                    std::thread::sleep(REST);
-                    let earlier = std::mem::replace(&mut found, inputs.survey());
+                    std::thread::sleep(QUIET_TIME);
+                    let earlier = std::mem::replace(&mut found, inputs.scan());
                     if found == earlier {
                         return inputs.accept(found);
                     }
                 }
             }
-            // A change may come before the alarm is set, so another survey follows.
+            // A change may come before the folders are subscribed to, so another scan follows.
             if !is_polling && folders.as_ref() != Some(&found.folders) {
-                drop(alarm.take());
-                alarm = Alarm::set(folders.insert(found.folders).keys())
+                drop(subscription.take());
+                subscription = Subscription::new(folders.insert(found.folders).keys())
                     .inspect_err(|why| {
                         printer.warning(format_args!("polling for changes, since: {why}"))
                     })
                     .ok();
-                is_polling = alarm.is_none();
+                is_polling = subscription.is_none();
                 continue;
             }
-            match &alarm {
-                Some(alarm) => alarm.wait(),
+            match &subscription {
+                Some(subscription) => subscription.wait(),
                 None => std::thread::sleep(POLL),
             }
         }
     }
 }
 
-/// Rings when anything in some folders changes. A watch on a file would not outlast a rename.
-struct Alarm {
+/// A subscription to the changes in some folders. It watches folders because a watch on a file
+/// would not outlast an editor's save by renaming.
+struct Subscription {
     _watcher: RecommendedWatcher,
-    rings: Receiver<()>,
+    events: Receiver<()>,
 }
 
-impl Alarm {
-    fn set<'a>(folders: impl Iterator<Item = &'a PathBuf>) -> notify::Result<Self> {
-        let (bell, rings) = mpsc::sync_channel(1);
+impl Subscription {
+    fn new<'a>(folders: impl Iterator<Item = &'a PathBuf>) -> notify::Result<Self> {
+        let (sender, events) = mpsc::sync_channel(1);
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
-        let mut watcher = RecommendedWatcher::new(move |_| _ = bell.try_send(()), config)?;
+        let mut watcher = RecommendedWatcher::new(move |_| _ = sender.try_send(()), config)?;
         for folder in folders {
             let watched = watcher.watch(folder, RecursiveMode::NonRecursive);
-            // If it has just gone, the next survey says so.
+            // A folder that was just removed is no error: the next scan shows the change.
             if folder.is_dir() {
                 watched?;
             }
         }
-        Ok(Self { _watcher: watcher, rings })
+        Ok(Self { _watcher: watcher, events })
     }
 
     fn wait(&self) {
-        _ = self.rings.recv();
+        _ = self.events.recv();
         // A log that grows beside an input must not keep a processor busy.
-        std::thread::sleep(REST);
+        std::thread::sleep(QUIET_TIME);
     }
 }

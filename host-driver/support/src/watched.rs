@@ -8,17 +8,17 @@ use std::time::SystemTime;
 
 use crate::files::{self, Revision};
 
-/// The files that may become inputs merely by being there.
+/// The extensions and names of source files. A new one in a watched folder counts as a change.
 const EXTENSIONS: [&str; 4] = ["sysml", "rs", "c", "h"];
 const NAMES: [&str; 4] = ["hyperstep.toml", "Cargo.toml", "meta.py", "microkit.schedule.xml"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
     Absent,
-    /// By its inode.
+    /// A folder, with its inode number.
     Folder(u64),
     File(Revision),
-    /// It changed during the run, which may have read it before that.
+    /// The file changed during the run, so the run may have read either version.
     Unknown,
 }
 
@@ -29,10 +29,11 @@ impl State {
     }
 }
 
-/// It forgets none, since a run that fails early reads only some of them.
+/// The state of every input. An input is never forgotten, since a run that fails early reads only
+/// some of them.
 pub struct Watched {
     files: BTreeMap<PathBuf, State>,
-    /// The folders in which any source counts.
+    /// The folders in which any new source file counts as a change.
     searched: BTreeSet<PathBuf>,
     is_output: Box<dyn Fn(&Path) -> bool + Send>,
     run_began: SystemTime,
@@ -40,9 +41,10 @@ pub struct Watched {
 
 /// The inputs as they are at one time.
 #[derive(PartialEq, Eq)]
-pub struct Survey {
+pub struct DiskState {
     files: BTreeMap<PathBuf, State>,
-    /// Where a change to one would show. The inode tells a folder from one that replaces it.
+    /// The folders in which a change to an input would raise an event. Each has its inode number,
+    /// which tells it from a folder that replaces it.
     pub folders: BTreeMap<PathBuf, u64>,
 }
 
@@ -57,6 +59,7 @@ impl Watched {
         Self { files, searched, is_output, run_began: SystemTime::now() }
     }
 
+    /// The absolute form of `path`, unless it is build output.
     fn input(&self, path: &Path) -> Option<PathBuf> {
         path::absolute(path).ok().filter(|path| !(self.is_output)(path))
     }
@@ -92,13 +95,13 @@ impl Watched {
         (sources, folders)
     }
 
-    pub fn survey(&self) -> Survey {
+    pub fn scan(&self) -> DiskState {
         let (mut paths, mut folders) = (Vec::from_iter(self.files.keys().cloned()), Vec::new());
         for (sources, below) in self.searched.iter().map(|folder| self.search(folder)) {
             paths.extend(sources);
             folders.extend(below);
         }
-        // A file changes where its links lead, and also when any folder above it is replaced.
+        // A file also changes when the target of its link does, or when a folder above is replaced.
         let targets = Vec::from_iter(paths.iter().filter_map(|path| path.canonicalize().ok()));
         let above = paths.iter().chain(&targets).flat_map(|path| path.ancestors().skip(1));
         let folders = BTreeSet::from_iter(above.chain(folders.iter().map(PathBuf::as_path)));
@@ -106,19 +109,19 @@ impl Watched {
             let inode = fs::read_dir(folder).and_then(|_| fs::metadata(folder)).ok()?.ino();
             Some((folder.canonicalize().ok()?, inode))
         });
-        Survey {
+        DiskState {
             folders: folders.collect(),
             files: paths.iter().map(|path| (path.clone(), State::of(path))).collect(),
         }
     }
 
-    pub fn differ_from(&self, survey: &Survey) -> bool {
-        self.files != survey.files
+    pub fn differ_from(&self, found: &DiskState) -> bool {
+        self.files != found.files
     }
 
-    /// Takes a survey for what the next run finds, and returns the files that have changed.
-    pub fn accept(&mut self, survey: Survey) -> Vec<PathBuf> {
-        let old = std::mem::replace(&mut self.files, survey.files);
+    /// Records `found` as what the next run will find, and returns the files that have changed.
+    pub fn accept(&mut self, found: DiskState) -> Vec<PathBuf> {
+        let old = std::mem::replace(&mut self.files, found.files);
         self.run_began = SystemTime::now();
         let changed = self.files.iter().filter(|&(path, state)| old.get(path) != Some(state));
         changed.map(|(path, _)| path.clone()).collect()

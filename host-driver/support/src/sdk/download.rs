@@ -17,7 +17,7 @@ use crate::files::About;
 use crate::printer::Printer;
 
 const RELEASE: &str = "https://github.com/seL4/microkit/releases/download/2.3.0";
-/// An archive's one folder, and the start of its name.
+/// The start of the archive's name, and the name of the one folder in it.
 const NAME: &str = "microkit-sdk-2.3.0";
 const MAX_ARCHIVE_BYTES: u64 = 2 << 30;
 const BY_HAND: &str = "get the SDK another way, unpack it and run `hyperstep setup --sdk PATH`";
@@ -47,7 +47,8 @@ pub fn parse_sum(text: &str) -> Result<String, &'static str> {
     is_sum.then(|| text.to_ascii_lowercase()).ok_or("a SHA-256 sum is 64 hex digits")
 }
 
-/// Downloads the SDK and stores it. Nothing is unpacked until the archive is known to have its sum.
+/// Downloads the SDK and stores it in the cache. The archive is unpacked only if its SHA-256 sum is
+/// `sum`, or by default the pinned one.
 pub fn download(
     mirror: Option<&str>,
     sum: Option<&str>,

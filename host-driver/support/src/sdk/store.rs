@@ -13,7 +13,8 @@ use crate::printer::Printer;
 /// A folder beside the stored SDK in which to make the next one.
 pub struct Draft {
     pub folder: PathBuf,
-    home: PathBuf,
+    /// Where the stored SDK lies.
+    destination: PathBuf,
 }
 
 impl Draft {
@@ -24,20 +25,24 @@ impl Draft {
             fs::remove_dir_all(&folder).about("remove", &folder)?;
         }
         files::create_folder(&folder)?;
-        Ok(Self { folder, home: cache.sdk() })
+        Ok(Self { folder, destination: cache.sdk() })
     }
 
     /// Replaces the stored SDK by one inside this draft.
     pub fn store(self, sdk: &Sdk, printer: &Printer) -> Result<()> {
-        // Removing the old one in place could leave half of it there.
-        let (home, old) = (&self.home, self.folder.join("old"));
-        if home.symlink_metadata().is_ok() {
-            fs::rename(home, &old).about("replace", home)?;
+        // Move the old SDK aside. Removing it in place could be cut short, and leave half of it
+        // there.
+        let (destination, old) = (&self.destination, self.folder.join("old"));
+        if destination.symlink_metadata().is_ok() {
+            fs::rename(destination, &old).about("replace", destination)?;
         }
-        fs::rename(&sdk.folder, home)
-            .inspect_err(|_| _ = fs::rename(&old, home))
-            .about("create", home)?;
-        printer.status("Stored", format_args!("Microkit {} in {}", sdk.version, home.display()));
+        fs::rename(&sdk.folder, destination)
+            .inspect_err(|_| _ = fs::rename(&old, destination))
+            .about("create", destination)?;
+        printer.status(
+            "Stored",
+            format_args!("Microkit {} in {}", sdk.version, destination.display()),
+        );
         Ok(())
     }
 }
