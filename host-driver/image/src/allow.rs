@@ -18,12 +18,12 @@ pub enum Allowable {
 }
 
 impl Allowable {
-    /// How the fault's message ends.
+    /// The end of the fault's message, which says how to allow the fault.
     pub fn advice(self) -> String {
         format!("to pass with a caveat instead, add `allow = [\"{self}\"]` to hyperstep.toml")
     }
 
-    /// What stands for the fault once it is allowed.
+    /// The caveat that is reported in place of `fault` once it is allowed.
     pub fn caveat(self, fault: impl Display) -> Caveat {
         Caveat::new(CaveatKind::AllowedFault, format_args!("{fault} (\"{self}\" is allowed)"))
     }

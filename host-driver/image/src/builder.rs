@@ -1,4 +1,5 @@
-//! What every step of one build needs, and the rule that an image is of one state of the disk.
+//! The state that the steps of one build share, and the loop that repeats a build whose inputs
+//! changed while it ran.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -23,12 +24,13 @@ pub enum Checks {
     All,
     /// All but Rust's debug assertions, which HAMR's build leaves out and which can have effects.
     Release,
-    /// Only to measure a stack: checks take room there, and keep the optimizer from saving some.
+    /// No checks. This is only for measuring stacks, since checks make frames larger than they
+    /// ship.
     None,
 }
 
 impl Checks {
-    /// Those that go with a configuration of the kernel.
+    /// The checks that go with a configuration of the kernel.
     pub fn of(config: Option<Config>) -> Self {
         if config == Some(Config::Release) { Self::Release } else { Self::All }
     }
@@ -44,7 +46,7 @@ pub struct Plan<'a> {
     pub target: &'a Target,
     /// What the threads' code is checked for.
     pub checks: Checks,
-    /// Whether the threads and the contracts tell a search what they reach. Only `host` can.
+    /// Whether the threads and the contracts report their coverage to the fuzzer. Only for `host`.
     pub is_instrumented: bool,
 }
 
@@ -52,14 +54,14 @@ pub struct Plan<'a> {
 pub struct Builder<'a> {
     /// What was asked for.
     pub plan: Plan<'a>,
-    /// The command that builds.
+    /// The context of the command that is building.
     pub cx: &'a Context,
     /// The unpacked sources of the target crates.
     pub runtime: Runtime,
     /// Shows the steps.
     pub progress: Progress,
     pub(crate) cache: &'a Cache,
-    /// The target's own folder.
+    /// The folder for this target's objects, executables and stamps.
     pub(crate) folder: PathBuf,
     pub(crate) digests: Digests,
     started: Instant,
@@ -69,7 +71,7 @@ pub struct Builder<'a> {
 const DIGESTS: &str = "digests.json";
 
 impl<'a> Builder<'a> {
-    /// Waits for other builds in the same folder.
+    /// Creates the output folder and locks it, which waits for any other build there.
     pub fn open(plan: Plan<'a>, cache: &'a Cache, cx: &'a Context) -> Result<Self> {
         let (started, output) = (Instant::now(), &plan.output);
         let suffix = if plan.checks == Checks::None { "-unchecked" } else { "" };
@@ -120,13 +122,15 @@ impl<'a> Builder<'a> {
         path.strip_prefix(self.plan.root).unwrap_or(path)
     }
 
+    /// Whether a file is the user's, and not generated or in the cache.
     pub(crate) fn is_users(&self, file: &Path) -> bool {
         file.is_absolute()
             && !file.starts_with(&self.plan.output)
             && !file.starts_with(self.cache.folder())
     }
 
-    /// The model and the manifests were read before the build, which cannot read them again.
+    /// Fails if the model or a manifest has changed. They were read before the build began, so
+    /// starting the build over would not pick up the change.
     fn require_unchanged(&self, texts: &Texts) -> Result<()> {
         let mut texts = texts.iter().filter(|(file, _)| self.is_users(file));
         match texts.find(|&(file, old)| !fs::read(file).is_ok_and(|now| blake3::hash(&now) == *old))
@@ -140,7 +144,8 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Says why the build starts over, and gives a save of several files the time to end.
+    /// Says why the build starts over, and pauses so that an editor can finish saving several
+    /// files.
     pub(crate) fn announce_change(&self, file: &Path) {
         let file = self.relative(file).display();
         self.progress.status("Changed", format_args!("{file}, so the build starts over"));
@@ -148,6 +153,7 @@ impl<'a> Builder<'a> {
     }
 }
 
+/// The error for a file that changed during each of the build's attempts.
 pub fn keeps_changing(file: &Path) -> Report {
     miette!(
         help = "run the command again when nothing writes it. A build script may write only in its OUT_DIR",
@@ -156,7 +162,7 @@ pub fn keeps_changing(file: &Path) -> Report {
     )
 }
 
-/// Does `first` on a thread of its own, meanwhile.
+/// Runs `first` on a new thread while `second` runs on this one, and returns both results.
 pub fn aside<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
     std::thread::scope(|scope| {
         let (first, second) = (scope.spawn(first), second());

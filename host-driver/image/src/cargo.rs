@@ -32,7 +32,8 @@ pub struct Libraries<'a> {
 }
 
 impl<'a> Libraries<'a> {
-    /// Brings them up to date. If the code does not compile, the error is a [`CompileError`].
+    /// Brings the libraries up to date. If the code does not compile, the error is a
+    /// [`CompileError`].
     pub fn compile(workspace: &'a Workspace<'a>, rustc: &'a Rustc) -> Result<Self> {
         let plan = &workspace.build.plan;
         let triple = if plan.target.is_host() { rustc.host() } else { AARCH64 };
@@ -52,9 +53,9 @@ impl<'a> Libraries<'a> {
         self.output.join(self.triple).join(format!("debug/lib{package}.a"))
     }
 
-    /// Asks Cargo, unless nothing that it could go by has changed since its last build.
+    /// Runs Cargo, unless the stamp shows that nothing Cargo depends on has changed.
     fn update(&self, rustc: &Rustc) -> Result<()> {
-        // Code can read the environment as it compiles, and only Cargo knows which does.
+        // Code can read any variable with `env!`, so the whole environment is part of the recipe.
         let environment = format!("{:?}", BTreeSet::from_iter(std::env::vars_os()));
         let environment = blake3::hash(environment.as_bytes());
         let recipe = format!("{:?} {} {environment}", self.cargo("build")?, rustc.version);
@@ -84,9 +85,10 @@ impl<'a> Libraries<'a> {
         Ok(())
     }
 
-    /// Builds until every product has a true receipt.
+    /// Runs Cargo, and cleans stale packages, until every product matches its receipt.
     ///
-    /// Returns the hashes of the products and their inputs, if nothing else bears on them.
+    /// Returns the hashes of the products and their inputs, or `None` if those may be incomplete,
+    /// in which case the next build must run Cargo again.
     fn build_what_is_on_the_disk(&self) -> Result<Option<HashMap<PathBuf, String>>> {
         let Self { workspace, output, .. } = self;
         let build = workspace.build;
@@ -96,7 +98,7 @@ impl<'a> Libraries<'a> {
             let started = Moment::now(&build.folder)?;
             let run =
                 Run { started, recipe: &recipe, build_id, workspace: &workspace.folder, output };
-            let seen = messages::follow(workspace, self.cargo("build")?)?;
+            let seen = messages::run_cargo(workspace, self.cargo("build")?)?;
             let Audit { stale, changed, files, has_hidden_input } =
                 receipt::audit(build, &run, &seen.products)?;
             if stale.is_empty() {

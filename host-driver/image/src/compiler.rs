@@ -13,18 +13,19 @@ use crate::step::Step;
 use crate::target::Target;
 use crate::toolchain::Toolchain;
 
-/// No target has a C library, so neither has `host`: a thread that builds there builds on seL4.
+/// The flags for every C file. They leave out the C library even on `host`, so that a thread that
+/// builds there also builds on seL4.
 pub const C_FLAGS: &[&str] = &[
     "-std=gnu11",
     "-O2",
     "-g",
     "-ffreestanding",
     "-nostdinc",
-    // It keeps GCC's own <limits.h> from looking for the library's.
+    // Keeps GCC's own <limits.h> from including the C library's.
     "-D_LIBC_LIMITS_H_",
     // As on aarch64.
     "-funsigned-char",
-    // The prover takes `long` and `long long`, for example, for one type.
+    // The prover treats types of one size, such as `long` and `long long`, as the same type.
     "-fno-strict-aliasing",
     "-ffunction-sections",
     "-fno-pie",
@@ -36,23 +37,24 @@ pub const C_FLAGS: &[&str] = &[
     "-Werror=implicit-function-declaration",
 ];
 
-/// What the user's own files get besides.
+/// Further flags for the user's own files.
 const THREAD_FLAGS: &[&str] = &[
     // A unit has one thread of control, so a thread-local is a static, which a reset restores.
     "-D_Thread_local=__attribute__((section(\".data.hyperstep.thread_local\")))",
     "-D__thread=_Thread_local",
-    // It sets the sanitizer's records apart from the statics.
+    // Lets the linker script keep the sanitizer's records out of the statics.
     "-fdata-sections",
 ];
 
-/// They make undefined behaviour in the user's own files a fault. `ports/src/undefined.rs` reports it.
+/// Flags that make undefined behaviour in the user's files a fault, which `ports/src/undefined.rs`
+/// reports.
 const CHECK_FLAGS: &[&str] = &[
     "-fsanitize=undefined,bounds-strict,float-cast-overflow",
     "-fno-sanitize-recover=all",
     // The processor catches a null pointer, and says at which address.
     "-fno-sanitize=null",
     "-fno-delete-null-pointer-checks",
-    // Inlining can leave a loop with no line of its own, for a fault to be traced to.
+    // After inlining, a fault in a loop may not be traceable to the loop's own line.
     "-fno-inline",
 ];
 
@@ -60,7 +62,7 @@ const CHECK_FLAGS: &[&str] = &[
 pub struct Source<'a> {
     /// The `.c` file.
     pub file: &'a Path,
-    /// The folder of its object, under the target's.
+    /// The subfolder of the target's build folder that takes the object.
     pub group: &'a str,
     /// The folders of its headers, in the order of the search.
     pub include_folders: &'a [PathBuf],
@@ -83,7 +85,7 @@ impl<'a> Compiler<'a> {
         Self { build, tools, defines: hyperstep_meta::c_defines(board, unit_count) }
     }
 
-    /// Returns the path of the file's object.
+    /// Compiles a file, unless its object is up to date, and returns the object's path.
     pub fn compile(&self, source: Source<'_>) -> Result<PathBuf> {
         let Self { build, tools, defines } = self;
         let Source { file, group, include_folders, is_own } = source;
@@ -139,7 +141,8 @@ impl<'a> Compiler<'a> {
         .run(build)
     }
 
-    /// Compiles a part of the platform.
+    /// Compiles one of Hyperstep's own files: the scheduler, the start-up code or a generated
+    /// table.
     pub(crate) fn compile_platform(&self, file: &Path) -> Result<PathBuf> {
         let build = self.build;
         let mut include_folders = vec![build.runtime.join("scheduler/c")];

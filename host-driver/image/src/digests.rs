@@ -1,6 +1,6 @@
 //! Remembers the hashes of large files, so that an unchanged rerun does not read every library again.
 //!
-//! A hash stands only while its file has the same [`Revision`], which no write or move keeps.
+//! A hash is reused only while its file has the same [`Revision`]. Any write or move changes that.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
@@ -13,28 +13,30 @@ use hyperstep_support::Inputs;
 use hyperstep_support::files::{self, About, Revision};
 use miette::Result;
 
-/// Anything smaller, such as a source, is read every time.
+/// The size from which a file's hash is remembered. Smaller files are read every time.
 const LARGE: u64 = 256 << 10;
 
-/// By path and revision.
+/// Hashes, keyed by a file's path and revision.
 type Hashes = BTreeMap<String, String>;
 
 /// The hashes of the files that one build reads.
 pub struct Digests {
     inputs: Inputs,
-    /// Those that the last build kept.
+    /// The hashes that the last build stored.
     earlier: Hashes,
     current: Mutex<Current>,
 }
 
 #[derive(Default)]
 struct Current {
+    /// The hashes of large files that this build has used, to be stored for the next.
     used: Hashes,
     /// Every file that the build has read.
     read: BTreeSet<PathBuf>,
 }
 
-/// Whether a further write would be sure to get another time from the file system's clock.
+/// Whether the file's last change is more than one tick of the file system's clock ago. Until then,
+/// another write could leave its change time the same.
 fn is_settled(revision: &Revision) -> bool {
     let is_fine =
         revision.changed.duration_since(UNIX_EPOCH).is_ok_and(|it| it.subsec_nanos() != 0);
@@ -77,7 +79,7 @@ impl Digests {
         hash
     }
 
-    /// Says that the build has read a file.
+    /// Records that the build has read a file.
     pub fn note(&self, file: &Path) {
         self.current().read.insert(file.to_owned());
     }

@@ -1,4 +1,4 @@
-//! A bootable file, into whose copies each boot's parameters go.
+//! A bootable image. Each boot uses a copy, with that boot's run parameters filled in.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,25 +12,26 @@ use crate::label::{LABEL_VERSION, Label};
 use crate::parameter_area::ParameterArea;
 use crate::topology::Topology;
 
-/// The most that QEMU's boards have room for above their load address.
+/// The size of the largest image. QEMU's boards have no more memory above their load address.
 const MAX_BYTES: u64 = 1 << 30;
-/// In a folder of symbols, the file with the hash of their image.
-const OWNER: &str = "image.sha256";
+/// The file, in a folder of symbols, that holds the hash of the image which they belong to.
+const HASH_FILE: &str = "image.sha256";
 
 /// The bytes that a station boots, with what is known of them.
 pub struct Image {
     bytes: Vec<u8>,
-    /// An image that HAMR built has neither.
+    /// The image's parameter area and label. `None` if HAMR built the image.
     own: Option<(ParameterArea, Label)>,
     /// The folder of its executables, with their debug information.
     pub symbols: Option<PathBuf>,
     /// The system in it. An image that was opened from a file has none.
     pub topology: Option<Topology>,
-    _held: Option<Scratch>,
+    /// Keeps the folder of a fresh build's executables from being removed.
+    _scratch: Option<Scratch>,
 }
 
 impl Image {
-    /// Reads one that was saved, by Hyperstep or by HAMR's build.
+    /// Reads a saved image, built by Hyperstep or by HAMR.
     pub fn open(path: &Path) -> Result<Self> {
         if !(1..=MAX_BYTES).contains(&fs::metadata(path).about("read", path)?.len()) {
             bail!("{} is empty, or larger than {MAX_BYTES} bytes", path.display());
@@ -41,7 +42,7 @@ impl Image {
             bail!("{} is damaged: it is not as `hyperstep build` wrote it", path.display());
         }
         let folder = path.with_added_extension("symbols");
-        if fs::read_to_string(folder.join(OWNER)).is_ok_and(|hash| hash == image.sha256()) {
+        if fs::read_to_string(folder.join(HASH_FILE)).is_ok_and(|hash| hash == image.sha256()) {
             image.symbols = Some(folder);
         }
         Ok(image)
@@ -58,11 +59,11 @@ impl Image {
                 }
             },
         };
-        Ok(Self { bytes, own, symbols: None, topology: None, _held: None })
+        Ok(Self { bytes, own, symbols: None, topology: None, _scratch: None })
     }
 
-    /// A fresh build's image, whose executables lie in a folder that no later build touches.
-    /// It is sealed with its hash, which no loader reads.
+    /// Reads a freshly built image, whose executables lie in a folder that no later build touches.
+    /// It appends the image's hash, which loaders ignore and [`open`](Self::open) checks.
     pub(crate) fn built(path: &Path, executables: Scratch, topology: Topology) -> Result<Self> {
         let mut bytes = files::read(path)?;
         bytes.extend(*blake3::hash(&bytes).as_bytes());
@@ -73,12 +74,12 @@ impl Image {
         Ok(Self {
             symbols: Some(executables.path().to_owned()),
             topology: Some(topology),
-            _held: Some(executables),
+            _scratch: Some(executables),
             ..image
         })
     }
 
-    /// Writes it where [`open`](Self::open) finds it, with its symbols beside it.
+    /// Writes the image to `path`, and its executables to a `.symbols` folder beside it.
     pub fn save(&self, path: &Path) -> Result<()> {
         if fs::read(path)
             .is_ok_and(|old| !old.is_empty() && matches!(ParameterArea::find(&old), Ok(None)))
@@ -86,11 +87,11 @@ impl Image {
             bail!("{} is not one of Hyperstep's images, so it is not replaced", path.display());
         }
         let folder = path.with_added_extension("symbols");
-        _ = fs::remove_file(folder.join(OWNER));
+        _ = fs::remove_file(folder.join(HASH_FILE));
         for file in self.executables() {
             files::write(&folder.join(files::name(&file)), files::read(&file)?)?;
         }
-        files::write(&folder.join(OWNER), self.sha256())?;
+        files::write(&folder.join(HASH_FILE), self.sha256())?;
         files::write(path, &self.bytes)
     }
 
@@ -100,7 +101,7 @@ impl Image {
         files.filter(|file| file.extension().is_some_and(|end| end == "elf")).collect()
     }
 
-    /// What it says of itself, if Hyperstep built it.
+    /// The image's label, if Hyperstep built it.
     pub fn label(&self) -> Option<&Label> {
         self.own.as_ref().map(|(_, label)| label)
     }
@@ -110,7 +111,7 @@ impl Image {
         format!("{:x}", Sha256::digest(&self.bytes))
     }
 
-    /// A copy with these run parameters, if it has room for any. No tool takes part.
+    /// A copy of the image with these run parameters. An image that HAMR built is copied unchanged.
     pub fn with_parameters(&self, parameters: &[u8]) -> Result<Vec<u8>> {
         let mut copy = self.bytes.clone();
         self.own.iter().try_for_each(|(area, _)| area.fill(&mut copy, parameters))?;

@@ -11,28 +11,30 @@ use crate::stamp::prerequisites;
 
 const PROBE: &str = "__has_include";
 
-/// How a compiler finds further inputs.
+/// Where to learn which headers one compilation read, and where it searched for them.
 pub struct Includes {
-    /// The Makefile rule in which it lists them.
+    /// The Makefile rule in which the compiler lists what it read.
     pub rule: PathBuf,
-    /// Where it looks, besides next to the file that asks.
+    /// The folders that the compiler searches, besides that of the including file.
     pub folders: Vec<PathBuf>,
-    /// The trees of tools, in which any new file may count as a change.
+    /// The folders of the runtime, the compiler and the SDK. These rarely change, so any new file
+    /// in them may count as a change.
     pub installed: Vec<PathBuf>,
 }
 
 /// The paths that a compiler has read, or would have if they were there.
-pub struct Reach {
+pub struct Dependencies {
     pub present: Vec<PathBuf>,
     pub absent: Vec<PathBuf>,
-    /// Folders whose lists of names stand for the thousands of paths that are absent from them.
+    /// Installed folders whose listings are recorded in place of thousands of absent paths.
     pub listed: BTreeSet<PathBuf>,
-    /// Whether there can be no others.
-    pub is_whole: bool,
+    /// Whether the compiler can have read no other file.
+    pub is_complete: bool,
 }
 
-/// Whether a source has one of the assembler's ways to read a file, which no rule lists.
-pub fn hides_a_read(text: &[u8]) -> bool {
+/// Whether a source has an `.incbin` or `.include`. The assembler reads such files, so the
+/// compiler's rule does not list them.
+pub fn has_assembler_include(text: &[u8]) -> bool {
     let text = text.to_ascii_lowercase();
     let directives = [".incbin", ".include ", ".include\t", ".include\\", ".include\""];
     directives.iter().any(|it| memmem::find(&text, it.as_bytes()).is_some())
@@ -52,16 +54,17 @@ fn probes(text: &[u8]) -> impl Iterator<Item = Option<PathBuf>> {
 }
 
 impl Includes {
-    pub fn reach(&self) -> Reach {
+    /// Works out the dependencies of the compilation that has just run.
+    pub fn dependencies(&self) -> Dependencies {
         let found = prerequisites(&self.rule);
         let texts = Vec::from_iter(found.iter().filter_map(|file| fs::read(file).ok()));
         let probed = Vec::from_iter(texts.iter().flat_map(|text| probes(text)));
-        let is_whole = !found.is_empty()
+        let is_complete = !found.is_empty()
             && !probed.contains(&None)
-            && !texts.iter().any(|text| hides_a_read(text));
-        let rivals = self.rivals(&found, probed.iter().flatten().map(PathBuf::as_path));
+            && !texts.iter().any(|text| has_assembler_include(text));
+        let candidates = self.candidates(&found, probed.iter().flatten().map(PathBuf::as_path));
         let (present, mut absent): (Vec<_>, Vec<_>) =
-            rivals.into_iter().partition(|file| file.is_file());
+            candidates.into_iter().partition(|file| file.is_file());
         let is_installed = |path: &Path| self.installed.iter().any(|tree| path.starts_with(tree));
         let mut listed = BTreeSet::new();
         absent.retain(|file| {
@@ -70,11 +73,12 @@ impl Includes {
             listed.extend(folder.map(Path::to_owned));
             folder.is_none()
         });
-        Reach { present: [found, present].concat(), absent, listed, is_whole }
+        Dependencies { present: [found, present].concat(), absent, listed, is_complete }
     }
 
-    /// Every path at which a new header could hide one that was `found`, or answer a probe.
-    fn rivals<'a>(
+    /// Every path at which a new header could hide one that was `found`, or satisfy a
+    /// `__has_include`.
+    fn candidates<'a>(
         &self,
         found: &'a [PathBuf],
         probed: impl Iterator<Item = &'a Path>,
@@ -90,7 +94,8 @@ impl Includes {
         names.flat_map(|name| places.iter().map(move |place| place.join(name))).collect()
     }
 
-    /// Notes where the cure for a failed compilation may be saved, since it leaves no stamp.
+    /// Tells `--watch` of the files and folders in which a failed compilation could be fixed. A
+    /// failure leaves no stamp that would list them.
     pub fn watch(&self, sources: &[PathBuf], inputs: &Inputs) {
         prerequisites(&self.rule).iter().for_each(|file| inputs.note_file(file));
         let beside = sources.iter().filter_map(|file| file.parent());

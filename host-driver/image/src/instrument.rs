@@ -1,4 +1,5 @@
-//! Makes the threads and the contracts tell a search on `host` what they reach and compare.
+//! Instruments the threads and the contracts, so that they report their coverage and their
+//! comparisons to the fuzzer on `host`.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -12,8 +13,8 @@ pub const C_FLAG: &str = "-fsanitize-coverage=trace-pc,trace-cmp";
 pub const HOOK: &str = "__sanitizer_cov_trace_";
 pub const HOOKS: &str = "fuzzer/c/hooks.c";
 
-/// Stable Cargo has no flags for single packages, but it has a wrapper for a workspace's members.
-/// All other crates are then shared with ordinary builds.
+/// A wrapper of `rustc` that instruments only the workspace's members, since stable Cargo has no
+/// flags for single packages. All other crates are then shared with ordinary builds.
 const WRAPPER: &str = r#"#!/bin/sh
 case $CARGO_PKG_NAME in
 hs????????????_test_controller | hs????????????_executor | hs????????????_c_thread) exec "$@" ;;
@@ -23,7 +24,8 @@ exec "$@" -Ccodegen-units=1 -Cpasses=sancov-module -Cllvm-args=-sanitizer-covera
     -Cllvm-args=-sanitizer-coverage-trace-pc -Cllvm-args=-sanitizer-coverage-trace-compares
 "#;
 
-/// Writes the program to run `rustc` through. Cargo knows it by its path, so that has its hash.
+/// Writes the wrapper, and returns its path. Cargo notices only a change of path, so the name
+/// includes a hash of the text.
 pub fn rustc_wrapper(folder: &Path) -> Result<PathBuf> {
     let path = folder.join(format!("rustc-{}", &blake3::hash(WRAPPER.as_bytes()).to_hex()[..8]));
     files::write(&path, WRAPPER)?;

@@ -1,4 +1,4 @@
-//! What an image says of itself, so that a run of it needs no project.
+//! The label that an image carries, so that it can be run without its project.
 
 use std::path::PathBuf;
 
@@ -12,19 +12,21 @@ use crate::parameter_area::ParameterArea;
 use crate::seed::SavedSeeds;
 use crate::target::Platform;
 
-/// Raised when an older image would be judged less strictly than a new one.
+/// The version of the label's format. Raise it when an older image would be judged less strictly
+/// than a new one.
 pub const LABEL_VERSION: u32 = 2;
 
-/// What an image says of itself.
+/// The facts about an image that a run of it needs.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Label {
     /// The version of this format.
     pub version: u32,
     /// What the image is for.
     pub platform: Platform,
-    /// Where the project lay. With `cache`, it tells the user's lines from others.
+    /// The project's folder at build time. With `cache`, it tells the user's source lines from
+    /// others.
     pub root: PathBuf,
-    /// Where Hyperstep's cache lay.
+    /// Hyperstep's cache folder at build time.
     pub cache: PathBuf,
     /// The name of the executable that holds each unit, by its number.
     pub units: Vec<String>,
@@ -32,7 +34,7 @@ pub struct Label {
     pub threads: Vec<Budget>,
     /// The faults that the project's manifest lets pass.
     pub allowed: Vec<Allowable>,
-    /// What no run of it checks.
+    /// The caveats that apply to every run of the image.
     pub caveats: Vec<Caveat>,
     /// The seeds that are committed beside its tests.
     pub seeds: SavedSeeds,
@@ -50,7 +52,7 @@ pub struct Budget {
 }
 
 impl Label {
-    /// The C file that puts it into an image.
+    /// The C source that defines the parameter area, with this label in it.
     pub(crate) fn source(&self) -> Result<String> {
         ParameterArea::source(&serde_json::to_vec(self).about("label the image of", &self.root)?)
     }

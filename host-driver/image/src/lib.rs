@@ -1,4 +1,4 @@
-//! Makes a bootable image, whatever kind of project it is of.
+//! Builds a bootable image, for any kind of project.
 //!
 //! A front end opens a [`Builder`], fills a Cargo [`Workspace`](cargo::Workspace), compiles C
 //! with a [`Compiler`], and [`link`]s the units:

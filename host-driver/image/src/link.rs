@@ -49,7 +49,7 @@ pub struct Parts {
     pub executor: PathBuf,
     /// The faults that the project's manifest lets pass.
     pub allowed: Vec<Allowable>,
-    /// What no run of the image checks.
+    /// The caveats that apply to every run of the image.
     pub caveats: Vec<Caveat>,
     /// The seeds that are committed beside its tests.
     pub seeds: SavedSeeds,
@@ -63,7 +63,7 @@ pub fn link(compiler: &Compiler<'_>, parts: Parts) -> Result<Image> {
         Target::Sel4(kernel) => linker.link_domains(kernel, &label)?,
         Target::Bare | Target::Host => linker.link_executable(label)?,
     };
-    Image::built(&image, pack::hold(compiler.build, &executables)?, parts.topology)
+    Image::built(&image, pack::keep_for_run(compiler.build, &executables)?, parts.topology)
 }
 
 struct Linker<'a> {
@@ -81,7 +81,7 @@ impl Linker<'_> {
         }
     }
 
-    /// The object that has the label, in the area for run parameters.
+    /// Compiles the parameter area with the label in it, and returns the object.
     fn label(&self) -> Result<PathBuf> {
         let Self { build, parts, .. } = self;
         let budgets = parts.topology.domains.iter().map(|domain| Budget {
@@ -114,7 +114,7 @@ impl Linker<'_> {
         sources.par_iter().map(compile).collect()
     }
 
-    /// The memory of the units, whose sizes are read from these objects or executables.
+    /// Lays out the units' memory. The sizes of their statics are read from the `linked` files.
     fn layout(&self, linked: &[PathBuf]) -> Result<Layout> {
         let domains =
             self.parts.units.iter().zip(linked).map(|(unit, file)| self.domain(unit, file));
@@ -183,7 +183,7 @@ impl Linker<'_> {
             ld.arg(format!("-Ttext={:#x}", map::domain_code(index)));
             ld.args(["-z", "noexecstack", "-u", "_start"]);
             ld.arg("--defsym=hyperstep_statics_start=__init_array_start");
-            // The script is among the inputs, so that its contents count. `-T` takes the first.
+            // The linker script is the first input, and so follows `-T`. As an input, it is hashed.
             ld.args(["--defsym=hyperstep_statics_end=_bss_end", "-T"]);
             let inputs =
                 [library.join("microkit.ld")].into_iter().chain(objects.iter().copied().cloned());

@@ -14,25 +14,27 @@ use miette::Result;
 /// The longest tick of any file system's clock.
 const COARSEST_TICK: Duration = Duration::from_secs(2);
 
+/// A point in time, with which the change times of files are compared.
 pub struct Moment {
-    /// By the file system's clock, which lags behind the system's, or may be a server's.
+    /// The time on the file system's clock, which lags behind the system's, or may be a server's.
     time: SystemTime,
     folder: PathBuf,
 }
 
+/// Reads the clock of the file system that holds `folder`, by creating a nameless file there.
 fn time_in(folder: &Path) -> Result<SystemTime> {
     let file = tempfile::tempfile_in(folder).and_then(|file| file.metadata());
     Ok(files::change_time(&file.about("write in", folder)?))
 }
 
 impl Moment {
-    /// It makes a nameless file in `folder`, to read the clock.
+    /// The present moment, on the file system that holds `folder`.
     pub fn now(folder: &Path) -> Result<Self> {
         Ok(Self { time: time_in(folder)?, folder: folder.to_owned() })
     }
 
-    /// One of these paths, or a folder or link on the way to one, that has changed since.
-    /// A path that leads nowhere does not count.
+    /// Finds one of `paths`, or a folder or link on the way to one, that has changed since this
+    /// moment. Paths that do not exist are skipped.
     pub fn find_change<'a>(
         &self,
         paths: impl IntoIterator<Item = &'a PathBuf>,
@@ -47,7 +49,8 @@ impl Moment {
         let has_changed = |inode: &Metadata| {
             let time = files::change_time(inode);
             let tick = if inode.ctime_nsec() == 0 { COARSEST_TICK } else { Duration::ZERO };
-            // A new entry sets both times of its folder. A move of the folder sets only one.
+            // A new entry in a folder is no change. It sets both of the folder's times, whereas a
+            // move of the folder sets only the change time.
             let is_entry = inode.is_dir() && inode.modified().is_ok_and(|other| other == time);
             self.time <= time + tick && time <= end && !is_entry
         };
@@ -75,7 +78,8 @@ mod tests {
 
     use super::*;
 
-    /// What is found to have changed of `link/file`, where `link` leads to `real`.
+    /// Runs `action`, and returns the name of the part of `link/file` that is found to have
+    /// changed. `link` leads to the folder `real`.
     fn change_by(action: impl FnOnce(&Path)) -> Option<String> {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path();

@@ -12,7 +12,7 @@ use miette::{Result, bail};
 
 const PAGES: usize = CAPACITY / PAGE;
 const MARK: &str = "#hyperstep parameters, page ";
-/// The mark, the page's letter and two NULs.
+/// The length of a page's header: the mark, the page's letter and two NULs.
 const HEADER: usize = MARK.len() + 3;
 
 /// Where each page starts in an image.
@@ -23,6 +23,7 @@ fn letter(page: usize) -> u8 {
 }
 
 impl ParameterArea {
+    /// The C source that defines the area, with `label` spread over its pages.
     pub fn source(label: &[u8]) -> Result<String> {
         let mut parts = label.chunks(PAGE - HEADER - 1);
         let mut source = format!(
@@ -44,7 +45,8 @@ impl ParameterArea {
         Ok(source + "};\n")
     }
 
-    /// An image with no mark at all has no such area.
+    /// Finds the area's pages in an image. `None` if there is no mark at all, and an error if pages
+    /// are missing or repeated.
     pub fn find(image: &[u8]) -> Result<Option<Self>, &'static str> {
         let mut starts = Vec::from_iter(memchr::memmem::find_iter(image, MARK));
         if starts.is_empty() {

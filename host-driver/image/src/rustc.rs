@@ -7,7 +7,8 @@ use hyperstep_support::cache::Cache;
 use hyperstep_support::tool::{self, RUSTC};
 use miette::Result;
 
-/// The one on the `PATH`. It runs in the cache, where no project's toolchain file or Cargo configuration applies.
+/// The `rustc` on the `PATH`. It is run in the cache folder, so that no project's toolchain file or
+/// Cargo configuration applies.
 pub struct Rustc {
     /// What `rustc -vV` says.
     pub version: String,
@@ -19,7 +20,7 @@ fn ask(folder: &Path, question: &str) -> Result<String> {
 }
 
 impl Rustc {
-    /// Asks it for its version and its folders.
+    /// Finds `rustc`, and asks it for its version.
     pub fn find(cache: &Cache) -> Result<Self> {
         Ok(Self { version: ask(cache.folder(), "-vV")?, folder: cache.folder().to_owned() })
     }
@@ -29,8 +30,8 @@ impl Rustc {
         self.version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default()
     }
 
-    /// It is empty if the compiler does not say.
-    pub fn sysroot(&self) -> PathBuf {
+    /// The compiler's sysroot, or an empty path if the compiler fails to print it.
+    pub(crate) fn sysroot(&self) -> PathBuf {
         ask(&self.folder, "--print=sysroot").unwrap_or_default().trim_end().into()
     }
 
@@ -40,7 +41,7 @@ impl Rustc {
     }
 
     /// Every file from which Cargo may take its configuration.
-    pub fn cargo_configuration(&self) -> Vec<PathBuf> {
+    pub(crate) fn cargo_configuration(&self) -> Vec<PathBuf> {
         let home = env::var_os("CARGO_HOME").map(PathBuf::from);
         let home = home.or(dirs::home_dir().map(|it| it.join(".cargo")));
         let folders = self.folder.ancestors().map(|it| it.join(".cargo")).chain(home);

@@ -14,10 +14,11 @@ use crate::instrument;
 use crate::step::Step;
 use crate::target::Target;
 
-/// What every target has for a C thread, besides Hyperstep's own functions.
-const SUPPORT: [&str; 6] = ["memcpy", "memmove", "memset", "memcmp", "bcmp", "strlen"];
+/// The C library functions that every target provides to a C thread.
+const PROVIDED: [&str; 6] = ["memcpy", "memmove", "memset", "memcmp", "bcmp", "strlen"];
 
-/// Microkit's tool looks these up in a domain, and fails if the unit has a local symbol of the name.
+/// The symbols that Microkit's tool patches in a domain. It fails if a unit has a local symbol with
+/// one of these names, so sealing renames those.
 const PATCHED: [&str; 7] = [
     "__sel4_ipc_buffer_obj",
     "microkit_ioports",
@@ -47,7 +48,7 @@ pub fn seal(
         "-r",
         "--gc-sections",
         "--force-group-allocation",
-        // Or a common symbol would get its place only in the last link, outside the statics.
+        // Allocate common symbols now. In the last link they would land outside the unit's statics.
         "-d",
         "-z",
         "noexecstack",
@@ -65,7 +66,7 @@ pub fn seal(
     objcopy.args([
         "--remove-section=.llvmbc",
         "--remove-section=.llvmcmd",
-        // The sanitizer's records have made it writable.
+        // The sanitizer's records are writable data, and have made `.rodata` writable too.
         "--set-section-flags=.rodata=alloc,load,readonly,data,contents",
         "--keep-global-symbol",
         &symbol,
@@ -93,7 +94,7 @@ pub fn check_c_unit(unit: &Path, thread: &str) -> Result<Option<Caveat>> {
     Ok(thread_locals(&file, thread))
 }
 
-/// `board/link/data.ld` marks where a thread's thread-locals lie.
+/// A caveat if the thread has thread-locals, whose bounds `board/link/data.ld` marks.
 fn thread_locals(unit: &object::File<'_>, thread: &str) -> Option<Caveat> {
     let [start, end] = ["start", "end"].map(|end| {
         unit.symbol_by_name(&format!("hyperstep_thread_locals_{end}")).map(|it| it.address())
@@ -104,7 +105,8 @@ fn thread_locals(unit: &object::File<'_>, thread: &str) -> Option<Caveat> {
     (start != end).then(|| Caveat::new(CaveatKind::NotAsShipped, what))
 }
 
-/// On `host`, a missing function could come from the C library, whose state no reset restores.
+/// Fails if the unit uses a symbol that it does not define. On `host`, the symbol could otherwise
+/// come from the C library, whose state no reset restores.
 fn require_self_contained(file: &object::File<'_>, thread: &str) -> Result<()> {
     let loaded = file
         .sections()
@@ -119,7 +121,7 @@ fn require_self_contained(file: &object::File<'_>, thread: &str) -> Result<()> {
         .filter(|symbol| symbol.is_undefined() && !symbol.is_weak())
         .filter_map(|symbol| symbol.name().ok());
     let missing: BTreeSet<_> = undefined
-        .filter(|name| !name.starts_with("hyperstep_") && !SUPPORT.contains(name))
+        .filter(|name| !name.starts_with("hyperstep_") && !PROVIDED.contains(name))
         .filter(|name| !name.starts_with(instrument::HOOK))
         .collect();
     if !missing.is_empty() {

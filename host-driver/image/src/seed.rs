@@ -12,13 +12,13 @@ const VERSION: u32 = 1;
 const HEADER: &str =
     "# Seeds that have made a property fail. Hyperstep tries them before a fresh one.\n";
 
-/// 64 hex digits.
+/// The seed of a property test: 64 hex digits.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Seed(String);
 
 impl Seed {
-    /// A fresh one.
+    /// A random seed.
     pub fn random() -> Self {
         Self(format!("{:032x}{:032x}", fastrand::u128(..), fastrand::u128(..)))
     }
@@ -49,7 +49,7 @@ impl From<Seed> for String {
     }
 }
 
-/// By the name of their test.
+/// Saved seeds, by the name of their test.
 pub type SavedSeeds = BTreeMap<String, BTreeSet<Seed>>;
 
 #[derive(Serialize, Deserialize)]
@@ -60,7 +60,7 @@ struct SeedFile {
     seeds: SavedSeeds,
 }
 
-/// The seeds in a file. One that is not there has none.
+/// Reads a file of seeds. A missing file has none.
 pub fn read(path: &Path, inputs: &Inputs) -> Result<SavedSeeds> {
     if !path.exists() {
         return Ok(SavedSeeds::new());

@@ -1,4 +1,5 @@
-//! A record of the contents on which a step was run.
+//! Stamps, which record a step's command and the hashes of its files, so that an unchanged step can
+//! be skipped.
 
 use std::collections::HashMap;
 use std::fs;
@@ -13,7 +14,7 @@ use crate::digests::Digests;
 /// What a step was last run on.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
-    /// Its command and the identity of its tools, or nothing if it did not succeed.
+    /// The step's command and the identity of its tools. Empty if the step must run again.
     pub recipe: String,
     /// The hash of each file that it read or wrote.
     pub files: HashMap<PathBuf, String>,
@@ -21,12 +22,13 @@ pub struct Stamp {
     folders: Vec<(String, PathBuf)>,
 }
 
+/// The hash of the names in a folder.
 fn listing(folder: &Path) -> String {
     let names = Vec::from_iter(files::children(folder).iter().map(|child| files::name(child)));
     blake3::hash(names.join("/").as_bytes()).to_string()
 }
 
-/// The files that a Makefile rule, as compilers write them, depends on.
+/// Reads a Makefile rule that a compiler wrote, and returns the files that it depends on.
 pub fn prerequisites(rule: &Path) -> Vec<PathBuf> {
     let text =
         fs::read_to_string(rule).unwrap_or_default().replace("\\\n", " ").replace("\\ ", "\0");
@@ -42,7 +44,7 @@ impl Stamp {
         Self { recipe: recipe.to_owned(), ..Self::default() }
     }
 
-    /// One that cannot be read is as good as none.
+    /// Reads a stamp. A missing or damaged one gives an empty stamp, so that the step runs.
     pub fn load(path: &Path) -> Self {
         fs::read(path)
             .ok()
@@ -66,7 +68,7 @@ impl Stamp {
         self.folders.push((listing(&folder), folder));
     }
 
-    /// Records files that are not yet known.
+    /// Records the hash of each of `files` that the stamp does not have yet.
     pub fn add(&mut self, files: impl IntoIterator<Item = PathBuf>, digests: &Digests) {
         for file in files {
             self.files.entry(file).or_insert_with_key(|file| digests.hash(file));

@@ -9,13 +9,13 @@ use hyperstep_support::tool;
 use miette::Result;
 
 use crate::builder::Builder;
-use crate::includes::{Includes, Reach};
+use crate::includes::{Dependencies, Includes};
 use crate::moment::Moment;
 use crate::stamp::Stamp;
 
 /// Commands that make one file.
 pub struct Step {
-    /// What is shown when it runs, and what fails if it does.
+    /// With `what`, it names the step in its progress line and in its error.
     pub verb: &'static str,
     pub what: String,
     pub commands: Vec<Command>,
@@ -25,10 +25,11 @@ pub struct Step {
 }
 
 impl Step {
-    /// Runs it, unless its output is as it left it and nothing that it read has changed.
+    /// Runs the commands, unless the output and all inputs are unchanged. Returns the output's
+    /// path.
     pub fn run(mut self, build: &Builder<'_>) -> Result<PathBuf> {
         let (digests, inputs) = (&build.digests, &build.cx.inputs);
-        // A program is too large to hash on every run.
+        // A program is identified by its revision, since it is too large to hash on every run.
         let identity = |command: &Command| {
             format!("{command:?} {:?}\n", Revision::of(command.get_program().as_ref()))
         };
@@ -41,7 +42,7 @@ impl Step {
         }
 
         build.progress.status(self.verb, &self.what);
-        // A run may hold a link to the old output, so it is not written over.
+        // A run may hold a hard link to the old output, so remove it rather than write over it.
         _ = fs::remove_file(&self.output);
         let (mut stamp, started) = (Stamp::default(), Moment::now(&build.folder)?);
         stamp.add(self.inputs.clone(), digests);
@@ -58,17 +59,18 @@ impl Step {
         stamp.add([self.output.clone()], digests);
         let (mut read, mut is_settled) = (self.inputs, true);
         if let Some(includes) = &self.includes {
-            let Reach { present, absent, listed, is_whole } = includes.reach();
+            let Dependencies { present, absent, listed, is_complete } = includes.dependencies();
             stamp.add(present.clone(), digests);
-            // A header that the compiler read may be gone again.
+            // Record each header as read, even if it has since been deleted and so has no hash.
             present.iter().for_each(|file| digests.note(file));
-            is_settled = is_whole && present.iter().all(|file| !stamp.files[file].is_empty());
+            is_settled = is_complete && present.iter().all(|file| !stamp.files[file].is_empty());
             read.extend(present);
             listed.into_iter().for_each(|folder| stamp.add_folder(folder));
             absent.iter().for_each(|file| inputs.note_file(file));
             stamp.files.extend(absent.into_iter().map(|file| (file, String::new())));
         }
-        // An input that was edited meanwhile may be put back as it was hashed.
+        // An input that was edited during the step could later be changed back to match its hash.
+        // So the stamp then gets no recipe, and the step runs again.
         read.retain(|file| !file.starts_with(&build.plan.output));
         if is_settled && started.find_change(&read)?.is_none() {
             stamp.recipe = recipe;

@@ -59,7 +59,7 @@ pub struct Kernel {
     pub folder: PathBuf,
 }
 
-/// What the user has asked for.
+/// The target that the user asked for. [`Target::choose`] fills in what is left open.
 #[derive(Clone, Copy, Default)]
 pub struct TargetRequest<'a> {
     /// The target.
@@ -86,7 +86,8 @@ pub struct Platform {
 }
 
 impl Target {
-    /// A named target never falls back to another, and a board or a kernel names `sel4`.
+    /// Chooses the target. A board or a kernel configuration implies `sel4`. Only if the user asked
+    /// for nothing does a missing SDK fall back to `host`.
     pub fn choose(request: TargetRequest<'_>, cache: &Cache) -> Result<Self> {
         let TargetRequest { target, board, config, sdk } = request;
         match (target, board, config) {
@@ -114,7 +115,7 @@ impl Target {
         Ok(Self::Sel4(Kernel { sdk, board, config, folder }))
     }
 
-    /// The name of its build folder.
+    /// The name of the target's build folder.
     pub fn key(&self) -> String {
         match self {
             Self::Sel4(kernel) => format!("sel4-{}-{}", kernel.board.name, kernel.config),
@@ -123,7 +124,7 @@ impl Target {
         }
     }
 
-    /// The C compiler for it.
+    /// The path of the target's C compiler.
     pub fn c_compiler(&self) -> Result<PathBuf> {
         if self.is_host() { HOST_CC } else { CROSS_CC }.find()
     }
@@ -133,7 +134,7 @@ impl Target {
         matches!(self, Self::Host)
     }
 
-    /// How runs and reports name it.
+    /// The target as runs and reports name it.
     pub fn platform(&self) -> Platform {
         let plain = |target, board| Platform { target, board, config: None, sdk: None };
         match self {
@@ -154,7 +155,7 @@ impl Platform {
         Board::named(self.board.as_deref()?)
     }
 
-    /// Names it, with where it runs, such as "under QEMU".
+    /// Describes the platform for the user. `place` says where it runs, such as "under QEMU".
     pub fn describe(&self, place: &str) -> String {
         match self.target {
             TargetName::Sel4 => {

@@ -10,7 +10,7 @@ use miette::Result;
 
 /// The variables that add folders of headers.
 const SEARCH_PATHS: [&str; 2] = ["CPATH", "C_INCLUDE_PATH"];
-/// The others that change what GCC or its tools make, and do not show in its plan.
+/// Other variables that change what GCC or its tools make, but do not show in `gcc -###`.
 const VARIABLES: [&str; 5] =
     ["SOURCE_DATE_EPOCH", "LD_RUN_PATH", "LD_LIBRARY_PATH", "LDEMULATION", "GNUTARGET"];
 const SEARCH_FLAGS: [&str; 4] = ["-I", "-iquote", "-isystem", "-idirafter"];
@@ -22,7 +22,7 @@ pub struct Toolchain {
     pub(crate) headers: PathBuf,
     /// The folders of headers that the environment, or a wrapper, adds.
     pub(crate) added_folders: Vec<PathBuf>,
-    /// The hash of all that decides what the driver does, apart from its arguments.
+    /// The hash of all that decides what the compiler does, apart from its arguments.
     identity: String,
     pub(crate) ld: PathBuf,
     pub(crate) objcopy: PathBuf,
@@ -51,7 +51,7 @@ impl Toolchain {
                 miette::miette!("the C compiler's `{name}` is missing: install its binutils")
             })
         };
-        // The driver's plan names the programs and flags behind it, through any wrapper.
+        // `-###` prints the programs and flags that GCC would run, even through a wrapper script.
         let plan = || {
             let mut driver = command(&program);
             driver.env("LC_ALL", "C");
@@ -77,7 +77,8 @@ impl Toolchain {
 
     pub(crate) fn driver(&self) -> Command {
         let mut driver = command(&self.compiler);
-        // Nothing reads it. It makes the identity a part of the command, and so of its stamp.
+        // No program reads this variable. It puts the identity into the command, and so into the
+        // stamp.
         driver.env("HYPERSTEP_TOOLCHAIN", &self.identity);
         driver
     }

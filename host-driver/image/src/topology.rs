@@ -32,7 +32,7 @@ pub struct Domain {
     pub note: String,
     /// The first slot in which it runs, if it has one.
     pub first_slot: Option<usize>,
-    /// Its ends of links, connected or not.
+    /// Its ports, connected or not.
     pub ports: Vec<Port>,
     /// How long one dispatch may take.
     pub budget_nanos: Option<u64>,
@@ -53,7 +53,7 @@ pub struct Port {
     pub has_data: bool,
 }
 
-/// A port, by its indexes.
+/// One end of a link: a port, given by indexes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct End {
     /// The index of its domain.

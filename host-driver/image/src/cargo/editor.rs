@@ -1,7 +1,7 @@
 //! Describes the generated workspace to rust-analyzer.
 //!
-//! Its Cargo manifest would not do: rust-analyzer reads no module outside a package's own folder,
-//! which is where the user's files are.
+//! The workspace's `Cargo.toml` is not enough: rust-analyzer reads no module outside a package's
+//! own folder, and the user's files are outside it.
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::symlink;
@@ -18,7 +18,8 @@ use super::workspace::Workspace;
 use crate::rustc::Rustc;
 use crate::stamp::Stamp;
 
-/// Where rust-analyzer looks. It is a link, because the description has one machine's paths.
+/// The file that rust-analyzer looks for. It is a link into `target/`, because the description has
+/// absolute paths that suit only this machine.
 const LINK: &str = "rust-project.json";
 const DESCRIPTION: &str = "target/hyperstep/rust-project.json";
 
@@ -26,7 +27,7 @@ fn is_linked(root: &Path) -> bool {
     fs::read_link(root.join(LINK)).is_ok_and(|to| to == Path::new(DESCRIPTION))
 }
 
-/// Asks every later build to keep the description fresh.
+/// Creates the link in the project, after which every build keeps the description up to date.
 pub fn link(root: &Path, printer: &Printer) -> Result<()> {
     let link = root.join(LINK);
     if link.symlink_metadata().is_err() {

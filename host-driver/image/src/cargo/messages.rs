@@ -27,16 +27,17 @@ pub struct CompileError {
 
 /// What Cargo's messages showed.
 #[derive(Default)]
-pub struct Seen {
+pub struct Messages {
     pub products: Products,
-    /// They are held back, since they may be of code that is no longer on the disk.
+    /// Held back until the receipts are checked, since they may be about code that has changed.
     diagnostics: Vec<String>,
     /// The first crate that had an error.
-    culprit: Option<String>,
+    failed_crate: Option<String>,
 }
 
-/// Runs a build, and shows its progress. The members' prefix is left out of what it says.
-pub fn follow(workspace: &Workspace<'_>, mut cargo: Command) -> Result<Seen> {
+/// Runs Cargo, shows its progress and collects its messages. The namespace's prefix is removed from
+/// the crate names that the user sees.
+pub fn run_cargo(workspace: &Workspace<'_>, mut cargo: Command) -> Result<Messages> {
     cargo.arg(match std::io::stderr().is_terminal() {
         true => "--message-format=json-diagnostic-rendered-ansi",
         false => "--message-format=json",
@@ -44,9 +45,9 @@ pub fn follow(workspace: &Workspace<'_>, mut cargo: Command) -> Result<Seen> {
     let (reader, writer) = std::io::pipe().into_diagnostic()?;
     cargo.stdin(Stdio::null()).stdout(writer.try_clone().into_diagnostic()?).stderr(writer);
     let mut child = cargo.spawn().about("run", cargo.get_program().as_ref())?;
-    // The pipe ends only once the command's own copies are closed too.
+    // The `Command` keeps copies of the pipe's writing end. Reading ends only once they are closed.
     drop(cargo);
-    let (mut seen, prefix) = (Seen::default(), workspace.package(""));
+    let (mut seen, prefix) = (Messages::default(), workspace.package(""));
     for line in BufReader::new(reader).split(b'\n') {
         read_line(
             workspace,
@@ -59,7 +60,7 @@ pub fn follow(workspace: &Workspace<'_>, mut cargo: Command) -> Result<Seen> {
     Ok(seen)
 }
 
-fn read_line(workspace: &Workspace<'_>, line: &str, prefix: &str, seen: &mut Seen) {
+fn read_line(workspace: &Workspace<'_>, line: &str, prefix: &str, seen: &mut Messages) {
     match serde_json::from_str(line) {
         Ok(Message::CompilerArtifact(built)) => return seen.products.artifacts.push(built),
         Ok(Message::BuildScriptExecuted(run)) => return seen.products.scripts.push(run),
@@ -73,35 +74,37 @@ fn read_line(workspace: &Workspace<'_>, line: &str, prefix: &str, seen: &mut See
         (_, Some(("Compiling", what))) => {
             workspace.build.progress.status("Compiling", what.split(' ').next().unwrap_or(what));
         }
-        // It may say what a wait is for. After a diagnostic it keeps its place in the order.
+        // Other lines, such as "Blocking waiting for file lock", are shown at once, unless they
+        // would overtake a diagnostic that is held back.
         _ if seen.diagnostics.is_empty() => workspace.build.progress.diagnostic(&line),
         _ => seen.diagnostics.push(line),
     }
 }
 
-fn read_diagnostic(workspace: &Workspace<'_>, found: CompilerMessage, seen: &mut Seen) {
+fn read_diagnostic(workspace: &Workspace<'_>, found: CompilerMessage, seen: &mut Messages) {
     let CompilerMessage { message, target, .. } = found;
-    if seen.culprit.is_none()
+    if seen.failed_crate.is_none()
         && let Some(error) = no_tests(workspace, &message.message)
     {
         seen.diagnostics.push(error);
-        seen.culprit = Some(target.name);
+        seen.failed_crate = Some(target.name);
         return;
     }
     let places = message.spans.iter().map(|span| Path::new(&span.file_name));
     let users = Vec::from_iter(places.filter(|file| workspace.build.is_users(file)));
-    // A file that has never compiled is in no list of inputs.
+    // Tell `--watch` of these files: one that has never compiled is in no list of Cargo's.
     users.iter().for_each(|file| workspace.build.cx.inputs.note_file(file));
     let is_error = message.level == DiagnosticLevel::Error;
     if is_error || !users.is_empty() {
         seen.diagnostics.extend(message.rendered);
     }
     if is_error {
-        seen.culprit.get_or_insert(target.name);
+        seen.failed_crate.get_or_insert(target.name);
     }
 }
 
-/// The user's words for the error that a tests file gets when it has neither macro.
+/// Translates the compiler's error for a tests file that uses neither `system_tests!` nor
+/// `system_test_files!`. `None` for any other message.
 fn no_tests(workspace: &Workspace<'_>, message: &str) -> Option<String> {
     let module = message.strip_prefix("cannot find value `__TESTS` in module ")?;
     let file = workspace.build.relative(workspace.tests.as_deref()?).display();
@@ -115,10 +118,10 @@ fn no_tests(workspace: &Workspace<'_>, message: &str) -> Option<String> {
 }
 
 /// Shows a build's diagnostics, and fails if the build did.
-pub fn report(build: &Builder<'_>, seen: &Seen) -> Result<()> {
+pub fn report(build: &Builder<'_>, seen: &Messages) -> Result<()> {
     seen.diagnostics.iter().for_each(|text| build.progress.diagnostic(text));
     if seen.products.is_complete {
         return Ok(());
     }
-    Err(CompileError { member: seen.culprit.clone() }.into())
+    Err(CompileError { member: seen.failed_crate.clone() }.into())
 }

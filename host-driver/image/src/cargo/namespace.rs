@@ -10,16 +10,20 @@ use hyperstep_support::cache::Cache;
 use hyperstep_support::files;
 use miette::Result;
 
+/// The prefix of one project's crate names. It is recorded twice: the project's *claim* file holds
+/// the prefix, and a file named after the prefix in [`owners`] holds the claim's path.
 pub struct Namespace {
     pub prefix: String,
 }
 
+/// The folder with one file for each prefix.
 fn owners(cache: &Cache) -> PathBuf {
     cache.cargo().join("owners")
 }
 
 impl Namespace {
-    /// The namespace that the file `claim` records. A copied or moved claim records none.
+    /// Reads the prefix from the file `claim`. If that is missing, or was copied or moved from
+    /// another project, a new prefix is chosen.
     pub fn open(claim: &Path, cache: &Cache) -> Result<Self> {
         match fs::read_to_string(claim) {
             Ok(prefix) if owner(&owners(cache).join(&prefix)).as_deref() == Some(claim) => {
@@ -29,24 +33,24 @@ impl Namespace {
         }
     }
 
-    /// A namespace in which nothing has been compiled yet.
+    /// Chooses and records a new prefix.
     fn renew(claim: &Path, cache: &Cache) -> Result<Self> {
         let prefix = format!("hs{:012x}", fastrand::u64(..1 << 48));
         files::write(claim, &prefix)?;
         files::write(&owners(cache).join(&prefix), claim.to_string_lossy().as_bytes())?;
-        sweep(cache);
+        remove_abandoned(cache);
         Ok(Self { prefix })
     }
 }
 
-/// The claim that an entry points back to, if it still claims it.
+/// The claim file that an entry of [`owners`] names, if that file still holds the entry's prefix.
 fn owner(entry: &Path) -> Option<PathBuf> {
     let claim = PathBuf::from(fs::read_to_string(entry).ok()?);
     (entry.file_name()?.to_str()? == fs::read_to_string(&claim).ok()?).then_some(claim)
 }
 
-/// Removes what was compiled under prefixes that nobody claims. A failure only leaves it there.
-fn sweep(cache: &Cache) {
+/// Removes what was compiled under prefixes that no project claims. Failures are ignored.
+fn remove_abandoned(cache: &Cache) {
     let entries =
         files::children(&owners(cache)).into_iter().filter(|entry| owner(entry).is_none());
     let names = entries.filter_map(|entry| Some(entry.file_name()?.to_str()?.to_owned()));

@@ -1,7 +1,8 @@
-//! Which checks code is compiled with. No variable and no Cargo configuration has a say in that.
+//! Fixes the checks that Rust code is compiled with, whatever the environment or Cargo's
+//! configuration says.
 //!
-//! A configuration can override a profile for one package, and nothing overrides that in turn. So
-//! Cargo runs `rustc` through a script, which has the last word on its command line.
+//! A configuration can override a profile for one package, and no setting can undo that. So Cargo
+//! runs `rustc` through a script that appends our flags, and the last flag wins.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -17,7 +18,8 @@ use toml::{Table, toml};
 use crate::builder::{Builder, Checks};
 use crate::instrument;
 
-/// Cargo keeps the crates of a registry apart by these settings, so the script must agree with them.
+/// The workspace's `[profile]` table. Cargo caches registry crates by these settings, so the script
+/// must agree with them.
 pub fn profiles() -> Table {
     toml! {
         [dev]
@@ -64,7 +66,8 @@ exec "$@" -Copt-level=$level -Coverflow-checks=$overflow -Cdebug-assertions=$ass
     )
 }
 
-/// The script. Its path has its hash.
+/// Installs the script in the cache, and returns its path. The path includes a hash of the text, so
+/// that receipts notice a different script.
 pub fn flags_script(build: &Builder<'_>) -> Result<PathBuf> {
     let text = script(&build.runtime, build.plan.checks);
     let hash = blake3::hash(text.as_bytes()).to_hex();
@@ -79,8 +82,9 @@ pub fn flags_script(build: &Builder<'_>) -> Result<PathBuf> {
     Ok(folder.join("flags"))
 }
 
-/// Takes every way to compile other code from the user's settings. A variable overrides a
-/// configuration file. Mirrors, proxies and credentials stay as they are.
+/// Overrides each of the user's settings that could change the compiled code. It sets variables,
+/// since they take precedence over configuration files. Mirrors, proxies and credentials stay as
+/// they are.
 pub fn fix_flags(build: &Builder<'_>, cargo: &mut Command) -> Result<()> {
     for (name, _) in env::vars_os() {
         if name.as_encoded_bytes().starts_with(b"CARGO_PROFILE_") {
@@ -96,7 +100,7 @@ pub fn fix_flags(build: &Builder<'_>, cargo: &mut Command) -> Result<()> {
         .env("RUSTC", RUSTC.find()?)
         .env("RUSTC_WRAPPER", flags_script(build)?)
         .env("RUSTC_WORKSPACE_WRAPPER", members)
-        // Frame records lead from a fault to the user's line.
+        // Frame pointers let a fault be traced back to the user's line.
         .env("CARGO_ENCODED_RUSTFLAGS", "-Cforce-frame-pointers=yes\x1f-Crelocation-model=static")
         .env("CARGO_PROFILE_DEV_PANIC", "abort")
         .env("CARGO_PROFILE_DEV_LTO", "false")

@@ -1,4 +1,4 @@
-//! Holds each of Cargo's products to the contents that it was made from.
+//! Checks that each of Cargo's products was made from the sources that are now on the disk.
 //!
 //! Cargo goes by modification times, so it may keep a product whose sources have changed. It also
 //! cannot tell that a source changed while the compiler read it. So each product of the user's gets
@@ -15,7 +15,7 @@ use miette::{Result, bail};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::builder::Builder;
-use crate::includes::hides_a_read;
+use crate::includes::has_assembler_include;
 use crate::moment::Moment;
 use crate::stamp::{self, Stamp};
 
@@ -24,16 +24,18 @@ use crate::stamp::{self, Stamp};
 pub struct Products {
     pub artifacts: Vec<Artifact>,
     pub scripts: Vec<BuildScript>,
+    /// Whether Cargo succeeded.
     pub is_complete: bool,
 }
 
+/// The result of checking one run's receipts.
 #[derive(Default)]
 pub struct Audit {
     /// The packages that must be compiled again.
     pub stale: Vec<PackageId>,
     /// An input that changed while Cargo ran.
     pub changed: Option<PathBuf>,
-    /// The hash of each file on the receipts of all the others.
+    /// The hash of each file on the receipts of the packages that are not stale.
     pub files: HashMap<PathBuf, String>,
     /// Whether a crate may have read a file that no receipt lists.
     pub has_hidden_input: bool,
@@ -44,10 +46,11 @@ pub struct Run<'a> {
     pub started: Moment,
     /// All that decides the compiler's flags.
     pub recipe: &'a str,
-    /// Sets this build apart from every other, for the receipts that hold only while it lasts.
+    /// A random number for this build. It goes on the receipt of a crate with an input that cannot
+    /// be listed, so that the next build compiles that crate again.
     pub build_id: u64,
     pub workspace: &'a Path,
-    /// Where it puts the units' libraries.
+    /// Cargo's target folder, where it puts the units' libraries.
     pub output: &'a Path,
 }
 
@@ -63,7 +66,8 @@ pub fn audit(build: &Builder<'_>, run: &Run<'_>, products: &Products) -> Result<
         let made = artifact.filenames.iter().map(|file| file.clone().into_std_path_buf());
         let made = Vec::from_iter(made);
         let is_unit = made[0].starts_with(run.output);
-        // Cargo lists a unit's inputs only when all has compiled. No other crate needs a unit.
+        // Cargo lists a unit's inputs only after a successful build. Skipping the unit is safe,
+        // since no other crate depends on it.
         if is_unit && !products.is_complete {
             continue;
         }
@@ -71,16 +75,17 @@ pub fn audit(build: &Builder<'_>, run: &Run<'_>, products: &Products) -> Result<
         let inputs = stamp::prerequisites(&rule).into_iter();
         let mut inputs = Vec::from_iter(inputs.map(|file| run.workspace.join(file)));
         let mut rust = inputs.iter().filter(|it| it.extension().is_some_and(|end| end == "rs"));
-        let recipe = match rust.any(|it| fs::read(it).is_ok_and(|text| hides_a_read(&text))) {
-            true => format!("{} {}", run.recipe, run.build_id),
-            false => run.recipe.to_owned(),
-        };
+        let recipe =
+            match rust.any(|it| fs::read(it).is_ok_and(|text| has_assembler_include(&text))) {
+                true => format!("{} {}", run.recipe, run.build_id),
+                false => run.recipe.to_owned(),
+            };
         audit.has_hidden_input |= recipe != run.recipe;
         if artifact.target.is_custom_build() {
             inputs.extend(script_inputs(artifact, &products.scripts)?);
         }
 
-        // Hashed first, so that a change between the two shows in the time.
+        // Hash before checking the change times, so that an edit between the two is still caught.
         let mut receipt = Stamp::of(&recipe);
         receipt.add(inputs.iter().cloned().chain(made), &build.digests);
         inputs.retain(|it| !it.starts_with(run.workspace) && !it.starts_with(build.cache.folder()));
@@ -99,8 +104,8 @@ pub fn audit(build: &Builder<'_>, run: &Run<'_>, products: &Products) -> Result<
     Ok(audit)
 }
 
-/// The Makefile rule that lists what the compiler read for `product`. A unit's has that of all its
-/// local crates.
+/// The path of the Makefile rule that lists what the compiler read for `product`. A unit's rule
+/// also lists the sources of all its local dependencies.
 fn rule(artifact: &Artifact, product: &Path, is_unit: bool) -> Result<PathBuf> {
     let (rule, folder) = (product.with_extension("d"), product.with_file_name(""));
     let rule = if is_unit {
@@ -116,7 +121,7 @@ fn rule(artifact: &Artifact, product: &Path, is_unit: bool) -> Result<PathBuf> {
     }
 }
 
-/// What a build script may read as it runs, and the libraries that it has the compiler read.
+/// The files that a build script may read as it runs, and the libraries that it asks to link.
 ///
 /// These go on the script's own receipt, since Cargo runs a script again if it has compiled it again.
 fn script_inputs(script: &Artifact, runs: &[BuildScript]) -> Result<Vec<PathBuf>> {
@@ -133,7 +138,7 @@ fn script_inputs(script: &Artifact, runs: &[BuildScript]) -> Result<Vec<PathBuf>
             let kinds = ["native=", "all=", "crate=", "dependency="];
             let path = kinds.iter().find_map(|kind| entry.as_str().strip_prefix(kind));
             let path = folder.join(path.unwrap_or(entry.as_str()));
-            // What the script has made itself follows from its other inputs.
+            // Files in `OUT_DIR` were made by the script, from inputs that are listed already.
             if !path.starts_with(&run.out_dir) {
                 inputs.extend(files::children(&path));
             }

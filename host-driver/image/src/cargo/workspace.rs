@@ -1,4 +1,4 @@
-//! A generated Cargo workspace, in which the user's Rust meets Hyperstep's.
+//! The generated Cargo workspace, which joins the user's Rust to Hyperstep's target crates.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -56,7 +56,7 @@ pub struct Member<'a> {
 }
 
 impl<'a> Member<'a> {
-    /// One with no features, in the edition that generated code has.
+    /// A member with no features, in the edition of generated code.
     pub fn new(name: &str, root: Root<'a>, kind: Kind, dependencies: Table) -> Self {
         let (name, (platforms, features)) = (name.to_owned(), Default::default());
         Self {
@@ -74,16 +74,17 @@ impl<'a> Member<'a> {
 
 /// The workspace of one build. A front end adds members, and then calls [`finish`](Self::finish).
 pub struct Workspace<'a> {
-    /// The build that it is for.
+    /// The build that the workspace belongs to.
     pub build: &'a Builder<'a>,
-    /// Where it lies.
+    /// The workspace's root folder.
     pub folder: PathBuf,
     /// The user's file of tests, for messages.
     pub(super) tests: Option<PathBuf>,
     /// Every file that was written.
     pub(super) files: Vec<PathBuf>,
     prefix: String,
-    /// The other members are built as these need them, and not with their default features.
+    /// The members that are units. Only these are listed in the manifest, so the others are built
+    /// as dependencies, without default features that no unit asks for.
     units: Vec<String>,
 }
 
@@ -92,7 +93,7 @@ fn text(path: &Path) -> String {
 }
 
 impl<'a> Workspace<'a> {
-    /// One with no members yet.
+    /// Starts a workspace with no members.
     pub fn open(build: &'a Builder<'a>, tests: Option<PathBuf>) -> Result<Self> {
         let output = &build.plan.output;
         let Namespace { prefix } = Namespace::open(&output.join("namespace"), build.cache)?;
@@ -100,7 +101,7 @@ impl<'a> Workspace<'a> {
         Ok(Self { build, folder, tests, files: Vec::new(), prefix, units: Vec::new() })
     }
 
-    /// The name of a member's package, which no other project's has.
+    /// The name of a member's package. Its prefix makes it unique among the projects in the cache.
     pub fn package(&self, member: &str) -> String {
         format!("{}_{member}", self.prefix)
     }
@@ -110,7 +111,7 @@ impl<'a> Workspace<'a> {
         self.files.iter().filter(|file| file.ends_with("Cargo.toml"))
     }
 
-    /// Writes a file, and returns its whole path.
+    /// Writes a file into the workspace, and returns its full path.
     pub fn put(&mut self, path: impl AsRef<Path>, contents: &str) -> Result<PathBuf> {
         let path = self.folder.join(path);
         files::write(&path, contents)?;
@@ -180,7 +181,8 @@ impl<'a> Workspace<'a> {
         };
         self.put("Cargo.toml", &manifest.to_string())?;
 
-        // Cargo adds the project's own crates to the lock file, so it is replaced only with the runtime.
+        // Cargo adds the project's own crates to the lock file. So the file is kept, and reset only
+        // when the runtime changes.
         let (origin, runtime) = (self.folder.join("Cargo.lock.origin"), text(&self.build.runtime));
         if !self.lock_file().exists() || !files::read_text(&origin).is_ok_and(|it| it == runtime) {
             self.reset_lock()?;
@@ -189,17 +191,17 @@ impl<'a> Workspace<'a> {
         Ok(())
     }
 
-    /// Its `Cargo.lock`.
+    /// The path of the workspace's `Cargo.lock`.
     pub fn lock_file(&self) -> PathBuf {
         self.folder.join("Cargo.lock")
     }
 
-    /// Returns to the versions that Hyperstep is tested with.
+    /// Replaces the lock file by Hyperstep's own, which has the versions that it is tested with.
     pub fn reset_lock(&self) -> Result<()> {
         files::write(&self.lock_file(), files::read(&self.build.runtime.join("Cargo.lock"))?)
     }
 
-    /// A Cargo command on it, which no setting of the user's can make compile other code.
+    /// A Cargo command for this workspace, with flags that the user's settings cannot change.
     pub fn cargo(&self, verb: &str) -> Result<Command> {
         let (cache, manifest) = (self.build.cache, self.folder.join("Cargo.toml"));
         let mut cargo = CARGO.command()?;
@@ -207,9 +209,10 @@ impl<'a> Workspace<'a> {
             .args([verb, "--color=never", "--manifest-path"])
             .arg(&manifest)
             .env("CARGO_BUILD_BUILD_DIR", cache.cargo())
-            // Nothing lies below a file, so the lists of inputs have whole paths.
+            // Cargo shortens paths below this base. A file has nothing below it, so all stay
+            // absolute.
             .env("CARGO_BUILD_DEP_INFO_BASEDIR", &manifest)
-            // Or Cargo would miss a compiler that has changed behind the same wrapper.
+            // With its cache on, Cargo would miss a compiler that changed behind the same wrapper.
             .env("CARGO_CACHE_RUSTC_INFO", "0")
             .current_dir(cache.folder());
         profile::fix_flags(self.build, &mut cargo)?;

@@ -35,14 +35,14 @@ fn pack(build: &Builder<'_>, mut command: Command, inputs: Vec<PathBuf>) -> Resu
     Step { verb: "Packing", what, commands, inputs, includes: None, output }.run(build)
 }
 
-/// The image of `bare`: the bytes of its one executable.
+/// Packs the image of `bare`, which is its one executable as a flat binary.
 pub fn flatten(build: &Builder<'_>, tools: &Toolchain, executable: &Path) -> Result<PathBuf> {
     let mut objcopy = Command::new(&tools.objcopy);
     objcopy.args(["-O", "binary"]).arg(executable);
     pack(build, objcopy, vec![executable.to_owned()])
 }
 
-/// The image of `sel4`, by Microkit's tool.
+/// Packs the image of `sel4` with Microkit's tool.
 pub fn pack_domains(
     build: &Builder<'_>,
     kernel: &Kernel,
@@ -58,8 +58,9 @@ pub fn pack_domains(
     pack(build, microkit, inputs)
 }
 
-/// Puts the executables where the next build does not replace them.
-pub fn hold(build: &Builder<'_>, executables: &[PathBuf]) -> Result<Scratch> {
+/// Links or copies the executables into a scratch folder, so that a run still has their symbols
+/// after another build has replaced them.
+pub fn keep_for_run(build: &Builder<'_>, executables: &[PathBuf]) -> Result<Scratch> {
     let folder = Scratch::new(&build.plan.output.join("runs"), &build.cx.interrupt)?;
     for file in executables {
         let held = folder.path().join(files::name(file));
