@@ -80,11 +80,11 @@ pub enum Load {
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Tftp {
-    /// Where the built-in server listens.
+    /// The address on which the built-in server listens.
     pub listen: Option<SocketAddrV4>,
-    /// What another server serves.
+    /// The folder that an existing TFTP server serves, if that is used instead.
     pub folder: Option<PathBuf>,
-    /// The server, as the board reaches it.
+    /// The server's address, as the board sees it.
     pub server_ip: Option<Ipv4Addr>,
     pub board_ip: Option<Ipv4Addr>,
 }
@@ -93,7 +93,7 @@ pub struct Tftp {
 #[serde(default, deny_unknown_fields)]
 pub struct UBoot {
     pub prompt: String,
-    /// What stops an autoboot that not just any key does.
+    /// The text that stops autoboot, for a U-Boot that does not stop at any key.
     pub interrupt: String,
     pub setup: Vec<String>,
     pub start: Start,
@@ -112,7 +112,7 @@ pub enum Start {
     Booti,
 }
 
-/// One of the lab's boards, whose description makes sense.
+/// One of the lab's boards, from a table that has been validated.
 #[derive(Clone)]
 pub struct LabBoard {
     /// The name of its table.
@@ -121,7 +121,8 @@ pub struct LabBoard {
     pub kind: &'static Board,
     /// Where its console is.
     pub port: Port,
-    /// Where its description lies, and so where its commands run and its paths start.
+    /// The folder of the file that describes the board. Its commands run there, and its relative
+    /// paths start there.
     pub(crate) folder: PathBuf,
     pub(crate) entry: Entry,
 }
@@ -234,7 +235,7 @@ impl LabBoard {
         seconds(self.entry.command_timeout, 120)
     }
 
-    /// How it gets its image, in a word.
+    /// The name of the method by which the board is given its image.
     pub fn way(&self) -> &'static str {
         match self.entry.load {
             Load::Tftp(_) => "TFTP",

@@ -24,7 +24,7 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// What to build for, if `fleet` is made of its boards.
+    /// The target to build for. `fleet` must have been chosen from `self.boards`.
     pub fn request(&self, fleet: &Fleet) -> TargetRequest<'_> {
         let Self { target, config, ref sdk, .. } = *self;
         TargetRequest { target, board: fleet.kind, config, sdk: sdk.as_deref() }
@@ -33,10 +33,12 @@ impl Destination {
 
 /// The boards that the user has named.
 pub struct Fleet {
-    /// What they all are, unless none was named.
+    /// The SDK board that they all are. `None` if the user named no board.
     pub kind: Option<&'static Board>,
-    /// Those that are the lab's. With none, the kind decides.
+    /// The named boards that are the lab's. If there are none, a run uses QEMU, or the lab's boards
+    /// of this kind if QEMU does not model it.
     pool: Vec<LabBoard>,
+    /// All of the lab's boards.
     lab: Vec<LabBoard>,
 }
 

@@ -12,7 +12,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use crate::config::{Argv, LabBoard};
 use crate::screen::Screen;
 
-/// How much of the end of its output is searched for last lines.
+/// How many bytes from the end of the command's output are read for an error message.
 const TAIL: u64 = 2048;
 
 pub struct Job {
@@ -24,15 +24,15 @@ pub struct Job {
 }
 
 impl Job {
-    /// `role` is the command's key in the board's table.
+    /// Starts a command. `role` is its key in the board's table, such as `power-on`.
     pub fn start(board: &LabBoard, role: &str, Argv(words): &Argv) -> Result<Self> {
         let title = format!("the {role} command `{}`", shell_words::join(words));
         let program = &words[0];
         let program =
             if program.contains('/') { board.folder.join(program) } else { program.into() };
         let output = tempfile::tempfile().into_diagnostic()?;
-        // In a group of its own, it can be ended with its children, and a second Ctrl-C cannot
-        // cut the power-off short.
+        // The command gets its own process group, so that it can be killed with its children, and
+        // so that a second Ctrl-C cannot cut the power-off short.
         let child = Command::new(program)
             .args(&words[1..])
             .current_dir(&board.folder)
@@ -46,7 +46,7 @@ impl Job {
         Ok(Self { title, child, output, limit: board.command_timeout(), started: Instant::now() })
     }
 
-    /// Whether it has succeeded yet.
+    /// Whether the command has succeeded yet. It is an error if it has failed or run out of time.
     pub fn is_done(&mut self) -> Result<bool> {
         let how = match self.child.try_wait().into_diagnostic()? {
             Some(status) if status.success() => return Ok(true),
@@ -57,7 +57,7 @@ impl Job {
         bail!("{} {how}; {}", self.title, self.last_lines())
     }
 
-    /// Waits for it, even in a run that was interrupted.
+    /// Waits for the command to end, even in a run that was interrupted.
     pub fn finish(mut self) -> Result<()> {
         while !self.is_done()? {
             std::thread::sleep(Duration::from_millis(10));

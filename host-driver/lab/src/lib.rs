@@ -1,7 +1,7 @@
-//! The boards of a lab, as stations: each is powered, given its image and heard over a serial line.
+//! Runs images on a lab's boards: it powers each board, loads the image and reads the console.
 //!
-//! A [`Fleet`] turns the names that the user gave into stations, be they boards or QEMUs. This crate
-//! knows no project. It uses `runner`, `image`, `support`, `verdict` and `board`.
+//! A [`Fleet`] turns the names that the user gave into stations, be they boards or QEMUs. This
+//! crate knows no project. It uses `runner`, `image`, `support`, `verdict`, `board` and `text`.
 
 #![forbid(unsafe_code)]
 

@@ -12,9 +12,9 @@ use serde::Deserialize;
 use serialport::{SerialPortInfo, SerialPortType};
 
 /// The longest that one read or write blocks.
-const SLICE: Duration = Duration::from_millis(20);
+const IO_TIMEOUT: Duration = Duration::from_millis(20);
 const CONNECT: Duration = Duration::from_secs(3);
-/// How long a line may take no byte.
+/// How long one write may take before the port counts as stuck.
 const STALL: Duration = Duration::from_secs(10);
 
 #[derive(Clone, PartialEq)]
@@ -46,7 +46,8 @@ impl TryFrom<String> for UsbId {
 }
 
 impl UsbId {
-    fn among(&self, ports: Vec<SerialPortInfo>) -> io::Result<String> {
+    /// The name of the one port among `ports` that has this ID.
+    fn find_port(&self, ports: Vec<SerialPortInfo>) -> io::Result<String> {
         let fits = |port: &SerialPortInfo| {
             matches!(&port.port_type, SerialPortType::UsbPort(usb)
                 if (usb.vid, usb.pid) == (self.vendor, self.product)
@@ -84,11 +85,11 @@ impl Port {
     fn open(&self, baud: u32) -> io::Result<Box<dyn Stream>> {
         let path = match self {
             Self::Serial(path) => path.to_string_lossy().into_owned(),
-            Self::Usb(id) => id.among(serialport::available_ports()?)?,
+            Self::Usb(id) => id.find_port(serialport::available_ports()?)?,
             Self::Tcp(address) => return Ok(Box::new(connect(address)?)),
         };
-        // The crate takes the port with both `TIOCEXCL` and `flock`.
-        match serialport::new(path, baud).timeout(SLICE).open_native() {
+        // `serialport` locks the port with both `TIOCEXCL` and `flock`.
+        match serialport::new(path, baud).timeout(IO_TIMEOUT).open_native() {
             Ok(port) => Ok(Box::new(port)),
             Err(error) if error.kind == serialport::ErrorKind::NoDevice => {
                 Err(io::Error::other(format!("it is busy: another program has it ({error})")))
@@ -105,8 +106,8 @@ fn connect(address: &str) -> io::Result<TcpStream> {
     }
     let stream = stream?;
     stream.set_nodelay(true)?;
-    stream.set_read_timeout(Some(SLICE))?;
-    stream.set_write_timeout(Some(SLICE))?;
+    stream.set_read_timeout(Some(IO_TIMEOUT))?;
+    stream.set_write_timeout(Some(IO_TIMEOUT))?;
     Ok(stream)
 }
 
@@ -114,18 +115,21 @@ fn is_idle(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::WouldBlock | ErrorKind::Interrupted)
 }
 
+/// A connection to a board's console.
 pub struct Line {
     port: Port,
     baud: u32,
     interrupt: Interrupt,
-    /// Or why there is none.
+    /// The open port, or the error that says why it is closed.
     stream: io::Result<Box<dyn Stream>>,
-    /// Whether a port that vanishes is waited for: an adapter may share the board's power.
-    pub is_patient: bool,
+    /// Whether to keep reopening a port that vanishes, rather than fail. This is on while the board
+    /// starts, since a USB adapter may share its power.
+    pub reconnects: bool,
 }
 
 impl Line {
-    /// A port that is absent may yet come with the power. One that is busy is refused.
+    /// Opens a port. An absent port is no error, since it may appear when the board is powered. A
+    /// busy port is one.
     pub fn open(port: &Port, baud: u32, interrupt: &Interrupt) -> Result<Self> {
         let stream = port.open(baud);
         if let Err(error) = &stream
@@ -138,26 +142,26 @@ impl Line {
             baud,
             interrupt: interrupt.clone(),
             stream,
-            is_patient: true,
+            reconnects: true,
         })
     }
 
-    /// What is wrong with it, if it is not open.
-    pub fn trouble(&self) -> Option<String> {
+    /// Why the port is not open, if it is not.
+    pub fn why_closed(&self) -> Option<String> {
         let error = self.stream.as_ref().err()?;
         Some(format!("the port {} is unplugged or closed ({error})", self.port))
     }
 
     fn lose(&mut self, error: io::Error) -> Result<()> {
         self.stream = Err(error);
-        self.trouble().filter(|_| !self.is_patient).map_or(Ok(()), |why| Err(miette!("{why}")))
+        self.why_closed().filter(|_| !self.reconnects).map_or(Ok(()), |why| Err(miette!("{why}")))
     }
 
-    /// What arrives within a moment, which may be nothing.
+    /// Returns the bytes that arrive within [`IO_TIMEOUT`], which may be none.
     pub fn read(&mut self) -> Result<Vec<u8>> {
         self.interrupt.check()?;
         let Ok(stream) = &mut self.stream else {
-            std::thread::sleep(SLICE);
+            std::thread::sleep(IO_TIMEOUT);
             self.stream = self.port.open(self.baud);
             return Ok(Vec::new());
         };
@@ -206,7 +210,7 @@ mod tests {
         };
         let find = |id: &str| {
             let ports = vec![port("a", 1, "x"), port("b", 1, "y:1"), port("c", 0xea60, "x")];
-            UsbId::try_from(id.to_owned()).unwrap().among(ports)
+            UsbId::try_from(id.to_owned()).unwrap().find_port(ports)
         };
         assert_eq!(find("0403:EA60").unwrap(), "c");
         assert_eq!(find("0403:0001:y:1").unwrap(), "b");

@@ -16,19 +16,21 @@ pub struct Power<'a> {
 }
 
 impl<'a> Power<'a> {
-    /// Only whoever has the board's port may do this, or another's run would be cut off.
+    /// Takes charge of a board's power. This needs the board's terminal, since only the run that
+    /// holds the port may switch the board: another's run would be cut off.
     pub fn take(terminal: &Terminal<'a>, printer: &Printer) -> Self {
         Self { board: terminal.board, printer: printer.clone(), may_be_on: true }
     }
 
-    /// Does all that comes before the restart itself.
+    /// Prepares for the restart. A board with a reset command is switched on, and any other is
+    /// switched off for a while, if it has the command for that.
     pub fn prepare(&self, terminal: &mut Terminal<'_>) -> Result<()> {
         match &self.board.entry {
             Entry { reset: Some(_), power_on: Some(on), .. } => {
-                terminal.attend(Job::start(self.board, "power-on", on)?)?;
+                terminal.wait_for(Job::start(self.board, "power-on", on)?)?;
             }
             Entry { power_off: Some(off), .. } => {
-                terminal.attend(Job::start(self.board, "power-off", off)?)?;
+                terminal.wait_for(Job::start(self.board, "power-off", off)?)?;
                 let began = Instant::now();
                 while began.elapsed() < self.board.off_time() {
                     terminal.listen()?;
@@ -39,7 +41,8 @@ impl<'a> Power<'a> {
         Ok(())
     }
 
-    /// The command is left running, since autoboot does not wait for it to end.
+    /// Starts the command that resets or powers the board, and returns it still running: autoboot
+    /// must be stopped without waiting for the command to end.
     pub fn restart(&self, terminal: &mut Terminal<'_>) -> Result<Option<Job>> {
         terminal.drain()?;
         match &self.board.entry {

@@ -1,4 +1,5 @@
-//! What a person at the terminal would see. Nothing here does I/O.
+//! The last few lines on a board's console, for finding prompts and for error messages. Nothing
+//! here does I/O.
 
 use std::collections::VecDeque;
 
@@ -8,7 +9,7 @@ const KEPT_LINES: usize = 5;
 const KEPT_BYTES: usize = 512;
 const QUOTED_CHARS: usize = 100;
 /// Fewer bytes than this may be the glitch of a power switch.
-const LEAST_GARBAGE: usize = 16;
+const MIN_GARBAGE_BYTES: usize = 16;
 
 #[derive(Default)]
 pub struct Screen {
@@ -25,7 +26,8 @@ impl Screen {
         self.bytes.drain(..self.bytes.len().saturating_sub(KEPT_BYTES));
         let lines = self.splitter.push(bytes);
         for line in lines.iter().filter(|line| !line.trim().is_empty()) {
-            // The answers to repeated keys would push out all else.
+            // Keep one copy of a repeated line, or the answers to our Ctrl-Cs would push out all
+            // else.
             if self.lines.back() != Some(line) {
                 self.lines.push_back(line.clone());
             }
@@ -41,7 +43,8 @@ impl Screen {
         lines.finish().unwrap_or_default()
     }
 
-    /// A result, a log line or the answer of `crc32` may be cut short at a prompt's characters.
+    /// Whether the console is waiting at `prompt`. A result, a log line or the answer of `crc32`
+    /// that has arrived only in part may end in the same characters, and does not count.
     pub fn is_at(&self, prompt: &str) -> bool {
         let line = self.unfinished();
         line.trim_end().ends_with(prompt.trim()) && !line.contains(" | ") && !line.contains(" ... ")
@@ -51,13 +54,13 @@ impl Screen {
     pub fn is_garbled(&self) -> bool {
         let is_text = |byte: &&u8| matches!(byte, b' '..=b'~' | b'\x08'..=b'\r' | b'\x1b');
         let len = self.bytes.len();
-        len >= LEAST_GARBAGE && 4 * self.bytes.iter().filter(is_text).count() < 3 * len
+        len >= MIN_GARBAGE_BYTES && 4 * self.bytes.iter().filter(is_text).count() < 3 * len
     }
 
-    /// A clause for the end of a message.
+    /// Quotes the last lines, as a clause for the end of an error message.
     pub fn last_lines(&self) -> String {
         if self.is_garbled() {
-            let last = &self.bytes[self.bytes.len() - LEAST_GARBAGE..];
+            let last = &self.bytes[self.bytes.len() - MIN_GARBAGE_BYTES..];
             return format!("last seen: \"{}\"", last.escape_ascii());
         }
         let lines = self.lines.iter().cloned().chain([self.unfinished()]);

@@ -15,16 +15,16 @@ use crate::terminal::Terminal;
 use crate::uboot;
 
 pub struct Session<'a> {
-    // The power goes first, while the port is still held.
+    // Fields drop in order, so the board is switched off while its port is still held.
     power: Power<'a>,
     terminal: Terminal<'a>,
-    /// What came while the image was awaited.
-    opening: Vec<u8>,
+    /// The bytes that arrived while waiting for the image's first result.
+    first_bytes: Vec<u8>,
     _deferral: Deferral,
 }
 
 impl<'a> Session<'a> {
-    /// Returns once the image has printed a result or a fault.
+    /// Boots the board, and returns once the image has printed a result or a fault.
     pub fn begin(board: &'a LabBoard, image: &[u8], log: &File, cx: &Context) -> Result<Self> {
         cx.interrupt.catch_hangups();
         let _deferral = cx.interrupt.defer();
@@ -33,7 +33,7 @@ impl<'a> Session<'a> {
         let mut session = Self {
             power: Power::take(&terminal, &cx.printer),
             terminal,
-            opening: Vec::new(),
+            first_bytes: Vec::new(),
             _deferral,
         };
         let Self { power, terminal, .. } = &mut session;
@@ -66,17 +66,17 @@ impl<'a> Session<'a> {
         };
         let load = || Job::start(board, "load", &Argv(run.0.iter().map(fill).collect()));
         let last = if is_first {
-            terminal.attend(load()?)?;
+            terminal.wait_for(load()?)?;
             power.restart(terminal)?
         } else {
             if let Some(restart) = power.restart(terminal)? {
-                terminal.attend(restart)?;
+                terminal.wait_for(restart)?;
             }
             terminal.drain()?;
             Some(load()?)
         };
-        terminal.hold();
-        let lines = last.map(|job| terminal.attend(job)).transpose()?;
+        terminal.start_buffering();
+        let lines = last.map(|job| terminal.wait_for(job)).transpose()?;
         self.await_image(lines.unwrap_or_default())
     }
 
@@ -96,11 +96,12 @@ impl<'a> Session<'a> {
                         return Err(terminal.failure("the board rebooted as the image started"));
                     }
                     Event::Boot(_) | Event::Other(_) | Event::Log { .. } | Event::Data(_) => {}
-                    // What the firmware does next says more: it restarts, or shows its prompt.
+                    // Keep waiting: the firmware next restarts or shows its prompt, which gives a
+                    // clearer error.
                     Event::Fault(Fault { origin: Origin::Firmware, .. }) => {}
                     _ => {
-                        terminal.line.is_patient = false;
-                        self.opening = terminal.take_held();
+                        terminal.line.reconnects = false;
+                        self.first_bytes = terminal.take_buffered();
                         return Ok(());
                     }
                 }
@@ -108,7 +109,7 @@ impl<'a> Session<'a> {
             if terminal.is_stuck_at_prompt() {
                 return Err(terminal.failure("the board is stuck at U-Boot's prompt"));
             }
-            terminal.expect(what, began, terminal.board.boot_timeout())?;
+            terminal.check_timeout(what, began, terminal.board.boot_timeout())?;
             lines = terminal.listen()?;
         }
     }
@@ -118,12 +119,12 @@ impl Console for Session<'_> {
     fn receive(&mut self, deadline: Instant) -> Received {
         let lost =
             |cause: miette::Report| Received::End { is_clean: false, cause: cause.to_string() };
-        let mut bytes = std::mem::take(&mut self.opening);
+        let mut bytes = std::mem::take(&mut self.first_bytes);
         while bytes.is_empty() {
             if let Err(cause) = self.terminal.listen() {
                 return lost(cause);
             }
-            bytes = self.terminal.take_held();
+            bytes = self.terminal.take_buffered();
             if self.terminal.is_stuck_at_prompt() {
                 return lost(self.terminal.failure("the board fell back to U-Boot's prompt"));
             }

@@ -12,12 +12,12 @@ use crate::job::Job;
 use crate::line::Line;
 use crate::screen::Screen;
 
-/// How long a board that never stops talking is drained.
+/// The longest that `drain` reads from a board that never stops printing.
 const DRAIN: Duration = Duration::from_secs(1);
 /// After this much silence, a prompt is waiting for input.
 const SETTLED: Duration = Duration::from_secs(1);
-/// The most that is held back for the judge.
-const MAX_HELD: usize = 64 << 20;
+/// The most bytes that are buffered for the runner.
+const MAX_BUFFERED: usize = 64 << 20;
 
 pub struct Terminal<'a> {
     pub board: &'a LabBoard,
@@ -25,8 +25,8 @@ pub struct Terminal<'a> {
     pub screen: Screen,
     log: File,
     last_heard: Instant,
-    /// Once the image may be running, all that came and that the judge has not yet had.
-    held: Option<Vec<u8>>,
+    /// The bytes that the runner has yet to take. `None` until the image may be running.
+    buffered: Option<Vec<u8>>,
 }
 
 impl<'a> Terminal<'a> {
@@ -37,35 +37,40 @@ impl<'a> Terminal<'a> {
             screen: Screen::default(),
             log: log.try_clone().into_diagnostic()?,
             last_heard: Instant::now(),
-            held: None,
+            buffered: None,
         })
     }
 
     /// Reads for a moment, and returns the lines that were completed.
     pub fn listen(&mut self) -> Result<Vec<String>> {
         let bytes = self.line.read().map_err(|error| self.failure(error))?;
-        self.show(&bytes)
+        self.feed(&bytes)
     }
 
-    pub fn show(&mut self, bytes: &[u8]) -> Result<Vec<String>> {
+    /// Handles bytes from the board, and returns the lines that they complete. They are buffered
+    /// for the runner if the image may be running, and logged if not.
+    pub fn feed(&mut self, bytes: &[u8]) -> Result<Vec<String>> {
         if !bytes.is_empty() {
             self.last_heard = Instant::now();
         }
         let lines = self.screen.push(bytes);
-        match &mut self.held {
-            Some(held) if held.len() > MAX_HELD => return Err(self.failure("the console floods")),
-            Some(held) => held.extend(bytes),
-            None => lines.iter().for_each(|line| self.note(line)),
+        match &mut self.buffered {
+            Some(buffered) if buffered.len() > MAX_BUFFERED => {
+                return Err(self.failure("the console floods"));
+            }
+            Some(buffered) => buffered.extend(bytes),
+            None => lines.iter().for_each(|line| self.log_line(line)),
         }
         Ok(lines)
     }
 
-    /// The prefix keeps old results in the log from counting when it is judged again.
-    fn note(&mut self, line: &str) {
+    /// Logs a line that is not the image's. The `LOG` prefix keeps the results of an earlier boot
+    /// from counting if the log is judged again.
+    fn log_line(&mut self, line: &str) {
         _ = writeln!(self.log, "LOG  | {}: {line}", self.board.name);
     }
 
-    /// Forgets all that has come so far.
+    /// Reads until the board is quiet, and clears the screen.
     pub fn drain(&mut self) -> Result<()> {
         let began = Instant::now();
         loop {
@@ -76,31 +81,33 @@ impl<'a> Terminal<'a> {
             }
         }
         if !self.screen.unfinished().is_empty() {
-            self.show(b"\n")?;
+            self.feed(b"\n")?;
         }
         self.screen = Screen::default();
         Ok(())
     }
 
-    /// From here on, what comes is for the judge.
-    pub fn hold(&mut self) {
-        self.held.get_or_insert_default();
+    /// From now on, buffers what arrives for the runner, rather than logging it.
+    pub fn start_buffering(&mut self) {
+        self.buffered.get_or_insert_default();
     }
 
-    pub fn take_held(&mut self) -> Vec<u8> {
-        self.held.as_mut().map(std::mem::take).unwrap_or_default()
+    pub fn take_buffered(&mut self) -> Vec<u8> {
+        self.buffered.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
-    /// Listens until a command has succeeded, and returns the lines that came if they are held.
-    pub fn attend(&mut self, mut job: Job) -> Result<Vec<String>> {
+    /// Reads the console until `job` has succeeded. Returns the lines that arrived, if the terminal
+    /// is buffering.
+    pub fn wait_for(&mut self, mut job: Job) -> Result<Vec<String>> {
         let mut lines = Vec::new();
         while !job.is_done()? {
-            lines.extend(self.listen()?.into_iter().filter(|_| self.held.is_some()));
+            lines.extend(self.listen()?.into_iter().filter(|_| self.buffered.is_some()));
         }
         Ok(lines)
     }
 
-    /// U-Boot polls its UART, and loses what overruns the FIFO.
+    /// Types with a pause after each byte, since U-Boot polls its UART and loses what overruns the
+    /// FIFO.
     pub fn type_slowly(&mut self, text: &str) -> Result<()> {
         for byte in text.bytes() {
             self.line.write(&[byte]).map_err(|error| self.failure(error))?;
@@ -121,8 +128,9 @@ impl<'a> Terminal<'a> {
         miette!("{cause}; {}", self.screen.last_lines())
     }
 
-    /// Fails once a wait that `began` has passed its limit, with the likeliest cause first.
-    pub fn expect(&self, what: &str, began: Instant, limit: Duration) -> Result<()> {
+    /// Fails if the wait for `what`, which started at `began`, has passed `limit`. The error starts
+    /// with the likely cause, if one is known.
+    pub fn check_timeout(&self, what: &str, began: Instant, limit: Duration) -> Result<()> {
         if began.elapsed() < limit {
             return Ok(());
         }
@@ -130,16 +138,16 @@ impl<'a> Terminal<'a> {
             let baud = self.board.baud();
             format!("the console shows garbage, so the baud rate {baud} is probably wrong")
         };
-        let cause = self.line.trouble().or_else(|| self.screen.is_garbled().then(garbage));
+        let cause = self.line.why_closed().or_else(|| self.screen.is_garbled().then(garbage));
         let cause = cause.map(|cause| cause + ": ").unwrap_or_default();
         Err(self.failure(format_args!("{cause}waited {} s for {what}", limit.as_secs())))
     }
 }
 
 impl Drop for Terminal<'_> {
-    /// What the judge never had still belongs in the log.
+    /// Logs the buffered bytes that the runner never took.
     fn drop(&mut self) {
-        let held = self.take_held();
-        String::from_utf8_lossy(&held).lines().for_each(|line| self.note(line));
+        let buffered = self.take_buffered();
+        String::from_utf8_lossy(&buffered).lines().for_each(|line| self.log_line(line));
     }
 }

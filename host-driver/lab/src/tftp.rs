@@ -99,7 +99,7 @@ impl Service<'_> {
             [0, WRITE, ..] => refuse(2, "Read only"),
             &[0, ACK, high, low] => {
                 let transfer = self.transfer.as_mut().filter(|transfer| transfer.peer == peer)?;
-                // To answer a repeated acknowledgement would double all later packets.
+                // Ignore a repeated acknowledgement. Answering it would double all later packets.
                 if u16::from_be_bytes([high, low]) != transfer.block as u16 {
                     return None;
                 }

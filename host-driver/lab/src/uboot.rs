@@ -16,14 +16,15 @@ use crate::job::Job;
 use crate::terminal::Terminal;
 use crate::{tftp, ymodem};
 
-/// It counts as any key in the countdown, and at the prompt it asks for a new one.
+/// Ctrl-C stops the autoboot countdown like any key, and at the prompt it only prints a new prompt.
 const CTRL_C: &str = "\x03";
 const KEY_INTERVAL: Duration = Duration::from_millis(100);
 /// The room for an arm64 Image header, below the load address.
 const HEADER_BYTES: u64 = 4096;
 const CRC32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 
-/// Starts `image` on a board that `restart` is restarting. What follows is held for the judge.
+/// Loads and starts `image` on a board that the command `restart` is restarting. From then on, the
+/// terminal buffers the console for the runner.
 pub fn boot(terminal: &mut Terminal<'_>, restart: Option<Job>, image: &[u8]) -> Result<()> {
     let (entry, address) = (&terminal.board.entry, terminal.board.load_address());
     let (address, file, start) = match entry.u_boot.start {
@@ -44,15 +45,15 @@ pub fn boot(terminal: &mut Terminal<'_>, restart: Option<Job>, image: &[u8]) -> 
         Load::Ymodem { unzip: true } => {
             let above = (address + file.len() as u64).next_multiple_of(1 << 20);
             shell.ymodem(above, &gzip(&file))?;
-            let said = shell.run(&format!("unzip {above:#x} {address:#x}"))?;
-            shell.require(&said, &[format!("size: {} =", file.len())], "`unzip` failed")?;
+            let output = shell.run(&format!("unzip {above:#x} {address:#x}"))?;
+            shell.require(&output, &[format!("size: {} =", file.len())], "`unzip` failed")?;
         }
         _ => shell.ymodem(address, &file)?,
     }
     shell.verify(address, &file)?;
     shell.type_command(&start)?;
-    terminal.show(b"\n")?;
-    terminal.hold();
+    terminal.feed(b"\n")?;
+    terminal.start_buffering();
     terminal.type_slowly("\r")
 }
 
@@ -89,18 +90,18 @@ impl Shell<'_, '_> {
                     restart = None;
                 }
             }
-            terminal.expect(&what, began, board.boot_timeout())?;
+            terminal.check_timeout(&what, began, board.boot_timeout())?;
             terminal.type_slowly(&format!("{}{CTRL_C}", settings.interrupt))?;
             let typed = Instant::now();
             while typed.elapsed() < KEY_INTERVAL {
                 terminal.listen()?;
             }
         }
-        terminal.line.is_patient = false;
+        terminal.line.reconnects = false;
         Ok(())
     }
 
-    /// Collects lines until `is_over`, which is shown the latest of them.
+    /// Collects lines until `is_over` holds. It is passed the most recent lines.
     fn wait(
         &mut self,
         what: &str,
@@ -108,21 +109,21 @@ impl Shell<'_, '_> {
         is_over: impl Fn(&Terminal<'_>, &[String]) -> bool,
     ) -> Result<Vec<String>> {
         const KEPT: usize = 64;
-        let (began, mut said) = (Instant::now(), Vec::new());
-        while !is_over(self.0, &said) {
-            self.0.expect(what, began, limit)?;
+        let (began, mut output) = (Instant::now(), Vec::new());
+        while !is_over(self.0, &output) {
+            self.0.check_timeout(what, began, limit)?;
             let lines = self.0.listen()?;
             if lines.iter().any(|line| Event::parse(line) == Event::Boot(Stage::Firmware)) {
                 return Err(self.0.failure(format_args!("the board rebooted before {what}")));
             }
-            said.drain(..said.len().saturating_sub(KEPT));
-            said.extend(lines);
+            output.drain(..output.len().saturating_sub(KEPT));
+            output.extend(lines);
         }
-        Ok(said)
+        Ok(output)
     }
 
-    /// Types all but the Enter, which must not follow a command that arrived damaged. The echo
-    /// also shows that every earlier key has been answered.
+    /// Types a command without the Enter, and waits for its echo, so that a command that arrived
+    /// damaged is never run. The echo also shows that every earlier key has been answered.
     fn type_command(&mut self, command: &str) -> Result<()> {
         self.0.type_slowly(command)?;
         let (what, limit) = (format!("the echo of `{command}`"), self.0.board.boot_timeout());
@@ -132,7 +133,7 @@ impl Shell<'_, '_> {
 
     fn finish(&mut self, command: &str) -> Result<Vec<String>> {
         let (what, limit) = (format!("the end of `{command}`"), self.0.board.command_timeout());
-        self.wait(&what, limit, |terminal, said| !said.is_empty() && terminal.is_at_prompt())
+        self.wait(&what, limit, |terminal, output| !output.is_empty() && terminal.is_at_prompt())
     }
 
     fn run(&mut self, command: &str) -> Result<Vec<String>> {
@@ -142,7 +143,7 @@ impl Shell<'_, '_> {
     }
 
     fn tftp(&mut self, settings: &Tftp, address: u64, file: &[u8]) -> Result<()> {
-        // No server can have an old file of this name.
+        // A random name, so that no server can have an old file of that name.
         let name = format!("hyperstep-{:08x}.img", fastrand::u32(..));
         let load = format!("tftpboot {address:#x} {name}");
         let server_ip = settings.server_ip.or(settings.listen.map(|listen| *listen.ip()));
@@ -156,8 +157,8 @@ impl Shell<'_, '_> {
             if server.port() != tftp::PORT {
                 self.run(&format!("setenv tftpdstp {}", server.port()))?;
             }
-            let said = server.serve_during(&name, file, || self.run(&load))?;
-            return self.require_whole(&said, file);
+            let output = server.serve_during(&name, file, || self.run(&load))?;
+            return self.require_whole(&output, file);
         }
         let folder = self.0.board.folder.join(settings.folder.as_ref().expect("it was checked"));
         let mut copy = tempfile::Builder::new();
@@ -166,8 +167,8 @@ impl Shell<'_, '_> {
         copy.write_all(file).about("write in", &folder)?;
         // The server runs as another user.
         copy.as_file().set_permissions(Permissions::from_mode(0o644)).about("write in", &folder)?;
-        let said = self.run(&load)?;
-        self.require_whole(&said, file)
+        let output = self.run(&load)?;
+        self.require_whole(&output, file)
     }
 
     fn ymodem(&mut self, address: u64, file: &[u8]) -> Result<()> {
@@ -178,39 +179,44 @@ impl Shell<'_, '_> {
         self.wait(
             "`loady` to ask for the image",
             self.0.board.boot_timeout(),
-            |terminal, said| !said.is_empty() && (is_ready(terminal) || terminal.is_at_prompt()),
+            |terminal, output| {
+                !output.is_empty() && (is_ready(terminal) || terminal.is_at_prompt())
+            },
         )?;
         if !is_ready(self.0) {
             return Err(self.0.failure("U-Boot refused `loady`"));
         }
         let rest = ymodem::send(&mut self.0.line, file)
             .map_err(|why| self.0.failure(format_args!("the YMODEM transfer failed: {why}")))?;
-        let mut said = self.0.show(&[b"\n", &rest[..]].concat())?;
+        let mut output = self.0.feed(&[b"\n", &rest[..]].concat())?;
         if !self.0.is_at_prompt() {
-            said.extend(self.finish(&command)?);
+            output.extend(self.finish(&command)?);
         }
-        self.require_whole(&said, file)
+        self.require_whole(&output, file)
     }
 
-    /// Not every U-Boot's shell has an exit status, so its words must do.
-    fn require(&self, said: &[String], answers: &[String], cause: &str) -> Result<()> {
+    /// Fails with `cause` unless the output contains one of `answers`. The output has to be checked
+    /// because not every U-Boot's shell has an exit status.
+    fn require(&self, output: &[String], answers: &[String], cause: &str) -> Result<()> {
         let is_answer = |line: &String| answers.iter().any(|answer| line.contains(answer));
-        if said.iter().any(is_answer) { Ok(()) } else { Err(self.0.failure(cause)) }
+        if output.iter().any(is_answer) { Ok(()) } else { Err(self.0.failure(cause)) }
     }
 
-    fn require_whole(&self, said: &[String], file: &[u8]) -> Result<()> {
+    fn require_whole(&self, output: &[String], file: &[u8]) -> Result<()> {
         let (size, way) = (file.len(), self.0.board.way());
         let answers = [format!("Bytes transferred = {size} ("), format!("= {size} Bytes")];
         let cause = format!("the {way} transfer failed: U-Boot did not report all {size} bytes");
-        self.require(said, &answers, &cause)
+        self.require(output, &answers, &cause)
     }
 
-    /// Memory may still hold an older image, so nothing starts unless this one is seen to be there.
+    /// Checks the CRC-32 of what was loaded, since the board's memory may still hold an older
+    /// image.
     fn verify(&mut self, address: u64, file: &[u8]) -> Result<()> {
         let sum = format!("{:08x}", CRC32.checksum(file));
-        let said = self.run(&format!("crc32 {address:#x} {:#x}", file.len()))?;
+        let output = self.run(&format!("crc32 {address:#x} {:#x}", file.len()))?;
         let cause = format!("the board holds an old or damaged image: its CRC-32 is not {sum}");
-        // The command is optional in U-Boot, and the run's ID still tells an old image.
-        self.require(&said, &[format!("==> {sum}"), "Unknown command".to_owned()], &cause)
+        // Some U-Boots lack `crc32`. That is accepted, since the run's ID also exposes an old
+        // image.
+        self.require(&output, &[format!("==> {sum}"), "Unknown command".to_owned()], &cause)
     }
 }
