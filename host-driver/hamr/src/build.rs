@@ -35,19 +35,20 @@ struct BuildContext<'a> {
 
 /// The project's Rust, as static libraries.
 struct CompiledRust {
-    /// By unit number. C threads share one.
+    /// Each unit's library, by unit number. All C threads share one.
     units: Vec<PathBuf>,
     executor: PathBuf,
-    /// How they differ from what the threads' own builds would make.
+    /// The ways in which these libraries differ from what the threads' own builds would make.
     caveats: Vec<Caveat>,
 }
 
-/// Builds with the checks that go with the target's kernel.
+/// Builds a project's image, with the checks that go with the target's kernel.
 pub fn image(project: &Project, target: &Target, cache: &Cache, cx: &Context) -> Result<Image> {
     image_with(project, target, Checks::of(target.platform().config), cache, cx)
 }
 
-/// Builds with these checks. The image is of the project as it was on the disk at one moment.
+/// Builds a project's image with these checks. The image is of the project as it was on the disk at
+/// one moment.
 pub fn image_with(
     project: &Project,
     target: &Target,
@@ -83,7 +84,7 @@ pub fn sources(project: &Project) -> Sources {
     }
 }
 
-/// Does `work` while no other run builds the project.
+/// Generates the glue and runs `work`, while holding the lock on the project's output folder.
 fn with_context<T>(
     project: &Project,
     target: &Target,
@@ -103,7 +104,8 @@ fn with_context<T>(
 impl BuildContext<'_> {
     fn image(&self, topology: Topology) -> Result<Image> {
         let Self { project, builder, .. } = *self;
-        // Both mostly wait for other programs, but a missing compiler must not wait for Cargo.
+        // Find the compiler first, so that a missing one is reported without waiting for Cargo. The
+        // next two steps mostly wait for other programs, so they run in parallel.
         let program = builder.plan.target.c_compiler()?;
         let (tools, rust) = aside(|| Toolchain::find(program), || self.compile_rust());
         let (tools, rust) = (tools?, rust?);
@@ -129,7 +131,7 @@ impl BuildContext<'_> {
         let workspace: Workspace<'_> = workspace?;
         let locks = self.thread_locks()?;
         if rustc.is_ok() {
-            self.honour(&workspace, &locks)?;
+            self.apply_locks(&workspace, &locks)?;
             if !project.is_searched {
                 editor::update(&workspace, &rustc, &source_folders(project));
             }
@@ -145,11 +147,11 @@ impl BuildContext<'_> {
         Ok(CompiledRust {
             units: [libraries.of(CONTROLLER)].into_iter().chain(threads).collect(),
             executor: libraries.of(EXECUTOR),
-            caveats: [self.unhonoured(&workspace, &locks)?, unused].concat(),
+            caveats: [self.lock_caveats(&workspace, &locks)?, unused].concat(),
         })
     }
 
-    /// A build that fails lists few of its inputs, so `--watch` is told where the fix may be saved.
+    /// Tells `--watch` of the Rust sources, since a build that fails lists few of its inputs.
     fn note_rust_sources(&self) {
         let (project, inputs) = (self.project, &self.builder.cx.inputs);
         let crates = project.crates.local.values().map(|found| found.root.with_file_name(""));

@@ -1,4 +1,5 @@
-//! The user's Rust crates, without what only HAMR's glue needs.
+//! Reads the user's Rust crates, and drops or replaces the dependencies that only HAMR's own glue
+//! needs.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -14,13 +15,14 @@ use crate::tokens::Tokens;
 
 /// These need nightly Rust and a kernel, so Hyperstep has small crates that stand for them.
 const SEL4: [&str; 2] = ["sel4", "sel4-logging"];
-/// HAMR lists this for its glue, and the user's own code may use it too.
-const GLUE: &str = "linux-raw-sys";
+/// A dependency that HAMR lists for its own glue. It is kept only if the user's code uses it.
+const GLUE_DEPENDENCY: &str = "linux-raw-sys";
 /// HAMR builds what it ships with this feature.
 const SHIPPING_FEATURE: &str = "sel4";
 const VERUS: [&str; 5] =
     ["vstd", "verus_builtin", "verus_builtin_macros", "builtin", "builtin_macros"];
 
+/// One of the user's crates, as its `Cargo.toml` describes it.
 #[derive(Clone, Default)]
 pub struct Crate {
     /// The name that other crates use.
@@ -113,27 +115,28 @@ impl Manifest {
         inputs.read_toml(&folder.join("Cargo.toml"))
     }
 
-    /// What it has that works only when Cargo builds it where it lies.
-    fn anchor(&self, folder: &Path) -> Option<&'static str> {
+    /// Names a feature of the crate that works only if Cargo builds it from its own `Cargo.toml`,
+    /// and so not as a member of the generated workspace.
+    fn needs_own_manifest(&self, folder: &Path) -> Option<&'static str> {
         let has_script = match &self.package.build {
             Some(build) => build.as_bool() != Some(false),
             None => folder.join("build.rs").exists(),
         };
         let mut values = self.dependencies.values().chain(&self.package.edition);
         let inherits = values.any(|value| value.get("workspace").is_some());
-        let anchors = [
+        let features = [
             (has_script, "a build script"),
             (inherits, "values from a workspace"),
             (self.lib.proc_macro, "procedural macros"),
         ];
-        anchors.into_iter().find_map(|(has, what)| has.then_some(what))
+        features.into_iter().find_map(|(has, what)| has.then_some(what))
     }
 }
 
 /// The crates that the threads and contracts depend on.
 #[derive(Default)]
 pub struct Crates {
-    /// By their folders.
+    /// The user's own crates, by their folders.
     pub local: BTreeMap<PathBuf, Crate>,
     /// The `[patch]` tables of all the threads.
     pub patches: BTreeMap<String, Table>,
@@ -218,7 +221,8 @@ impl Crates {
     /// Reads a crate and those that it depends on, unless they are known.
     pub fn add(&mut self, dir: &ProjectDir, folder: &Path) -> Result<&mut Crate> {
         if !self.local.contains_key(folder) {
-            // Its place is taken first, so that a cycle ends here and Cargo reports it.
+            // Insert a placeholder first, so that a cycle of dependencies ends here. Cargo reports
+            // it.
             self.local.insert(folder.to_owned(), Crate::default());
             let mut found = self.read(dir, folder, None)?;
             let tokens = Tokens::of(&found.root)?;
@@ -229,7 +233,8 @@ impl Crates {
         Ok(self.local.get_mut(folder).expect("it was just added"))
     }
 
-    /// Only the `component` of a thread's crate is built.
+    /// Reads the crate in `folder`. For a thread's crate, `component` is the only folder that is
+    /// built.
     fn read(
         &mut self,
         dir: &ProjectDir,
@@ -237,29 +242,31 @@ impl Crates {
         component: Option<PathBuf>,
     ) -> Result<Crate> {
         let manifest = Manifest::of(folder, &dir.inputs)?;
-        if let Some(anchor) = manifest.anchor(folder) {
+        if let Some(what) = manifest.needs_own_manifest(folder) {
             bail!(
                 help =
                     "a crate that the thread depends on may have that, if it does not use `data`",
-                "the crate {} has {anchor}, which is not supported",
+                "the crate {} has {what}, which is not supported",
                 dir.relative(folder).display()
             );
         }
         let library = folder.join(manifest.lib.path.unwrap_or_else(|| "src/lib.rs".into()));
         let sources = component.clone().unwrap_or_else(|| library.with_file_name(""));
         let platforms = manifest.target.iter().map(|(cfg, only)| (Some(cfg), &only.dependencies));
-        // Features cannot name those that are dropped or stood in for.
-        let (mut dependencies, mut unnamed) = (Vec::new(), Vec::new());
+        // `dropped` collects the dependencies that are removed or replaced by a stand-in. Features
+        // must no longer refer to them.
+        let (mut dependencies, mut dropped) = (Vec::new(), Vec::new());
         for (platform, entries) in [(None, &manifest.dependencies)].into_iter().chain(platforms) {
             for (name, entry) in entries {
-                if name == GLUE
-                    && !Tokens::under(&sources, &dir.inputs)?.has(&[&GLUE.replace('-', "_")])
+                if name == GLUE_DEPENDENCY
+                    && !Tokens::under(&sources, &dir.inputs)?
+                        .has(&[&GLUE_DEPENDENCY.replace('-', "_")])
                 {
-                    unnamed.push(name.as_str());
+                    dropped.push(name.as_str());
                     continue;
                 }
                 let (origin, entry) = self.origin(dir, folder, name, entry)?;
-                unnamed.extend(matches!(origin, Origin::Sel4(_)).then_some(name.as_str()));
+                dropped.extend(matches!(origin, Origin::Sel4(_)).then_some(name.as_str()));
                 let (name, platform) = (name.clone(), platform.cloned());
                 dependencies.push(Dependency { name, platform, origin, entry });
             }
@@ -268,10 +275,10 @@ impl Crates {
         for enabled in features.values_mut() {
             enabled.retain(|item| {
                 let name = item.trim_start_matches("dep:").split(['/', '?']).next();
-                !unnamed.contains(&name.unwrap_or(item))
+                !dropped.contains(&name.unwrap_or(item))
             });
         }
-        if features.contains_key(SHIPPING_FEATURE) || unnamed.contains(&SHIPPING_FEATURE) {
+        if features.contains_key(SHIPPING_FEATURE) || dropped.contains(&SHIPPING_FEATURE) {
             enable_shipping_feature(&mut features);
         }
         let edition = manifest.package.edition.as_ref().and_then(Value::as_str);
@@ -299,7 +306,8 @@ impl Crates {
         } else if let Some(package) = SEL4.into_iter().find(|&known| known == package) {
             return Ok((Origin::Sel4(package), Table::new()));
         } else if Origin::is_verus(name) {
-            // No target has `std`, so whatever more than the core is asked for becomes `alloc`.
+            // No target has `std`, so a request for any of `vstd`'s features becomes one for
+            // `alloc`.
             let wants_more = entry.get("features").is_some()
                 || entry.get("default-features").and_then(Value::as_bool) != Some(false);
             let features = Vec::from_iter((wants_more && name == "vstd").then_some("alloc"));
@@ -316,7 +324,7 @@ impl Crates {
             None => full_entry(entry, folder, &dir.inputs)?,
         };
         match entry.get("path").and_then(Value::as_str).map(PathBuf::from) {
-            Some(path) if Manifest::of(&path, &dir.inputs)?.anchor(&path).is_none() => {
+            Some(path) if Manifest::of(&path, &dir.inputs)?.needs_own_manifest(&path).is_none() => {
                 self.add(dir, &path)?;
                 entry.retain(|key, _| key != "path" && key != "version");
                 Ok((Origin::Local(path), entry))

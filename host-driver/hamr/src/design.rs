@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::PathBuf;
 
-use choice::Misfit;
+use choice::Mismatch;
 pub use choice::{design as best, is_copy};
 use hyperstep_model::{Dispatch, Language, Model, Options, Slot, System, Warning};
 use hyperstep_text::suggest;
@@ -27,27 +27,27 @@ pub struct Design {
     pub system: System,
     /// The tree that has its threads' code, if there is one.
     pub tree: Option<Tree>,
-    /// Where the schedule comes from.
+    /// The name of the schedule's source, for messages.
     pub(crate) schedule: String,
-    /// What neither a run nor a proof of it checks.
+    /// The caveats that apply to every run and proof of this design.
     pub caveats: Vec<Caveat>,
-    misfit: Misfit,
-    /// How many threads its tree has that it has not.
+    mismatch: Mismatch,
+    /// How many of the tree's threads the system lacks.
     surplus_threads: usize,
-    /// Another tree that may be the one that is meant.
+    /// Another tree that suits the system as well, which makes the choice ambiguous.
     rival: Option<Tree>,
 }
 
-/// One model, parsed for each length of strings that is in question. That length is an option of
-/// HAMR's, which only a tree records.
-struct Readings {
+/// One model, parsed once for each candidate length of strings. That length is an option of HAMR's,
+/// which only a tree records.
+struct ParsedModel {
     files: ModelFiles,
     by_length: BTreeMap<Option<usize>, Model>,
 }
 
 impl Design {
-    /// Each root of each model that the dir leaves open, or why it does not check. Only those
-    /// that a tree was generated from have that tree.
+    /// Every root system of every model in the project, or the errors that it has. A design keeps
+    /// its tree only if that tree may have been generated from it.
     pub fn all(dir: &ProjectDir) -> Result<Vec<Result<Self>>> {
         let models = dir.models()?;
         let mut all = Self::of_models(dir, &models)?;
@@ -59,7 +59,7 @@ impl Design {
         Ok(all)
     }
 
-    /// The designs that a run may be of, or why each does not check.
+    /// The designs among which a run chooses, or the errors that each has.
     pub(crate) fn candidates(dir: &ProjectDir, models: &[ModelFiles]) -> Result<Vec<Result<Self>>> {
         Self::of_models(dir, &choice::models(models)?)
     }
@@ -68,14 +68,14 @@ impl Design {
         let (trees, mut designs) = (dir.trees()?, Vec::new());
         let mut unknown_root = None;
         for files in models {
-            let readings = match Readings::load(dir, files, &trees) {
-                Ok(readings) => readings,
+            let parsed = match ParsedModel::load(dir, files, &trees) {
+                Ok(parsed) => parsed,
                 Err(errors) => {
                     designs.push(Err(errors));
                     continue;
                 }
             };
-            let model = readings.any();
+            let model = parsed.any();
             let roots = dir.manifest.system.clone().map_or(model.roots(), |root| vec![root]);
             if roots.is_empty() {
                 bail!(
@@ -85,7 +85,7 @@ impl Design {
                 );
             }
             for root in roots {
-                match Self::new(dir, &readings, &root, &trees) {
+                match Self::new(dir, &parsed, &root, &trees) {
                     Err(errors) if !model.has_root(&root) => unknown_root = Some(errors),
                     design => designs.push(design),
                 }
@@ -97,11 +97,12 @@ impl Design {
         }
     }
 
-    fn new(dir: &ProjectDir, readings: &Readings, root: &str, trees: &[Tree]) -> Result<Self> {
-        let models = readings.by_length.iter();
+    fn new(dir: &ProjectDir, parsed: &ParsedModel, root: &str, trees: &[Tree]) -> Result<Self> {
+        let models = parsed.by_length.iter();
         let mut systems =
             BTreeMap::from_iter(models.map(|(&at, model)| (at, model.instantiate(root))));
-        // Only a `Data_Size` can be right for one length and wrong for another.
+        // The length of strings affects only whether a `Data_Size` is right. So any system that
+        // instantiates will do for choosing the tree.
         let chosen = systems.values().flatten().next().and_then(|system| {
             let has_drifted = |tree: &Tree| {
                 let system = string_length(dir, Some(tree)).ok().and_then(|at| systems.get(&at));
@@ -115,19 +116,20 @@ impl Design {
         let system = own.or_else(|| systems.into_values().next()).expect("there is a reading")?;
         let surplus = tree.map(|tree| drift::surplus_threads(&system, &dir.manifest, tree));
         Ok(Self {
-            model: readings.files.clone(),
+            model: parsed.files.clone(),
             root: root.to_owned(),
             tree: tree.cloned(),
             schedule: "the model".to_owned(),
             caveats: unshippable_threads(&system),
-            misfit: tree.map(|tree| Misfit::of(dir, &system, tree)).unwrap_or_default(),
+            mismatch: tree.map(|tree| Mismatch::of(dir, &system, tree)).unwrap_or_default(),
             surplus_threads: surplus.transpose()?.unwrap_or(0),
             rival: rival.flatten().cloned(),
             system,
         })
     }
 
-    /// Checks the system against the manifest and the tree, and takes over the schedule that ships.
+    /// Checks the system against the manifest and the tree, and replaces the model's schedule by
+    /// the manifest's or the tree's.
     pub fn apply(&mut self, dir: &ProjectDir) -> Result<()> {
         let names = || self.system.threads.iter().map(|thread| thread.name.as_str());
         if let Some(name) = dir.manifest.threads.keys().find(|&key| names().all(|name| name != key))
@@ -145,7 +147,7 @@ impl Design {
         };
         self.caveats.extend(drift::judge(dir, &differences)?);
         let description = self.tree.as_ref().map(Tree::description).transpose()?;
-        // A generated tree's glue shows which types ship, and drift has compared those.
+        // With a generated tree, the check for drift has already compared the ports' types.
         if !description.as_ref().is_some_and(|it| it.is_generated) {
             self.caveats.extend(untyped_ports(dir, &self.system));
         }
@@ -180,10 +182,11 @@ impl Design {
     }
 }
 
-impl Readings {
+impl ParsedModel {
     fn load(dir: &ProjectDir, files: &ModelFiles, trees: &[Tree]) -> Result<Self> {
         let trees = trees.iter().map(Some).chain(trees.is_empty().then_some(None));
-        // A build checks that what was read this way is still on the disk. `Model` reports any error.
+        // Record the files as inputs, so that a build can check that they have not changed. Errors
+        // are ignored here, since `Model::load` reports them.
         let regular = files.files.iter().filter(|file| file.is_file());
         regular.for_each(|file| _ = dir.inputs.read_text(file));
         let mut by_length = BTreeMap::new();
@@ -211,6 +214,7 @@ fn string_length(dir: &ProjectDir, tree: Option<&Tree>) -> Result<Option<usize>>
     }
 }
 
+/// A caveat for each port whose type is written in a way that HAMR does not read.
 fn untyped_ports(dir: &ProjectDir, system: &System) -> Vec<Caveat> {
     let unread = system.warnings.iter().filter(|warning| warning.is_unread_type);
     Vec::from_iter(unread.map(|Warning { location, .. }| {

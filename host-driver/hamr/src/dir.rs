@@ -27,9 +27,9 @@ pub struct Choice {
 pub struct ProjectDir {
     /// The folder, as an absolute path.
     pub root: PathBuf,
-    /// Where the user stands.
+    /// The working folder, which may be below `root`.
     start: PathBuf,
-    /// With the user's choice applied.
+    /// The manifest, with the user's [`Choice`] applied.
     pub manifest: Manifest,
     /// Records each of the project's files that is read.
     pub inputs: Inputs,
@@ -61,14 +61,15 @@ pub fn is_root(folder: &Path) -> bool {
 }
 
 impl ProjectDir {
-    /// The project that the working folder lies in, or else that folder itself, with nothing read.
+    /// Finds the project that the working folder lies in, or else takes that folder itself. It does
+    /// not read the manifest.
     pub fn locate(inputs: &Inputs) -> Result<Self> {
         let start = files::canonical(Path::new("."))?;
         let root = start.ancestors().find(|folder| is_root(folder)).unwrap_or(&start).to_owned();
         Ok(Self { root, start, manifest: Manifest::default(), inputs: inputs.clone() })
     }
 
-    /// The same, with its manifest.
+    /// Finds the project as [`locate`](Self::locate) does, reads its manifest and applies `choice`.
     pub fn find(choice: &Choice, inputs: &Inputs) -> Result<Self> {
         let Self { root, start, .. } = Self::locate(inputs)?;
         let mut manifest = Manifest::of(&root, inputs)?;
@@ -125,7 +126,7 @@ impl ProjectDir {
         Target::choose(TargetRequest { target: request.target.or(usual), ..request }, cache)
     }
 
-    /// All of `folders`, or just the one that the user stands in.
+    /// The one of `folders` that contains the working folder, or else all of them.
     fn narrow(&self, folders: Vec<PathBuf>) -> Vec<PathBuf> {
         match folders.iter().find(|folder| self.start.starts_with(folder)) {
             Some(folder) => vec![folder.clone()],
@@ -133,7 +134,7 @@ impl ProjectDir {
         }
     }
 
-    /// At least one model.
+    /// The models that the user named or that the project has. It fails if there is none.
     pub(crate) fn models(&self) -> Result<Vec<ModelFiles>> {
         if !self.manifest.model.is_empty() {
             return Ok(vec![self.named_model(&self.manifest.model)?]);
@@ -149,7 +150,7 @@ impl ProjectDir {
             };
             models.extend((!files.is_empty()).then_some(ModelFiles { name, files, standing }));
         }
-        // The model that a lone `sysml_old` is a copy of may lie in a folder of any name.
+        // A lone `sysml_old` may be a copy of a model that lies in a folder of another name.
         if let [ModelFiles { name, files: own, standing: Standing::Doubtful }] = &models[..]
             && let Some(other) =
                 self.inputs.find(&self.root, "sysml")?.iter().find(|it| !own.contains(it))

@@ -1,4 +1,4 @@
-//! Where a model and a generated tree have come apart.
+//! Finds drift: the differences between a model and the tree that HAMR generated.
 //!
 //! The glue is always made from the model, so drift changes no check. It means that what is tested
 //! is not what the tree would ship.
@@ -42,6 +42,7 @@ struct Comparison<'a> {
     found: Vec<Difference>,
 }
 
+/// Every difference between a system and a tree.
 pub fn between(dir: &ProjectDir, system: &System, tree: &Tree) -> Result<Vec<Difference>> {
     let (manifest, description) = (&dir.manifest, &tree.description()?);
     let glue = system.threads.iter().map(|thread| tree.glue(manifest.code_name(&thread.name)));
@@ -58,7 +59,7 @@ pub fn between(dir: &ProjectDir, system: &System, tree: &Tree) -> Result<Vec<Dif
     Ok(comparison.found)
 }
 
-/// The fault that these differences are, or their caveats if the manifest allows drift.
+/// Fails with the differences, or returns them as caveats if the manifest allows drift.
 pub fn judge(dir: &ProjectDir, differences: &[Difference]) -> Result<Vec<Caveat>> {
     let line = |Difference { place, what }: &Difference| {
         let mut line = match place {
@@ -93,7 +94,8 @@ pub fn surplus_threads(system: &System, manifest: &Manifest, tree: &Tree) -> Res
     Ok(surplus_in(&tree.description()?, system, manifest, tree).len())
 }
 
-/// Those threads. A tree's description says which it ships. With none, its folders do.
+/// The tree's threads that the model lacks. They are read from the tree's description, or from its
+/// folders if it has none.
 fn surplus_in(
     description: &Description,
     system: &System,
@@ -203,7 +205,7 @@ impl<'a> Comparison<'a> {
             };
             let ours = thread.ports.iter().map(|port| (port.name.clone(), port_of(system, port)));
             let (ours, mut theirs) = (BTreeMap::from_iter(ours), glue.ports.clone());
-            theirs.retain(|port, _| ours.contains_key(port) || !is_monitors(port));
+            theirs.retain(|port, _| ours.contains_key(port) || !is_for_monitors(port));
             self.compare_all(&format!("the port {name}."), ours, theirs, &glue.header);
             if let Some((theirs, place)) = &glue.dispatch {
                 let handlers = thread.triggers.iter().map(|&port| system[port].name.as_str());
@@ -219,7 +221,7 @@ impl<'a> Comparison<'a> {
     fn types(&mut self, tree: &Tree) -> Result<()> {
         let (system, is_generated) = (self.system, self.description.is_generated);
         let mut theirs = tree.types()?.unwrap_or_default();
-        let carried = carried_types(system);
+        let carried = port_types(system);
         let mut ours = BTreeMap::new();
         for (index, ty) in system.types.iter().enumerate() {
             let name = format!("{}_{}", ty.package, ty.name);
@@ -230,13 +232,14 @@ impl<'a> Comparison<'a> {
                 ours.insert(name, type_of(system, ty, has_size));
             }
         }
-        // It also adds those of its monitors.
+        // Ignore types that only the tree has, since HAMR adds some for its monitors.
         theirs.retain(|name, _| ours.contains_key(name));
         self.compare_all("the type ", ours, theirs, &tree.types_header());
         Ok(())
     }
 
-    /// Compares things by their names. What the tree lacks is reported at `start`.
+    /// Compares two lists of descriptions by name. An item that the tree lacks is reported at
+    /// `start`.
     fn compare_all(
         &mut self,
         prefix: &str,
@@ -265,7 +268,7 @@ fn bytes(count: u64) -> String {
 }
 
 /// Whether HAMR added a port or a queue of this name, to show a state variable to its monitors.
-fn is_monitors(name: &str) -> bool {
+fn is_for_monitors(name: &str) -> bool {
     name.starts_with("sv_")
 }
 
@@ -297,7 +300,7 @@ fn type_of(system: &System, ty: &DataType, with_size: bool) -> String {
 }
 
 /// The named types that ports carry, at any depth.
-fn carried_types(system: &System) -> BTreeSet<TypeId> {
+fn port_types(system: &System) -> BTreeSet<TypeId> {
     let ports = system.threads.iter().flat_map(|thread| &thread.ports);
     let (mut pending, mut carried) = (Vec::from_iter(ports.filter_map(payload)), BTreeSet::new());
     while let Some(ty) = pending.pop() {

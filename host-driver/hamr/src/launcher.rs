@@ -14,8 +14,8 @@ use crate::dir::ProjectDir;
 use crate::project::Project;
 
 impl Project {
-    /// Makes `text` its tests, in a file below the output folder whose name starts with `stem`.
-    /// No other text has that name, so commands can run at once.
+    /// Writes `text` to a file in the output folder, and makes that the project's tests. The file
+    /// is named by `stem` and a hash of the text, so that concurrent commands do not clash.
     pub fn adopt_tests(&mut self, dir: &ProjectDir, stem: &str, text: &str) -> Result<PathBuf> {
         let name = format!("{stem}_{}.rs", &blake3::hash(text.as_bytes()).to_hex()[..8]);
         let file = dir.output().join(name);
@@ -27,7 +27,7 @@ impl Project {
 
 /// Builds a project and boots it once.
 pub struct Launcher<'a> {
-    /// The command that does so.
+    /// The context of the running command.
     pub cx: &'a Context,
     /// The project's folder.
     pub dir: &'a ProjectDir,
@@ -42,7 +42,8 @@ pub struct Launcher<'a> {
 }
 
 impl Launcher<'_> {
-    /// `listen` is called when the build is done, and its result gets each line.
+    /// Builds `project` and boots it once. `listen` is called when the build is done, and returns
+    /// the listener that gets each event.
     pub fn boot<L: Fn(&Event) + Sync>(
         &self,
         project: &Project,

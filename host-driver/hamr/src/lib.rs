@@ -6,8 +6,9 @@
 //! its manifest    with its tree      code and the tests
 //! ```
 //!
-//! Reading a project prints nothing: only `open`, `build` and `launcher` tell the user what they do.
-//! This crate uses `model` and `glue`, and any of `lab`, `runner`, `image`, `support` and `verdict`.
+//! Reading a project prints nothing: only `open`, `build` and `launcher` tell the user what they
+//! do. This crate may use `model`, `glue`, `lab`, `runner`, `image`, `support`, `verdict` and
+//! `text`.
 
 #![forbid(unsafe_code)]
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer};
 pub const FILE: &str = "hyperstep.toml";
 const VERSION: u32 = 1;
 
-/// Its paths are absolute, and exist.
+/// The contents of `hyperstep.toml`. Once it is read, its paths are absolute and exist.
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Manifest {
@@ -29,7 +29,7 @@ pub struct Manifest {
     pub target: Option<TargetName>,
     pub string_length: Option<usize>,
     pub schedule: Option<Vec<SlotEntry>>,
-    /// By their names in the model.
+    /// The settings of threads, by their names in the model.
     #[serde(default)]
     pub threads: BTreeMap<String, ThreadEntry>,
     /// The crate of each GUMBO library, by its package.
@@ -55,7 +55,7 @@ pub enum SlotEntry {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TimedSlot {
-    /// With none, it is padding.
+    /// The thread that runs in the slot. A slot with none is padding.
     pub thread: Option<String>,
     pub ms: u32,
 }

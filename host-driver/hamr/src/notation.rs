@@ -1,4 +1,4 @@
-//! Values as text. What is printed can be typed.
+//! Prints and parses values of the model's types. Whatever is printed can be parsed again.
 
 use std::sync::LazyLock;
 
@@ -6,7 +6,7 @@ use hyperstep_glue::{Glue, Value};
 use hyperstep_model::{Field, IntType, Shape, System, Type};
 use regex::Regex;
 
-/// A longer array that is mostly zeros is printed without them.
+/// An array longer than this is printed without its zeros, if at least half of it is zeros.
 const SHORT_ARRAY: usize = 8;
 
 static TOKEN: LazyLock<Regex> =
@@ -66,7 +66,7 @@ impl<'a> Notation<'a> {
         if let Type::Data(id) = ty { Some(&self.system[id].shape) } else { None }
     }
 
-    /// The words that a value of this type may have.
+    /// The words that can occur in a value of this type, for completion.
     pub fn words(self, ty: Type) -> Vec<String> {
         match self.shape(ty) {
             None if ty == Type::Bool => vec!["false".to_owned(), "true".to_owned()],
@@ -182,7 +182,7 @@ impl<'a> Notation<'a> {
         })
     }
 
-    /// A list in brackets, in which `key` says which part comes next.
+    /// Parses the bracketed parts of a struct or an array. `key` reads which part comes next.
     fn parts(
         self,
         [open, close]: [&str; 2],
@@ -221,7 +221,7 @@ fn scalar(ty: Type, word: &str) -> Result<Value, String> {
             let digits = word.replace('_', "");
             let float =
                 if ty == Type::F32 { digits.parse::<f32>().map(f64::from) } else { digits.parse() };
-            // Digits that are too many parse as infinity.
+            // A number that is too large parses as infinity, which only the word itself may give.
             let float =
                 float.ok().filter(|float| float.is_finite() || !word.contains(char::is_numeric));
             return float.map(Value::Float).ok_or_else(|| expected("a float that fits", word));

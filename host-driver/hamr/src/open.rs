@@ -15,7 +15,8 @@ use crate::dir::ProjectDir;
 use crate::project::Project;
 
 impl Design {
-    /// The one design that is to be run. It has the schedule that the user ships.
+    /// Chooses the design to run, tells the user of the choice, and applies the schedule that
+    /// ships.
     pub fn choose(dir: &ProjectDir, printer: &Printer) -> Result<Self> {
         let models = dir.models()?;
         for copy in models.iter().filter(|model| design::is_copy(model, &models)) {
@@ -26,13 +27,13 @@ impl Design {
             );
         }
         let all = Self::candidates(dir, &models)?;
-        // One that does not check may be the one that the user means.
+        // An error in any candidate stops the run, since that may be the one that the user means.
         if all.len() > 1 && all.iter().any(Result::is_err) {
             printer
                 .status("Note", "--model and --system leave the other models and roots unchecked");
         }
         let mut best = design::best(dir, all.into_iter().collect::<Result<_>>()?)?;
-        // What was chosen, and how HAMR reads it, may explain an error in the next step.
+        // Announce the choice first, since it may explain an error in the next step.
         best.announce(dir, printer);
         best.apply(dir)?;
         best.announce_schedule(printer);
@@ -51,7 +52,7 @@ impl Design {
         }
     }
 
-    /// Says where its schedule comes from.
+    /// Says where the schedule comes from.
     pub fn announce_schedule(&self, printer: &Printer) {
         let slots = counted(self.system.schedule.len(), "slot");
         printer.status("Schedule", format_args!("{slots}, from {}", self.schedule));

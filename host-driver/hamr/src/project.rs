@@ -1,8 +1,8 @@
 //! A design with each thread's code, and the tests.
 
 mod code;
-mod idle;
 mod unbuilt;
+mod unrun;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -26,19 +26,19 @@ pub struct Project {
     /// Each thread's code, in the system's order.
     pub threads: Vec<Code>,
     pub(crate) crates: Crates,
-    /// Where each `@spec` function that has an executable form has it.
-    pub(crate) executable: BTreeMap<FunctionId, Home>,
+    /// The crate that holds the executable form of each `@spec` function that has one.
+    pub(crate) executable: BTreeMap<FunctionId, SpecCrate>,
     /// The file of its tests, unless it has none.
     pub tests: Option<PathBuf>,
     /// The files whose tests must all be in its image.
     pub test_files: Vec<PathBuf>,
-    /// Whether it is built for `hyperstep fuzz`, which has a folder of its own.
+    /// Whether it is built for `hyperstep fuzz`, which has an output folder of its own.
     pub is_searched: bool,
     /// The faults that its manifest lets pass.
     pub(crate) allowed: Vec<Allowable>,
-    /// For each thread that has any, the user's files that ship with it and that no image has.
+    /// The user's files that ship but are in no test image, grouped by thread.
     pub(crate) unbuilt: Vec<Vec<PathBuf>>,
-    /// What no run of it checks.
+    /// The caveats that apply to every run of the project.
     pub caveats: Vec<Caveat>,
 }
 
@@ -52,7 +52,7 @@ pub enum Code {
 
 /// A thread in C. A stand-in is one with no sources.
 pub struct CThread {
-    /// The name that its code has for it.
+    /// The thread's name in its code, which may differ from the model's.
     pub name: String,
     /// Its `.c` files.
     pub sources: Vec<PathBuf>,
@@ -60,9 +60,9 @@ pub struct CThread {
     pub include_folders: Vec<PathBuf>,
 }
 
-/// The crate that has a function.
+/// The crate that holds the executable form of a `@spec` function.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Home {
+pub enum SpecCrate {
     Thread(ThreadId),
     Crate(PathBuf),
 }
@@ -89,14 +89,15 @@ impl Project {
         }
     }
 
-    /// Finds the code of a design. Unless the user has named `tests`, no other file may have any.
+    /// Finds the code of a design, and the files whose tests must be in the image. Unless the user
+    /// has named `tests`, that is every file of the project that has system tests.
     pub(crate) fn with_tests(
         dir: &ProjectDir,
         design: Design,
         tests: Option<PathBuf>,
         is_named: bool,
     ) -> Result<Self> {
-        let found = idle::test_files(dir, design.tree.as_ref(), tests.as_deref(), is_named)?;
+        let found = unrun::test_files(dir, design.tree.as_ref(), tests.as_deref(), is_named)?;
         let mut project = Self { test_files: found.required, ..code::gather(dir, design, tests)? };
         project.caveats.extend(found.caveats);
         if project.tests.is_none() {

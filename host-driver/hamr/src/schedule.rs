@@ -55,7 +55,7 @@ pub fn of_manifest(entries: &[SlotEntry], system: &System) -> Result<Vec<Slot>> 
     complete(entries.iter().map(slot).collect::<Result<_>>()?, system)
 }
 
-/// The slots, if they fit and give every thread a turn.
+/// Returns `slots`, or fails if there are too many or some thread has none.
 fn complete(slots: Vec<Slot>, system: &System) -> Result<Vec<Slot>> {
     if slots.len() > MAX_SLOTS {
         bail!("it has {} slots, and the limit is {MAX_SLOTS}", slots.len());

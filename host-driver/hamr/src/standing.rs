@@ -12,7 +12,7 @@ pub enum Standing {
 }
 
 impl Standing {
-    /// That of a folder whose usual name is followed by `ending`.
+    /// The standing of a folder whose name is the usual one followed by `ending`.
     pub fn of(ending: &str) -> Self {
         match ending {
             "" => Self::Usual,

@@ -1,4 +1,5 @@
-//! Looks for words in Rust sources, comments and strings aside. They may be Verus, so nothing parses them.
+//! Looks for identifiers in Rust sources, outside comments and strings. The sources are only
+//! tokenized, since they may have Verus's syntax.
 
 use std::path::Path;
 
@@ -12,7 +13,7 @@ pub struct Tokens(Vec<String>);
 impl Tokens {
     pub fn of(file: &Path) -> Result<Self> {
         let mut tokens = Self(Vec::new());
-        // The compiler will have more to say of a file that does not tokenize.
+        // A file that does not tokenize counts as empty. The compiler will report it.
         tokens.add(String::from_utf8_lossy(&files::read(file)?).parse().unwrap_or_default());
         Ok(tokens)
     }

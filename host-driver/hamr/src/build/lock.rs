@@ -30,7 +30,7 @@ struct Lock {
 struct Package {
     name: String,
     version: Version,
-    /// A crate in a folder has none. That of one from Git ends in `#` and its commit.
+    /// Where it comes from. `None` for a crate in a folder. A Git source ends in `#` and a commit.
     source: Option<String>,
     /// Each is a name, then a version if the name is not enough, and then a source in brackets.
     #[serde(default)]
@@ -46,7 +46,8 @@ pub struct ThreadLock {
 }
 
 impl Package {
-    /// The name by which code knows it. The workspace has its own names for the user's crates.
+    /// The crate's name as the user's code spells it, without the prefixes that the generated
+    /// workspace adds.
     fn crate_name(&self) -> String {
         members::original_name(&self.name).unwrap_or(&self.name).replace('-', "_")
     }
@@ -55,7 +56,7 @@ impl Package {
         Some(self.source.as_ref()?.split_once('#')?.1)
     }
 
-    /// Cargo builds only one of the versions that share this.
+    /// The version's range of semver compatibility. Cargo builds only one version from each.
     fn series(&self) -> (u64, u64, u64) {
         match self.version {
             Version { major: 0, minor: 0, patch, .. } => (0, 0, patch),
@@ -88,7 +89,8 @@ impl Lock {
         })
     }
 
-    /// All that a member needs, apart from Hyperstep's crates and from what lies behind Verus's.
+    /// The packages that `member` depends on, directly or not. It leaves out Hyperstep's crates,
+    /// the `data` crate, and the dependencies of Verus's crates.
     fn needs<'a>(&'a self, member: &'a str, data: &str) -> BTreeSet<&'a Package> {
         let (mut found, mut next) = (BTreeSet::new(), Vec::from_iter(self.named(member)));
         while let Some(package) = next.pop() {
@@ -100,7 +102,8 @@ impl Lock {
         found
     }
 
-    /// What it has in place of `built`, unless it has that or nothing of its name.
+    /// The package that this file locks in place of `built`. `None` if it locks `built` itself, or
+    /// nothing of that name.
     fn in_place_of(&self, built: &Package) -> Option<&Package> {
         let name = built.crate_name();
         let locked = self.package.iter().filter(|package| package.crate_name() == name);
@@ -165,7 +168,11 @@ impl BuildContext<'_> {
     }
 
     /// Moves the workspace's lock file to the threads' versions, as far as Cargo allows.
-    pub(super) fn honour(&self, workspace: &Workspace<'_>, locks: &[ThreadLock]) -> Result<()> {
+    pub(super) fn apply_locks(
+        &self,
+        workspace: &Workspace<'_>,
+        locks: &[ThreadLock],
+    ) -> Result<()> {
         let note = workspace.folder.join("Cargo.lock.threads");
         let manifests = Vec::from_iter(workspace.manifests().map(|file| self.builder.hash(file)));
         let runtime: &Path = &self.builder.runtime;
@@ -182,7 +189,8 @@ impl BuildContext<'_> {
         workspace.reset_lock()?;
         tool::run(workspace.cargo("update")?.arg("--workspace"), "choosing the crates' versions")?;
 
-        // A crate may hold another back until it has moved itself, so each success starts over.
+        // One crate may keep another from moving until it has moved itself. So after each success,
+        // the refused ones are tried again.
         let (mut moved, mut refused) = (BTreeSet::new(), BTreeSet::new());
         while let Some(Difference { built, locked, .. }) =
             self.differences(workspace, locks)?.into_iter().find(|it| {
@@ -198,7 +206,7 @@ impl BuildContext<'_> {
             let mut update = workspace.cargo("update")?;
             update.arg(format!("--precise={precise}"));
             update.arg("--").arg(format!("{}@{}", built.name, built.version));
-            // What stays as it was becomes a caveat.
+            // A crate that cannot be moved is reported later, as a caveat.
             if tool::run(&mut update, "locking a crate").is_ok() {
                 moved.insert(locked);
                 refused.clear();
@@ -209,8 +217,8 @@ impl BuildContext<'_> {
         files::write(&note, wanted)
     }
 
-    /// Names each crate that was not built as a thread has locked it.
-    pub(super) fn unhonoured(
+    /// A caveat for each crate that was not built at the version that a thread has locked.
+    pub(super) fn lock_caveats(
         &self,
         workspace: &Workspace<'_>,
         locks: &[ThreadLock],

@@ -10,12 +10,13 @@ use toml::{Table, toml};
 
 use super::BuildContext;
 use crate::crates::{Crate, Dependency, Origin};
-use crate::project::{Code, Home, Project};
+use crate::project::{Code, Project, SpecCrate};
 
 const GUEST: &str = include_str!("guest.rs.in");
 const SMOKE_TESTS: &str = include_str!("smoke_tests.rs.in");
-/// Cargo takes the `vstd` of the lock file, which erases both the older and the newer syntax of
-/// Verus, unless a crate from a registry or from Git needs another.
+/// The requirement that matches every release of `vstd`. Cargo then keeps the version in
+/// Hyperstep's lock file, which accepts both the older and the newer syntax of Verus, unless a
+/// crate from a registry or from Git needs another.
 const ANY_VERUS: &str = ">=0.0.0-0, <=0.0.0";
 
 pub const C_THREAD: &str = "c_thread";
@@ -25,11 +26,11 @@ pub fn thread_member(project: &Project, thread: ThreadId) -> String {
     format!("thread_{}", project.system[thread].name)
 }
 
-/// The name of the member that has a home's code, and by which the observers call it.
-fn home_member(project: &Project, home: &Home) -> String {
-    match home {
-        &Home::Thread(thread) => format!("specs_{}", project.system[thread].name),
-        Home::Crate(folder) => {
+/// The name of the member that holds the code of `owner`. The observers use that name to call it.
+fn spec_member(project: &Project, owner: &SpecCrate) -> String {
+    match owner {
+        &SpecCrate::Thread(thread) => format!("specs_{}", project.system[thread].name),
+        SpecCrate::Crate(folder) => {
             let index = project
                 .crates
                 .local
@@ -47,10 +48,11 @@ pub fn original_name(package: &str) -> Option<&str> {
     Some(member.strip_prefix("crate")?.split_once('_')?.1)
 }
 
+/// The Rust path of each `@spec` function's executable form.
 pub fn executable_paths(project: &Project) -> BTreeMap<FunctionId, Vec<String>> {
-    let path = |id: FunctionId, home: &Home| {
-        let mut path = vec![home_member(project, home)];
-        if let &Home::Thread(thread) = home
+    let path = |id: FunctionId, owner: &SpecCrate| {
+        let mut path = vec![spec_member(project, owner)];
+        if let &SpecCrate::Thread(thread) = owner
             && let Code::Rust(code, _) = &project.threads[thread.0]
         {
             path.extend(["component".to_owned(), format!("{}_app", code.name)]);
@@ -58,7 +60,7 @@ pub fn executable_paths(project: &Project) -> BTreeMap<FunctionId, Vec<String>> 
         path.push(format!("{}__developer_gumbox", project.system[id].name));
         path
     };
-    project.executable.iter().map(|(&id, home)| (id, path(id, home))).collect()
+    project.executable.iter().map(|(&id, owner)| (id, path(id, owner))).collect()
 }
 
 /// Writes the project's workspace.
@@ -92,9 +94,9 @@ impl Writer<'_> {
             Kind::Library,
             self.workspace.needs(&[], &["ports"]),
         )?;
-        let homes: BTreeSet<_> =
-            project.executable.values().map(|home| home_member(project, home)).collect();
-        let members: Vec<_> = homes.iter().map(String::as_str).chain(["data"]).collect();
+        let owners: BTreeSet<_> =
+            project.executable.values().map(|owner| spec_member(project, owner)).collect();
+        let members: Vec<_> = owners.iter().map(String::as_str).chain(["data"]).collect();
         self.add_generated(
             "observers",
             glue.observers_crate(),
@@ -122,8 +124,8 @@ impl Writer<'_> {
                 continue;
             };
             let mut uses = vec![(thread_member(project, id), UnitKind::Thread)];
-            if project.executable.values().any(|home| *home == Home::Thread(id)) {
-                uses.push((home_member(project, &Home::Thread(id)), UnitKind::Library));
+            if project.executable.values().any(|owner| *owner == SpecCrate::Thread(id)) {
+                uses.push((spec_member(project, &SpecCrate::Thread(id)), UnitKind::Library));
             }
             for (name, kind) in uses {
                 let mut root = glue.thread_crate(id, code, kind);
@@ -145,13 +147,14 @@ impl Writer<'_> {
                 true => Root::Generated(Glue::wrapper_crate(&original.root)),
                 false => Root::Own(&original.root),
             };
-            let name = home_member(project, &Home::Crate(folder.clone()));
+            let name = spec_member(project, &SpecCrate::Crate(folder.clone()));
             self.add_for(original, Member::new(&name, root, Kind::Library, Table::new()))?;
         }
         Ok(())
     }
 
-    /// Adds the crate that lets a thread's code be the controller's guest, and depends on it.
+    /// Adds the crate that disables `#[global_allocator]` in a thread's code when that is compiled
+    /// into the controller. Returns the dependency on it.
     fn add_guest(&mut self) -> Result<Table> {
         self.add_generated("guest", GUEST.to_owned(), Kind::Macros, Table::new())?;
         Ok(self.workspace.needs(&["guest"], &[]))
@@ -175,13 +178,14 @@ impl Writer<'_> {
         for (folder, library) in
             project.crates.local.iter().filter(|(_, library)| library.is_library)
         {
-            let member = home_member(project, &Home::Crate(folder.clone()));
+            let member = spec_member(project, &SpecCrate::Crate(folder.clone()));
             dependencies.insert(library.name.clone(), self.workspace.sibling(&member).into());
         }
         self.add_generated(CONTROLLER, glue.controller_crate(&tests), Kind::Unit, dependencies)
     }
 
-    /// Adds a member that stands for one of the user's crates, with all that that crate needs.
+    /// Adds a member that stands for one of the user's crates, with that crate's dependencies,
+    /// features and edition.
     fn add_for<'m>(&mut self, original: &'m Crate, mut member: Member<'m>) -> Result<()> {
         for dependency in &original.dependencies {
             let table = match &dependency.platform {
@@ -216,14 +220,15 @@ impl Writer<'_> {
                 entry.extend(own.into_iter().chain(toml! { package = package }));
             }
             Origin::Local(folder) => {
-                // Code knows a crate that is not renamed by its library's name.
+                // Unless a dependency is renamed, code refers to it by its library's name.
                 let project = self.project;
                 let library = &project.crates.local[folder].name;
                 if !entry.contains_key("package") && name.replace('-', "_") != *library {
                     name.clone_from(library);
                 }
                 entry.extend(
-                    self.workspace.sibling(&home_member(project, &Home::Crate(folder.clone()))),
+                    self.workspace
+                        .sibling(&spec_member(project, &SpecCrate::Crate(folder.clone()))),
                 );
             }
             Origin::AsWritten => {}

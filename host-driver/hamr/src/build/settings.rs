@@ -7,7 +7,7 @@ use toml::Table;
 
 use crate::project::Project;
 
-/// A caveat for each setting that would change a thread's own build.
+/// A caveat for each setting in the project's `.cargo/` that would change a thread's own build.
 pub fn unused(project: &Project, inputs: &Inputs) -> Result<Vec<Caveat>> {
     let folders = project.thread_crates().flat_map(|found| found.root.ancestors().skip(1));
     let mut files = Vec::from_iter(

@@ -71,7 +71,8 @@ impl BuildContext<'_> {
         write_c_headers(self.glue, thread, name, &generated)?;
         files::write(&glue, self.glue.c_glue(thread, name))?;
 
-        // The tree has a header of the generated one's name, and a user may stub a standard one.
+        // The order matters. The generated headers must hide the tree's of the same name, and the
+        // user's may hide Hyperstep's standard ones.
         let library = self.builder.runtime.join("ports/c/include");
         let include_folders = &[&[generated], &include_folders[..], &[library]].concat();
         let files = sources.iter().map(|file| (file, false)).chain([(&glue, true)]);

@@ -1,7 +1,8 @@
 //! Which tree, model and root are meant, where a project has several.
 //!
-//! A copy matches its contemporaries better than the original does once that is edited. So a good
-//! fit never speaks for a folder that may be a copy, and drift never decides among models or roots.
+//! Once the user edits a model, an old copy of it matches an old tree better than the original
+//! does. So a folder that may be a copy is never chosen for fitting well, and drift never decides
+//! among models or roots.
 
 use hyperstep_model::System;
 use miette::{Result, bail};
@@ -11,31 +12,33 @@ use crate::dir::{ModelFiles, ProjectDir};
 use crate::standing::Standing;
 use crate::tree::Tree;
 
-/// What speaks against a tree for a system, the weightiest first. Drift comes next.
+/// How badly a tree fits a system. The fields are compared in order, and the least mismatch wins.
+/// Drift only breaks ties.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Misfit {
-    /// Smoke tests must never run in place of the user's own, even if those cannot be built.
+pub struct Mismatch {
+    /// This comes first so that smoke tests never run in place of the user's own, even if those
+    /// cannot be built.
     lacks_tests: bool,
     threads_without_code: usize,
-    /// Those of them that the tree has in the other language.
+    /// How many of the threads without code are in the tree, but in the other language.
     threads_in_other_language: usize,
 }
 
-impl Misfit {
+impl Mismatch {
     pub fn of(dir: &ProjectDir, system: &System, tree: &Tree) -> Self {
-        let mut misfit = Self { lacks_tests: !tree.tests().exists(), ..Self::default() };
+        let mut mismatch = Self { lacks_tests: !tree.tests().exists(), ..Self::default() };
         for thread in system.threads.iter().filter(|it| dir.manifest.thread(&it.name).needs_tree())
         {
             let found = tree.language(dir.manifest.code_name(&thread.name));
-            misfit.threads_without_code += usize::from(found != Some(thread.language));
-            misfit.threads_in_other_language +=
+            mismatch.threads_without_code += usize::from(found != Some(thread.language));
+            mismatch.threads_in_other_language +=
                 usize::from(found.is_some_and(|found| found != thread.language));
         }
-        misfit
+        mismatch
     }
 }
 
-/// The tree that suits a system best, and one that leaves that in doubt.
+/// The tree that suits a system best, and any other that suits it as well.
 pub fn tree<'a>(
     dir: &ProjectDir,
     system: &System,
@@ -46,14 +49,14 @@ pub fn tree<'a>(
     let trees = if full.is_empty() { skeletons } else { full };
     let (copies, usual): (Vec<_>, Vec<_>) =
         trees.into_iter().partition(|it| it.standing() == Standing::Doubtful);
-    let misfit = |tree: &Tree| Misfit::of(dir, system, tree);
-    let mut best = least(usual, |tree| misfit(tree));
+    let mismatch = |tree: &Tree| Mismatch::of(dir, system, tree);
+    let mut best = least(usual, |tree| mismatch(tree));
     best = least(best, |tree| has_drifted(tree));
     best = least(best, |tree| !tree.is_mcs());
     let Some(&first) = best.first() else {
         return Some((copies.first()?, copies.get(1).copied()));
     };
-    let rank = |tree: &Tree| (misfit(tree), !tree.is_mcs());
+    let rank = |tree: &Tree| (mismatch(tree), !tree.is_mcs());
     let as_good = || copies.into_iter().find(|copy| rank(copy) <= rank(first));
     Some((first, best.get(1).copied().or_else(as_good)))
 }
@@ -63,7 +66,8 @@ pub fn is_copy(model: &ModelFiles, all: &[ModelFiles]) -> bool {
     model.standing == Standing::Doubtful && all.iter().any(|it| it.standing == Standing::Usual)
 }
 
-/// The models that a run may be of. Their trees can tell only a twin from another model.
+/// The models among which a run chooses. It fails if the choice is ambiguous: trees can later
+/// decide between a model and its twin, but not between any others.
 pub fn models(all: &[ModelFiles]) -> Result<Vec<ModelFiles>> {
     let open = Vec::from_iter(all.iter().filter(|model| !is_copy(model, all)));
     let with = |standing| open.iter().filter(|model| model.standing == standing).count();
@@ -79,7 +83,7 @@ fn two_models<T>(first: &ModelFiles, second: &ModelFiles) -> Result<T> {
     bail!(help = "name one with --model", "the model may be {} or {}", first.name, second.name)
 }
 
-/// The one design that is meant, among those of the [`models`].
+/// Chooses one among the designs of the [`models`], or fails if the choice is ambiguous.
 pub fn design(dir: &ProjectDir, designs: Vec<Design>) -> Result<Design> {
     let owners = own_their_trees(&Vec::from_iter(&designs));
     let designs = designs.into_iter().zip(owners).filter(|it| it.1).map(|it| it.0);
@@ -87,7 +91,7 @@ pub fn design(dir: &ProjectDir, designs: Vec<Design>) -> Result<Design> {
     if let Some(other) = designs.iter().find(|other| other.model.name != designs[0].model.name) {
         return two_models(&designs[0].model, &other.model);
     }
-    designs = least(designs, |design| design.misfit);
+    designs = least(designs, |design| design.mismatch);
     let best = designs.remove(0);
     if !designs.is_empty() {
         let others: Vec<_> = designs.iter().map(|other| other.root.as_str()).collect();
@@ -104,18 +108,19 @@ pub fn design(dir: &ProjectDir, designs: Vec<Design>) -> Result<Design> {
 /// For each design, whether its tree may have been generated from it, and not from another of
 /// them. At least one design is left.
 pub fn own_their_trees(designs: &[&Design]) -> Vec<bool> {
-    // Among the roots of one model, it is the root with the tree's threads.
+    // Among the roots of one model, the tree belongs to the one whose threads match it best.
     let is_best_root = |design: &Design| {
-        let unmatched = |it: &Design| it.misfit.threads_without_code + it.surplus_threads;
+        let unmatched = |it: &Design| it.mismatch.threads_without_code + it.surplus_threads;
         let mut siblings = designs.iter().filter(|other| other.model.name == design.model.name);
         siblings.all(|other| unmatched(design) <= unmatched(other))
     };
     let roots = Vec::from_iter(designs.iter().filter(|design| is_best_root(design)));
-    // A twin takes a tree from the usual model only by having all its threads in their languages,
-    // where that model has not. If any better fit counted, every edit would hand the tree over.
+    // A twin gets the tree only if the tree has all the twin's threads in the right languages, and
+    // has one of the usual model's in the wrong language. If any better fit counted, each edit of
+    // the usual model would hand its tree to the twin.
     let rank = |it: &Design| match it.model.standing {
-        Standing::Usual => (it.misfit.threads_in_other_language > 0, Standing::Usual),
-        other => (it.misfit.threads_without_code > 0, other),
+        Standing::Usual => (it.mismatch.threads_in_other_language > 0, Standing::Usual),
+        other => (it.mismatch.threads_without_code > 0, other),
     };
     let owns = |design: &&Design| {
         let mut rivals = roots.iter().filter(|other| other.tree == design.tree);
@@ -124,7 +129,7 @@ pub fn own_their_trees(designs: &[&Design]) -> Vec<bool> {
     designs.iter().map(owns).collect()
 }
 
-/// Those with the least key. The key of a lone item is not computed.
+/// The items with the least key. The key of a lone item is not computed.
 fn least<T, K: Ord>(items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<T> {
     if items.len() < 2 {
         return items;

@@ -1,16 +1,16 @@
 //! Compares the model's connections with the memory that the tree's threads share.
 //!
-//! A region's name proves nothing, and differs in a tree that came from a twin model. What counts
-//! is which region each queue's variable points to, and who can write it.
+//! Regions' names are ignored, since they differ in a tree that came from a twin model. What is
+//! compared is the region that each queue's variable points to, and who can write it.
 
 use std::collections::BTreeSet;
 
 use hyperstep_model::{Direction, Port, PortId, ThreadId};
 
-use super::{Comparison, is_monitors, payload};
+use super::{Comparison, is_for_monitors, payload};
 use crate::tree::{Map, ProtectionDomain};
 
-/// The count of sent values, which starts each queue.
+/// The size of the counter of sent values at the start of each of HAMR's queues.
 const COUNTER_BYTES: u64 = 8;
 
 /// A port's end of one queue. An output has a queue for each depth among its readers.
@@ -70,7 +70,8 @@ impl<'a> Comparison<'a> {
             let id = PortId { thread, index };
             for depth in self.depths(id) {
                 let variable = variable(port, depth);
-                // Microkit sets the variable if a map names it. If none does, it keeps its address.
+                // Microkit sets the variable if a map names it. Otherwise the variable keeps the
+                // address that the glue gives it.
                 let named =
                     domain.maps.iter().rfind(|map| map.variable.as_ref() == Some(&variable));
                 let at = |&address| domain.maps.iter().find(|map| map.address == Some(address));
@@ -88,7 +89,7 @@ impl<'a> Comparison<'a> {
             let queue = map.variable.as_deref().and_then(|name| name.rsplit_once("_queue_"));
             if let Some((port, depth)) = queue
                 && depth.parse::<usize>().is_ok()
-                && !is_monitors(port)
+                && !is_for_monitors(port)
                 && !ends.iter().any(|end| std::ptr::eq(end.map, map))
             {
                 let thread = self.name(&system[thread]);

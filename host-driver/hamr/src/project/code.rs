@@ -8,7 +8,7 @@ use hyperstep_text::suggest;
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, bail};
 
-use super::{CThread, Code, Home, Project, unbuilt};
+use super::{CThread, Code, Project, SpecCrate, unbuilt};
 use crate::crates::{self, Crates};
 use crate::design::Design;
 use crate::dir::ProjectDir;
@@ -64,7 +64,7 @@ fn replaced_code(dir: &ProjectDir, tree: &Tree, thread: &Thread) -> Option<Cavea
 }
 
 impl Design {
-    /// The code of a thread that is C in the model, whatever is missing for the others.
+    /// Finds the code of one C thread. Other threads' code need not exist.
     pub fn c_thread(&self, dir: &ProjectDir, of: &Thread) -> Result<CThread> {
         match thread(dir, self.tree.as_ref(), of, &mut Crates::default())? {
             Code::C(code) => Ok(code),
@@ -157,9 +157,9 @@ fn find_libraries(project: &mut Project, dir: &ProjectDir, tree: Option<&Tree>) 
         bail!("{FILE} names the library {package}, and the model has none in such a package");
     }
     for (index, function) in functions.iter().enumerate() {
-        let (home, sources) = match &function.owner {
+        let (owner, sources) = match &function.owner {
             &Owner::Thread(thread) => match &project.threads[thread.0] {
-                Code::Rust(_, found) => (Home::Thread(thread), found.root.clone()),
+                Code::Rust(_, found) => (SpecCrate::Thread(thread), found.root.clone()),
                 Code::C(_) => continue,
             },
             Owner::Library(package) => {
@@ -167,13 +167,13 @@ fn find_libraries(project: &mut Project, dir: &ProjectDir, tree: Option<&Tree>) 
                 let Some(folder) = folder.filter(|folder| folder.exists()) else { continue };
                 let folder = dir.inputs.canonical(&folder)?;
                 project.crates.add(dir, &folder)?.is_library = true;
-                (Home::Crate(folder.clone()), folder.join("src"))
+                (SpecCrate::Crate(folder.clone()), folder.join("src"))
             }
             Owner::Definition(_) => continue,
         };
         let form = format!("{}__developer_gumbox", function.name);
         if function.body.is_none() && Tokens::under(&sources, &dir.inputs)?.has(&["fn", &form]) {
-            project.executable.insert(FunctionId(index), home);
+            project.executable.insert(FunctionId(index), owner);
         }
     }
     Ok(())

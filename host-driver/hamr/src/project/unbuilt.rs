@@ -7,8 +7,8 @@ use hyperstep_support::files;
 use super::{Code, Project};
 use crate::tree::Tree;
 
-/// Those of each thread that has any. This is no caveat: every thread has a `logging.rs` or a `_MON_user.c`, and
-/// Hyperstep's own logger and scheduler do their jobs.
+/// The unbuilt files, grouped by thread. They are no caveat: every thread has a `logging.rs` or a
+/// `_MON_user.c`, whose jobs Hyperstep's own logger and scheduler do.
 pub fn find(project: &Project, tree: &Tree) -> Vec<Vec<PathBuf>> {
     let mut all = Vec::new();
     for code in project.threads.iter().filter(|code| !code.is_stand_in()) {
@@ -17,7 +17,7 @@ pub fn find(project: &Project, tree: &Tree) -> Vec<Vec<PathBuf>> {
             Code::C(thread) => (&thread.name, &thread.sources[..]),
         };
         let mut left_out = vec!["lib.rs".to_owned(), format!("{name}.c"), format!("{name}_MON.c")];
-        // That of a Rust thread is empty.
+        // HAMR generates an empty `_user.c` for a Rust thread.
         left_out.extend(matches!(code, Code::Rust(..)).then(|| format!("{name}_user.c")));
         let is_unbuilt = |file: &PathBuf| {
             let own_name = files::name(file);

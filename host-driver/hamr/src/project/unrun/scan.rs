@@ -1,5 +1,5 @@
-//! What one Rust file has in the way of tests. It is read as tokens, so comments and strings do not
-//! count.
+//! Scans one Rust file for tests, and for things that look like tests. It reads tokens, so comments
+//! and strings do not count.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -23,11 +23,12 @@ pub struct Scan {
     pub has_declaration: bool,
     /// Whether it has a system test's assertion, or calls a function of `api` that steps.
     uses_harness: bool,
-    /// What is marked `#[test]` or `#[cfg(test)]`, which no image has.
+    /// The items marked `#[test]` or `#[cfg(test)]`, which are compiled into no image.
     marked: Vec<String>,
-    /// The functions that are shaped like a test without being one, and assert something.
+    /// The functions outside `system_tests!` that take no arguments and assert something.
     lookalikes: Vec<String>,
-    /// Those that assert nothing, but step the system.
+    /// The functions outside `system_tests!` that take no arguments and assert nothing, but step
+    /// the system.
     steppers: Vec<String>,
     /// The modules that have some other `#[cfg]`.
     conditional: Vec<String>,
@@ -35,7 +36,7 @@ pub struct Scan {
     words: Vec<String>,
 }
 
-/// What the tokens being read lie in.
+/// The kind of code that the tokens being read are in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Place {
     /// The file itself, a `mod` of it or a function's body, where a function is no test.
@@ -66,8 +67,8 @@ impl Scan {
         Ok(Self::of_text(&read(file).about("read", file)?))
     }
 
-    /// The scan of a file that declares system tests or is written like them. It is quick for the
-    /// many files that do neither.
+    /// Scans a file if it declares system tests or uses their assertions or steps. A search of the
+    /// text first rules out most files without tokenizing them.
     pub fn of_tests(file: &Path) -> Option<Self> {
         let text = file.is_file().then(|| read(file))?.ok()?;
         let mut signs = [MACRO].iter().chain(&ASSERTIONS).chain(&STEPS);
@@ -79,7 +80,8 @@ impl Scan {
         let mut scan = Self::default();
         match text.parse() {
             Ok(stream) => scan.add(stream, Place::Items),
-            // No compiler will complain of a half-written file that is not built.
+            // A file that does not tokenize and is not built gets no compiler error, so search its
+            // text.
             Err(_) => scan.has_declaration = text.contains(&format!("{MACRO}!")),
         }
         scan
@@ -158,24 +160,25 @@ impl Scan {
         }
     }
 
-    /// Whether it begins as the console's `save` does.
+    /// Whether the file begins as one that the console's `save` writes.
     pub fn is_saved_session(&self) -> bool {
         self.words.iter().take(4).eq(["crate", MACRO, "suite", "console"])
     }
 
-    /// Whether it declares this module with a `#[cfg]`, by which the user may leave it out.
+    /// Whether the file declares `module` with a `#[cfg]`, which may leave it out on purpose.
     pub fn leaves_out(&self, module: &OsStr) -> bool {
         self.conditional.iter().any(|name| module == name.as_str())
     }
 
-    /// A test of this file that neither the runner nor any of the tests' files would call.
+    /// A test in this file that would never run: the runner does not know it, and none of `all` the
+    /// files calls it.
     pub fn stray_test(&self, all: &[&Self]) -> Option<&String> {
         self.marked.last().or(unused(&self.lookalikes, all).next())
     }
 
-    /// Its functions that step the system and are never called. Since every dispatch is checked,
-    /// each may be a test as well as a spare helper.
-    pub fn idle_steppers<'a>(&'a self, all: &[&Self]) -> impl Iterator<Item = &'a String> {
+    /// The file's functions that step the system and are never called. Every dispatch is checked,
+    /// so such a function may be a test even though it asserts nothing.
+    pub fn uncalled_steppers<'a>(&'a self, all: &[&Self]) -> impl Iterator<Item = &'a String> {
         unused(&self.steppers, all)
     }
 }
@@ -246,7 +249,7 @@ mod tests {
              #[allow(dead_code)] fn spare() { api::hstep(1); }
              system_tests! { fn runs() { used(); api::hstep(1); } }",
         );
-        assert_eq!(Vec::from_iter(scan.idle_steppers(&[&scan])), ["idle"]);
+        assert_eq!(Vec::from_iter(scan.uncalled_steppers(&[&scan])), ["idle"]);
     }
 
     #[test]

@@ -18,13 +18,14 @@ use crate::tree::Tree;
 pub struct TestFiles {
     /// Their tests must all be in the image.
     pub required: Vec<PathBuf>,
-    /// One for each file that the console has saved, which is made to be run by `--tests`, and for
-    /// each function that may be a test.
+    /// A caveat for each file of tests that the console has saved, which only `--tests` runs, and
+    /// for each uncalled function that may be a test.
     pub caveats: Vec<Caveat>,
 }
 
-/// `tests` with its folder of modules, and any other file of the project that has system tests.
-/// A user who has named `tests` has chosen to leave those out.
+/// Finds the files whose tests must be built: `tests`, the modules in its folder, and any other
+/// file of the project that has system tests. If the user has named `tests`, the other files are
+/// left out.
 pub fn test_files(
     dir: &ProjectDir,
     tree: Option<&Tree>,
@@ -42,7 +43,7 @@ pub fn test_files(
     let scans = found.required.iter().map(|file| Scan::of(file)).collect::<Result<Vec<_>>>()?;
     let all = Vec::from_iter(&scans);
     for (file, scan) in found.required.iter().zip(&scans) {
-        found.caveats.extend(scan.idle_steppers(&all).map(|function| {
+        found.caveats.extend(scan.uncalled_steppers(&all).map(|function| {
             let what = format!(
                 "{function} in {} steps the system and never ran: move it into `system_tests!`, \
                  or mark it `#[allow(dead_code)]`",
@@ -63,7 +64,7 @@ fn add_others(found: &mut TestFiles, dir: &ProjectDir, tree: Option<&Tree>, has_
         let mut folders = path.ancestors().take_while(|folder| *folder != dir.root);
         !folders.any(|folder| foreign.iter().any(|it| it == folder) || dir::is_root(folder))
     };
-    // HAMR's own harness lies beside the tests.
+    // HAMR's own test harness uses the same functions, so there only `system_tests!` counts.
     let harness = tree.map(|tree| tree.crate_of("test_controller"));
     let outer_tree = tree.map(|tree| &tree.folder).filter(|it| !it.starts_with(&dir.root));
     for entry in [&dir.root].into_iter().chain(outer_tree).flat_map(|it| files::walk(it)).flatten()
@@ -87,7 +88,8 @@ fn add_others(found: &mut TestFiles, dir: &ProjectDir, tree: Option<&Tree>, has_
 }
 
 impl Project {
-    /// Fails unless each of its tests is in an image that was compiled from these files.
+    /// Fails if any of the project's tests is missing from an image built from the `compiled`
+    /// files.
     pub(crate) fn require_tests_built(&self, compiled: &[PathBuf]) -> Result<()> {
         let scans = self.test_files.iter().map(|file| Ok((file, Scan::of(file)?)));
         let scans = scans.collect::<Result<Vec<_>>>()?;
