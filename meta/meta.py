@@ -19,10 +19,10 @@ SCHEDULER_PRIORITY = 200
 # Units take turns, so one priority serves them all.
 UNIT_PRIORITY = 100
 TICK_BUDGET_US = 5_000
-# A budget that equals its period never runs out. A long one is seldom renewed.
+# A budget that equals its period never runs out, and a long period is seldom replenished.
 FULL_BUDGET_US = 1_000_000
 PAGE = 0x1000
-# sdfgen chooses no physical address, so it never uses this.
+# sdfgen requires this, but is never asked to choose a physical address here.
 PADDR_TOP = 0xA000_0000
 
 

@@ -1,4 +1,4 @@
-//! The memory of one image, as Microkit and as the executor are told of it.
+//! The memory of one image, and its descriptions for Microkit and for the executor.
 
 use std::fmt::Write;
 
@@ -38,7 +38,8 @@ pub struct Region {
     pub address: usize,
     /// How much of it is used.
     pub bytes: usize,
-    /// Each unit that maps it, with whether that unit may write. A unit's first mention counts.
+    /// Each unit that maps it, and whether that unit may write. If a unit is listed twice, the
+    /// first entry decides.
     pub users: Vec<(Unit, bool)>,
 }
 
@@ -99,7 +100,7 @@ impl Layout {
         if has_heap {
             self.add("heap", unit.heap(), heap_bytes, &[own]);
         }
-        // The controller's one snapshot is taken before it has allocated.
+        // The controller has one snapshot, which is taken before it has used its heap.
         let (levels, copied_heap) = match unit {
             Unit::CONTROLLER => (&[Level::Boot][..], 0),
             _ => (&[Level::Boot, Level::Property][..], if has_heap { heap_bytes } else { 0 }),

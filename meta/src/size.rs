@@ -22,7 +22,8 @@ pub fn fit(what: impl Into<String>, bytes: usize, limit: usize) -> Result<(), To
     Ok(())
 }
 
-/// The size that is mapped for an area. One large page is much quicker to set up than many small.
+/// Rounds an area's size up to whole pages. From 1 MiB on these are large pages, since one large
+/// page is much quicker to set up than many small ones.
 pub fn pages(bytes: usize) -> usize {
     bytes.next_multiple_of(if bytes >= LARGE_PAGE / 2 { LARGE_PAGE } else { map::PAGE })
 }

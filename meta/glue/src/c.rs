@@ -68,12 +68,13 @@ impl Glue<'_> {
             "{BANNER}\n#pragma once\n\n#include <stdbool.h>\n#include <stdint.h>\n\n\
              typedef uint64_t sb_event_counter_t;\n"
         );
-        // Members have no prefix in C. One whose name would have two values gets its type's name.
-        let mut homes: HashMap<&str, Vec<(usize, usize)>> = HashMap::new();
+        // C's enum members share one namespace. So a member gets its type's name as a prefix if an
+        // earlier enum has the same member, or if any has it with another value.
+        let mut uses: HashMap<&str, Vec<(usize, usize)>> = HashMap::new();
         for (id, ty) in self.system.types.iter().enumerate() {
             if let Shape::Enum(members) = &ty.shape {
                 for (value, member) in members.iter().enumerate() {
-                    homes.entry(member).or_default().push((id, value));
+                    uses.entry(member).or_default().push((id, value));
                 }
             }
         }
@@ -85,8 +86,8 @@ impl Glue<'_> {
                 Shape::Enum(members) => {
                     _ = writeln!(text, "typedef enum {name} {{");
                     for (value, member) in members.iter().enumerate() {
-                        let homes = &homes[member.as_str()];
-                        _ = match homes[0].0 == id && homes.iter().all(|home| home.1 == value) {
+                        let uses = &uses[member.as_str()];
+                        _ = match uses[0].0 == id && uses.iter().all(|it| it.1 == value) {
                             true => writeln!(text, "    {},", identifier(member)),
                             false => writeln!(text, "    {name}_{member},"),
                         };
@@ -173,7 +174,7 @@ impl Glue<'_> {
         text
     }
 
-    /// What a dispatch calls, each with the port that must have an event.
+    /// The functions that a dispatch calls. A handler comes with the port that must have an event.
     fn c_entry_points(&self, thread: ThreadId, name: &str) -> Vec<(Option<&str>, String)> {
         let thread = &self.system[thread];
         if thread.dispatch == Dispatch::Periodic {
@@ -183,7 +184,7 @@ impl Glue<'_> {
         triggers.map(|port| (Some(port), format!("handle_{port}"))).collect()
     }
 
-    /// `rules` is a pointer and a count.
+    /// The initializer of a `struct hyperstep_queue`. `rules` is the text of its last two fields.
     fn c_queue(&self, port: PortId, rules: &str) -> String {
         let layout::Connection { offset, size, capacity, .. } = *self.layout.connection(port);
         let (address, room) = (map::QUEUES.address() + offset, Queue::room(size, capacity));
@@ -194,7 +195,7 @@ impl Glue<'_> {
         format!("&hyperstep_input_{}", self.system[port].name)
     }
 
-    /// What [`c_input`](Self::c_input) points to.
+    /// The definition of the struct that [`c_input`](Self::c_input) points to.
     fn c_input_definition(&self, port: PortId) -> String {
         let (name, depth) = (&self.system[port].name, self.system[port].queue_size);
         let (mut text, rules) =

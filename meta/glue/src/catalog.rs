@@ -15,7 +15,7 @@ pub enum Section {
     Initialize(ThreadId),
     Assumes(ThreadId),
     Guarantees(ThreadId),
-    /// By the indices of the composition and of its property.
+    /// A property's assertions, by the indices of the composition and of the property.
     Assertions(usize, usize),
 }
 
@@ -63,7 +63,8 @@ impl Catalog {
         catalog
     }
 
-    /// The entries of each clause of a section. A type that no port or variable holds has none.
+    /// For each clause of a section, its range of `entries`. The invariants of a type that no port
+    /// or variable holds have none.
     pub fn counters(&self, section: Section) -> impl Iterator<Item = Range<usize>> {
         self.counters.get(&section).into_iter().flatten().cloned()
     }

@@ -54,9 +54,11 @@ impl Reads {
     }
 }
 
-/// How many parts coverage tells apart in it, if it has an implication under nothing but `and`,
-/// `forAll` and calls. Each side of such an `and` has its own, or one that always applies would
-/// hide the other.
+/// The number of parts of `expr` that coverage counts separately, or `None` if it has no
+/// implication that could be vacuous.
+///
+/// Implications are found under `and`, `forAll` and calls. Each side of an `and` is its own part,
+/// or a side that always applies would hide one that never does.
 pub fn parts(system: &System, expr: &Expr) -> Option<u32> {
     type Known = BTreeMap<FunctionId, Option<u32>>;
     fn visit(system: &System, expr: &Expr, known: &mut Known) -> Option<u32> {
@@ -107,7 +109,7 @@ pub fn sections(
     [(None, &contract.compute)].into_iter().chain(handlers)
 }
 
-/// A handler's clauses apply to a dispatch that begins with an event on its port.
+/// The condition under which a handler's clauses apply: an event on its port at the dispatch.
 fn trigger(port: Option<PortId>) -> Option<Expr> {
     port.map(|port| boolean(ExprKind::HasEvent(port)))
 }
@@ -120,11 +122,11 @@ pub fn is_deep(system: &System, port: PortId) -> bool {
             || ports.any(|it| it.source == Some(port) && it.queue_size > 1))
 }
 
-/// The [deep](is_deep) port that is all that a thread's clause reads, apart from the trigger of its
-/// handler. Such a clause holds of each value in the queue, and not of just one.
+/// The [deep](is_deep) port that a clause reads, if it reads nothing else but its handler's
+/// trigger. Such a clause must hold for every value in the queue.
 pub fn queue_of(system: &System, clause: &Clause) -> Option<PortId> {
     let written = match &clause.expr.kind {
-        // Only a trigger has no text in the model.
+        // A guard with an empty span is a handler's trigger, which `guarded` added.
         ExprKind::Binary(BinaryOp::Implies, guard, rest)
             if guard.span.is_empty() && matches!(guard.kind, ExprKind::HasEvent(_)) =>
         {
@@ -145,7 +147,7 @@ pub fn assumes(system: &System, thread: ThreadId) -> Vec<Clause> {
         .collect()
 }
 
-/// What must hold after it.
+/// What must hold after a dispatch: the guarantees, the cases and the `modifies` lists.
 pub fn guarantees(system: &System, thread: ThreadId) -> Vec<Clause> {
     let mut clauses = Vec::new();
     for (port, section) in sections(system, thread) {
@@ -158,7 +160,8 @@ pub fn guarantees(system: &System, thread: ThreadId) -> Vec<Clause> {
     clauses
 }
 
-/// Where a contract says what it modifies, a variable changes only in a section that lists it.
+/// The clause that a state variable changes only in a section whose `modifies` lists it. `None` if
+/// the contract has no `modifies`, or if `compute` lists the variable.
 fn frame_clause(system: &System, state: StateId) -> Option<Clause> {
     let sections = || sections(system, state.thread);
     let first = sections().find_map(|(_, section)| section.modifies.as_ref())?;
@@ -184,7 +187,8 @@ fn has_floats(system: &System, ty: Type) -> bool {
     }
 }
 
-/// As `==`, but a NaN that stays one has not changed. `depth` counts the quantifiers around it.
+/// An expression that compares two values as `==` does, except that two NaNs are equal. `depth` is
+/// the number of quantifiers around it.
 fn unchanged(system: &System, values: [Expr; 2], depth: usize) -> Expr {
     let ty = values[0].ty;
     let typed = |kind, ty| Expr { kind, ty, span: 0..0 };

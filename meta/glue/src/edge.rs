@@ -1,4 +1,5 @@
-//! The ports that a search drives, where in the schedule it does so, and a finding as steps.
+//! Chooses the ports that the fuzzer drives and the slots at which it does, and turns a finding
+//! into the steps of a test.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -12,10 +13,11 @@ use crate::{Error, Glue, Step, Value, clauses};
 
 /// The most events that one frame puts into a deep queue, at one place.
 const MAX_BURST: usize = 8;
-/// The controller's heap holds many frames.
+/// The limit on one frame's input, since the controller's heap must hold many frames.
 const MAX_FRAME_BYTES: usize = 128 * 1024;
 
-/// What a search drives. `fuzzer/src/plan.rs` says what its parts mean.
+/// The edge of a system: the ports that a search drives, laid out as one frame of input.
+/// `fuzzer/src/plan.rs` explains sites and lanes.
 pub struct Edge {
     pub(crate) subject: Option<ThreadId>,
     pub(crate) sites: Vec<Site>,
@@ -39,7 +41,7 @@ pub(crate) struct Lane {
     pub is_initial: bool,
 }
 
-/// What a search did in some frame. A lane is known by its index.
+/// One thing that a search did in a frame. The number is the index of a lane.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     /// It put a value.
@@ -56,9 +58,10 @@ impl Edge {
         Some(self.lanes.get(lane)?.port)
     }
 
-    /// The ports all of whose lanes are among these, each with its first lane's entry.
+    /// Given entries for some lanes, returns each port all of whose lanes have one, with the entry
+    /// of its first lane. A search uses this to name the ports that it failed to drive.
     ///
-    /// An initial value alone does not drive a port.
+    /// Lanes for initial values are ignored, since an initial value alone does not drive a port.
     pub fn unmet<'a, T>(&self, lanes: &'a BTreeMap<usize, T>) -> BTreeMap<PortId, &'a T> {
         let usual = || self.lanes.iter().enumerate().filter(|(_, lane)| !lane.is_initial);
         let all = || usual().map(|(index, lane)| (lane.port, lanes.get(&index)));
@@ -74,8 +77,8 @@ impl Glue<'_> {
         self.layout.connection(port).port
     }
 
-    /// The unconnected inputs, and what threads with no code, no contract or no connected input
-    /// send to others.
+    /// The ports that a search drives by default: the unconnected inputs, and the connected outputs
+    /// of each thread that has no code, no contract or no connected input.
     pub fn usual_edge(&self) -> BTreeSet<PortId> {
         let system = self.system;
         let is_outer = |id: ThreadId| {
@@ -98,14 +101,15 @@ impl Glue<'_> {
         layout::ports(self.system, thread, Direction::In).map(|port| self.origin(port)).collect()
     }
 
-    /// Whether no code ever writes to this origin.
+    /// Whether no code ever writes to this [origin](Self::origin): it is an unconnected input, or a
+    /// stand-in's output.
     pub(crate) fn is_ownerless(&self, port: PortId) -> bool {
         self.system[port].direction == Direction::In
             || self.sources.stand_ins.contains(&port.thread)
     }
 
     /// The compositions whose assertions read this output, by index.
-    pub(crate) fn watchers(&self, port: PortId) -> impl Iterator<Item = usize> {
+    pub(crate) fn compositions_reading(&self, port: PortId) -> impl Iterator<Item = usize> {
         let (all, is_output) =
             (&self.layout.compositions, self.system[port].direction == Direction::Out);
         (0..all.len())
@@ -119,7 +123,8 @@ impl Glue<'_> {
 
     /// The slots before which a port is driven, each with the producer that has just run.
     ///
-    /// No assertion is checked between such a place and the dispatch that it belongs to.
+    /// These places are chosen so that no assertion is checked between a place and the dispatch
+    /// that it belongs to.
     fn places(&self, port: PortId, subject: Option<ThreadId>) -> Vec<(usize, Option<ThreadId>)> {
         let before = |thread| self.slots(thread).map(|slot| (slot, None));
         let consumers = &self.layout.connection(port).consumers;
@@ -132,7 +137,8 @@ impl Glue<'_> {
         before(port.thread).collect()
     }
 
-    /// A stand-in has no initialization, to give a consumer that runs before it a legal value.
+    /// Whether the search must give a port an initial value. A stand-in has no initialization, so a
+    /// consumer that runs before it could otherwise read an illegal value.
     fn needs_initial_value(&self, port: PortId, subject: Option<ThreadId>) -> bool {
         let (system, thread) = (self.system, port.thread);
         if subject.is_some() || system[port].direction == Direction::In || !self.is_ownerless(port)
@@ -147,7 +153,9 @@ impl Glue<'_> {
         if promised.any(|it| Reads::of(&it.expr).variables.contains(&Variable::Port(port))) {
             return layout::ports(system, thread, Direction::Out).any(is_read_early);
         }
-        is_read_early(port) && !is_event(&system[port]) && self.watchers(port).next().is_none()
+        is_read_early(port)
+            && !is_event(&system[port])
+            && self.compositions_reading(port).next().is_none()
     }
 
     /// Lays out one frame of input for these origins.
@@ -181,7 +189,8 @@ impl Glue<'_> {
         Ok(edge)
     }
 
-    /// The steps that do each frame's actions, and stop after this slot of the last frame.
+    /// The steps of a test that replays each frame's actions, and stops after `last_slot` of the
+    /// last frame.
     pub fn steps(&self, edge: &Edge, frames: &[Vec<Action>], last_slot: usize) -> Vec<Step> {
         let Some((last, whole)) = frames.split_last() else { return Vec::new() };
         let mut steps = Vec::new();
@@ -212,7 +221,8 @@ impl Glue<'_> {
             }
         };
         for (index, action) in actions.iter().enumerate() {
-            // Assertions go off just before the action that would mislead them.
+            // A `Mute` takes the slot of the action after it, so that the assertions stay on for as
+            // long as they can.
             let lane = actions[index..].iter().take(2).find_map(|action| match action {
                 &Action::Put(lane, _) | &Action::Clear(lane) => Some(&edge.lanes[lane]),
                 Action::Mute => None,

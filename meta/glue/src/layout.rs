@@ -1,4 +1,5 @@
-//! Where each queue, cursor, variable and cell lies.
+//! Assigns an offset to each queue, cursor and state variable, and to each cell in which the
+//! observers keep a copy of a value.
 
 use std::collections::BTreeMap;
 
@@ -57,16 +58,16 @@ pub fn state(system: &System, thread: ThreadId) -> impl Iterator<Item = StateId>
 
 /// What checks need to know of a type, in C's layout.
 #[derive(Clone, Copy)]
-pub struct Facts {
+pub struct TypeFacts {
     pub size: usize,
     pub align: usize,
-    /// Whether a get delivers any bytes: it holds no enum, Boolean or string.
+    /// Whether every bit pattern is a valid value: the type holds no enum, Boolean or string.
     pub is_always_valid: bool,
     pub has_invariants: bool,
     pub has_floats: bool,
 }
 
-impl Facts {
+impl TypeFacts {
     /// Whether there is anything to check of a value.
     pub fn is_constrained(self) -> bool {
         self.has_invariants || !self.is_always_valid
@@ -94,7 +95,7 @@ pub struct Connection {
     pub offset: usize,
     pub size: usize,
     pub capacity: usize,
-    /// The most that any consumer sees.
+    /// The largest queue size among the consumers.
     pub depth: usize,
 }
 
@@ -102,15 +103,17 @@ pub struct PortLayout {
     pub connection: usize,
     /// Its index among its thread's inputs or outputs.
     pub rank: usize,
-    /// An input's own part of the mailbox.
+    /// The offset in the mailbox of an input's own part, which holds its cursor.
     pub own: usize,
     pub own_bytes: usize,
+    /// The offset of its cell in the tracking area.
     pub cell: usize,
 }
 
 pub struct StateLayout {
-    /// In the mailbox.
+    /// The variable's offset in the mailbox.
     pub offset: usize,
+    /// The offsets, in the tracking area, of the cells for its values before and after a dispatch.
     pub before: usize,
     pub after: usize,
 }
@@ -123,16 +126,16 @@ pub struct CompositionLayout {
 
 #[derive(Default)]
 pub struct Layout {
-    types: Vec<Facts>,
+    types: Vec<TypeFacts>,
     pub connections: Vec<Connection>,
     pub ports: BTreeMap<PortId, PortLayout>,
     pub state: BTreeMap<StateId, StateLayout>,
     pub compositions: Vec<CompositionLayout>,
-    /// By thread, with its orders.
+    /// The size of each thread's mailbox, including its orders.
     pub mailbox_bytes: Vec<usize>,
     pub stack_bytes: Vec<usize>,
     pub tracking_bytes: usize,
-    /// Of one level.
+    /// The size of one saved copy of the tracking area, the queues and the mailboxes.
     pub archive_bytes: usize,
 }
 
@@ -160,14 +163,14 @@ impl Layout {
         Ok(layout)
     }
 
-    pub fn facts(&self, ty: Type) -> Facts {
+    pub fn facts(&self, ty: Type) -> TypeFacts {
         match ty {
-            Type::Bool => Facts { is_always_valid: false, ..Facts::scalar(1) },
-            Type::Char => Facts::scalar(1),
-            Type::Int(int) => Facts::scalar(usize::from(int.bits / 8)),
+            Type::Bool => TypeFacts { is_always_valid: false, ..TypeFacts::scalar(1) },
+            Type::Char => TypeFacts::scalar(1),
+            Type::Int(int) => TypeFacts::scalar(usize::from(int.bits / 8)),
             Type::Integer => unreachable!("nothing stores an integer that has no range"),
-            Type::F32 => Facts { has_floats: true, ..Facts::scalar(4) },
-            Type::F64 => Facts { has_floats: true, ..Facts::scalar(8) },
+            Type::F32 => TypeFacts { has_floats: true, ..TypeFacts::scalar(4) },
+            Type::F64 => TypeFacts { has_floats: true, ..TypeFacts::scalar(8) },
             Type::Data(id) => self.types[id.0],
         }
     }
@@ -183,13 +186,13 @@ impl Layout {
     fn measure_types(&mut self, system: &System) {
         for (id, ty) in system.types.iter().enumerate() {
             let mut facts = match &ty.shape {
-                Shape::Enum(_) => Facts { is_always_valid: false, ..Facts::scalar(4) },
+                Shape::Enum(_) => TypeFacts { is_always_valid: false, ..TypeFacts::scalar(4) },
                 Shape::Struct(fields) => {
-                    let empty = Facts { size: 0, ..Facts::scalar(1) };
+                    let empty = TypeFacts { size: 0, ..TypeFacts::scalar(1) };
                     fields.iter().fold(empty, |facts, field| facts.with_field(self.facts(field.ty)))
                 }
                 &Shape::Array { element, length } => {
-                    Facts { size: self.size(element) * length, ..self.facts(element) }
+                    TypeFacts { size: self.size(element) * length, ..self.facts(element) }
                 }
             };
             facts.size = facts.size.next_multiple_of(facts.align);
@@ -219,7 +222,7 @@ impl Layout {
         }
     }
 
-    /// Returns each port's connection.
+    /// Gives each queue its place, and returns the index of each port's connection.
     fn place_queues(&mut self, system: &System) -> Result<BTreeMap<PortId, usize>, Error> {
         let mut consumers: BTreeMap<PortId, Vec<PortId>> = BTreeMap::new();
         for thread in threads(system) {

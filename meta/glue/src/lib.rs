@@ -1,7 +1,8 @@
 //! From a checked [`System`] to the glue of its test image.
 //!
 //! Only types, tables, accessors and contract predicates are generated. The logic that uses them is
-//! in the ordinary crates. It uses `model`, `meta`, and the target's crates for their layouts.
+//! in the ordinary crates. This crate uses `model` and `meta`, and the target's crates for their
+//! layouts.
 
 #![forbid(unsafe_code)]
 
@@ -52,7 +53,7 @@ pub struct Sources {
     pub stand_ins: BTreeSet<ThreadId>,
     /// Whether a value may break an invariant of its type.
     pub allows_invariants: bool,
-    /// If not, how the failure says to allow that.
+    /// The advice, on how to allow that, with which a broken invariant's message ends.
     pub invariant_advice: String,
 }
 

@@ -27,7 +27,8 @@ impl Glue<'_> {
             heap_bytes: CONTROLLER_HEAP,
         };
         let threads = self.system.threads.iter().enumerate().map(|(index, thread)| UnitPlan {
-            // Microkit keeps 63 bytes of a name. The number keeps cut names, and reserved ones, apart.
+            // Microkit keeps 63 bytes of a name. The number keeps shortened names distinct, and
+            // avoids names that are reserved.
             name: format!("t{}_{:.56}", index + 1, thread.name),
             stack_bytes: self.layout.stack_bytes[index],
             heap_bytes: THREAD_HEAP,

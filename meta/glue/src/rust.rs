@@ -21,7 +21,8 @@ pub use thread::{Component, RustThread, UnitKind};
 
 use crate::{Glue, layout};
 
-/// A name from the model. A keyword is raw, or has `_` after it if it cannot be.
+/// A name from the model as an identifier. A keyword becomes a raw identifier, or gets a `_` after
+/// it if it cannot be raw.
 fn ident(name: &str) -> Ident {
     match name.trim_end_matches('_') {
         "self" | "Self" | "super" | "crate" | "" => format_ident!("{name}_"),
@@ -111,7 +112,7 @@ impl Glue<'_> {
         quote!(Variable::new(#unit.mailbox(), #offset, #size))
     }
 
-    /// What the three above need in scope.
+    /// The imports that the code from `queue`, `input` and `variable` needs.
     fn port_imports() -> TokenStream {
         quote! {
             #[allow(unused_imports)]

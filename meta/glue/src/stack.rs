@@ -8,11 +8,11 @@ use crate::Error;
 use crate::clauses::{self, Reads};
 use crate::layout::{self, Layout};
 
-/// For the tests' own code, and for small values.
+/// The stack for the tests' own code and for small values.
 const BASE: usize = 2 << 20;
-/// A need below this is left to [`BASE`].
+/// If values need less stack than this, [`BASE`] is taken to have room for them.
 const SMALL: usize = BASE / 8;
-/// A value is built in one place and then moved to another.
+/// How many copies of a value are on the stack: it is built in one place, and moved to another.
 const COPIES: usize = 2;
 /// How many of the largest value a test may hold at once.
 const HELD_BY_TESTS: usize = 4;
@@ -53,7 +53,7 @@ pub fn controller_stack(system: &System, layout: &Layout) -> Result<usize, Error
 }
 
 impl Needs<'_> {
-    /// Each level of a type is decoded in a frame of its own.
+    /// The stack that decoding a value takes. Each level of its type has a frame of its own.
     fn decoding(&self, ty: Type) -> usize {
         let Type::Data(id) = ty else { return 0 };
         let largest = match &self.system[id].shape {

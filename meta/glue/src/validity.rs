@@ -1,4 +1,4 @@
-//! The rules by which a get tells an invalid value.
+//! Generates the rules by which a port's get recognizes an invalid value.
 
 use hyperstep_model::{Shape, System, Type};
 use hyperstep_ports::Rule;
@@ -11,7 +11,7 @@ pub fn is_string(system: &System, ty: Type) -> bool {
 }
 
 impl Glue<'_> {
-    /// The rules of a type. It has none if all bytes are a valid value.
+    /// The validity rules of a type. There are none if every bit pattern is a valid value.
     pub fn rules(&self, ty: Type) -> Vec<Rule> {
         let mut rules = Vec::new();
         self.add_rules(ty, 0, &mut rules);

@@ -4,7 +4,7 @@ use hyperstep_model::{Shape, Type};
 
 use crate::Glue;
 
-/// A value. Its type is kept beside it.
+/// A value of one of the model's types. It does not record which, so callers pass the type too.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     /// A Boolean.
@@ -43,7 +43,7 @@ impl Glue<'_> {
         types.into_iter().map(place).collect()
     }
 
-    /// The value in `bytes`, unless they hold none of this type.
+    /// Decodes a value of type `ty`. `None` if the bytes are too few or are invalid.
     pub fn decode(&self, ty: Type, bytes: &[u8]) -> Option<Value> {
         let bytes = bytes.get(..self.size(ty))?;
         let bits = || bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));

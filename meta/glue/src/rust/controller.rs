@@ -62,7 +62,8 @@ impl Glue<'_> {
         crate_root("The controller, with the user's tests.", items)
     }
 
-    /// Only a module that is found by its name has its submodules in a folder of that name.
+    /// Declares the tests' module. It avoids `#[path]` where it can, since only a module that is
+    /// found by its name looks for submodules in a folder of that name.
     fn tests_module(file: &Path) -> TokenStream {
         let stem = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".rs"));
         let taken = ["api", "harness", "inspect", "observe"];

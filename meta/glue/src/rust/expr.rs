@@ -1,6 +1,6 @@
 //! Contract expressions as Rust.
 //!
-//! Every integer is an `i128`, and whatever is undefined leaves through `?`.
+//! Every integer is an `i128`. An undefined operation returns an error through `?`.
 
 use hyperstep_model::{
     BinaryOp, Expr, ExprKind, Field, FunctionId, Quantified, Shape, Type, Variable,
@@ -27,8 +27,8 @@ fn parameter(fields: &[Field], index: usize) -> Ident {
     format_ident!("{}_p{index}", fields[index].name)
 }
 
-/// Keeps an operand whole. Only a path, a call or a field, with any `?`, needs no parentheses.
-fn whole(tokens: TokenStream) -> TokenStream {
+/// Wraps an operand in parentheses, unless it is a path, a call or a field, with or without `?`.
+fn parenthesize(tokens: TokenStream) -> TokenStream {
     let is_tight = tokens.clone().into_iter().all(|token| match token {
         TokenTree::Punct(mark) => ":.?".contains(mark.as_char()),
         TokenTree::Ident(word) => word != "if" && word != "as",
@@ -38,7 +38,7 @@ fn whole(tokens: TokenStream) -> TokenStream {
     if is_tight { tokens } else { quote!((#tokens)) }
 }
 
-/// A stored value as an operand.
+/// Converts a stored value to an operand, which makes an integer an `i128`.
 fn widen(stored: TokenStream, ty: Type) -> TokenStream {
     if ty.is_integer() { quote!(i128::from(#stored)) } else { stored }
 }
@@ -52,7 +52,7 @@ impl Glue<'_> {
         self.rust_type(if ty.is_integer() { Type::Integer } else { ty })
     }
 
-    /// An operand as a stored value.
+    /// Converts an operand to its stored type. An integer that does not fit is undefined.
     fn narrow(&self, operand: TokenStream, ty: Type) -> TokenStream {
         let stored = self.rust_type(ty);
         if ty.is_integer() { quote!(eval::narrow::<#stored>(#operand)?) } else { operand }
@@ -134,7 +134,8 @@ impl Glue<'_> {
         quote!(fn #name(#parameters) -> eval::Eval<#result> { #body } #twin)
     }
 
-    /// A Boolean as an `Outcome`. It evaluates what `expr` does, once and in the same order.
+    /// Translates a Boolean to code that gives an `Outcome`, which also says whether it held only
+    /// vacuously. The code evaluates the same operands as `expr`, once and in the same order.
     fn outcome(&self, expr: &Expr, scope: &mut Scope<'_>) -> TokenStream {
         match &expr.kind {
             _ if parts(self.system, expr).is_none() => {
@@ -142,11 +143,13 @@ impl Glue<'_> {
                 quote!(eval::plainly(#truth))
             }
             ExprKind::Binary(BinaryOp::Implies, left, right) => {
-                let (left, right) = (whole(self.expr(left, scope)), self.outcome(right, scope));
+                let (left, right) =
+                    (parenthesize(self.expr(left, scope)), self.outcome(right, scope));
                 quote!(if #left { #right } else { eval::Outcome::VACUOUS })
             }
             ExprKind::Binary(BinaryOp::EagerImplies, left, right) => {
-                let (left, right) = (whole(self.expr(left, scope)), self.outcome(right, scope));
+                let (left, right) =
+                    (parenthesize(self.expr(left, scope)), self.outcome(right, scope));
                 quote!(eval::when(#left, #right))
             }
             ExprKind::Binary(BinaryOp::And, left, right) => {
@@ -166,7 +169,7 @@ impl Glue<'_> {
 
     fn call(&self, name: Ident, arguments: &[Expr], scope: &mut Scope<'_>) -> TokenStream {
         let arguments = arguments.iter().map(|argument| {
-            let operand = whole(self.expr(argument, scope));
+            let operand = parenthesize(self.expr(argument, scope));
             if self.is_aggregate(argument.ty) { quote!(&#operand) } else { operand }
         });
         quote!(#name(#(#arguments),*)?)
@@ -210,7 +213,10 @@ impl Glue<'_> {
     fn expr(&self, expr: &Expr, scope: &mut Scope<'_>) -> TokenStream {
         let ty = expr.ty;
         let mut operands = || -> Vec<_> {
-            expr.operands().into_iter().map(|operand| whole(self.expr(operand, scope))).collect()
+            expr.operands()
+                .into_iter()
+                .map(|operand| parenthesize(self.expr(operand, scope)))
+                .collect()
         };
         match &expr.kind {
             ExprKind::Bool(value) => quote!(#value),

@@ -26,14 +26,14 @@ pub enum Step {
     Api(&'static str, Vec<u32>),
     /// Gets from a port's connection, and asserts the result.
     Get(PortId, Option<Value>),
-    /// The same for a state variable.
+    /// Gets a state variable, and asserts the result.
     GetState(StateId, Option<Value>),
     /// Turns the system assertions off.
     Mute,
     /// Turns all the model's checks on or off.
     Checks(bool),
-    /// Takes the violations so far. It asserts that none is of a thread's contract, or of this
-    /// composition's property at this point.
+    /// Takes the violations so far, and asserts that none is of a thread's contract, or of the
+    /// given composition, property and point.
     Heed(Option<[String; 3]>),
     /// Does these steps so many times.
     Repeat(usize, Vec<Step>),
@@ -56,7 +56,8 @@ impl Glue<'_> {
     /// A whole file of tests, with one suite.
     pub fn test_file(&self, suite: &str, tests: &[(String, &[Step])]) -> String {
         let functions = tests.iter().map(|(name, steps)| {
-            // The formatter lays out only the macros that it knows.
+            // The formatter lays out only the macros that it knows, so `assert_eq!` is renamed
+            // afterwards.
             let text =
                 self.test_function(name, steps).replace(" assert_eq!", " crate::sys_assert_eq!");
             text.lines().map(|line| format!("        {line}\n")).collect::<String>()
@@ -130,7 +131,7 @@ impl Glue<'_> {
         match value.map(|value| (has_nan(value), self.literal(ty, value))) {
             None => quote!(assert_eq!(inspect::#get(), None);),
             Some((false, value)) => quote!(assert_eq!(inspect::#get(), Some(#value));),
-            // NaN equals nothing, but it prints like any other.
+            // NaN equals nothing, so the values are compared as text.
             Some((true, value)) => {
                 let ty = self.rust_type_under(quote!(data), ty);
                 quote! {{

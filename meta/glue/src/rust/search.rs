@@ -12,7 +12,7 @@ use crate::edge::{Edge, Lane, Site};
 use crate::layout::{self, is_event, payload};
 use crate::{Glue, is_string};
 
-/// Of a larger state variable, only so many scalars are watched.
+/// The most scalars of one state variable that the search watches.
 const WATCHED: usize = 16;
 
 /// Scalars of one type, side by side.
@@ -25,7 +25,7 @@ struct Leaf {
 #[derive(Default)]
 struct Constants {
     integers: BTreeSet<i128>,
-    /// Their bits.
+    /// The floats, as bits.
     floats: BTreeSet<u64>,
 }
 
@@ -95,9 +95,11 @@ impl Glue<'_> {
         prettyplease::unparse(&syn::parse2(file).expect("generated code is Rust"))
     }
 
-    /// Straight after a producer's slot, all its guarantees bind. Elsewhere its inputs and state are
-    /// beside the point, so only those bind that relate the driven ports alone. A stand-in's
-    /// initial values answer to `initialize`, if it has that section.
+    /// The guarantees that the values put at a site must meet.
+    ///
+    /// Right after a producer's slot, that is all of the producer's guarantees. Elsewhere its
+    /// inputs and state mean nothing, so it is only those that read nothing but the driven ports. A
+    /// stand-in's initial values must meet its `initialize` section instead, if it has one.
     fn promises(&self, edge: &Edge, site: &Site) -> TokenStream {
         let ports = BTreeSet::from_iter(edge.lanes[site.lanes.clone()].iter().map(|it| it.port));
         let outputs = ports.iter().filter(|&&port| self.system[port].direction == Direction::Out);
@@ -129,7 +131,8 @@ impl Glue<'_> {
         let leaves =
             self.leaves(ty, if self.system[port].kind == PortKind::Event { 0 } else { usize::MAX });
         let is_ownerless = self.is_ownerless(port);
-        let is_aliased = is_event(&self.system[port]) && self.watchers(port).next().is_some();
+        let is_aliased =
+            is_event(&self.system[port]) && self.compositions_reading(port).next().is_some();
         let is_late = is_aliased && self.is_past_a_schema(port, slot);
         quote! {
             Lane {
@@ -148,7 +151,7 @@ impl Glue<'_> {
     /// Whether a composition that reads the port has ended its frame by this slot.
     fn is_past_a_schema(&self, port: PortId, slot: usize) -> bool {
         let ahead = || self.system.schedule[slot..].iter().filter(|slot| slot.thread.is_some());
-        self.watchers(port).any(|index| {
+        self.compositions_reading(port).any(|index| {
             let transitions = &self.system.compositions[index].transitions;
             !ahead().any(|slot| transitions.iter().any(|it| it.thread == slot.thread))
         })

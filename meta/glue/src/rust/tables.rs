@@ -177,6 +177,8 @@ impl Glue<'_> {
 }
 
 impl Tables<'_> {
+    /// Records a clause that may go unchecked: it reads `state` that the thread may never publish,
+    /// or has an `obstacle`.
     fn doubt(
         &mut self,
         check: &str,
@@ -226,7 +228,8 @@ impl Tables<'_> {
         }
     }
 
-    /// One of a thread's checks. A stand-in's guarantees go unchecked, but bind the fuzzer.
+    /// The table of one of a thread's checks. A stand-in's guarantees are never checked, but they
+    /// stay in the table, since the fuzzer's values must meet them.
     fn check<'c>(
         &mut self,
         thread: ThreadId,

@@ -13,7 +13,7 @@ use crate::layout::{self, THREAD_HEAP, payload};
 /// A Rust thread's own files.
 #[derive(Clone, Debug)]
 pub struct RustThread {
-    /// The name that its code has for it, which is the model's unless the manifest maps it.
+    /// The thread's name in its code, which is the model's unless the manifest gives another.
     pub name: String,
     /// Where its code is.
     pub component: Component,
@@ -62,7 +62,8 @@ impl Glue<'_> {
         crate_root("The executor of a `bare` or `host` image.", items)
     }
 
-    /// The root of a crate whose own root has `#![feature]`s, which stable Rust ignores in a module.
+    /// The root of a crate that includes the user's root file as a module. That file has
+    /// `#![feature]`s, which stable Rust rejects in a root but ignores in a module.
     pub fn wrapper_crate(root: &Path) -> String {
         let root = path_text(root);
         let items = quote! {
