@@ -1,5 +1,8 @@
-//! What a C thread's generated glue and the small C library call. `c/include/hyperstep.h` declares
-//! them, and each pointer is to a value of the port's or the variable's own type.
+//! The functions that a C thread's generated glue and the small C library call.
+//! `c/include/hyperstep.h` declares them.
+//!
+//! Callers must pass each `to` or `from` as a pointer to a value of the port's or the variable's
+//! own type. That is what makes the unsafe blocks below sound.
 
 #![expect(unsafe_code, reason = "the interface to C")]
 
@@ -25,9 +28,9 @@ pub fn dispatch() {
     hyperstep_dispatch();
 }
 
-/// The caller's value that is as large as `like`.
-unsafe fn theirs<'a>(value: *const u8, like: &Bytes) -> &'a Bytes {
-    // SAFETY: the module's obligation. Padding is copied but never interpreted.
+/// The bytes of the C caller's value, which must be as large as `like`.
+unsafe fn callers_value<'a>(value: *const u8, like: &Bytes) -> &'a Bytes {
+    // SAFETY: the caller's value has this size. Padding is copied but never interpreted.
     unsafe { slice::from_raw_parts(value.cast(), like.len()) }
 }
 
@@ -55,32 +58,32 @@ pub unsafe extern "C" fn hyperstep_dequeue(input: &Input, dropped: &mut u64, to:
     let Some(value) = value else {
         return false;
     };
-    // SAFETY: the module's obligation.
-    copy(value, unsafe { theirs(to, value) });
+    // SAFETY: the glue passes a pointer to a value of the port's type.
+    copy(value, unsafe { callers_value(to, value) });
     true
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hyperstep_sample(input: &Input, to: *mut u8) -> bool {
     let (value, is_fresh) = input.sample();
-    // SAFETY: the module's obligation.
-    copy(value, unsafe { theirs(to, value) });
+    // SAFETY: the glue passes a pointer to a value of the port's type.
+    copy(value, unsafe { callers_value(to, value) });
     is_fresh
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hyperstep_put(queue: &Queue, from: *const u8) -> bool {
     let slot = queue.push();
-    // SAFETY: the module's obligation.
-    copy(unsafe { theirs(from, slot) }, slot);
+    // SAFETY: the glue passes a pointer to a value of the port's type.
+    copy(unsafe { callers_value(from, slot) }, slot);
     true
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hyperstep_publish(variable: &Variable, from: *const u8) -> bool {
     let slot = variable.expose();
-    // SAFETY: the module's obligation.
-    copy(unsafe { theirs(from, slot) }, slot);
+    // SAFETY: the glue passes a pointer to a value of the variable's type.
+    copy(unsafe { callers_value(from, slot) }, slot);
     true
 }
 
@@ -105,7 +108,7 @@ pub struct Digits {
 pub extern "C" fn hyperstep_digits(value: f64, precision: u8, exponent: bool, to: &mut Digits) {
     let mut text = heapless::String::<400>::new();
     let precision = usize::from(precision);
-    // Digits past the room are dropped.
+    // Digits that do not fit are dropped.
     let _ = match exponent {
         true => write!(text, "{value:.precision$e}"),
         false => write!(text, "{value:.precision$}"),

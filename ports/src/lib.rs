@@ -1,4 +1,5 @@
-//! Port queues in shared memory, and the shim around a user's thread.
+//! Port queues in shared memory, and the shim around a user's thread. Of Hyperstep's crates it uses
+//! only `board`.
 //!
 //! | Memory | Written by | Read by |
 //! |---|---|---|

@@ -26,7 +26,7 @@ pub struct Queue {
 impl Queue {
     const HEADER: usize = 8 + Input::room(0);
 
-    /// The room that a queue takes, for `capacity` values of `size` bytes.
+    /// The size of a queue for `capacity` values of `size` bytes.
     #[inline]
     pub const fn room(size: usize, capacity: usize) -> usize {
         Self::HEADER + size.next_multiple_of(8) * capacity
@@ -40,7 +40,7 @@ impl Queue {
         Self { region, size, capacity, rules: Rules::new(&[]) }
     }
 
-    /// The same queue, for a type of which not all bytes are a valid value.
+    /// Adds validity rules, for a type in which some bit patterns are invalid.
     #[inline]
     pub const fn with_rules(self, rules: &'static [Rule]) -> Self {
         Self { rules: Rules::new(rules), ..self }
@@ -58,7 +58,8 @@ impl Queue {
         self.rules.allow(value)
     }
 
-    /// How many values it keeps. That may be more than any reader sees, for the sake of checks.
+    /// How many values the queue keeps. That may be more than any reader sees, so that each of a
+    /// dispatch's puts can be checked.
     #[inline]
     pub const fn capacity(&self) -> usize {
         self.capacity
@@ -83,7 +84,7 @@ impl Queue {
         self.region.part(Self::room(self.size, slot), self.size).bytes()
     }
 
-    /// The same, unless a get would drop it.
+    /// The bytes of the value with this number, or `None` if the value is invalid.
     #[inline]
     pub fn valid_value(&self, number: u64) -> Option<&'static Bytes> {
         Some(self.value(number)).filter(|value| self.is_valid(value))
@@ -118,7 +119,7 @@ impl Queue {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct Input {
-    /// What it reads.
+    /// The queue that it reads.
     pub queue: Queue,
     depth: usize,
     /// Its cursor, its count of invalid values, and for a data port the last valid value it got.
@@ -126,13 +127,15 @@ pub struct Input {
 }
 
 impl Input {
-    /// The room that its own part takes. A data port whose queue has rules keeps one value there.
+    /// The size of a reader's own part. A data port whose queue has rules keeps its last valid
+    /// value there, in `kept_bytes`.
     #[inline]
     pub const fn room(kept_bytes: usize) -> usize {
         16 + kept_bytes.next_multiple_of(8)
     }
 
-    /// A reader that sees the last `depth` values, and has `own` as its [room](Self::room).
+    /// A reader that sees the last `depth` values. `own` is its own part, of [`room`](Self::room)
+    /// bytes.
     #[inline]
     pub const fn new(queue: Queue, depth: usize, own: Region) -> Self {
         assert!(0 < depth && depth <= queue.capacity);
@@ -190,7 +193,7 @@ impl Input {
         self.cursor().set(self.queue.sent().saturating_sub(count));
     }
 
-    /// As [`dequeue`](Self::dequeue), but an invalid value is counted in place of being given.
+    /// Like [`dequeue`](Self::dequeue), but an invalid value is counted and returned as `None`.
     #[inline]
     pub fn take(&self) -> Option<(Option<&'static Bytes>, u64)> {
         let (value, dropped) = self.dequeue()?;

@@ -1,4 +1,4 @@
-//! GUMBO state variables, as a thread shows them and as a test sets them.
+//! GUMBO state variables: a thread publishes them, and a test reads or injects them.
 
 use hyperstep_board::{Bytes, Region};
 
@@ -19,7 +19,7 @@ pub struct Variable {
 }
 
 impl Variable {
-    /// The room that a variable of `size` bytes takes.
+    /// The size in the mailbox of a variable of `size` bytes.
     #[inline]
     pub const fn room(size: usize) -> usize {
         8 + 2 * size.next_multiple_of(8)
@@ -43,12 +43,12 @@ impl Variable {
     }
 
     #[inline]
-    fn raise(&self, flags: u64) {
+    fn set_flags(&self, flags: u64) {
         self.region.word(0).update(|old| old | flags);
     }
 
     #[inline]
-    fn lower(&self, flag: u64) -> bool {
+    fn take_flag(&self, flag: u64) -> bool {
         let had = self.has(flag);
         self.region.word(0).update(|old| old & !flag);
         had
@@ -56,8 +56,8 @@ impl Variable {
 
     /// Publishes a value, whose bytes the caller then writes.
     #[inline]
-    pub fn expose(&self) -> &'static Bytes {
-        self.raise(WRITTEN | UNREAD);
+    pub(crate) fn expose(&self) -> &'static Bytes {
+        self.set_flags(WRITTEN | UNREAD);
         self.slot(0)
     }
 
@@ -68,14 +68,14 @@ impl Variable {
 
     /// Replaces the thread's value by the injected one, if there is one.
     pub fn adopt<T: Wire>(&self, value: &mut T) {
-        if self.lower(INJECTED) {
+        if self.take_flag(INJECTED) {
             *value = valid(self.slot(1));
         }
     }
 
     /// Injects a value, whose bytes the caller then writes.
     pub fn injection(&self) -> &'static Bytes {
-        self.raise(INJECTED);
+        self.set_flags(INJECTED);
         self.slot(1)
     }
 
@@ -90,9 +90,9 @@ impl Variable {
         Some(valid(self.read_bytes()?))
     }
 
-    /// The same, as bytes.
+    /// Like [`read`](Self::read), but returns the value's bytes.
     pub fn read_bytes(&self) -> Option<&'static Bytes> {
-        self.lower(UNREAD).then(|| self.slot(0))
+        self.take_flag(UNREAD).then(|| self.slot(0))
     }
 
     /// The published value, unless the thread has never published one.

@@ -13,7 +13,7 @@ use hyperstep_board::{Region, Unit, outbox, unit};
 pub struct Orders(Region);
 
 impl Orders {
-    /// The room that they take, at the start of the mailbox.
+    /// The size of the orders, which lie at the start of the mailbox.
     pub const ROOM: usize = 16;
 
     /// The orders of a thread's unit.
@@ -31,7 +31,8 @@ impl Orders {
     #[inline]
     pub fn restore(self, level: Level) {
         let (restore, save) = (self.0.word(0), self.0.word(1));
-        // With the save still to do, the thread has not run since the property began.
+        // If the save is still pending, the thread has not run since the property began. It is then
+        // already in the state to return to.
         if level == Level::Boot || save.get() == 0 {
             restore.set(level as u64 + 1);
             save.set(0);
@@ -49,7 +50,8 @@ impl Orders {
 ///
 /// # Safety
 ///
-/// It must be the first thing that the unit does.
+/// Call this from the unit's entry point, before any static is borrowed: it may overwrite them all
+/// from a snapshot.
 pub unsafe fn main(initialize: fn(), dispatch: fn()) -> ! {
     // SAFETY: nothing is borrowed yet.
     let is_restored = unsafe { snapshot::restore(Level::Boot) };
@@ -72,7 +74,7 @@ pub unsafe fn main(initialize: fn(), dispatch: fn()) -> ! {
         if save {
             snapshot::save(Level::Property);
         }
-        // Opaque, so that no static is cached across a restore.
+        // `black_box` keeps the compiler from caching a static across a restore.
         meter.time(core::hint::black_box(dispatch));
     }
 }

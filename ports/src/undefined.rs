@@ -10,7 +10,7 @@ use core::ffi::{CStr, c_char};
 use hyperstep_board::outbox::Death;
 use hyperstep_board::unit;
 
-/// Where a check is. Each handler's first argument starts with one.
+/// The source location of a check. Each handler's first argument starts with one.
 #[repr(C)]
 struct Place {
     file: *const c_char,
@@ -65,7 +65,7 @@ struct Division {
     operands: &'static [u16; 2],
 }
 
-/// An operand that is wider than a word comes as its address.
+/// GCC passes an operand by value if it fits a word, and by address if it is wider.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __ubsan_handle_divrem_overflow_abort(
     division: &Division,

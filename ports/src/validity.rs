@@ -1,4 +1,4 @@
-//! Which bytes a port delivers. A get drops any others, as HAMR's does.
+//! The rules that say which bytes are a valid value. A get drops an invalid one, as HAMR's does.
 
 #![expect(unsafe_code, reason = "C's glue gives its rules as a pointer and a length")]
 

@@ -15,7 +15,7 @@ use hyperstep_board::Bytes;
 pub unsafe trait Wire: Copy {
     /// The value of zeroed bytes: zeros, and each enum's first member.
     const ZERO: Self;
-    /// Whether all bytes are some value.
+    /// Whether every bit pattern is a valid value.
     const IS_DENSE: bool;
 
     /// Whether `bytes` start with a value.
@@ -31,7 +31,7 @@ pub unsafe trait Wire: Copy {
     fn encode(&self, bytes: &Bytes);
 }
 
-/// Reads the value that `bytes` must start with.
+/// Reads the value at the start of `bytes`, and panics if they are invalid.
 ///
 /// It is copied once, straight to where the caller wants it, so it takes no more of a thread's stack
 /// than the thread's own variable does.

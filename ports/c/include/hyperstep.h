@@ -1,4 +1,4 @@
-/* What a C thread's generated glue calls. `src/c.rs` is its twin. */
+/* What a C thread's generated glue calls. `src/c.rs` defines the same functions and layouts. */
 #pragma once
 
 #include <stdbool.h>

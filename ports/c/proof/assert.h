@@ -4,7 +4,7 @@
 #ifdef NDEBUG
 #define assert(condition) ((void)0)
 #else
-/* The prover knows this function. A macro with arguments would rewrite `cst::assert`. */
+/* The prover knows this function. A function-like macro would also rewrite `cst::assert`. */
 void assert(_Bool condition);
 #define assert assert
 #endif

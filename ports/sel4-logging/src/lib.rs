@@ -1,4 +1,5 @@
-//! Stands for the crate `sel4-logging` in a thread's own code.
+//! Replaces the crate `sel4-logging` in a thread's own code, since the real one needs nightly Rust.
+//! It uses only `board` and `log`.
 
 #![no_std]
 
@@ -26,7 +27,7 @@ pub struct Logger {
 }
 
 impl Logger {
-    /// One that formats warnings and errors, and writes them nowhere.
+    /// A logger that formats warnings and errors, and writes them nowhere.
     pub const fn const_default() -> Self {
         Self {
             level_filter: LevelFilter::Warn,
@@ -70,7 +71,7 @@ impl Log for Logger {
 
     fn log(&self, record: &Record<'_>) {
         if self.enabled(record.metadata()) {
-            // A `Display` that fails leaves what it wrote.
+            // If a `Display` fails, what it has written so far is kept.
             let _ = writeln!(Pieces(self.write), "{}", fmt::from_fn(|f| (self.fmt)(record, f)));
         }
     }

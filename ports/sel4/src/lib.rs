@@ -1,4 +1,5 @@
-//! Stands for the crate `sel4` in a thread's own code. What it prints goes to the thread's log.
+//! Replaces the crate `sel4` in a thread's own code, since the real one needs nightly Rust and a
+//! kernel. What it prints goes to the thread's log. It uses only `board`.
 
 #![no_std]
 
