@@ -2,7 +2,7 @@
 .text : { INPUT_SECTION_FLAGS(!SHF_WRITE) *(.text .text.*) }
 .rodata : {
     INPUT_SECTION_FLAGS(!SHF_WRITE) *(.rodata .rodata.*)
-    /* GCC makes the place of each sanitizer's check writable, and nothing here writes one. */
+    /* GCC makes the source location of each sanitizer check writable, but nothing writes one. */
     *(.data..Lubsan_*)
 }
 .data.rel.ro : ALIGN(8) {

@@ -1,5 +1,5 @@
 /* The contents of a unit's `.data`: every writable section that is left, whatever its name. */
-/* Or `ld` would warn when the first of them takes no room in the file. */
+/* Without some data first, `ld` warns if the first such section takes no room in the file. */
 QUAD(0)
 hyperstep_thread_locals_start = .;
 *(.data.hyperstep.thread_local)

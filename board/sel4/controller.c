@@ -22,7 +22,10 @@
 
 #define SCHEDULER 0
 
-/* If the stack is to overflow, it must do so while the machine says that it is our turn. */
+/*
+ * Touches the stack that a step needs. An overflow then faults now, while the machine still says
+ * that it is the controller's turn.
+ */
 __attribute__((noinline)) static void reserve_stack(void)
 {
     volatile char room[512];
@@ -30,14 +33,17 @@ __attribute__((noinline)) static void reserve_stack(void)
     (void)room[0];
 }
 
-/* Returns the channels that woke the controller. */
+/*
+ * Wakes a thread, or has the scheduler carry out any other action. Returns the channels that then
+ * woke the controller.
+ */
 static seL4_Word hand_over(struct action action)
 {
     if (action.kind == ACTION_WAKE) {
         set_stepping(false);
         return notify_and_wait(action.unit);
     }
-    /* The step lasts until the scheduler has carried this out. */
+    /* `is_stepping` stays set until the scheduler has carried out this order. */
     page->order = action;
     return notify_and_wait(SCHEDULER);
 }
@@ -63,7 +69,7 @@ void hyperstep_yield(void)
             }
             break;
         }
-        /* The machine refuses a yield from any other unit. */
+        /* If any other channel woke us, name no unit, so that the machine ends the run. */
         event.unit = channels == (seL4_Word)1 << turn ? turn : MAX_UNITS;
     }
     set_stepping(false);

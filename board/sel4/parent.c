@@ -9,7 +9,10 @@
 #include "scheduler.h"
 #include "uart.h"
 
-/* The highest channel, so that an order that came with a tick is seen first. */
+/*
+ * The tick's channel. It is the highest, so that an order that arrives together with a tick is
+ * handled first.
+ */
 #define TICK MAX_UNITS
 /* The registers up to the link register, in the order of `seL4_UserContext`. */
 #define REGISTERS_TO_X30 (offsetof(seL4_UserContext, x30) / sizeof(seL4_Word) + 1)
@@ -41,7 +44,7 @@ void platform_fatal(const char *why)
 /* Only the controller is woken from here, after a thread was halted. */
 void platform_wake(uint32_t unit)
 {
-    /* Not `microkit_deferred_notify`: a halt may replace one wake-up by another. */
+    /* This is `microkit_deferred_notify`, except that it may replace a pending wake-up. */
     microkit_have_signal = seL4_True;
     microkit_signal_msg = microkit_msginfo_new(0, 0);
     microkit_signal_cap = BASE_OUTPUT_NOTIFICATION_CAP + unit;

@@ -1,6 +1,7 @@
 /*
- * The console. The controller owns it, and the scheduler writes only its last words. A release
- * kernel has no console of its own. The macros come from the board's entry in `src/boards.rs`.
+ * The console. The controller owns it, and the scheduler writes only its `HYPERSTEP|` lines. A
+ * release kernel has no console of its own. The macros come from the board's entry in
+ * `src/boards.rs`.
  */
 #pragma once
 

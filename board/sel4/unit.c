@@ -1,13 +1,16 @@
 /* Starts the domain of a unit: the controller or a thread. */
 #include "unit.h"
 
-/* The twin of `Entry` in `src/unit.rs`. */
+/* The same layout as `Entry` in `src/unit.rs`. */
 extern const struct {
     void (*main)(void);
     const void *statics_end;
 } hyperstep_unit;
 
-/* A restarted unit's statics may be ruined until `main` has restored them, so this uses none. */
+/*
+ * Discards a pending notification. It uses no statics, since a restarted unit's may be corrupt
+ * until `main` has restored them.
+ */
 static void drop_notification(void)
 {
     register seL4_Word cap __asm__("x0") = INPUT_CAP;

@@ -7,13 +7,13 @@ pub struct Uart {
     pub family: &'static str,
     /// The offset of the register that takes a byte.
     pub data: u32,
-    /// There is room for one when these bits of this register have this value.
+    /// The bits that say that there is room to send a byte.
     pub ready: Bits,
     /// The offset of the register that gives a byte.
     pub input: u32,
-    /// One has arrived when these bits of this register have this value.
+    /// The bits that say that a byte has arrived.
     pub arrived: Bits,
-    /// What turns its transmitter and its receiver on, if a reset leaves them off.
+    /// The bits to set to turn on the transmitter and the receiver, if a reset leaves them off.
     pub enable: Option<Bits>,
 }
 
@@ -83,7 +83,8 @@ pub static BOARDS: [Board; 20] = [
         ..board("qemu_virt_aarch64", PL011, 0x0900_0000, 0x7000_0000)
     },
     Board {
-        // The loader drops to EL1 itself. Started there, it traps on a call to the firmware.
+        // The loader must start in EL2, and drops to EL1 itself. If QEMU starts it in EL1, it traps
+        // on a call to the firmware.
         qemu: &["-machine", "virt,virtualization=on", "-cpu", "cortex-a53", "-m", "2G"],
         ..board("qemu_virt_aarch64_el1", PL011, 0x0900_0000, 0x7000_0000)
     },

@@ -2,7 +2,7 @@
 
 use core::arch::asm;
 
-/// A setting of the floating-point registers that hold no number.
+/// The contents of the floating-point control and status registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mode(pub(crate) u64);
 

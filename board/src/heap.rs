@@ -9,7 +9,8 @@ use linked_list_allocator::Heap;
 use crate::outbox::Death;
 use crate::unit::{self, Local};
 
-/// The allocator writes a free block's header just past an allocation, after rounding its size up.
+/// Extra bytes that count as used after each allocation. The allocator rounds a size up, and then
+/// writes a free block's header just past it.
 const SLACK: usize = 64;
 
 struct State {

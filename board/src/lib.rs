@@ -1,4 +1,5 @@
-//! The platform that the controller and the threads stand on, on every target.
+//! The platform beneath the controller and the threads, on every target. It uses no other crate of
+//! Hyperstep.
 //!
 //! Each thread, and the controller, is a *unit*: it is linked on its own, so it has its own statics,
 //! heap, stack, logger and panic handler. One unit runs at a time. It hands the turn to the

@@ -33,7 +33,8 @@ pub const QUEUES: Region = Region::at(BASE + WINDOW, WINDOW - 2 * MIB);
 
 /// Where the code of the domain with this index starts: the scheduler, the tick, then each unit.
 ///
-/// They lie apart only so that a debugger can hold the symbols of all.
+/// The domains' code lies at different addresses only so that a debugger can load all their symbols
+/// at once.
 pub const fn domain_code(index: usize) -> usize {
     (index + 1) * 64 * MIB - 32 * MIB
 }
@@ -83,7 +84,7 @@ impl Unit {
         BASE + (self.number() + 2) * WINDOW
     }
 
-    /// What it has logged, and why it died.
+    /// The unit's outbox: what it has logged, and why it died.
     #[inline]
     pub const fn outbox(self) -> Region {
         Region::at(self.window(), 5 * PAGE)
@@ -106,7 +107,7 @@ impl Unit {
     }
 
     /// Its own copies of its statics and heap.
-    pub const fn snapshots(self) -> Region {
+    pub(crate) const fn snapshots(self) -> Region {
         Region::at(self.window() + 128 * MIB, 2 * (MAX_MEMORY + 2 * MIB))
     }
 }

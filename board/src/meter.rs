@@ -18,7 +18,7 @@ impl Meter {
     const LONGEST: usize = 2;
     /// The address below which the thread's own frames lie.
     const BASE: usize = 3;
-    /// The lowest address that the thread had used of those that [`apart`] has painted again.
+    /// The lowest address that the thread had used, among those that [`apart`] has since repainted.
     const DEEPEST: usize = 4;
 
     /// The meter of a thread's unit.
@@ -33,7 +33,8 @@ impl Meter {
         self.0.word(Self::IS_TIMED).set(is_timed.into());
     }
 
-    /// Paints the running thread's stack below the caller's frame, where its own use begins.
+    /// Fills the running thread's stack, below the caller's frame, with a known pattern: the paint.
+    /// The lowest word that no longer holds it later shows how much stack was used.
     #[inline(always)]
     pub fn paint_stack(self) {
         self.0.word(Self::BASE).set(stack_pointer() as u64);
@@ -63,7 +64,7 @@ impl Meter {
         (self.0.word(Self::BASE).get() as usize).saturating_sub(deepest)
     }
 
-    /// Runs a dispatch, and keeps its time if none has been longer.
+    /// Runs a dispatch, and records its time if it is the longest so far.
     #[inline]
     pub fn time(self, dispatch: fn()) {
         if self.0.word(Self::IS_TIMED).get() == 0 {
@@ -96,7 +97,8 @@ fn stack_pointer() -> usize {
     address
 }
 
-/// Paints a range that [`Meter::unused`] gave in the same frame. It calls nothing.
+/// Paints a range that [`Meter::unused`] returned in the same frame. It must call no function,
+/// whose frame would lie in that range.
 #[inline(always)]
 fn paint(unused: Range<usize>) {
     let mut address = unused.start;
@@ -107,9 +109,9 @@ fn paint(unused: Range<usize>) {
     }
 }
 
-/// The first address that has lost its paint, in a range as for [`paint`], or else its end.
+/// The lowest address in `unused` that has lost its paint, or else the end of the range.
 #[inline(always)]
-fn first_mark(unused: &Range<usize>) -> usize {
+fn first_unpainted(unused: &Range<usize>) -> usize {
     // SAFETY: it is mapped, and lies below every live frame.
     let word = |address| unsafe { ptr::with_exposed_provenance::<usize>(address).read_volatile() };
     let mut address = unused.start;
@@ -119,9 +121,10 @@ fn first_mark(unused: &Range<usize>) -> usize {
     address
 }
 
-/// Does `work`, which is Hyperstep's own, so that its frames do not count as the thread's use.
+/// Runs `work`, which is Hyperstep's own code, so that its frames do not count towards the thread's
+/// use of its stack.
 ///
-/// They may take a page, and `more_bytes` besides.
+/// It repaints the stack afterwards, so those frames may take at most a page plus `more_bytes`.
 #[inline(always)]
 pub fn apart<T>(more_bytes: usize, work: impl FnOnce() -> T) -> T {
     #[inline(never)]
@@ -131,19 +134,20 @@ pub fn apart<T>(more_bytes: usize, work: impl FnOnce() -> T) -> T {
 
     let meter = Meter::of(unit::identity().unit);
     let unused = meter.unused(crate::map::PAGE + more_bytes.next_multiple_of(8));
-    let deepest = first_mark(&unused);
+    let deepest = first_unpainted(&unused);
     meter.0.word(Meter::DEEPEST).update(|old| old.min(deepest as u64));
     let result = in_own_frame(work);
-    paint(first_mark(&unused)..unused.end);
+    paint(first_unpainted(&unused)..unused.end);
     result
 }
 
-/// A clock with no fixed start. The board must have a counter.
+/// The time in milliseconds since an arbitrary start. The board must have a counter.
 pub fn milliseconds() -> u64 {
     clock::now() / (clock::hertz() / 1000)
 }
 
-/// Whether a condition comes true within this time. The board must have a counter.
+/// Busy-waits for `condition`, and returns whether it came true in time. The board must have a
+/// counter.
 pub fn within(milliseconds: u64, condition: impl Fn() -> bool) -> bool {
     let (start, counts) = (clock::now(), clock::hertz() * milliseconds / 1000);
     while !condition() && clock::now().wrapping_sub(start) < counts {}

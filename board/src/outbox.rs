@@ -1,4 +1,4 @@
-//! What a unit has to say: its log, and why it died.
+//! A unit's outbox, which holds its log and the reason why it died.
 //!
 //! A unit writes its own outbox, and the controller empties it. No thread reaches the console, so
 //! none can forge or split a result line.
@@ -8,14 +8,15 @@ use core::fmt::{self, Write};
 use crate::unit::Local;
 use crate::{Bytes, Region, Unit, unit};
 
-/// Where these two parts end.
+/// The offsets at which the meter's figures and the last words end.
 const FIGURES: usize = 48;
 const LAST_WORDS: usize = 1024;
 
 /// Why a unit ended itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Death {
-    /// A panic, a failed C `assert` or undefined behaviour in C. The words are `<file>:<line>: <message>`.
+    /// A panic, a failed C `assert` or undefined behaviour in C. The last words are
+    /// `<file>:<line>: <message>`.
     Panic = 1,
     /// An allocation failed.
     OutOfMemory,
@@ -42,12 +43,13 @@ impl Outbox {
         Text(self.0.part(LAST_WORDS, self.0.size() - LAST_WORDS))
     }
 
-    /// What the unit said as it died.
+    /// The message with which the unit died.
     pub fn last_words(self) -> Text {
         Text(self.0.part(FIGURES, LAST_WORDS - FIGURES))
     }
 
-    /// A few words that outlast resets and restarts.
+    /// The words in which the unit's [`Meter`](crate::meter::Meter) keeps its figures. They outlast
+    /// resets and restarts.
     #[inline]
     pub const fn figures(self) -> Region {
         self.0.part(8, FIGURES - 8)
@@ -64,7 +66,7 @@ impl Outbox {
     pub(crate) fn record_death(self, death: Death, words: fmt::Arguments<'_>) {
         let mut text = self.last_words();
         text.clear();
-        // A `Display` that fails leaves what it wrote.
+        // If a `Display` fails, what it has written so far is kept.
         let _ = text.write_fmt(words);
         self.0.word(0).set(death as u64);
     }
@@ -128,7 +130,7 @@ fn own_logger() -> Option<&'static dyn log::Log> {
 /// Adds text to the running unit's log.
 #[inline]
 pub fn print(text: fmt::Arguments<'_>) {
-    // A `Display` that fails leaves what it wrote.
+    // If a `Display` fails, what it has written so far is kept.
     let _ = Outbox::of(unit::identity().unit).log().write_fmt(text);
 }
 
@@ -152,10 +154,11 @@ impl log::Log for Logger {
     }
 }
 
-/// Does what `log::set_logger` would if [`install_logger`] had not come first: it works once.
+/// Sets the unit's own logger. It stands in for `log::set_logger`, which [`install_logger`] has
+/// already called, and like that it succeeds only once.
 pub fn replace_logger(logger: &'static dyn log::Log) -> Result<(), log::SetLoggerError> {
     if own_logger().is_some() {
-        // This fails, and is the only way to get the error.
+        // `set_logger` fails here, and calling it is the only way to get a `SetLoggerError`.
         return log::set_logger(logger);
     }
     *OWN_LOGGER.borrow() = Some(logger);

@@ -2,7 +2,7 @@
 //!
 //! Each is a key's byte, its value and a NUL. A key may repeat.
 
-/// The room for parameters in an image.
+/// The size of an image's area for parameters.
 pub const CAPACITY: usize = 64 * 1024;
 
 /// What a parameter sets.
@@ -25,7 +25,7 @@ pub enum Key {
     Skip = b'k',
     /// `K/N`: keep every `N`th selected test, from the `K`th.
     Partition = b'p',
-    /// The same, among those that are left, for one of several boots at once.
+    /// `K/N` again, applied after the partition, for one of several boots that run at once.
     Shard = b'j',
     /// Order the tests by this number.
     Shuffle = b'h',
@@ -55,9 +55,9 @@ pub enum Key {
     ProbeTick = b'w',
     /// The seed of `hyperstep fuzz`.
     SearchSeed = b'Z',
-    /// For how long it searches.
+    /// How many seconds `hyperstep fuzz` searches for.
     SearchSeconds = b'Y',
-    /// It searches with no guidance.
+    /// `hyperstep fuzz` searches with no guidance.
     SearchBlindly = b'X',
 }
 

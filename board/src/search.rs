@@ -1,10 +1,10 @@
-//! Looks for a text in a message as it is formatted, with no room for the message.
+//! Looks for a text in a message while the message is formatted, so that it needs no buffer.
 
 use core::fmt::{self, Display, Write};
 
 struct Search<'a> {
     wanted: &'a [u8],
-    /// The length of the longest start of `wanted` in which the message so far ends.
+    /// The length of the longest prefix of `wanted` that the message so far ends with.
     matched: usize,
 }
 
@@ -25,7 +25,7 @@ impl Write for Search<'_> {
 /// Whether `wanted` is anywhere in `message`.
 pub fn contains(message: impl Display, wanted: &str) -> bool {
     let mut search = Search { wanted: wanted.as_bytes(), matched: 0 };
-    // A `Display` that fails leaves what it wrote.
+    // If a `Display` fails, what it has written so far is still searched.
     let _ = write!(search, "{message}");
     search.matched == wanted.len()
 }

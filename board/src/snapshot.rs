@@ -17,8 +17,8 @@ pub enum Level {
     Property,
 }
 
-/// Whether the snapshot is taken, how much heap it holds, and the floating-point mode. A fourth word
-/// keeps the copies aligned as the originals are.
+/// The size of a snapshot's header. Its words say whether the snapshot is taken, how much heap it
+/// holds, and the floating-point mode. A fourth keeps the copies aligned as the originals are.
 const HEADER: usize = 32;
 
 unsafe extern "C" {
@@ -49,7 +49,7 @@ impl Snapshot {
         }
     }
 
-    /// Each live range with its copy.
+    /// The statics and the used heap, each as its live address, its copy's address and its length.
     fn pairs(&self) -> [(*mut u8, *mut u8, usize); 2] {
         let heap = ptr::with_exposed_provenance_mut(unit::identity().unit.heap());
         let used = self.heap.part(0, self.header.word(1).get() as usize);
@@ -98,7 +98,8 @@ pub unsafe fn restore(level: Level) -> bool {
     true
 }
 
-/// Runs `main` with the statics that the unit had when it first got here.
+/// Runs `main` with the statics that the unit had at its first call of this function. The first
+/// call saves them, and each call after a restart restores them.
 ///
 /// # Safety
 ///

@@ -7,16 +7,16 @@ use crate::outbox::{Death, Outbox};
 use crate::parameters::{self, Parameters};
 use crate::{Unit, heap, map, meter, search};
 
-/// Who a unit is. Its generated code defines one, as `hyperstep_self`.
+/// The number and heap size of a unit. Its generated code defines one, as `hyperstep_self`.
 #[repr(C)]
 pub struct Identity {
-    /// Its place in the map.
+    /// The unit, which decides its addresses in the memory map.
     pub unit: Unit,
     /// The size of its heap.
     pub heap_bytes: usize,
 }
 
-/// The only symbol that a unit exports, as `hyperstep_unit`. `sel4/unit.c` has its twin.
+/// The only symbol that a unit exports, as `hyperstep_unit`. `sel4/unit.c` has the same layout.
 #[repr(C)]
 pub struct Entry {
     /// Runs the unit, at boot and after each restart.
@@ -105,7 +105,7 @@ pub fn panicked(info: &PanicInfo<'_>) -> ! {
     if place.is_some_and(|place| place.file().ends_with("alloc/src/alloc.rs")) {
         heap::exhausted(message);
     }
-    // It is taken, so that a panic in the formatting of this one is not expected.
+    // Take the text, so that a second panic, while this one is formatted, is not an expected one.
     let expected = EXPECTED.borrow().take();
     let death = match expected.is_some_and(|text| search::contains(&message, text)) {
         true => Death::ExpectedPanic,

@@ -65,7 +65,7 @@ pub fn read() -> u8 {
     data.read() as u8
 }
 
-/// A board cannot exit, so it falls silent as a seL4 image does.
+/// Stops the board. It cannot exit, so it falls silent as a seL4 image does.
 pub fn exit(_finished: bool) -> ! {
     loop {
         // SAFETY: it only stops the timer and waits.

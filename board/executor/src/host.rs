@@ -24,7 +24,8 @@ pub fn write(mut bytes: &[u8]) {
     }
 }
 
-/// Sleeps until a byte comes. The input ends only when the driver has gone.
+/// Waits for a byte on standard input. Its end means that the driver has gone, so the process
+/// exits.
 pub fn read() -> u8 {
     let mut byte = 0u8;
     // SAFETY: the kernel writes at most that one byte.
@@ -65,7 +66,8 @@ fn check(result: c_int, call: &str) {
     }
 }
 
-/// The tick counts processor time, so neither a loaded machine nor a debugger causes an overrun.
+/// Installs the signal handlers, and starts the tick. The tick counts processor time, so neither a
+/// loaded machine nor a debugger causes an overrun.
 fn catch_signals() {
     let stack =
         libc::stack_t { ss_sp: map_zeroed(0, SIGNAL_STACK), ss_flags: 0, ss_size: SIGNAL_STACK };
@@ -113,8 +115,8 @@ fn site(registers: &libc::mcontext_t) -> Site {
         static etext: u8;
     }
     let [pc, sp] = [libc::REG_RIP, libc::REG_RSP].map(|it| registers.gregs[it as usize] as usize);
-    // The executable's functions have frames, so their top word is a leftover of an earlier call.
-    // After a jump to a bad address, or in the C library's `memcpy`, it is the return address.
+    // The top word of the stack is the return address after a jump to a bad address, or in the C
+    // library's `memcpy`. In the executable's own functions, which have frames, it is not.
     let has_frame =
         ((&raw const __executable_start).addr()..(&raw const etext).addr()).contains(&pc);
     let is_mapped = image::areas().any(|area| area.contains(&sp) && area.contains(&(sp + 7)));

@@ -2,7 +2,7 @@
 //!
 //! Each unit is a coroutine, and the scheduler says which one has the turn. This is not a kernel:
 //! it isolates nothing. It only notices a fault or a tick, and abandons the unit if the scheduler
-//! halts it.
+//! halts it. Of Hyperstep's crates it uses `board` and `scheduler`.
 
 #![no_std]
 #![expect(unsafe_code, reason = "it switches stacks and handles faults")]

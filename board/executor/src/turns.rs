@@ -18,7 +18,7 @@ static UNITS: [Context; Unit::MAX] = [const { Context::new() }; Unit::MAX];
 static NEXT: AtomicU32 = AtomicU32::new(NOBODY);
 /// The unit whose stack is in use, which is to blame for a fault.
 static RUNNING: AtomicU32 = AtomicU32::new(NOBODY);
-/// Whether that unit is clear of a switch, so that a tick may call the scheduler.
+/// Whether a tick may call the scheduler at once. It is false in the executor and during a switch.
 static PREEMPTIBLE: AtomicBool = AtomicBool::new(false);
 static TICK_IS_PENDING: AtomicBool = AtomicBool::new(false);
 /// The `pc`, `caller` and `frame` of the interrupted unit.
@@ -31,7 +31,8 @@ unsafe extern "C" {
     safe fn scheduler_tick();
 }
 
-/// What a handler returns to, in place of a unit that was halted: a function and its argument.
+/// Where a signal or exception handler returns to if the unit was halted: a function, and its
+/// argument.
 #[derive(Clone, Copy)]
 pub struct Escape {
     pub pc: usize,
@@ -61,7 +62,8 @@ pub fn run() -> ! {
     }
 }
 
-/// Cheaper than a swap. A tick that falls between the two steps only merges with the pending one.
+/// Clears a flag and returns its old value, more cheaply than a swap. A tick between the load and
+/// the store merges with the one that is pending.
 fn take(flag: &AtomicBool) -> bool {
     let set = flag.load(Relaxed);
     if set {
@@ -124,7 +126,7 @@ pub fn on_fault(cause: Cause, site: Site) -> Escape {
 #[unsafe(no_mangle)]
 extern "C" fn hyperstep_yield() {
     set_preemptible(false);
-    // Each unit has a mode of its own, as a domain has.
+    // Each unit keeps its own floating-point mode, as a seL4 domain does.
     let mode = Mode::current();
     // SAFETY: `run` suspended itself to resume this unit.
     unsafe { context::switch(&UNITS[RUNNING.load(Relaxed) as usize], &EXECUTOR) };

@@ -1,4 +1,5 @@
-//! One address space of 39 bits, in 4 KiB pages. It exists for the sake of what it leaves unmapped.
+//! One address space of 39 bits, in 4 KiB pages. Paging is there so that guard pages can be left
+//! unmapped, and stray accesses fault.
 
 use core::arch::asm;
 use core::ptr;
@@ -16,7 +17,7 @@ const NORMAL: u64 = 1 << 2 | 0b11 << 8;
 const MAIR: u64 = 0xff << 8;
 /// 39-bit addresses from `TTBR0` alone, with cached walks and 40-bit physical addresses.
 const TCR: u64 = 25 | 0b11_01_01 << 8 | 1 << 23 | 0b010 << 32;
-/// The reserved ones, with the MMU and both caches on, and no alignment check.
+/// The reserved bits that must be 1, with the MMU and both caches on, and no alignment check.
 const SCTLR: u64 = 0x30d0_0800 | 1 | 1 << 2 | 1 << 12;
 
 #[derive(Clone, Copy)]
