@@ -26,7 +26,7 @@ enum verb {
     VERB_DISPATCH,
     VERB_REJECT,
     VERB_IDLE,
-    /* The runner's: take over `saved` and start each halted thread, or end the run. */
+    /* The runner's commands: adopt `saved` and start each halted thread, or end the run. */
     VERB_RESTORE,
     VERB_FINISH,
 };

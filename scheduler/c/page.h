@@ -8,9 +8,15 @@
 struct page {
     struct control control;
     struct machine machine;
-    /* On seL4 the controller steps the machine too. This is an action that it cannot carry out. */
+    /*
+     * On seL4 the controller steps the machine too. An action that only the scheduler has the right
+     * to carry out is left here.
+     */
     struct action order;
-    /* Whether it is doing so. A tick then only counts, and the next one looks at the clocks. */
+    /*
+     * Whether the controller is stepping the machine. If a tick arrives meanwhile, the scheduler
+     * counts it and does nothing else. The next tick checks the watchdog and the deadline.
+     */
     atomic_bool is_stepping;
 };
 

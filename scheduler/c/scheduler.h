@@ -7,7 +7,7 @@
 
 void scheduler_boot(void);
 void scheduler_yielded(uint32_t unit);
-/* Carries out the action of a step that the controller took, and says whether the run is over. */
+/* Carries out the action that the controller left in `order`. Returns whether the run is over. */
 bool scheduler_ordered(void);
 void scheduler_faulted(uint32_t unit, uint32_t cause, uint64_t address);
 void scheduler_tick(void);
