@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use crate::support::{Project, emulated_target, has_sdk, skipped};
+use crate::support::{Project, emulated_target, has_sdk, skip};
 
 /// The boards of which the SDK has this configuration.
 fn boards(project: &Project, config: &str) -> Vec<String> {
@@ -11,10 +11,19 @@ fn boards(project: &Project, config: &str) -> Vec<String> {
     rows.map(|row| row.split(' ').next().unwrap().to_owned()).collect()
 }
 
+/// Whether there is an SDK with this configuration of a board. If not, records a skip.
 fn has(project: &Project, board: &str, config: &str) -> bool {
-    let found = has_sdk() && boards(project, config).iter().any(|name| name == board);
+    if !has_sdk() {
+        return false;
+    }
+    let found = boards(project, config).iter().any(|name| name == board);
     if !found {
-        skipped(&format!("there is no SDK with the {config} configuration of {board}"));
+        let reason = format!("the SDK has no {config} configuration of {board}");
+        assert!(
+            board != "qemu_virt_aarch64",
+            "{reason}, and that board's tests may not be skipped"
+        );
+        skip(&reason);
     }
     found
 }
@@ -33,7 +42,9 @@ fn the_example_gives_the_same_lines_on_every_kernel_and_builds_for_five_boards()
         let other = run(&["--board", "zcu102"]);
         assert_eq!(other.results(), debug.results());
         let is_unguarded = other.stderr.contains("only the driver's deadline guards");
-        if !is_unguarded {
+        if is_unguarded {
+            skip("QEMU's zcu102 has no watchdog for a thread to overrun");
+        } else {
             project.edit("iv_sensor_app.rs", "let stroke =", "loop {} let stroke =");
             project.test("sel4", &["--board", "zcu102", "an_order_travels"]).says("overran");
         }
@@ -42,7 +53,7 @@ fn the_example_gives_the_same_lines_on_every_kernel_and_builds_for_five_boards()
     let others = boards(&project, "release").into_iter().filter(|name| !name.starts_with("qemu"));
     let others = Vec::from_iter(others.take(5));
     if others.len() < 5 {
-        skipped("the SDK has fewer than five other boards");
+        skip("the SDK has fewer than five other boards");
     }
     for board in &others {
         let args = ["build", "--board", board, "--config", "release", "-o", "other.img"];

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod containment;
+mod isolation;
 mod limits;
 mod logs;
 mod order;
@@ -13,9 +14,8 @@ mod state;
 mod undefined;
 
 use std::fs;
-use std::sync::LazyLock;
 
-use crate::support::{Outcome, Project, checkout, targets};
+use crate::support::{Fixture, Outcome, Project, checkout, targets};
 
 const RUST: &str = "hamr/microkit_mcs/crates/rust_worker/src/component/rust_worker_app.rs";
 const C: &str = "hamr/microkit_mcs/components/c_worker/src/c_worker_user.c";
@@ -39,7 +39,7 @@ struct Runs {
     silent: Option<Outcome>,
 }
 
-static RUNS: LazyLock<Vec<Runs>> = LazyLock::new(|| {
+static RUNS: Fixture<Vec<Runs>> = Fixture::new(|| {
     let project = Project::fixture("faults");
     on_each_target(|target| {
         let test = |args: &str| project.test(target, &Vec::from_iter(args.split(' ')));

@@ -4,15 +4,14 @@ use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::Stdio;
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use crate::support::{Project, emulated_target};
+use crate::support::{Fixture, Project, emulated_target};
 
 const MARK: &[u8] = b"#hyperstep parameters, page ";
 
 /// A folder with only an image of `projects/faults` and its symbols. The project is gone.
-static ELSEWHERE: LazyLock<Project> = LazyLock::new(|| {
+static ELSEWHERE: Fixture<Project> = Fixture::new(|| {
     let elsewhere = Project::shared("image");
     let file = elsewhere.root().join("faults.img");
     let args = ["build", "--target", emulated_target(), "-o", file.to_str().unwrap()];

@@ -8,9 +8,8 @@ mod u_boot;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::LazyLock;
 
-use crate::support::{Outcome, Project, emulated_target};
+use crate::support::{Fixture, Outcome, Project, emulated_target};
 
 /// Two of the example's tests.
 const TWO: [&str; 2] = ["twenty_strained_strokes", "a_clear_discards"];
@@ -18,7 +17,7 @@ const TWO_PASSED: &str = "OK: 2 of 2 tests passed";
 
 /// The example's image, built once.
 fn image() -> &'static Path {
-    static IMAGE: LazyLock<PathBuf> = LazyLock::new(|| {
+    static IMAGE: Fixture<PathBuf> = Fixture::new(|| {
         let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("lab.img");
         let args = ["build", "--target", emulated_target(), "-o", file.to_str().unwrap()];
         Project::example().run(&args).ends(0, "");

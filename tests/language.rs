@@ -5,11 +5,9 @@
 mod expressions;
 mod forms;
 
-use std::sync::LazyLock;
-
 use regex::Regex;
 
-use crate::support::{Outcome, Project, emulated_target};
+use crate::support::{Fixture, Outcome, Project, emulated_target};
 
 struct Runs {
     host: Outcome,
@@ -18,7 +16,7 @@ struct Runs {
     no_tests: Outcome,
 }
 
-static RUNS: LazyLock<Runs> = LazyLock::new(|| {
+static RUNS: Fixture<Runs> = Fixture::new(|| {
     let project = Project::fixture("language");
     expressions::fill_in(&project);
     let (host, emulated) = (project.test("host", &[]), project.test(emulated_target(), &[]));

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use regex::Regex;
 
-use crate::support::{Outcome, Project, checkout, emulated_target, skipped};
+use crate::support::{Outcome, Project, checkout, emulated_target, skip};
 
 const MARKUP: &str = "</pre><script>document.body.remove()</script><img src=x> &amp; <!--";
 
@@ -62,7 +62,7 @@ crate::system_tests! {
 /// The document that Chromium makes of a file, or the file itself where there is no Chromium.
 fn load(file: &Path) -> String {
     let Ok(chromium) = which::which("chromium") else {
-        skipped("there is no chromium, so no browser read the page");
+        skip("there is no chromium, so no browser read the page");
         return fs::read_to_string(file).unwrap();
     };
     let profile = tempfile::tempdir().unwrap();

@@ -1,10 +1,8 @@
 //! `prove --replay` tells wrong code from a weak contract.
 
-use std::sync::LazyLock;
+use crate::support::{Fixture, Outcome, Project, emulated_target};
 
-use crate::support::{Outcome, Project, emulated_target};
-
-static RUN: LazyLock<(Project, Outcome)> = LazyLock::new(|| {
+static RUN: Fixture<(Project, Outcome)> = Fixture::new(|| {
     let project = Project::shared_fixture("replay");
     let run = project.run(&["prove", "--replay", "--target", emulated_target()]);
     (project, run.ends(1, "FAILED: "))

@@ -4,9 +4,10 @@ mod live;
 mod outcome;
 mod project;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use hyperstep_test_record::NO_SDK;
+pub use hyperstep_test_record::{Fixture, shared_path, skip};
 pub use live::Live;
 pub use outcome::Outcome;
 pub use project::Project;
@@ -18,19 +19,12 @@ pub fn checkout() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("")
 }
 
-/// Says that the running test, or a part of it, could not run. It goes past the harness's capture.
-#[expect(clippy::explicit_write, reason = "the harness captures `eprintln!`")]
-pub fn skipped(why: &str) {
-    let test = std::thread::current();
-    writeln!(std::io::stderr(), "SKIPPED {}: {why}", test.name().unwrap_or("a test")).unwrap();
-}
-
-/// Whether there is a Microkit SDK. If not, says so.
+/// Whether there is a Microkit SDK. If not, records a skip.
 pub fn has_sdk() -> bool {
     let is_named = std::env::var_os("MICROKIT_SDK").is_some_and(|name| !name.is_empty());
     let found = is_named || dirs::cache_dir().unwrap().join("hyperstep/sdk").is_dir();
     if !found {
-        skipped("there is no Microkit SDK, so nothing ran on sel4");
+        skip(NO_SDK);
     }
     found
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{Twin, edited, prove};
-use crate::support::{checkout, skipped};
+use crate::support::shared_path;
 
 pub const SQUARE: &str = include_str!("../../examples/proofs/square.c");
 const CLEAR: &str = include_str!("../../examples/proofs/clear.c");
@@ -11,10 +11,8 @@ const REVERSE: &str = include_str!("../../examples/proofs/reverse.c");
 
 #[test]
 fn the_references_sum_is_proved_and_needs_its_bound() {
-    let path = checkout().join("../shared/reference/symbolic-execution.txt");
-    let Ok(text) = fs::read_to_string(path) else {
-        return skipped("there is no ../shared/reference/symbolic-execution.txt");
-    };
+    let Some(path) = shared_path("reference/symbolic-execution.txt") else { return };
+    let text = fs::read_to_string(path).unwrap();
     let rest = &text[text.find("\nint sum(").unwrap()..];
     let sum = Twin::new(&rest[..rest.find("\n}").unwrap() + 2]);
     // The bound is the last part of the invariant.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::net::TcpListener;
 use std::process::Stdio;
-use std::sync::{LazyLock, mpsc};
+use std::sync::mpsc;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -12,10 +12,10 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::mock::{BANNER, Transfer, firmware, output_of, running, sound};
 use super::rig::{Rig, Wire};
 use super::{TWO, TWO_PASSED, image, lab, table, test_command, test_two};
-use crate::support::Outcome;
+use crate::support::{Fixture, Outcome};
 
 /// What an earlier run of the same tests printed. It passed.
-static LAST_RUN: LazyLock<String> = LazyLock::new(|| {
+static LAST_RUN: Fixture<String> = Fixture::new(|| {
     let (project, (sender, outputs)) = (lab(&table("a", "")), mpsc::channel());
     let board = running(move |wire, output| {
         wire.say(&output);

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::rig::{Qemu, Rig, Wire};
 use super::{image, lab, table, test_command};
-use crate::support::{Outcome, skipped};
+use crate::support::{Outcome, skip};
 
 const U_BOOT: &str = "/usr/lib/u-boot/qemu_arm64/u-boot.bin";
 
@@ -27,7 +27,7 @@ fn board(wire: &mut Wire) {
 
 fn boots(load: &str) {
     if !Path::new(U_BOOT).exists() {
-        return skipped("u-boot-qemu is not installed");
+        return skip("u-boot-qemu is not installed");
     }
     // Debian 12's U-Boot hangs in `go`.
     let settings = format!(
@@ -55,7 +55,7 @@ fn by_the_built_in_tftp_server() {
     let [.., high, low] = std::process::id().to_be_bytes();
     let listen = format!("127.69.{high}.{}:69", low.clamp(1, 254));
     if let Err(error) = UdpSocket::bind(&listen) {
-        return skipped(&format!("cannot listen on {listen}: {error}"));
+        return skip(&format!("cannot listen on {listen}: {error}"));
     }
     boots(&format!(r#"{{ by = "tftp", listen = "{listen}", board-ip = "10.0.2.15" }}"#));
 }

@@ -61,16 +61,17 @@ fn after_a_signal_to_the_driver_alone() {
 
 #[test]
 fn after_a_time_out() {
+    let target = emulated_target();
     // The target ends a test itself, unless it is frozen. Then the driver gives up on it.
     thread::scope(|scope| {
         scope.spawn(|| {
-            let (status, verdict) = Spinning::start(emulated_target(), "2").finish();
+            let (status, verdict) = Spinning::start(target, "2").finish();
             assert_eq!(
                 (status, &*verdict),
                 (Some(1), "FAILED: 1 of 1 tests failed: endless::spin")
             );
         });
-        let run = Spinning::start(emulated_target(), "2");
+        let run = Spinning::start(target, "2");
         pidfd_send_signal(&run.target, Signal::STOP).unwrap();
         let (status, verdict) = run.finish();
         assert!(status == Some(3) && verdict.contains("silent or stuck"), "{status:?} {verdict}");

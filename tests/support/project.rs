@@ -8,6 +8,8 @@ use tempfile::TempDir;
 
 use super::{Outcome, SEED, checkout};
 
+const SEL4_BOOTED: &[u8] = b"\nBooting all finished, dropped to user space";
+
 pub struct Project {
     folder: TempDir,
 }
@@ -122,8 +124,20 @@ impl Project {
         Outcome::of(&mut self.command(args))
     }
 
-    /// Runs `hyperstep test` on a target.
+    /// Runs `hyperstep test` on a target, and records a boot of seL4 if there was one.
     pub fn test(&self, target: &str, args: &[&str]) -> Outcome {
-        Outcome::of(self.command(&["test", "--target", target]).args(args))
+        let outcome = Outcome::of(self.command(&["test", "--target", target]).args(args));
+        if target == "sel4" && self.has_booted_sel4() {
+            hyperstep_test_record::sel4_booted();
+        }
+        outcome
+    }
+
+    /// Whether one of the project's serial logs has the line with which seL4 ends its boot.
+    pub fn has_booted_sel4(&self) -> bool {
+        let logs = fs::read_dir(self.root().join("target/hyperstep/logs")).into_iter().flatten();
+        // Another test's run in a shared project may remove an old log meanwhile.
+        let mut logs = logs.filter_map(|log| fs::read(log.ok()?.path()).ok());
+        logs.any(|log| memchr::memmem::find(&log, SEL4_BOOTED).is_some())
     }
 }

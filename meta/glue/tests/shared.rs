@@ -1,12 +1,12 @@
 //! The observers of real models, from the folder `shared/models` beside the repository.
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
 use hyperstep_glue::{Glue, Sources};
 use hyperstep_model::{Model, Options};
+use hyperstep_test_record::shared_path;
 
 const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
@@ -45,13 +45,10 @@ fn clause_lines(text: &str) -> impl Iterator<Item = usize> {
 
 #[test]
 fn every_clause_compiles_to_an_observer() {
-    let Ok(folders) = fs::read_dir(Path::new(CHECKOUT).join("../shared/models")) else {
-        let why = "SKIPPED every_clause_compiles_to_an_observer: there is no ../shared/models";
-        return writeln!(std::io::stderr(), "{why}").unwrap();
-    };
+    let Some(models) = shared_path("models") else { return };
     let workspace = Path::new(env!("CARGO_TARGET_TMPDIR")).join("shared observers");
     let (mut members, mut clauses, mut missing) = (Vec::new(), 0, Vec::new());
-    let folders = folders.map(|entry| entry.unwrap().path());
+    let folders = fs::read_dir(models).unwrap().map(|entry| entry.unwrap().path());
     for root in folders.filter(|path| path.is_dir() && !path.ends_with("fan-in")) {
         let mut files: Vec<_> = fs::read_dir(&root).unwrap().map(|it| it.unwrap().path()).collect();
         files.sort();

@@ -1,18 +1,12 @@
 //! Real models, from the folder `shared/models` beside the repository.
 
 use std::fs;
-use std::io::Write;
-use std::path::Path;
 
 use hyperstep_model::{Model, Options};
+use hyperstep_test_record::shared_path;
 
-#[expect(clippy::explicit_write, reason = "the harness captures `eprintln!`")]
 fn load(name: &str) -> Option<Model> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/models").join(name);
-    let Ok(entries) = fs::read_dir(&folder) else {
-        writeln!(std::io::stderr(), "SKIPPED {name}: there is no ../shared/models").unwrap();
-        return None;
-    };
+    let entries = fs::read_dir(shared_path("models")?.join(name)).unwrap();
     let mut files: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
     files.sort();
     Some(Model::load(&files, &Options::default()).unwrap())

@@ -1,8 +1,8 @@
 //! The reference transcripts, which are kept beside the checkout.
 
 use std::fs;
-use std::path::Path;
 
+use hyperstep_test_record::shared_path;
 use hyperstep_verdict::{Ending, Status};
 
 use crate::common;
@@ -31,11 +31,7 @@ fn expected_failure(file: &str) -> Option<(Status, &'static str)> {
 
 #[test]
 fn every_transcript_gets_its_verdict() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/transcripts");
-    if !folder.exists() {
-        eprintln!("skipped: there is no {}", folder.display());
-        return;
-    }
+    let Some(folder) = shared_path("transcripts") else { return };
     let table = fs::read_to_string(folder.join("expected.tsv")).unwrap();
     let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|row| row.split('\t').collect()).collect();
     assert!(!rows.is_empty());
