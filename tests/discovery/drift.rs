@@ -189,7 +189,20 @@ fn an_mcs_trees_wiring_stacks_and_regions_are_compared() {
         ("a_t.add_map(Map(rise", "if x: a_t.add_map(Map(rise", "12: this mapping is conditional or computed"),
         (last, "    for pd in all: pd.add_map(Map(rise, 0, 'rw'))\n    user_schedule", "20: this mapping is"),
         (last, "    rise = fall\n    user_schedule", "12: this mapping is"),
+        (last, "    for rise in all: pass\n    user_schedule", "12: this mapping is"),
+        (last, "    if b_t.add_map(Map(rise, 0, 'rw')): pass\n    user_schedule", "20: this mapping is"),
+        (last, "    add = b_t.add_map\n    user_schedule", "20: this mapping is"),
     ]);
+}
+
+#[test]
+fn a_meta_py_that_does_not_parse_is_refused_at_its_line() {
+    let project = generated("meta.py", META);
+    project.write("hyperstep.toml", "version = 1\nallow = ['drift']");
+    project.edit("meta.py", r#"(name="b_t")"#, r#"(name="b_t"))"#);
+    check(&project).ends(2, "FAILED: ").says("meta.py:7: this is not valid Python: ");
+    project.edit("meta.py", r#""b_t"))"#, &"(".repeat(1_000_000));
+    check(&project).ends(2, "FAILED: ").says("meta.py:7: a statement has more than 10000 tokens");
 }
 
 #[test]

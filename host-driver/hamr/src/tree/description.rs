@@ -103,7 +103,7 @@ impl Tree {
     }
 }
 
-/// A number as Microkit and Python both write one: decimal or `0x`, with any `_`.
+/// A number as Microkit writes one: decimal or `0x`, with any `_`.
 pub fn number(text: &str) -> Option<u64> {
     let digits = text.replace('_', "");
     match digits.strip_prefix("0x") {

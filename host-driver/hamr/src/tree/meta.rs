@@ -2,9 +2,11 @@
 
 use hyperstep_support::Inputs;
 use miette::{Result, bail, miette};
+use ruff_python_ast::Expr;
+use ruff_text_size::Ranged;
 
-use super::description::{DEFAULT_STACK_BYTES, Region, number};
-use super::python::{Call, Script, Statement, is_name};
+use super::description::{DEFAULT_STACK_BYTES, Region};
+use super::python::{self, Call, Script, Statement, SyntaxError};
 use super::{Description, Map, Place, ProtectionDomain, Timeslice};
 
 /// Fills in a description from its file, if that is there.
@@ -13,56 +15,54 @@ pub fn read(description: &mut Description, inputs: &Inputs) -> Result<()> {
     if !file.exists() {
         return Ok(());
     }
-    let script = Script::parse(&inputs.read_text(&file)?);
-    let mut reader = Reader { script: &script, description };
-    // A channel that is really made counts over the variable that names its number.
-    for step in [Reader::declaration, Reader::channel, Reader::mapping] {
-        for statement in &script.statements {
-            step(&mut reader, statement, Place::new(&file, statement.line));
+    let fill_in = |script: &Script| {
+        let mut reader = Reader { script, description };
+        // A channel that is really made counts over the variable that names its number.
+        for step in [Reader::declaration, Reader::channel, Reader::mapping] {
+            for statement in &script.statements {
+                step(&mut reader, statement, Place::new(&file, statement.line));
+            }
         }
-    }
-    description.schedule = Some((file, timeslices(&script)));
-    Ok(())
+        description.schedule = Some((file.clone(), timeslices(script)));
+    };
+    python::with_script(&inputs.read_text(&file)?, fill_in)
+        .map_err(|SyntaxError { line, message }| miette!("{}:{line}: {message}", file.display()))
 }
 
 /// Each step gives `None` for a statement that is not of its kind.
 struct Reader<'a> {
-    script: &'a Script,
+    script: &'a Script<'a>,
     description: &'a mut Description,
 }
 
 impl<'a> Reader<'a> {
-    fn number(&self, expression: &str) -> Option<u64> {
-        number(self.script.value(expression))
-    }
-
     /// The call that made what an expression stands for.
-    fn made(&self, expression: &'a str, class: &str) -> Option<Call<'a>> {
-        Call::parse(self.script.value(expression)).filter(|call| call.is_of(class))
+    fn made(&self, expression: &'a Expr, class: &str) -> Option<Call<'a>> {
+        Call::of(self.script.value(expression)).filter(|call| call.is_of(class))
     }
 
     /// The name of a protection domain. HAMR gives its variable the same one.
-    fn domain_name(&self, expression: &'a str) -> Option<&'a str> {
+    fn domain_name(&self, expression: &'a Expr) -> Option<&'a str> {
         match self.made(expression, "ProtectionDomain") {
             Some(call) => self.script.string(call.argument("name", 0)?),
-            None => Some(expression).filter(|&name| is_name(name) && !self.script.assigns(name)),
+            None => python::name(expression).filter(|name| !self.script.assigns(name)),
         }
     }
 
     /// The name and the size of a region. Older versions of sdfgen take no system before them.
-    fn region(&self, expression: &'a str) -> Option<(&'a str, Option<u64>)> {
+    fn region(&self, expression: &'a Expr) -> Option<(&'a str, Option<u64>)> {
         let call = self.made(expression, "MemoryRegion")?;
         let name_at = |at| Some((at, self.script.string(call.argument("name", at)?)?));
         let (at, name) = name_at(1).or_else(|| name_at(0))?;
-        Some((name, call.argument("size", at + 1).and_then(|size| self.number(size))))
+        Some((name, call.argument("size", at + 1).and_then(|size| self.script.number(size))))
     }
 
-    fn declaration(&mut self, statement: &'a Statement, place: Place) -> Option<()> {
+    fn declaration(&mut self, statement: &Statement<'a>, place: Place) -> Option<()> {
         let (variable, value) = statement.plain_assignment()?;
         if let Some(thread) =
             variable.strip_prefix("channel_").and_then(|it| it.strip_suffix("_MON"))
         {
-            let number = self.number(variable)?.try_into().ok()?;
+            let number = self.script.number(self.script.definition(variable)?)?.try_into().ok()?;
             self.description.numbers.insert(thread.to_owned(), (number, place));
         } else if let Some((name, bytes)) = self.region(value) {
             self.description.regions.insert(name.to_owned(), Region { place, bytes });
@@ -70,7 +70,7 @@ impl<'a> Reader<'a> {
             let call = self.made(value, "ProtectionDomain")?;
             let image = call.argument("program_image", 1).and_then(|it| self.script.string(it));
             let stack_bytes = match call.named("stack_size") {
-                Some(size) => self.number(size),
+                Some(size) => self.script.number(size),
                 None => (!call.is_open()).then_some(DEFAULT_STACK_BYTES),
             };
             let image = image.map(str::to_owned);
@@ -81,24 +81,30 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads the channel on which the scheduler wakes a thread's monitor.
-    fn channel(&mut self, statement: &'a Statement, place: Place) -> Option<()> {
-        let added = Call::parse(&statement.text).filter(|call| call.is_of("add_channel"))?;
-        let call = self.made(added.arguments.first()?, "Channel")?;
+    fn channel(&mut self, statement: &Statement<'a>, place: Place) -> Option<()> {
+        let added = statement.call().filter(|call| call.is_of("add_channel"))?;
+        let call = self.made(added.first()?, "Channel")?;
         let end = |name, at| self.domain_name(call.argument(name, at)?);
         let (monitor, id) = match (end("a", 0)?, end("b", 1)?) {
             ("scheduler", monitor) => (monitor, "a_id"),
             (monitor, "scheduler") => (monitor, "b_id"),
             _ => return None,
         };
-        let number = self.number(call.named(id)?)?.try_into().ok()?;
+        let number = self.script.number(call.named(id)?)?.try_into().ok()?;
         self.description.numbers.insert(monitor.strip_suffix("_MON")?.to_owned(), (number, place));
         Some(())
     }
 
-    fn mapping(&mut self, statement: &'a Statement, place: Place) -> Option<()> {
-        let (receiver, _) = statement.text.split_once(".add_map")?;
-        let is_text = statement.text.starts_with(['"', '\'']);
-        if is_text || self.made(receiver, "VirtualMachine").is_some() {
+    fn mapping(&mut self, statement: &Statement<'a>, place: Place) -> Option<()> {
+        let mut uses = statement.members.iter().filter(|it| it.attr.starts_with("add_map"));
+        let member = uses.next()?;
+        let is_called = statement.call().is_some_and(|call| call.0.func.range() == member.range);
+        if !is_called || uses.next().is_some() {
+            self.description.unread.push(place);
+            return Some(());
+        }
+        let receiver = &*member.value;
+        if self.made(receiver, "VirtualMachine").is_some() {
             return None;
         }
         let map = self.map(statement, &place);
@@ -118,9 +124,10 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    fn map(&self, statement: &'a Statement, place: &Place) -> Option<Map> {
-        let added = Call::parse(&statement.text).filter(|_| statement.is_certain)?;
-        let call = self.made(added.arguments.first()?, "Map").filter(|call| !call.is_open())?;
+    fn map(&self, statement: &Statement<'a>, place: &Place) -> Option<Map> {
+        let added =
+            statement.call().filter(|call| statement.is_certain && call.is_of("add_map"))?;
+        let call = self.made(added.first()?, "Map").filter(|call| !call.is_open())?;
         let variable = match call.named("setvar_vaddr") {
             Some(name) => Some(self.script.string(name)?.to_owned()),
             None => None,
@@ -128,7 +135,7 @@ impl<'a> Reader<'a> {
         Some(Map {
             place: place.clone(),
             region: self.region(call.argument("mr", 0)?)?.0.to_owned(),
-            address: call.argument("vaddr", 1).and_then(|address| self.number(address)),
+            address: call.argument("vaddr", 1).and_then(|address| self.script.number(address)),
             is_writable: self.script.string(call.argument("perms", 2)?)?.contains('w'),
             variable,
         })
@@ -137,26 +144,32 @@ impl<'a> Reader<'a> {
 
 /// Reads the last `user_schedule = schedule(...)`.
 fn timeslices(script: &Script) -> Result<Vec<Timeslice>> {
-    let assigns_it = |it: &&Statement| it.targets().any(|name| name == "user_schedule");
+    let assigns_it = |it: &&Statement| it.targets.contains(&"user_schedule");
     let Some(last) = script.statements.iter().rfind(assigns_it) else {
         bail!("it has no `user_schedule = schedule(...)`");
     };
-    let call = last.plain_assignment().and_then(|(_, value)| Call::parse(value));
-    let Some(call) = call.filter(|call| call.callee == "schedule") else {
+    let call = last.plain_assignment().filter(|&(name, _)| name == "user_schedule");
+    let call = call.and_then(|(_, value)| Call::of(value));
+    let Some(Call(call)) = call.filter(|call| python::name(&call.0.func) == Some("schedule"))
+    else {
         let line = last.line;
         bail!(
             "its last `user_schedule`, on line {line}, is not a plain, unconditional `schedule(...)`"
         );
     };
-    let timeslice = |entry: &str| {
-        let tuple = Call::parse(script.value(entry)).filter(|call| call.callee.is_empty())?;
-        let field = |at: usize| number(script.value(tuple.arguments.get(at)?));
+    let timeslice = |entry| {
+        let tuple = script.value(entry).as_tuple_expr()?;
+        let field = |at: usize| script.number(tuple.elts.get(at)?);
         Some(Timeslice { number: field(0)?.try_into().ok()?, nanos: field(1)? })
     };
-    let wrong = |entry| {
+    let wrong = |entry: &str| {
         miette!("`{entry}` is not a (channel, nanoseconds) of plain numbers or their names")
     };
-    call.arguments.iter().map(|entry| timeslice(entry).ok_or_else(|| wrong(entry))).collect()
+    if let Some(keyword) = call.arguments.keywords.first() {
+        return Err(wrong(script.source(keyword)));
+    }
+    let entries = call.arguments.args.iter();
+    entries.map(|entry| timeslice(entry).ok_or_else(|| wrong(script.source(entry)))).collect()
 }
 
 #[cfg(test)]
@@ -165,20 +178,20 @@ mod tests {
 
     /// Each slot's channel and nanoseconds.
     fn from_python(text: &str) -> Result<Vec<(u32, u64)>> {
-        let slots = timeslices(&Script::parse(text))?;
+        let slots = python::with_script(text, timeslices).unwrap()?;
         Ok(slots.iter().map(|slot| (slot.number, slot.nanos)).collect())
     }
 
     #[test]
     fn python_is_read_through_its_names_and_without_its_comments() {
-        let text = "  channel_a = 3\r\n  pad = (0, 1_000, False)\n  a = (channel_a, 50, True) # a\n  \
+        let text = "def f():\n  channel_a = 3\r\n  pad = (0, 1_000, False)\n  a = (channel_a, 50, True) # a\n  \
                     user_schedule = schedule(\n pad,\n # a,\n (2, 7), a,\n)\n";
         assert_eq!(from_python(text).unwrap(), [(0, 1000), (2, 7), (3, 50)]);
     }
 
     #[test]
     fn python_that_computes_its_schedule_is_refused() {
-        for call in ["*slots", "(2, 5 * 10, True)", "unknown"] {
+        for call in ["*slots", "(2, 5 * 10, True)", "unknown", "**slots", "last=(2, 1)"] {
             let error = from_python(&format!("user_schedule = schedule({call})")).unwrap_err();
             assert!(error.to_string().contains(call), "{error}");
         }
@@ -194,6 +207,8 @@ mod tests {
             "user_schedule += (a,)",
             "user_schedule: tuple = a",
             "if x: user_schedule = a",
+            "for user_schedule in a: pass",
+            "other = schedule(user_schedule := (4, 1))",
         ] {
             assert!(from_python(&format!("{text}{more}")).is_err(), "{more}");
         }

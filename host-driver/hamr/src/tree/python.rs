@@ -1,253 +1,354 @@
 //! Reads plain assignments and calls from a Python file, and runs nothing.
+//!
+//! The parser is Ruff's. This module decides which names have a value that is beyond doubt.
 
 use std::collections::HashMap;
 
+use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::visitor::{self, Visitor};
+use ruff_python_ast::{Comprehension, Expr, ExprAttribute, ExprCall, Stmt};
+use ruff_python_parser::{Mode, lexer, parse_module};
+use ruff_text_size::Ranged;
+
 /// How many names may stand for one another before a value is given up on.
 const MAX_ALIASES: usize = 16;
+/// Bounds the memory of the syntax tree.
+const MAX_TOKENS: usize = 1_000_000;
+/// With [`MAX_INDENTS`], bounds the depth of the syntax tree.
+const MAX_TOKENS_IN_STATEMENT: usize = 10_000;
+/// Python's own limit.
+const MAX_INDENTS: usize = 100;
+/// Walking and dropping a syntax tree are recursive. This is enough for the deepest one.
+const STACK_BYTES: usize = 64 << 20;
 
-/// One simple statement, on one line and with no comment.
-pub struct Statement {
+/// Why a file cannot be read as Python.
+#[derive(Debug)]
+pub struct SyntaxError {
     pub line: usize,
-    pub text: String,
+    pub message: String,
+}
+
+/// One statement, without those in its blocks.
+pub struct Statement<'a> {
+    pub line: usize,
     /// Whether it runs exactly once: nothing but a `def` is around it.
     pub is_certain: bool,
+    /// The names that it gives a value in any way, such as `a += 1`, `a, b = c` or `for a in b`.
+    pub targets: Vec<&'a str>,
+    /// Every `object.member` in it.
+    pub members: Vec<&'a ExprAttribute>,
+    syntax: &'a Stmt,
 }
 
-pub struct Script {
-    pub statements: Vec<Statement>,
-    /// For each name that is assigned, the statement that gives it its only value, if one does.
-    values: HashMap<String, Option<usize>>,
+pub struct Script<'a> {
+    pub statements: Vec<Statement<'a>>,
+    text: &'a str,
+    /// For each name that is assigned, its only value, if it has only one.
+    values: HashMap<&'a str, Option<&'a Expr>>,
 }
 
-/// A call, or a tuple if there is nothing before the parenthesis.
-pub struct Call<'a> {
-    pub callee: &'a str,
-    pub arguments: Vec<&'a str>,
+/// Parses a file's text, and lends the script to `read`.
+pub fn with_script<T>(text: &str, read: impl FnOnce(&Script) -> T) -> Result<T, SyntaxError> {
+    let line_ends = Vec::from_iter(text.match_indices('\n').map(|(at, _)| at));
+    if let Some(message) = broken_limit(text) {
+        // The lexer gives no positions, so look for the first line by which a limit is broken.
+        let line = 1 + line_ends.partition_point(|&end| broken_limit(&text[..end]).is_none());
+        return Err(SyntaxError { line, message });
+    }
+    stacker::grow(STACK_BYTES, || {
+        let module = parse_module(text).map_err(|error| SyntaxError {
+            line: line_of(&error.location, &line_ends),
+            message: format!("this is not valid Python: {}", error.error),
+        })?;
+        let mut collector = Collector {
+            line_ends: &line_ends,
+            statements: Vec::new(),
+            current: 0,
+            is_certain: true,
+        };
+        collector.visit_body(module.suite());
+        Ok(read(&Script::new(text, collector.statements)))
+    })
 }
 
-impl Script {
-    pub fn parse(text: &str) -> Self {
-        let statements = statements(text);
-        let mut values = HashMap::<String, Option<usize>>::new();
-        for (index, statement) in statements.iter().enumerate() {
-            let plain = statement.plain_assignment();
-            for name in statement.targets() {
-                let is_same = |&old: &usize| statements[old].plain_assignment() == plain;
-                let is_only = values.get(name).is_none_or(|old| old.as_ref().is_some_and(is_same));
-                values.insert(name.to_owned(), (plain.is_some() && is_only).then_some(index));
+fn line_of(syntax: &impl Ranged, line_ends: &[usize]) -> usize {
+    1 + line_ends.partition_point(|&end| end < syntax.start().to_usize())
+}
+
+/// The first limit that a text breaks. The parser has none, and would use up the memory.
+fn broken_limit(text: &str) -> Option<String> {
+    let mut lexer = lexer::lex(text, Mode::Module);
+    let (mut in_statement, mut indents) = (0, 0_usize);
+    for _ in 0..=MAX_TOKENS {
+        match lexer.next_token() {
+            TokenKind::EndOfFile => return None,
+            TokenKind::Newline => in_statement = 0,
+            TokenKind::Indent => indents += 1,
+            TokenKind::Dedent => indents = indents.saturating_sub(1),
+            TokenKind::Comment | TokenKind::NonLogicalNewline => {}
+            _ => in_statement += 1,
+        }
+        if indents > MAX_INDENTS {
+            return Some(format!("blocks are nested more than {MAX_INDENTS} deep"));
+        }
+        if in_statement > MAX_TOKENS_IN_STATEMENT {
+            let limit = MAX_TOKENS_IN_STATEMENT;
+            return Some(format!(
+                "a statement has more than {limit} tokens, or an unclosed bracket"
+            ));
+        }
+    }
+    Some(format!("the file has more than {MAX_TOKENS} tokens"))
+}
+
+/// Lists the statements of a syntax tree, in the order of the text.
+struct Collector<'a> {
+    line_ends: &'a [usize],
+    statements: Vec<Statement<'a>>,
+    /// The index of the innermost statement that is being visited.
+    current: usize,
+    /// Whether a statement that starts here is certain to run.
+    is_certain: bool,
+}
+
+impl<'a> Visitor<'a> for Collector<'a> {
+    fn visit_stmt(&mut self, syntax: &'a Stmt) {
+        let (outer, is_certain) = (self.current, self.is_certain);
+        let (line, targets, members) = (line_of(syntax, self.line_ends), Vec::new(), Vec::new());
+        self.current = self.statements.len();
+        self.statements.push(Statement { line, is_certain, targets, members, syntax });
+        self.is_certain &= matches!(syntax, Stmt::FunctionDef(function) if !function.is_async);
+        visitor::walk_stmt(self, syntax);
+        (self.current, self.is_certain) = (outer, is_certain);
+    }
+
+    fn visit_expr(&mut self, expression: &'a Expr) {
+        let statement = &mut self.statements[self.current];
+        match expression {
+            Expr::Name(name) if name.ctx.is_store() => statement.targets.push(name.id.as_str()),
+            Expr::Attribute(member) => statement.members.push(member),
+            _ => {}
+        }
+        visitor::walk_expr(self, expression);
+    }
+
+    /// Leaves out the comprehension's variable, which has a scope of its own.
+    fn visit_comprehension(&mut self, comprehension: &'a Comprehension) {
+        self.visit_expr(&comprehension.iter);
+        comprehension.ifs.iter().for_each(|condition| self.visit_expr(condition));
+    }
+}
+
+impl<'a> Script<'a> {
+    fn new(text: &'a str, statements: Vec<Statement<'a>>) -> Self {
+        let mut values = HashMap::<&str, Option<&Expr>>::new();
+        for statement in &statements {
+            for &name in &statement.targets {
+                let value = statement.plain_assignment().filter(|it| it.0 == name).map(|it| it.1);
+                let written = |value: Option<&Expr>| value.map(|it| &text[it.range()]);
+                let is_only = values.get(name).is_none_or(|&old| written(old) == written(value));
+                values.insert(name, value.filter(|_| is_only));
             }
         }
-        Self { statements, values }
+        Self { statements, text, values }
     }
 
     pub fn assigns(&self, name: &str) -> bool {
         self.values.contains_key(name)
     }
 
-    /// The statement that gives a name its value, unless that is in any doubt.
-    pub fn definition(&self, name: &str) -> Option<&Statement> {
-        self.values.get(name)?.map(|index| &self.statements[index])
+    /// The value of a name, unless that is in any doubt.
+    pub fn definition(&self, name: &str) -> Option<&'a Expr> {
+        *self.values.get(name)?
     }
 
     /// What an expression stands for: itself, unless it is a name with one value.
-    pub fn value<'a>(&'a self, expression: &'a str) -> &'a str {
-        let next = |name: &&str| Some(self.definition(name)?.plain_assignment()?.1);
+    pub fn value(&self, expression: &'a Expr) -> &'a Expr {
+        let next = |expression: &&Expr| self.definition(name(expression)?);
         std::iter::successors(Some(expression), next).take(MAX_ALIASES).last().unwrap_or(expression)
     }
 
-    /// The contents of a string that has no escapes.
-    pub fn string<'a>(&'a self, expression: &'a str) -> Option<&'a str> {
-        let value = self.value(expression);
-        let inside = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
-        inside('"').or_else(|| inside('\'')).filter(|text| !text.contains(['"', '\'', '\\']))
+    /// The plain string that an expression stands for.
+    pub fn string(&self, expression: &'a Expr) -> Option<&'a str> {
+        Some(self.value(expression).as_string_literal_expr()?.value.to_str())
+    }
+
+    /// The plain number that an expression stands for.
+    pub fn number(&self, expression: &'a Expr) -> Option<u64> {
+        self.value(expression).as_number_literal_expr()?.value.as_int()?.as_u64()
+    }
+
+    /// A part of the script as it is written.
+    pub fn source(&self, syntax: &impl Ranged) -> &'a str {
+        &self.text[syntax.range()]
     }
 }
 
-impl Statement {
+impl<'a> Statement<'a> {
     /// The name and the value of an unconditional `name = value`.
-    pub fn plain_assignment(&self) -> Option<(&str, &str)> {
-        keyword(&self.text).filter(|_| self.is_certain)
+    pub fn plain_assignment(&self) -> Option<(&'a str, &'a Expr)> {
+        let assignment = self.syntax.as_assign_stmt().filter(|_| self.is_certain)?;
+        let [target] = &assignment.targets[..] else { return None };
+        Some((name(target)?, &assignment.value))
     }
 
-    /// The names that it gives a value in any way, such as `a += 1`, `a: int = 1` or `a, b = c`.
-    pub fn targets(&self) -> impl Iterator<Item = &str> {
-        let mut sides = split(&self.text, '=');
-        sides.pop();
-        let names = sides.into_iter().flat_map(|side| split(side, ','));
-        names.filter_map(|target| {
-            let target = target.split(':').next()?;
-            Some(target.trim_matches(|it: char| !is_word(it))).filter(|name| is_name(name))
-        })
+    /// The call, if it is a call and nothing more.
+    pub fn call(&self) -> Option<Call<'a>> {
+        Call::of(&self.syntax.as_expr_stmt()?.value)
     }
 }
+
+#[derive(Clone, Copy)]
+pub struct Call<'a>(pub &'a ExprCall);
 
 impl<'a> Call<'a> {
-    pub fn parse(expression: &'a str) -> Option<Self> {
-        let (callee, rest) = expression.split_once('(')?;
-        let inside = rest.strip_suffix(')')?;
-        // In `f(a) + g(b)`, the first parenthesis closes too early.
-        let is_whole = scan(inside).all(|token| token.depth >= 0);
-        let mut arguments = split(inside, ',');
-        arguments.pop_if(|last| last.is_empty());
-        is_whole.then_some(Self { callee: callee.trim(), arguments })
+    pub fn of(expression: &'a Expr) -> Option<Self> {
+        expression.as_call_expr().map(Self)
     }
 
     /// Whether it calls this, plain or as a member of something.
-    pub fn is_of(&self, name: &str) -> bool {
-        self.callee.rsplit('.').next() == Some(name)
+    pub fn is_of(self, function: &str) -> bool {
+        match &*self.0.func {
+            Expr::Attribute(member) => member.attr.as_str() == function,
+            other => name(other) == Some(function),
+        }
     }
 
     /// The argument with this keyword.
-    pub fn named(&self, name: &str) -> Option<&'a str> {
-        self.arguments.iter().find_map(|it| keyword(it).filter(|it| it.0 == name)).map(|it| it.1)
+    pub fn named(self, name: &str) -> Option<&'a Expr> {
+        self.0.arguments.find_keyword(name).map(|keyword| &keyword.value)
+    }
+
+    /// The first argument, if it has no keyword.
+    pub fn first(self) -> Option<&'a Expr> {
+        self.0.arguments.find_positional(0)
     }
 
     /// The argument with this keyword, or else the one at this position.
-    pub fn argument(&self, name: &str, position: usize) -> Option<&'a str> {
-        let unnamed = self.arguments.get(position).filter(|it| keyword(it).is_none());
-        self.named(name).or(unnamed.copied())
+    pub fn argument(self, name: &str, position: usize) -> Option<&'a Expr> {
+        self.0.arguments.find_argument_value(name, position)
     }
 
     /// Whether it has a `*list` or a `**table`, which may hold any argument.
-    pub fn is_open(&self) -> bool {
-        self.arguments.iter().any(|argument| argument.starts_with('*'))
+    pub fn is_open(self) -> bool {
+        let arguments = &self.0.arguments;
+        arguments.args.iter().any(Expr::is_starred_expr)
+            || arguments.keywords.iter().any(|keyword| keyword.arg.is_none())
     }
 }
 
-fn is_word(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
-}
-
-pub fn is_name(text: &str) -> bool {
-    text.starts_with(|first: char| !first.is_ascii_digit()) && text.chars().all(is_word)
-}
-
-/// The two sides of `name = value`.
-fn keyword(text: &str) -> Option<(&str, &str)> {
-    match split(text, '=')[..] {
-        [name, value] if is_name(name) => Some((name, value)),
-        _ => None,
-    }
-}
-
-/// A string, a comment, a continuation of a line or one other character.
-struct Token<'a> {
-    at: usize,
-    text: &'a str,
-    /// The brackets that are open after it.
-    depth: i32,
-}
-
-fn scan(text: &str) -> impl Iterator<Item = Token<'_>> {
-    let (mut at, mut depth) = (0, 0);
-    std::iter::from_fn(move || {
-        let rest = &text[at..];
-        let first = rest.chars().next()?;
-        let length = match first {
-            '"' | '\'' => string_length(rest),
-            '#' => rest.find('\n').unwrap_or(rest.len()),
-            '\\' => rest.find('\n').map_or(rest.len(), |end| end + 1),
-            other => other.len_utf8(),
-        };
-        depth += i32::from(matches!(first, '(' | '[' | '{'));
-        depth -= i32::from(matches!(first, ')' | ']' | '}'));
-        at += length;
-        Some(Token { at: at - length, text: &rest[..length], depth })
-    })
-}
-
-/// The bytes of the string that `text` starts with.
-fn string_length(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    let quotes = if bytes.starts_with(&[bytes[0]; 3]) { 3 } else { 1 };
-    let mut at = quotes;
-    while at < bytes.len() && !bytes[at..].starts_with(&bytes[..quotes]) {
-        at += if bytes[at] == b'\\' { 2 } else { 1 };
-    }
-    bytes.len().min(at + quotes)
-}
-
-/// Splits at each `separator` that is outside strings and brackets, and is no part of a comparison.
-fn split(text: &str, separator: char) -> Vec<&str> {
-    let is_comparison =
-        |at: usize| text[..at].ends_with(['=', '!', '<', '>']) || text[at + 1..].starts_with('=');
-    let cuts = scan(text).filter(|token| token.depth == 0 && token.text.starts_with(separator));
-    let cuts = cuts.map(|token| token.at).filter(|&at| separator != '=' || !is_comparison(at));
-    let mut start = 0;
-    let piece = |end: usize| text[std::mem::replace(&mut start, end + 1)..end].trim();
-    cuts.chain([text.len()]).map(piece).collect()
-}
-
-/// Each logical line with its first line's number and its indentation, and with no comment.
-fn logical_lines(text: &str) -> Vec<(usize, String)> {
-    let (mut lines, mut number) = (vec![(1, String::new())], 1);
-    for token in scan(text.trim_start_matches('\u{feff}')) {
-        number += token.text.matches('\n').count();
-        let (_, line) = lines.last_mut().expect("there is a first line");
-        match token.text.as_bytes()[0] {
-            b'\n' if token.depth <= 0 => lines.push((number, String::new())),
-            b'\n' | b'\r' | b'\\' | b'#' => line.push(' '),
-            _ => line.push_str(token.text),
-        }
-    }
-    lines.retain(|(_, line)| !line.trim().is_empty());
-    lines
-}
-
-fn statements(text: &str) -> Vec<Statement> {
-    const HEADS: [&str; 13] = [
-        "async", "case", "class", "def", "elif", "else", "except", "finally", "for", "if", "try",
-        "while", "with",
-    ];
-    // The indentation of each open block's head, and whether it is a `def`.
-    let mut blocks = Vec::<(usize, bool)>::new();
-    let mut statements = Vec::new();
-    for (line, text) in logical_lines(text) {
-        let indent = text.len() - text.trim_start().len();
-        blocks.retain(|&(outer, _)| outer < indent);
-        let mut body = text.trim();
-        let word = body.split(|it| !is_word(it)).next().unwrap_or_default();
-        let colon = scan(body).find(|token| token.depth == 0 && token.text == ":");
-        if let Some(colon) = colon.filter(|_| HEADS.contains(&word) || body.ends_with(':')) {
-            blocks.push((indent, word == "def"));
-            body = &body[colon.at + 1..];
-        }
-        let is_certain = blocks.iter().all(|&(_, is_def)| is_def);
-        let simple = split(body, ';').into_iter().filter(|text| !text.is_empty());
-        statements.extend(simple.map(|text| Statement { line, text: text.to_owned(), is_certain }));
-    }
-    statements
+/// The name that an expression is, if it is only a name.
+pub fn name(expression: &Expr) -> Option<&str> {
+    Some(expression.as_name_expr()?.id.as_str())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// The number that `n` stands for.
+    fn n(text: &str) -> Option<u64> {
+        with_script(text, |script| script.number(script.definition("n")?)).unwrap()
+    }
+
+    #[track_caller]
+    fn refused(text: &str, line: usize, words: &str) {
+        let error = with_script(text, |_| ()).unwrap_err();
+        assert!(error.line == line && error.message.contains(words), "{error:?}");
+    }
+
     #[test]
     fn statements_have_their_lines_and_no_comments() {
-        let text = "a = f(1, # one\r\n  '#)')\n\"\"\"\nb = 'é'\n\"\"\"\nc = \\\n 2; d = c\n";
-        let script = Script::parse(text);
-        assert_eq!(Vec::from_iter(script.statements.iter().map(|it| it.line)), [1, 3, 6, 6]);
-        assert_eq!(Call::parse(script.value("a")).unwrap().arguments, ["1", "'#)'"]);
-        assert_eq!([script.value("b"), script.value("d")], ["b", "2"]);
+        let text =
+            "\u{feff}a = f(1, # one\r\n  '#)')\n\"\"\"\nb = 'é'\n\"\"\"\nc = \\\n 2; n = c\n";
+        let check = |script: &Script| {
+            assert_eq!(Vec::from_iter(script.statements.iter().map(|it| it.line)), [1, 3, 6, 7]);
+            let call = Call::of(script.definition("a").unwrap()).unwrap();
+            assert_eq!(script.string(call.argument("second", 1).unwrap()), Some("#)"));
+            assert!(!script.assigns("b"));
+        };
+        with_script(text, check).unwrap();
+        assert_eq!(n(text), Some(2));
     }
 
     #[test]
-    fn a_name_with_a_doubtful_value_stands_for_itself() {
+    fn a_name_with_a_doubtful_value_has_none() {
+        for more in [
+            "n = 2",
+            "n += 1",
+            "n: int = 1",
+            "m = n = 1",
+            "m, n = f()",
+            "if x: n = 1",
+            "for i in x:\n n = 1",
+            "class C:\n def f():\n  n = 1",
+            "for n in x: pass",
+            "with x as n: pass",
+            "m = (n := 2)",
+            "if x: pass\nelif n := 2: pass",
+        ] {
+            assert_eq!(n(&format!("n = 1\n{more}")), None, "{more}");
+            assert_eq!(n(&format!("{more}\nn = 1")), None, "{more}");
+        }
         for more in
-            ["n = 2", "n += 1", "n: int = 1", "m, n = f()", "if x: n = 1", "for i in x:\n n = 1"]
+            ["n = 1", "n == 2", "f(n=2)", "m.n = 2", "def f(n=2):\n  n = 1", "[n for n in x]"]
         {
-            assert_eq!(Script::parse(&format!("n = 1\n{more}")).value("n"), "n", "{more}");
-        }
-        for more in ["n = 1", "n == 2", "f(n=2)", "m.n = 2", "def f(n=2):\n  n = 1"] {
-            assert_eq!(Script::parse(&format!("n = 1\n{more}")).value("n"), "1", "{more}");
+            assert_eq!(n(&format!("n = 1\n{more}")), Some(1), "{more}");
         }
     }
 
     #[test]
-    fn broken_text_is_read_as_far_as_it_goes() {
-        for text in ["a = 'x", "a = \"\\é", "a = ((", "a = ))\nb", "\\", "=", "a = b\nb = a"] {
-            assert!(Script::parse(text).string("a").is_none(), "{text}");
+    fn only_a_whole_number_that_fits_is_a_number() {
+        assert_eq!(n("n = (0x1_0)"), Some(16));
+        for value in ["-1", "1.0", "'1'", "True", "1 + 1", "0x1_0000_0000_0000_0000", "m\nm = n"] {
+            assert_eq!(n(&format!("n = {value}")), None, "{value}");
         }
+    }
+
+    #[test]
+    fn broken_text_is_refused_at_its_line() {
+        for text in ["a = 'x", "a = \"\\é", "a = ((", "a = ))\nb", "\\", "=", "  a = 1", "print 1"]
+        {
+            refused(&format!("'''\n'''\n{text}"), 3, "not valid Python");
+        }
+    }
+
+    #[test]
+    fn the_deepest_statement_is_read_and_a_deeper_one_is_refused() {
+        for (before, after, tokens) in [
+            ("-", "", 1),
+            ("(", ")", 2),
+            ("[", "]", 2),
+            ("f(", ")", 3),
+            ("lambda:", "", 2),
+            ("1 if 1 else ", "", 4),
+            ("2**", "", 2),
+            ("", "+1", 2),
+            ("", ".b", 2),
+            ("", "()", 2),
+        ] {
+            let text =
+                |depth| format!("n = 1\nm = {}a{}\n", before.repeat(depth), after.repeat(depth));
+            assert_eq!(
+                n(&text((MAX_TOKENS_IN_STATEMENT - 3) / tokens)),
+                Some(1),
+                "{before}{after}"
+            );
+            refused(&text(100_000), 2, "a statement has more than");
+        }
+        let unclosed = "(".repeat(MAX_TOKENS_IN_STATEMENT - 3);
+        refused(&unclosed, 1, "not valid Python");
+    }
+
+    #[test]
+    fn deep_blocks_and_a_huge_file_are_refused() {
+        let blocks = |depth: usize| {
+            let heads = (0..depth).map(|indent| format!("{}def f():\n", " ".repeat(indent)));
+            format!("{}{}n = 1\n", String::from_iter(heads), " ".repeat(depth))
+        };
+        assert_eq!(n(&blocks(MAX_INDENTS)), Some(1));
+        refused(&blocks(1000), MAX_INDENTS + 2, "blocks are nested");
+        let error = with_script(&"a\n".repeat(MAX_TOKENS), |_| ()).unwrap_err();
+        assert!(error.message.contains("the file has more than"), "{error:?}");
     }
 }
