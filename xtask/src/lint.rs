@@ -66,6 +66,11 @@ fn checks<'a>(sh: &'a Shell, venv: &Venv) -> Result<Vec<(&'static str, Cmd<'a>)>
             "clippy on the target",
             cmd!(sh, "cargo clippy --target {TARGET} {target_crates...} -- -D warnings"),
         ),
+        (
+            "rustdoc",
+            cmd!(sh, "cargo doc --workspace --no-deps --keep-going")
+                .env("RUSTDOCFLAGS", "-D warnings"),
+        ),
     ])
 }
 

@@ -33,7 +33,7 @@ enum Task {
     Demo,
     /// Pack the release binaries into a tarball in target/dist
     Dist,
-    /// Check the formatting and lints of all Rust, Python and C
+    /// Check the formatting and lints of all Rust, Python and C, and Rust's documentation
     Lint,
     /// Seed bugs into the example, and count those that `fuzz` finds
     Mutants {
@@ -41,7 +41,7 @@ enum Task {
         #[arg(long, default_value_t = 1)]
         seed: u64,
     },
-    /// Run the linters, then every test
+    /// Run the linters, then every test, and say what was skipped and whether seL4 was booted
     Test,
 }
 
