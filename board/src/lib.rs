@@ -14,11 +14,9 @@
 #![expect(unsafe_code, reason = "this crate wraps raw memory in safe types")]
 
 pub mod boards;
-pub mod checksum;
 pub mod float;
 pub mod heap;
 pub mod map;
-pub mod message;
 pub mod meter;
 pub mod outbox;
 pub mod parameters;

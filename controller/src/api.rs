@@ -1,12 +1,11 @@
 //! Stepping the schedule. A command that comes back with a flag fails the running test.
 
+use hyperstep_observers::table::System;
+use hyperstep_scheduler::Verb;
 pub use hyperstep_scheduler::{
     FLAG_BAD_COMMAND, FLAG_FAULT, FLAG_OVERRUN, FLAG_STOPPED, FLAG_UNREACHABLE, MAX_SCHEDULE_SLOTS,
     TestStatus,
 };
-
-use hyperstep_observers::table::System;
-use hyperstep_scheduler::Verb;
 
 use crate::session;
 use crate::stepping::Why;
@@ -46,12 +45,12 @@ impl TestSchedule {
     }
 }
 
-fn command(name: &str, verb: Verb, first: u32, second: u32) -> TestStatus {
+pub(crate) fn command(verb: Verb, first: u32, second: u32) -> TestStatus {
     session::with(|session| {
         let status = session.command(verb, first, second);
         let asked_for = if verb == Verb::Stop { FLAG_STOPPED } else { 0 };
         if status.flags & !asked_for != 0 {
-            session.ledger.fail(format_args!("{name} failed: {}", Why(status.flags)));
+            session.ledger.fail(format_args!("{} failed: {}", verb.api_name(), Why(status.flags)));
         }
         status
     })
@@ -64,40 +63,40 @@ pub fn schedule() -> &'static TestSchedule {
 
 /// Passes `n` slots. Padding and rejected dispatches count.
 pub fn sstep(n: u32) -> TestStatus {
-    command("sstep", Verb::Sstep, n, 0)
+    command(Verb::Sstep, n, 0)
 }
 
 /// Runs until the schedule has wrapped to slot 0 `n` times.
 pub fn hstep(n: u32) -> TestStatus {
-    command("hstep", Verb::Hstep, n, 0)
+    command(Verb::Hstep, n, 0)
 }
 
 /// Runs until `slot` is next.
 pub fn run_to_slot(slot: u32) -> TestStatus {
-    command("run_to_slot", Verb::RunToSlot, slot, 0)
+    command(Verb::RunToSlot, slot, 0)
 }
 
 /// Runs until the thread with this channel is next. See `inspect::channels`.
 pub fn run_to_thread(channel: u32) -> TestStatus {
-    command("run_to_thread", Verb::RunToThread, channel, 0)
+    command(Verb::RunToThread, channel, 0)
 }
 
 /// Runs to the start of a later hyperperiod.
 pub fn run_to_hp(hp: u32) -> TestStatus {
-    command("run_to_hp", Verb::RunToHp, hp, 0)
+    command(Verb::RunToHp, hp, 0)
 }
 
 /// Runs until `slot` of hyperperiod `hp` is next.
 pub fn run_to_state(hp: u32, slot: u32) -> TestStatus {
-    command("run_to_state", Verb::RunToState, hp, slot)
+    command(Verb::RunToState, hp, slot)
 }
 
 /// Runs nothing, and reports where the schedule stands.
 pub fn info_state() -> TestStatus {
-    command("info_state", Verb::InfoState, 0, 0)
+    command(Verb::InfoState, 0, 0)
 }
 
 /// Stops the schedule until the next reset. Later commands fail.
 pub fn stop() -> TestStatus {
-    command("stop", Verb::Stop, 0, 0)
+    command(Verb::Stop, 0, 0)
 }

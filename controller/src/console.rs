@@ -2,13 +2,15 @@
 
 use alloc::vec::Vec;
 
-use hyperstep_board::message::{ANSWER, CHUNK, Kind, LONGEST, Message, REQUEST};
 use hyperstep_board::parameters::{DEFAULT_TIMEOUT, Key};
 use hyperstep_board::snapshot::Level;
 use hyperstep_board::{Bytes, unit};
+use hyperstep_protocol::console::{CHUNK, Kind, LONGEST, Message, REQUEST};
+use hyperstep_protocol::{Data, TestLine};
+use hyperstep_scheduler::Verb;
 
 use crate::api::{self, FLAG_BAD_COMMAND};
-use crate::line::{data, say};
+use crate::line;
 use crate::plan::{Node, Test};
 use crate::session::{self, Session};
 
@@ -20,7 +22,7 @@ fn serve() {
     loop {
         // Only a command has a time limit. The user has none.
         session::with(|session| session.set_deadline(None));
-        data!("{ANSWER}{answer}");
+        line::print(Data::Console(answer));
         answer = match receive() {
             Some(request) => obey(&request, &mut value),
             None => Message::new(Kind::Garbled, &[]),
@@ -45,23 +47,15 @@ fn obey(request: &Message, value: &mut Vec<u8>) -> Message {
         let limit = session.parameters.number(Key::Timeout);
         session.set_deadline(limit.or(Some(DEFAULT_TIMEOUT)));
     });
-    let [first, second, ..] = request.numbers;
-    let status = match request.kind {
-        Kind::Sstep => api::sstep(first),
-        Kind::Hstep => api::hstep(first),
-        Kind::RunToSlot => api::run_to_slot(first),
-        Kind::RunToThread => api::run_to_thread(first),
-        Kind::RunToHp => api::run_to_hp(first),
-        Kind::RunToState => api::run_to_state(first, second),
-        Kind::InfoState => api::info_state(),
-        Kind::Stop => api::stop(),
-        _ => {
-            return session::with(|session| {
-                session.access(request, value);
-                session.report(0)
-            });
-        }
-    };
+    if request.kind != Kind::Step {
+        return session::with(|session| {
+            session.access(request, value);
+            session.report(0)
+        });
+    }
+    let [verb, first, second, _] = request.numbers;
+    let Some(verb) = Verb::of_api(verb) else { return Message::new(Kind::Garbled, &[]) };
+    let status = api::command(verb, first, second);
     session::with(|session| {
         if status.flags & FLAG_BAD_COMMAND == 0 {
             return session.report(0);
@@ -75,10 +69,10 @@ fn obey(request: &Message, value: &mut Vec<u8>) -> Message {
 fn show(values: impl IntoIterator<Item = &'static Bytes>) {
     let mut offset = 0;
     for chunk in values.into_iter().flat_map(|value| value.chunks(CHUNK)) {
-        data!("{ANSWER}{}", Message::part(offset, chunk.iter().map(|byte| byte.get())));
+        line::print(Data::Console(Message::part(offset, chunk.iter().map(|byte| byte.get()))));
         offset += chunk.len();
     }
-    data!("{ANSWER}{}", Message::part(offset, []));
+    line::print(Data::Console(Message::part(offset, [])));
 }
 
 /// Moves `value` to its place, with zeros for the parts that were not sent.
@@ -122,7 +116,7 @@ impl Session {
     /// Prints and forgets what has gone wrong. The counts keep a lost line from hiding any of it.
     fn report(&mut self, earlier_violations: u32) -> Message {
         let (status, record) = (self.status(), &mut self.ledger.test);
-        record.failures.iter().for_each(|reason| say!("FAIL  {reason}"));
+        record.failures.iter().for_each(|reason| line::print(TestLine::Fail(reason.as_str())));
         let violations = record.violations.count + earlier_violations;
         let failures = record.failures.len() as u32;
         record.clear();

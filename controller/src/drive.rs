@@ -1,11 +1,11 @@
 //! What the fuzzer calls. Each of its runs is a case, whose lines are held back.
 
-use core::fmt::Arguments;
 use core::sync::atomic::Ordering::Relaxed;
 
 use hyperstep_board::snapshot::Level;
 use hyperstep_board::{Bytes, copy, meter};
 use hyperstep_observers::Kind;
+use hyperstep_protocol::{Data, fuzz};
 use hyperstep_scheduler::{Cause, FLAG_OVERRUN, TICK_MILLISECONDS, Verb};
 
 use crate::ledger::Stage;
@@ -77,8 +77,8 @@ pub fn end(is_reported: bool) {
 }
 
 /// Prints a line for the driver.
-pub fn data(text: Arguments<'_>) {
-    session::with(|_| crate::line::data!("{text}"));
+pub fn tell(line: fuzz::Line<'_>) {
+    session::with(|_| Line::of(Data::Fuzz(line)).print());
 }
 
 /// A clock with no fixed start.

@@ -6,6 +6,7 @@ use core::sync::atomic::Ordering::Relaxed;
 use hyperstep_board::Unit;
 use hyperstep_board::outbox::{Death, Outbox};
 use hyperstep_board::stack::Stack;
+use hyperstep_protocol::Trace;
 use hyperstep_scheduler::{Cause, Control, Fault};
 
 use crate::line::Lossy;
@@ -19,14 +20,14 @@ pub struct Obituary {
     pub cause: Cause,
     unit: Unit,
     /// The thread's name, unless it was the controller.
-    thread: Option<&'static str>,
+    pub thread: Option<&'static str>,
     death: Option<Death>,
     /// Whether the controller was in its runtime, rather than in the test's own code.
     was_busy: bool,
     is_overflow: bool,
     address: u64,
     roots: &'static [&'static str],
-    trace: heapless::Vec<u64, 12>,
+    trace: heapless::Vec<u64, { Trace::DEPTH }>,
 }
 
 impl Obituary {
@@ -51,7 +52,7 @@ impl Obituary {
             is_overflow: cause == Cause::Memory && stack.is_overflow(site.address),
             address: site.address,
             roots: plan.roots,
-            trace: trace.take(12).collect(),
+            trace: trace.take(Trace::DEPTH).collect(),
         }
     }
 
@@ -82,12 +83,8 @@ impl Obituary {
     }
 
     /// Where it was, for the driver to turn into a function and a line.
-    fn trace(&self) -> impl Display {
-        fmt::from_fn(|f| {
-            write!(f, " [trace {}", self.unit.number())?;
-            self.trace.iter().try_for_each(|address| write!(f, " {address:x}"))?;
-            f.write_str("]")
-        })
+    fn trace(&self) -> Trace {
+        Trace { unit: self.unit.number(), addresses: self.trace.clone(), is_cut: false }
     }
 }
 

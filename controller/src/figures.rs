@@ -1,6 +1,5 @@
 //! What each thread has done in this boot, which a reset does not undo.
 
-use core::fmt;
 use core::sync::atomic::Ordering::Relaxed;
 
 use hyperstep_board::Unit;
@@ -8,9 +7,11 @@ use hyperstep_board::meter::{self, Meter};
 use hyperstep_board::parameters::Key;
 use hyperstep_board::stack::Stack;
 use hyperstep_observers::coverage::Counter;
+use hyperstep_observers::table::Entry;
+use hyperstep_protocol::{Data, Usage, coverage};
 use hyperstep_scheduler::TICK_MILLISECONDS;
 
-use crate::line::{self, data};
+use crate::line;
 use crate::session::Session;
 
 #[derive(Clone, Copy, Default)]
@@ -42,19 +43,18 @@ impl Session {
             true => meter::within(10 * TICK_MILLISECONDS, has_come),
             false => (0..TRIES).any(|_| has_come()),
         };
-        data!("watchdog works={}", u8::from(has_come));
+        line::print(Data::Watchdog(has_come));
     }
 
     pub fn print_figures(&self) {
         let threads = self.plan.system.threads.iter().zip(&self.ledger.tallies);
-        for (index, (thread, Tally { run, checked, rejected })) in threads.enumerate() {
+        for (index, (thread, &Tally { run, checked, rejected })) in threads.enumerate() {
             let unit = Unit::thread(index);
             let stack = Meter::of(unit).peak_stack(Stack::of(unit, thread.stack_bytes));
-            let nanos = Meter::of(unit).longest_nanos().filter(|_| *run > 0);
-            let nanos = fmt::from_fn(|f| nanos.map_or(Ok(()), |nanos| write!(f, " nanos={nanos}")));
-            data!(
-                "thread index={index} run={run} checked={checked} rejected={rejected} stack={stack}{nanos}"
-            );
+            let nanos = Meter::of(unit).longest_nanos().filter(|_| run > 0);
+            let (peak_stack_bytes, longest_nanos) = (stack as u64, nanos);
+            let usage = Usage { run, checked, rejected, peak_stack_bytes, longest_nanos };
+            line::print(Data::Thread(index, usage));
         }
         if self.parameters.has(Key::Coverage) {
             self.print_coverage();
@@ -62,25 +62,21 @@ impl Session {
     }
 
     fn print_coverage(&self) {
-        let system = self.plan.system;
+        let (system, print) = (self.plan.system, |it| line::print(Data::Coverage(it)));
         for (index, path) in system.files.iter().enumerate() {
-            data!("coverage file {index} {path}");
+            print(coverage::Line::File { index, path });
         }
         for (index, entry) in system.catalog.iter().enumerate() {
             let [checked, exercised] = [Counter(index).checked(), Counter(index).exercised()];
             let (checked, exercised) = (checked.get(), exercised.get());
-            data!(
-                "coverage clause {checked} {exercised} {} {} {}",
-                entry.file,
-                entry.line,
-                entry.title
-            );
+            let Entry { file, line, title } = *entry;
+            print(coverage::Line::Clause { checked, exercised, file, line, title });
         }
-        data!("coverage end {}", system.catalog.len());
+        print(coverage::Line::End(system.catalog.len()));
     }
 }
 
 /// Vouches for every result line before `DONE`.
 pub fn print_checksum() {
-    data!("checksum {:016x}", line::sum().get());
+    line::print(Data::Checksum(line::sum().get()));
 }

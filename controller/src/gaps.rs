@@ -2,14 +2,15 @@
 
 use hyperstep_board::parameters::Key;
 use hyperstep_observers::table::Clause;
+use hyperstep_protocol::{Data, LayerUse};
 
 use crate::ledger::Stage;
-use crate::line::data;
+use crate::line;
 use crate::session::Session;
 
 /// How one layer of checks was used.
 #[derive(Default)]
-pub struct LayerUse {
+pub struct LayerHistory {
     /// Whether it was on for some dispatch of a test.
     was_checked: bool,
     /// Whether some test switched it off.
@@ -18,8 +19,8 @@ pub struct LayerUse {
 
 #[derive(Default)]
 pub struct Gaps {
-    pub gumbo: LayerUse,
-    pub sysverif: LayerUse,
+    pub gumbo: LayerHistory,
+    pub sysverif: LayerHistory,
     /// The dispatches between two tests, where no violation is reported.
     between_tests: u64,
     /// The first counter of each invariant that was allowed to break, and did.
@@ -52,14 +53,14 @@ impl Session {
     }
 
     pub fn print_gaps(&self) {
-        let word = |layer: &LayerUse, key| match layer {
-            _ if self.parameters.has(key) => "off-for-run",
-            LayerUse { was_checked: true, .. } => "checked",
-            LayerUse { was_switched_off: true, .. } => "off-in-tests",
-            _ => "unused",
+        let usage = |layer: &LayerHistory, key| match layer {
+            _ if self.parameters.has(key) => LayerUse::OffForRun,
+            LayerHistory { was_checked: true, .. } => LayerUse::Checked,
+            LayerHistory { was_switched_off: true, .. } => LayerUse::OffInTests,
+            _ => LayerUse::Unused,
         };
         let Gaps { gumbo, sysverif, between_tests, .. } = &self.ledger.gaps;
-        let (gumbo, sysverif) = (word(gumbo, Key::GumboOff), word(sysverif, Key::SysverifOff));
-        data!("checks gumbo={gumbo} sysverif={sysverif} between={between_tests}");
+        let (gumbo, sysverif) = (usage(gumbo, Key::GumboOff), usage(sysverif, Key::SysverifOff));
+        line::print(Data::Checks { gumbo, sysverif, between: *between_tests });
     }
 }

@@ -2,6 +2,8 @@
 
 use core::fmt::Arguments;
 
+use hyperstep_protocol::RESULT;
+
 use crate::line::Line;
 pub use crate::property::run_property;
 use crate::session;
@@ -9,7 +11,7 @@ use crate::session;
 /// Prints a line behind `TEST | `. Start a note with `INFO  `: a line of no known form makes the
 /// run untrusted.
 pub fn line(text: Arguments<'_>) {
-    let line = Line::result(text);
+    let line = Line::new(format_args!("{RESULT}{text}"));
     session::with(|session| session.ledger.say(line));
 }
 

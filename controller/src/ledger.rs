@@ -5,12 +5,12 @@ use core::fmt::Arguments;
 use hyperstep_board::Unit;
 use hyperstep_observers::table::Clause;
 use hyperstep_observers::{Expect, Name, Reporter, Violation};
+use hyperstep_protocol::{self as protocol, Data, Seed, TestLine};
 use hyperstep_scheduler::TestStatus;
 
 use crate::figures::Tally;
 use crate::gaps::Gaps;
 use crate::line::Line;
-use crate::property::Seed;
 use crate::record::{Case, Record};
 
 /// How many expectations one test can have.
@@ -81,7 +81,7 @@ impl Ledger {
 }
 
 impl Reporter for Ledger {
-    fn violation(&mut self, violation: Violation<Name>, what: Arguments<'_>) -> bool {
+    fn violation(&mut self, violation: Violation<Name>, what: protocol::Violation<'_>) -> bool {
         if self.stage == Stage::Between {
             return false;
         }
@@ -92,25 +92,27 @@ impl Reporter for Ledger {
         }
         self.init_failed |= self.stage == Stage::Boot;
         self.record().violations.add(violation);
-        self.say(Line::result(format_args!("VIOLATION {what}")));
+        self.say(Line::of(TestLine::Violation(Line::of(what).as_str())));
         true
     }
 
     /// It is said at once, even in a case whose other lines are held back.
     fn allowed(&mut self, invariant: &'static Clause, how: Arguments<'_>) {
         if self.gaps.is_first_breach(invariant) {
-            crate::line::say!(
-                "INFO  allowed: the invariant {} ({}) was broken",
-                invariant.name,
-                invariant.place
-            );
-            crate::line::say!("INFO  first at {how}");
+            let Clause { name, place, .. } = *invariant;
+            Line::note(format_args!("allowed: the invariant {name} ({place}) was broken")).print();
+            Line::note(format_args!("first at {how}")).print();
+            Line::of(Data::Allowed { name, place }).print();
         }
     }
 
     fn note(&mut self, note: Arguments<'_>) {
         if self.stage != Stage::Between {
-            self.say(Line::result(format_args!("INFO  {note}")));
+            self.say(Line::note(note));
         }
+    }
+
+    fn data(&mut self, data: Data<'_>) {
+        self.say(Line::of(data));
     }
 }

@@ -3,13 +3,10 @@
 use core::cell::Cell;
 use core::fmt::{self, Display, Write};
 
+use hyperstep_board::Unit;
 use hyperstep_board::outbox::Outbox;
 use hyperstep_board::unit::{self, Local};
-use hyperstep_board::{Unit, checksum};
-
-/// The most bytes in a result line, without its end.
-pub const MAX_LINE: usize = 254;
-const PREFIX: &str = "TEST | ";
+use hyperstep_protocol::{MAX_LINE, TestLine, checksum};
 
 static ROOTS: Local<&[&str]> = Local::new(&[]);
 
@@ -65,9 +62,17 @@ impl Line {
         Self(line)
     }
 
-    /// The start of a result line.
-    pub fn result(text: fmt::Arguments<'_>) -> Self {
-        Self::new(format_args!("{PREFIX}{text}"))
+    pub fn of(text: impl Display) -> Self {
+        Self::new(format_args!("{text}"))
+    }
+
+    /// The `INFO` line of a note.
+    pub fn note(text: impl Display) -> Self {
+        Self::of(TestLine::Info(Self::of(text).as_str()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
     }
 
     pub fn print(&self) {
@@ -84,21 +89,10 @@ impl Display for Line {
     }
 }
 
-/// Prints a result line.
-macro_rules! say {
-    ($($format:tt)*) => {
-        $crate::line::Line::result(format_args!($($format)*)).print()
-    };
+/// Prints a line of the protocol.
+pub fn print(line: impl Display) {
+    Line::of(line).print();
 }
-pub(crate) use say;
-
-/// Prints a figure for the driver. It is no result, so it may differ between targets.
-macro_rules! data {
-    ($($format:tt)*) => {
-        $crate::line::Line::new(format_args!("DATA | {}", format_args!($($format)*))).print()
-    };
-}
-pub(crate) use data;
 
 /// Bytes as text, with U+FFFD for what is not UTF-8.
 pub struct Lossy<'a>(pub &'a [u8]);

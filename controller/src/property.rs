@@ -7,6 +7,7 @@ use core::panic::Location;
 
 use hyperstep_board::parameters::Key;
 use hyperstep_board::snapshot::Level;
+use hyperstep_protocol::{Data, Note, Seed};
 use hyperstep_scheduler::FLAG_OVERRUN;
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{
@@ -14,7 +15,7 @@ use proptest::test_runner::{
 };
 
 use crate::ledger::Stage;
-use crate::line::{Line, say};
+use crate::line::{self, Line};
 use crate::session::{self, Session};
 use crate::stepping::HALTED;
 
@@ -24,26 +25,23 @@ const MAX_SHRINKS: u32 = 1024;
 const MAX_HANGS: u32 = 3;
 const MAX_REJECTS: u32 = 1024;
 
-/// The seed of ChaCha.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Seed([u8; 32]);
+/// The seed of a run that is given none, or one of all zeros.
+const DEFAULT_SEED: Seed = Seed(*b"hamr-microkit-system-test-seed!!");
 
-impl Seed {
-    const DEFAULT: Self = Self(*b"hamr-microkit-system-test-seed!!");
-
-    fn parse(hex: &str) -> Self {
-        let bytes = core::array::from_fn(|index| {
-            u8::from_str_radix(&hex[2 * index..][..2], 16).expect("the driver checks seeds")
-        });
-        if bytes == [0; 32] { Self::DEFAULT } else { Self(bytes) }
-    }
+fn parse_seed(hex: &str) -> Seed {
+    let seed: Seed = hex.parse().expect("the driver checks seeds");
+    if seed.0 == [0; 32] { DEFAULT_SEED } else { seed }
 }
 
-impl Display for Seed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("PROPTEST_SEED=")?;
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
-    }
+fn print_input(input: &Line, is_shrunk: bool) {
+    let words = if is_shrunk { "minimal failing input" } else { "failing input, not shrunk" };
+    Line::note(format_args!("{words}: {input}")).print();
+    line::print(Data::Input { is_shrunk, text: input.as_str() });
+}
+
+fn print_failing_seed(seed: Seed) {
+    Line::note(Note::Reproduce(seed)).print();
+    line::print(Data::Property { has_passed: false, seed });
 }
 
 enum Outcome {
@@ -117,7 +115,8 @@ impl<V: fmt::Debug> Search<'_, V> {
                 }
             }
         }
-        session::note(format_args!("{passed} generated cases passed ({seed})"));
+        session::note(format_args!("{passed} generated cases passed (PROPTEST_SEED={seed})"));
+        session::with(|_| line::print(Data::Property { has_passed: true, seed }));
         true
     }
 
@@ -170,9 +169,8 @@ impl Session {
         self.save(Level::Property);
         let name = self.test.map(|test| test.name);
         let saved = self.parameters.all(Key::SavedSeed).filter_map(|entry| entry.split_once(' '));
-        let saved =
-            saved.filter(|&(_, test)| Some(test) == name).map(|(seed, _)| Seed::parse(seed));
-        let fresh = self.parameters.get(Key::Seed).map_or(Seed::DEFAULT, Seed::parse);
+        let saved = saved.filter(|&(_, test)| Some(test) == name).map(|(seed, _)| parse_seed(seed));
+        let fresh = self.parameters.get(Key::Seed).map_or(DEFAULT_SEED, parse_seed);
         Ok(saved.chain([fresh]).collect())
     }
 
@@ -199,9 +197,9 @@ impl Session {
     fn report_simplest(&mut self, message: &str, seed: Seed) {
         let ledger = &mut *self.ledger;
         ledger.simplest.report_to(&mut ledger.test);
-        message.lines().for_each(|line| say!("INFO  {line}"));
-        say!("INFO  minimal failing input: {}", ledger.simplest.input);
-        say!("INFO  reproduce with {seed}");
+        message.lines().for_each(|line| Line::note(line).print());
+        print_input(&ledger.simplest.input, true);
+        print_failing_seed(seed);
     }
 
     /// Reports the property, if any, in which the test's body died.
@@ -219,10 +217,10 @@ impl Session {
             seed = Some(running);
             ledger.stage = Stage::Test;
             ledger.case.report_to(&mut ledger.test);
-            say!("INFO  failing input, not shrunk: {}", ledger.case.input);
+            print_input(&ledger.case.input, false);
         }
         if let Some(seed) = seed {
-            say!("INFO  reproduce with {seed}");
+            print_failing_seed(seed);
         }
     }
 }

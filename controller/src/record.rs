@@ -2,9 +2,9 @@
 
 use heapless::{Deque, Vec};
 use hyperstep_observers::{Name, Violation};
+use hyperstep_protocol::{LogLine, Seed};
 
 use crate::line::Line;
-use crate::property::Seed;
 use crate::timeline::Timeline;
 
 /// How many violations `take` can return.
@@ -71,8 +71,8 @@ impl Record {
 
     pub fn print_log(&self) {
         if self.has_lost_log {
-            Line::new(format_args!("LOG  | hyperstep: these are the last {MAX_LOG_LINES} lines"))
-                .print();
+            let text = Line::new(format_args!("these are the last {MAX_LOG_LINES} lines"));
+            Line::of(LogLine { source: "hyperstep", text: text.as_str() }).print();
         }
         self.log.iter().for_each(Line::print);
     }
@@ -98,7 +98,7 @@ pub struct Case {
     pub record: Record,
     /// Its seed, if it has failed and has yet to be reported.
     pub unreported: Option<Seed>,
-    lines: Vec<Line, 64>,
+    lines: Vec<Line, 96>,
     lost_lines: usize,
 }
 
@@ -124,7 +124,8 @@ impl Case {
     pub fn print_lines(&self) {
         self.lines.iter().for_each(Line::print);
         if self.lost_lines > 0 {
-            crate::line::say!("INFO  {} more lines of this case are not shown", self.lost_lines);
+            Line::note(format_args!("{} more lines of this case are not shown", self.lost_lines))
+                .print();
         }
     }
 }

@@ -1,6 +1,5 @@
 //! One boot: the listing, initialization, each test, and `DONE`.
 
-use core::fmt;
 use core::hint::black_box;
 
 use hyperstep_board::float::Mode;
@@ -8,12 +7,13 @@ use hyperstep_board::parameters::{DEFAULT_TIMEOUT, Key};
 use hyperstep_board::snapshot::Level;
 use hyperstep_board::{Unit, outbox, unit};
 use hyperstep_observers::{Expect, coverage};
+use hyperstep_protocol::{Data, Done, FATAL, Note, TestLine};
 use hyperstep_scheduler::{FLAG_OVERRUN, FLAG_STOPPED, Slot, Verb};
 
 use crate::fault::Obituary;
 use crate::figures;
 use crate::ledger::Stage;
-use crate::line::{Line, say};
+use crate::line::{self, Line};
 use crate::plan::{Plan, Test};
 use crate::selection::Selection;
 use crate::session::{self, Session};
@@ -76,7 +76,7 @@ impl Session {
         self.load_schedule();
         self.prepare_figures();
         if let Some(run) = self.parameters.get(Key::Run) {
-            say!("INFO  run={run}");
+            Line::note(Note::Run(run)).print();
         }
         selection.list();
         if self.parameters.has(Key::List) {
@@ -86,7 +86,7 @@ impl Session {
             self.probe_tick();
         }
         if let Some(seed) = self.parameters.get(Key::Shuffle) {
-            say!("INFO  shuffle={seed}");
+            Line::note(format_args!("shuffle={seed}")).print();
         }
 
         self.control.request(Verb::Restore, 0, 0);
@@ -94,9 +94,11 @@ impl Session {
         if let Some(obituary) = Obituary::of_last_fault(self.plan) {
             self.ledger.init_failed = true;
             self.ledger.test.print_log();
+            obituary.thread.inspect(|thread| line::print(Data::Halted(thread)));
+            let reason = Line::new(format_args!("not run: during initialization, {obituary}"));
             for test in selection.tests() {
-                say!("BEGIN {}", test.name);
-                say!("FAIL  not run: during initialization, {obituary}");
+                line::print(TestLine::Begin(test.name));
+                line::print(TestLine::Fail(reason.as_str()));
                 self.ledger.failed += 1;
             }
             self.finish(selection);
@@ -129,9 +131,10 @@ impl Session {
 
     /// Begins a test, and says whether its body can run.
     fn begin(&mut self, test: &'static Test) -> bool {
-        say!("BEGIN {}", test.name);
+        line::print(TestLine::Begin(test.name));
         if let Some(seconds) = test.timeout {
-            say!("INFO  timeout={seconds}");
+            Line::note(format_args!("timeout={seconds}")).print();
+            line::print(Data::Timeout(seconds.try_into().unwrap_or(u32::MAX)));
         }
         self.test = Some(test);
         self.ledger.test.clear();
@@ -161,7 +164,7 @@ impl Session {
                  (flags {flags:#x})"
             ));
         } else if flags != 0 {
-            say!("INFO  between tests, run_to_slot failed: {}", Why(flags));
+            Line::note(format_args!("between tests, run_to_slot failed: {}", Why(flags))).print();
             let overran = match flags & FLAG_OVERRUN {
                 0 => "",
                 _ => ", whose thread overran and has not completed",
@@ -178,7 +181,7 @@ impl Session {
         let test = selection.tests().nth(self.finished());
         let (Some(test), Stage::Test | Stage::Case(_) | Stage::Run) = (test, self.ledger.stage)
         else {
-            Line::new(format_args!("HYPERSTEP|FATAL: outside every test, {obituary}")).print();
+            Line::new(format_args!("{FATAL}: outside every test, {obituary}")).print();
             self.halt();
         };
         (0..=self.plan.system.threads.len()).for_each(|n| self.collect_log(Unit::numbered(n)));
@@ -201,13 +204,13 @@ impl Session {
         ledger.stage = Stage::Between;
         let [first, others @ ..] = &ledger.test.failures[..] else {
             ledger.passed += 1;
-            return say!("PASS  {}", test.name);
+            return line::print(TestLine::Pass(test.name));
         };
         ledger.failed += 1;
         ledger.test.print_log();
         ledger.test.timeline.print(self.plan.system);
-        say!("FAIL  {first}");
-        others.iter().for_each(|reason| say!("INFO  also failed: {reason}"));
+        line::print(TestLine::Fail(first.as_str()));
+        others.iter().for_each(|reason| Line::note(Note::AlsoFailed(reason.as_str())).print());
     }
 
     /// Turns whatever the test has left open into failures.
@@ -235,19 +238,15 @@ impl Session {
 
     fn finish(&mut self, selection: &Selection) -> ! {
         figures::print_checksum();
-        let (passed, failed) = (self.ledger.passed, self.ledger.failed);
-        let init = if self.ledger.init_failed { "failed" } else { "ok" };
-        let more = fmt::from_fn(|f| {
-            if self.parameters.has(Key::List) {
-                f.write_str(" list=1")?;
-            }
-            if selection.ignored() > 0 {
-                write!(f, " ignored={}", selection.ignored())?;
-            }
-            self.parameters.get(Key::Run).map_or(Ok(()), |run| write!(f, " run={run}"))
-        });
-        let matched = selection.matched();
-        say!("DONE  matched={matched} passed={passed} failed={failed} init={init}{more}");
+        line::print(TestLine::Done(Done {
+            matched: selection.matched(),
+            passed: self.ledger.passed,
+            failed: self.ledger.failed,
+            init_ok: !self.ledger.init_failed,
+            list: self.parameters.has(Key::List),
+            ignored: selection.ignored(),
+            run: self.parameters.get(Key::Run),
+        }));
         self.halt()
     }
 

@@ -4,10 +4,11 @@ use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use hyperstep_board::parameters::{Key, Parameters};
+use hyperstep_protocol::{Data, Note, TestLine};
 use proptest::prelude::Rng as _;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use crate::line::{data, say};
+use crate::line::{self, Line};
 use crate::plan::{Node, Test};
 
 pub struct Selection {
@@ -76,12 +77,12 @@ impl Selection {
     }
 
     pub fn list(&self) {
-        let mut notes = alloc::vec![" (not selected)"; self.declared.len()];
-        self.order.iter().for_each(|&index| notes[index] = "");
-        for (test, note) in self.declared.iter().zip(notes) {
-            say!("LIST  {}{note}", test.name);
+        let mut selected = alloc::vec![false; self.declared.len()];
+        self.order.iter().for_each(|&index| selected[index] = true);
+        for (test, selected) in self.declared.iter().zip(selected) {
+            line::print(TestLine::List { name: test.name, selected });
         }
-        self.ignored.iter().for_each(|test| say!("INFO  ignored: {}", test.name));
-        self.shared.inspect(|count| data!("shared {count}"));
+        self.ignored.iter().for_each(|test| Line::note(Note::Ignored(test.name)).print());
+        self.shared.inspect(|&count| line::print(Data::Shared(count)));
     }
 }

@@ -9,11 +9,12 @@ use hyperstep_board::outbox::{Death, Outbox};
 use hyperstep_board::parameters::{Key, Parameters};
 use hyperstep_board::unit::{self, Local};
 use hyperstep_observers::{Layers, Observer};
+use hyperstep_protocol::{LogLine, MAX_LINE};
 use hyperstep_scheduler::{Control, TICK_MILLISECONDS};
 
 use crate::inspect::Mark;
 use crate::ledger::{Ledger, Stage};
-use crate::line::{Line, Lossy, MAX_LINE};
+use crate::line::{Line, Lossy};
 use crate::plan::{Plan, Test};
 
 static SESSION: Local<Option<Session>> = Local::new(None);
@@ -52,7 +53,7 @@ pub fn with<R>(action: impl FnOnce(&mut Session) -> R) -> R {
 
 /// Prints a note that is formatted outside the runtime, since it may hold the user's values.
 pub fn note(text: Arguments<'_>) {
-    let line = Line::result(format_args!("INFO  {text}"));
+    let line = Line::note(text);
     with(|session| session.ledger.say(line));
 }
 
@@ -109,7 +110,7 @@ impl Session {
         }
         let source = unit.thread_index().map_or("test", |t| self.plan.system.threads[t].name);
         let mut keep = |text: Arguments<'_>| {
-            let line = Line::new(format_args!("LOG  | {source}: {text}"));
+            let line = Line::of(LogLine { source, text: Line::new(text).as_str() });
             if self.captures { self.ledger.record().log(line) } else { line.print() }
         };
         for text in log.bytes().split(|byte| byte.get() == b'\n').filter(|text| !text.is_empty()) {

@@ -4,11 +4,13 @@ use core::fmt::{self, Display};
 
 use hyperstep_board::Unit;
 use hyperstep_observers::Admission;
+use hyperstep_protocol::Data;
 use hyperstep_scheduler::{
     Cause, FLAG_BAD_COMMAND, FLAG_FAULT, FLAG_OVERRUN, FLAG_UNREACHABLE, TestStatus, Verb,
 };
 
 use crate::fault::Obituary;
+use crate::line::Line;
 use crate::session::Session;
 
 /// The flags which say that a thread is halted, until the next reset.
@@ -78,6 +80,7 @@ impl Session {
                 if obituary.cause == Cause::Overrun {
                     self.observer.overran(thread, hp, self.ledger);
                 }
+                self.ledger.say(Line::of(Data::Halted(self.plan.system.threads[thread].name)));
                 self.ledger.fail(format_args!("{obituary}"));
             }
         }

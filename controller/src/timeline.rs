@@ -6,8 +6,10 @@ use core::fmt;
 use heapless::{Deque, Vec};
 use hyperstep_observers::table::{System, Thread, Type};
 use hyperstep_observers::{Admission, capture_after, capture_before};
+use hyperstep_protocol::Data;
+use hyperstep_protocol::timeline::{self, Fate, Role};
 
-use crate::line::data;
+use crate::line::{self, Line};
 use crate::session::Session;
 
 const STEPS: usize = 12;
@@ -34,28 +36,28 @@ struct Step {
     thread: usize,
     hp: u32,
     slot: u32,
-    fate: &'static str,
+    fate: Fate,
     is_failure: bool,
     bytes: Vec<u8, STEP_BYTES>,
 }
 
 /// A port or a state variable, on one side of a dispatch.
 struct Field {
-    role: &'static str,
+    role: Role,
     name: &'static str,
     ty: &'static Type,
     cell: hyperstep_observers::Cell,
 }
 
 fn before(thread: &Thread) -> impl Iterator<Item = Field> {
-    let ports = thread.inputs.iter().map(|it| ("input", it.name, it.ty, it.cell));
-    let state = thread.state.iter().map(|it| ("before", it.name, it.ty, it.before));
+    let ports = thread.inputs.iter().map(|it| (Role::Input, it.name, it.ty, it.cell));
+    let state = thread.state.iter().map(|it| (Role::Before, it.name, it.ty, it.before));
     ports.chain(state).map(|(role, name, ty, cell)| Field { role, name, ty, cell })
 }
 
 fn after(thread: &Thread) -> impl Iterator<Item = Field> {
-    let state = thread.state.iter().map(|it| ("after", it.name, it.ty, it.after));
-    let ports = thread.outputs.iter().map(|it| ("output", it.name, it.ty, it.cell));
+    let state = thread.state.iter().map(|it| (Role::After, it.name, it.ty, it.after));
+    let ports = thread.outputs.iter().map(|it| (Role::Output, it.name, it.ty, it.cell));
     state.chain(ports).map(|(role, name, ty, cell)| Field { role, name, ty, cell })
 }
 
@@ -76,19 +78,25 @@ impl Step {
     fn print(&mut self, system: &System) {
         let Self { hp, slot, fate, is_failure, .. } = *self;
         let thread = &system.threads[self.thread];
-        data!("timeline step {hp} {slot} {fate} {is_failure} {}", thread.name);
+        line::print(Data::Timeline(timeline::Line::Step {
+            hp,
+            slot,
+            fate,
+            is_failure,
+            thread: thread.name,
+        }));
         let mut bytes = Cell::from_mut(&mut self.bytes[..]).as_slice_of_cells();
         for Field { role, name, ty, .. } in before(thread).chain(after(thread)) {
             let Some(mark) = bytes.split_off_first() else { return };
-            match mark.get() {
-                ABSENT => data!("timeline value {role} {name}"),
+            let text = match mark.get() {
+                ABSENT => Line::default(),
                 PRESENT => {
                     let value = bytes.split_off(..ty.size).expect("`keep` stores values whole");
-                    let value = fmt::from_fn(|f| (ty.show)(value, f));
-                    data!("timeline value {role} {name} {value}");
+                    Line::of(fmt::from_fn(|f| (ty.show)(value, f)))
                 }
-                _ => data!("timeline value {role} {name} (too large to keep)"),
-            }
+                _ => Line::of("(too large to keep)"),
+            };
+            line::print(Data::Timeline(timeline::Line::Value { role, name, text: text.as_str() }));
         }
     }
 }
@@ -110,7 +118,7 @@ impl Timeline {
     pub fn print(&mut self, system: &System) {
         self.steps.iter_mut().for_each(|step| step.print(system));
         if self.later > 0 {
-            data!("timeline later {}", self.later);
+            line::print(Data::Timeline(timeline::Line::Later(self.later)));
         }
     }
 }
@@ -139,9 +147,9 @@ impl Session {
         let (table, record) = (&self.plan.system.threads[thread], self.ledger.record());
         let is_failure = !record.is_clean();
         let fate = match admission {
-            Admission::Dispatch => "unfinished",
-            Admission::Reject => "rejected",
-            Admission::Idle if is_failure => "idle",
+            Admission::Dispatch => Fate::Unfinished,
+            Admission::Reject => Fate::Rejected,
+            Admission::Idle if is_failure => Fate::Idle,
             Admission::Idle => return,
         };
         let mut step = Step { thread, hp, slot, fate, is_failure, bytes: Vec::new() };
@@ -165,7 +173,7 @@ impl Session {
             let thread = &system.threads[step.thread];
             capture_after(thread);
             step.keep(after(thread));
-            step.fate = "completed";
+            step.fate = Fate::Completed;
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use alloc::vec::Vec;
 
-use hyperstep_controller::drive::data;
+use hyperstep_controller::drive::tell;
 use hyperstep_observers::table::{Clause, System};
+use hyperstep_protocol::fuzz::{self, Line};
 
 use crate::execute::{End, Outcome};
 
@@ -60,14 +61,14 @@ impl Discards {
     pub fn print(&self, system: &System) {
         for &(cause, count) in &self.counts {
             match cause {
-                Cause::Clause(Clause { name, place, .. }) => {
-                    data(format_args!("fuzz broke {count} {name} ({place})"));
+                Cause::Clause(&Clause { name, place, .. }) => {
+                    tell(Line::Broke(count, fuzz::Clause { name, place }));
                 }
                 Cause::Thread(thread) => {
-                    data(format_args!("fuzz failed {count} {}", system.threads[thread].name));
+                    tell(Line::Failed(count, system.threads[thread].name));
                 }
             }
         }
-        data(format_args!("fuzz spared {}", self.spared));
+        tell(Line::Spared(self.spared));
     }
 }

@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 
 use hyperstep_board::parameters::Key;
 use hyperstep_board::unit;
-use hyperstep_controller::drive::{self, data};
+use hyperstep_controller::drive::{self, tell};
+use hyperstep_protocol::fuzz::{Clause, Effort, Line};
 
 use crate::discards::Discards;
 use crate::execute::{End, Executor, Outcome};
@@ -151,28 +152,30 @@ impl Search {
 
     fn report(&mut self) {
         self.reported = drive::milliseconds() - self.started;
-        let Self { reported, runs, longest, .. } = *self;
-        let discarded = self.discards.total();
-        let (frames, kept) = (self.executor.frames, self.corpus.len() - 1);
-        data(format_args!("fuzz progress {reported} {runs} {frames} {longest} {discarded} {kept}"));
+        tell(Line::Progress(Effort {
+            milliseconds: self.reported,
+            runs: self.runs,
+            frames: self.executor.frames,
+            longest: self.longest as u64,
+            discarded: self.discards.total(),
+            kept: self.corpus.len() as u64 - 1,
+        }));
     }
 
     fn sum_up(&self, plan: &Plan) {
         drive::end(false);
         self.discards.print(plan.system);
         for (lane, fate) in self.executor.fates.iter().enumerate().filter(|(_, f)| !f.is_met()) {
-            match fate.obstacle {
-                Some(clause) => {
-                    data(format_args!("fuzz unmet {lane} {} ({})", clause.name, clause.place));
-                }
-                None => data(format_args!("fuzz unmet {lane}")),
-            }
+            tell(Line::Unmet(
+                lane,
+                fate.obstacle.map(|it| Clause { name: it.name, place: it.place }),
+            ));
         }
-        data(format_args!("fuzz end"));
+        tell(Line::End);
     }
 
     fn present(&mut self, plan: &'static Plan, found: Input) {
-        data(format_args!("fuzz shrinking {}", found.frames()));
+        tell(Line::Shrinking(found.frames()));
         self.executor.deadline = drive::milliseconds() + SHRINKING_MILLISECONDS;
         let shrinker = Shrinker::new(plan, &mut self.executor, found);
         let simplest = shrinker.shrink(&mut self.mutator, &self.corpus);
@@ -180,7 +183,7 @@ impl Search {
         let outcome = self.executor.run(&simplest);
         drive::end(true);
         match outcome.end {
-            End::Found(slot) => data(format_args!("fuzz found {} {slot}", outcome.frames)),
+            End::Found(slot) => tell(Line::Found { frames: outcome.frames, slot }),
             _ => {
                 panic!("a failure did not repeat after a reset, so the system is not deterministic")
             }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-const SOURCES: [&str; 8] = [
+const SOURCES: [&str; 9] = [
     "Cargo.toml",
     "Cargo.lock",
     "board",
@@ -12,6 +12,7 @@ const SOURCES: [&str; 8] = [
     "fuzzer",
     "observers",
     "ports",
+    "protocol",
     "scheduler",
 ];
 

@@ -1,8 +1,9 @@
 //! The system layer: one composition's tokens, aliases and assertions.
 
 use hyperstep_board::Bytes;
+use hyperstep_protocol::{self as protocol, Position};
 
-use crate::report::{Breaches, Content, Kind, Position, Reporter, Violation};
+use crate::report::{Breaches, Content, Kind, Reporter, Violation, clipped};
 use crate::table::{Alias, Composition, Point, Source, System, Thread, Transition};
 
 const START: u64 = 1;
@@ -132,20 +133,19 @@ impl Frame {
             };
             let Some(step) = self.complete(thread, marking) else {
                 let channel = self.system.threads[thread].channel;
-                reporter.violation(
-                    violation,
-                    format_args!("Schedule {name}: no enabled transition for channel {channel} at slot {slot}"),
-                );
+                let why = &clipped(format_args!(
+                    "no enabled transition for channel {channel} at slot {slot}"
+                ));
+                reporter
+                    .violation(violation, protocol::Violation::Schedule { composition: name, why });
                 return;
             };
             has_ended = step.marking & END != 0;
             marking = if has_ended { self.start().marking } else { step.marking };
         }
         if !has_ended {
-            reporter.violation(
-                violation,
-                format_args!("Schedule {name}: the walk did not reach END (marking {marking:#x})"),
-            );
+            let why = &clipped(format_args!("the walk did not reach END (marking {marking:#x})"));
+            reporter.violation(violation, protocol::Violation::Schedule { composition: name, why });
         }
     }
 
@@ -222,12 +222,12 @@ impl Frame {
                         point: name,
                         ..Violation::new(Kind::SysAssert, at)
                     },
-                    format_args!("SysAssert {composition}/{property} at {name} {at}"),
+                    protocol::Violation::Assertion { composition, property, point: name, at },
                 );
                 if is_unexpected {
                     self.show_values(property, point, &breaches, reporter);
                 }
-                breaches.explain(reporter);
+                breaches.explain(is_unexpected, reporter);
             }
         }
     }

@@ -5,9 +5,10 @@ use core::ops::RangeInclusive;
 
 use hyperstep_board::Bytes;
 use hyperstep_ports::Queue;
+use hyperstep_protocol::{self as protocol, Position, ThreadCheck};
 
 use crate::Cell;
-use crate::report::{Breach, Breaches, Content, Kind, Name, Position, Reporter, Value, Violation};
+use crate::report::{Breach, Breaches, Content, Kind, Name, Reporter, Value, Violation};
 use crate::table::{Clause, Invariants, Port, Source, Thread, Type};
 
 /// The thread's cells start absent, but a data output holds its default until the thread puts one.
@@ -215,26 +216,33 @@ impl Check {
         if self.breaches.is_empty() && advice.is_none() {
             return true;
         }
-        announce(self.thread, kind, at, reporter);
+        let is_unexpected = announce(self.thread, kind, at, reporter);
         if let Some(advice) = advice {
-            self.broken_invariants.explain(reporter);
+            self.broken_invariants.explain(is_unexpected, reporter);
             reporter.note(format_args!("HAMR's checks leave out a type's invariants: {advice}"));
         }
-        self.breaches.explain(reporter);
+        self.breaches.explain(is_unexpected, reporter);
         false
     }
 }
 
-/// Reports a violation, with the thread's values if it was not expected.
-fn announce(thread: &'static Thread, kind: Kind, at: Position, reporter: &mut impl Reporter) {
+/// Reports a violation, and says whether it was unexpected. If so, the thread's values follow it.
+fn announce(
+    thread: &'static Thread,
+    kind: Kind,
+    at: Position,
+    reporter: &mut impl Reporter,
+) -> bool {
     let name = thread.name;
     let check = match kind {
-        Kind::IepPost => "IEP_Post",
-        Kind::CepPre => "CEP_Pre",
-        _ => "CEP_Post",
+        Kind::IepPost => ThreadCheck::IepPost,
+        Kind::CepPre => ThreadCheck::CepPre,
+        _ => ThreadCheck::CepPost,
     };
     let violation = Violation { thread: Some(Name(name)), ..Violation::new(kind, at) };
-    if reporter.violation(violation, format_args!("{check} {name} {at}")) {
+    let is_unexpected =
+        reporter.violation(violation, protocol::Violation::Thread { check, thread: name, at });
+    if is_unexpected {
         if kind != Kind::IepPost {
             reporter.note(format_args!("{name} pre: PreState_{name}{}", Values::Before(thread)));
         }
@@ -242,6 +250,7 @@ fn announce(thread: &'static Thread, kind: Kind, at: Position, reporter: &mut im
             reporter.note(format_args!("{name} post: PostState_{name}{}", Values::After(thread)));
         }
     }
+    is_unexpected
 }
 
 /// A thread's cells, printed as the fields of HAMR's containers are.

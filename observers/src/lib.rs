@@ -20,4 +20,4 @@ pub mod table;
 pub use cell::Cell;
 pub use gumbo::{capture_after, capture_before};
 pub use observer::{Admission, Layers, Observer};
-pub use report::{Expect, Kind, Name, Position, Reporter, Violation};
+pub use report::{Expect, Kind, Name, Reporter, Violation};

@@ -2,10 +2,12 @@
 
 use core::cell::Cell;
 
+use hyperstep_protocol::{Data, Position, UncheckedClause};
+
 use crate::composition::Frame;
 use crate::eval::Undefined;
 use crate::gumbo;
-use crate::report::{Position, Reporter};
+use crate::report::Reporter;
 use crate::table::{Connection, Port, Source, System};
 
 /// A choice of layers.
@@ -89,16 +91,19 @@ impl Observer {
     fn name_unchecked_clauses(&self, reporter: &mut impl Reporter) {
         for clause in self.system.doubtful {
             let (check, name, place) = (clause.check, clause.name, clause.place);
+            let fact = |obstacle| Data::Unchecked(UncheckedClause { check, name, place, obstacle });
             if clause.state.iter().any(|state| state.published().is_none()) {
                 reporter.note(format_args!("{check} not checked: {}", Undefined::NeverWritten));
                 reporter.note(format_args!(
                     "clause {name} ({place}) is unchecked until its C thread exposes its state"
                 ));
+                reporter.data(fact(None));
             }
             if let Some(obstacle) = clause.obstacle {
                 reporter.note(format_args!(
                     "clause {name} ({place}) of {check} is unchecked: {obstacle}"
                 ));
+                reporter.data(fact(Some(obstacle)));
             }
         }
     }

@@ -1,8 +1,9 @@
 //! Violations, and how they are worded.
 
-use core::fmt::{self, Debug, Display};
+use core::fmt::{self, Debug, Display, Write};
 
 use hyperstep_board::Bytes;
+use hyperstep_protocol::{self as protocol, BrokenClause, Data, MAX_LINE, Position};
 
 use crate::Cell;
 use crate::eval::{Outcome, Undefined};
@@ -106,39 +107,27 @@ impl Debug for Name {
     }
 }
 
-/// When something happened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Position {
-    /// At boot.
-    Init,
-    /// In a slot of the schedule.
-    Slot {
-        /// The hyperperiod.
-        hp: u32,
-        /// The slot.
-        slot: u32,
-    },
-}
-
-impl Display for Position {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Init => f.write_str("init"),
-            Self::Slot { hp, slot } => write!(f, "hp={hp} slot={slot}"),
-        }
-    }
-}
-
 /// Where the observers' findings go.
 pub trait Reporter {
-    /// Takes a violation with its wording, and says whether it was unexpected.
-    fn violation(&mut self, violation: Violation<Name>, what: fmt::Arguments<'_>) -> bool;
+    /// Takes a violation with its line, and says whether it was unexpected.
+    fn violation(&mut self, violation: Violation<Name>, what: protocol::Violation<'_>) -> bool;
 
-    /// Takes a note.
+    /// Takes a note, which is for people.
     fn note(&mut self, note: fmt::Arguments<'_>);
+
+    /// Takes a fact, which is for the driver.
+    fn data(&mut self, data: Data<'_>);
 
     /// Takes an invariant that is allowed to break and has, with the wording of how.
     fn allowed(&mut self, invariant: &'static Clause, how: fmt::Arguments<'_>);
+}
+
+/// The start of some text: as many of its pieces as fit in a line.
+pub(crate) fn clipped(text: fmt::Arguments<'_>) -> heapless::String<MAX_LINE> {
+    let mut start = heapless::String::new();
+    // An error only means that the rest does not fit.
+    let _ = start.write_fmt(text);
+    start
 }
 
 /// A value with its name.
@@ -260,9 +249,20 @@ impl Breaches {
         self.clauses().any(|(known, _)| core::ptr::eq(known, clause))
     }
 
-    pub fn explain(&self, reporter: &mut impl Reporter) {
+    /// Gives each reason a note. The driver learns of the clauses of an unexpected violation.
+    pub fn explain(&self, is_unexpected: bool, reporter: &mut impl Reporter) {
         for breach in &self.0 {
             reporter.note(format_args!("{breach}"));
+            if let (true, Breach::Clause { clause, undefined, subject }) = (is_unexpected, breach) {
+                let undefined = undefined.map(|why| clipped(format_args!("{why}")));
+                let subject = subject.map(|it| clipped(format_args!("{} = {it:?}", it.name)));
+                reporter.data(Data::Broken(BrokenClause {
+                    name: clause.name,
+                    place: clause.place,
+                    undefined: &undefined.unwrap_or_default(),
+                    subject: &subject.unwrap_or_default(),
+                }));
+            }
         }
     }
 }

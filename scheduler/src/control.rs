@@ -54,6 +54,30 @@ pub enum Verb {
     Finish,
 }
 
+impl Verb {
+    /// The verbs that a test or the console can send, each with its function in `api`.
+    const API: [(Self, &str); 8] = [
+        (Self::Sstep, "sstep"),
+        (Self::Hstep, "hstep"),
+        (Self::RunToSlot, "run_to_slot"),
+        (Self::RunToThread, "run_to_thread"),
+        (Self::RunToHp, "run_to_hp"),
+        (Self::RunToState, "run_to_state"),
+        (Self::InfoState, "info_state"),
+        (Self::Stop, "stop"),
+    ];
+
+    /// The verb with this number, if it is one that `api` has a function for.
+    pub fn of_api(number: u32) -> Option<Self> {
+        Self::API.iter().map(|it| it.0).find(|&verb| verb as u32 == number)
+    }
+
+    /// The name of its function in `api`. It is empty for a verb that only the controller sends.
+    pub fn api_name(self) -> &'static str {
+        Self::API.iter().find(|it| it.0 == self).map_or("", |it| it.1)
+    }
+}
+
 /// Why the scheduler halted a unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]

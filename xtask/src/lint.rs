@@ -15,6 +15,7 @@ const TARGET_CRATES: &[&str] = &[
     "hyperstep-fuzzer",
     "hyperstep-observers",
     "hyperstep-ports",
+    "hyperstep-protocol",
     "hyperstep-scheduler",
     "hyperstep-sel4",
     "hyperstep-sel4-logging",

@@ -5,14 +5,12 @@
 
 use hyperstep_board::Bytes;
 use hyperstep_controller::drive;
+use hyperstep_protocol::fuzz::{LINE_BYTES, Line};
 
 use super::{Cause, End, Executor};
 use crate::input::{LEAVE, PUT, WITHHOLD};
 use crate::legal::{self, cells};
 use crate::plan::{Lane, Plan, Site};
-
-/// How many bytes of a value go on one line.
-const LINE_BYTES: usize = 32;
 
 impl Executor {
     pub(super) fn drive(&mut self, site: &Site) -> Result<(), End> {
@@ -88,7 +86,7 @@ impl Executor {
                 }
             }
             if self.is_printing {
-                drive::data(format_args!("fuzz clear {frame} {index}"));
+                drive::tell(Line::Clear { frame: frame as usize, lane: index });
             }
         }
         if action == PUT {
@@ -105,18 +103,16 @@ impl Executor {
     /// Turns the system assertions off, since what they see is no longer what the threads see.
     pub(super) fn mute(&self) {
         if drive::mute() && self.is_printing {
-            drive::data(format_args!("fuzz mute {}", self.feedback.frame.get()));
+            drive::tell(Line::Mute(self.feedback.frame.get() as usize));
         }
     }
 }
 
 fn print_put(frame: u32, lane: usize, value: &Bytes) {
-    drive::data(format_args!("fuzz put {frame} {lane}"));
+    drive::tell(Line::Put { frame: frame as usize, lane });
     for (line, bytes) in value.chunks(LINE_BYTES).enumerate() {
         if bytes.iter().any(|byte| byte.get() != 0) {
-            let list =
-                core::fmt::from_fn(|f| bytes.iter().try_for_each(|b| write!(f, " {}", b.get())));
-            drive::data(format_args!("fuzz bytes {}{list}", line * LINE_BYTES));
+            drive::tell(Line::Bytes(line * LINE_BYTES, bytes.iter().map(|it| it.get()).collect()));
         }
     }
 }

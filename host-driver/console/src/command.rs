@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use hyperstep_board::message::Kind;
 use hyperstep_glue::Value;
 use hyperstep_model::{PortId, ThreadId};
+use hyperstep_scheduler::Verb;
 use hyperstep_text::suggest;
 
 use crate::names::{Access, Holder, Names};
 
 pub enum Command {
     /// A function of `api`, with its name and arguments.
-    Api(Kind, &'static str, Vec<u32>),
+    Api(Verb, Vec<u32>),
     RunToThread(ThreadId),
     Get(Holder),
     Put(Holder, Value),
@@ -71,18 +71,18 @@ impl Command {
             let numbers = words.iter().map(|word| {
                 word.parse().map_err(|_| format!("{word:?} is no number from 0 to {}", u32::MAX))
             });
-            Ok::<_, String>(Self::Api(kind, verb, numbers.collect::<Result<_, _>>()?))
+            Ok::<_, String>(Self::Api(kind, numbers.collect::<Result<_, _>>()?))
         };
         Ok(Some(match (verb, &Vec::from_iter(rest.split_whitespace())[..]) {
-            ("sstep", []) => api(Kind::Sstep, &["1"])?,
-            ("hstep", []) => api(Kind::Hstep, &["1"])?,
-            ("sstep", words @ [_]) => api(Kind::Sstep, words)?,
-            ("hstep", words @ [_]) => api(Kind::Hstep, words)?,
-            ("run_to_slot", words @ [_]) => api(Kind::RunToSlot, words)?,
-            ("run_to_hp", words @ [_]) => api(Kind::RunToHp, words)?,
-            ("run_to_state", words @ [_, _]) => api(Kind::RunToState, words)?,
-            ("info_state", []) => api(Kind::InfoState, &[])?,
-            ("stop", []) => api(Kind::Stop, &[])?,
+            ("sstep", []) => api(Verb::Sstep, &["1"])?,
+            ("hstep", []) => api(Verb::Hstep, &["1"])?,
+            ("sstep", words @ [_]) => api(Verb::Sstep, words)?,
+            ("hstep", words @ [_]) => api(Verb::Hstep, words)?,
+            ("run_to_slot", words @ [_]) => api(Verb::RunToSlot, words)?,
+            ("run_to_hp", words @ [_]) => api(Verb::RunToHp, words)?,
+            ("run_to_state", words @ [_, _]) => api(Verb::RunToState, words)?,
+            ("info_state", []) => api(Verb::InfoState, &[])?,
+            ("stop", []) => api(Verb::Stop, &[])?,
             ("run_to_thread", [thread]) => Self::RunToThread(names.thread(thread)?),
             ("get", [name]) => Self::Get(names.find(name, Access::Get)?),
             ("put", [name, ..]) => Self::put(name, first_word(rest).1, names)?,

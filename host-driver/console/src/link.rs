@@ -5,7 +5,8 @@ use std::fs::File;
 use std::io::Write;
 use std::time::Duration;
 
-use hyperstep_board::message::{ANSWER, CHUNK, Kind, Message, REQUEST};
+use hyperstep_protocol::console::{CHUNK, Kind, Message, REQUEST};
+use hyperstep_protocol::{Data, Note, Topic};
 use hyperstep_runner::{Console, Figures, Received, Symbols, Wait};
 use hyperstep_support::Context;
 use hyperstep_verdict::{Event, Lines, Verdict};
@@ -62,7 +63,7 @@ impl<'a> Link<'a> {
             symbols,
             log,
             figures,
-            awaited: Some(format!("run={id}")),
+            awaited: Some(id),
             limit,
             lines: Lines::default(),
             unread: VecDeque::new(),
@@ -125,10 +126,17 @@ impl<'a> Link<'a> {
             }
             match event {
                 Event::Fault(fault) => return Err(lost(&fault.text)),
-                Event::Info(note) if self.awaited.as_ref() == Some(&note) => self.awaited = None,
+                Event::Info(_)
+                    if self
+                        .awaited
+                        .as_deref()
+                        .is_some_and(|id| event.note() == Some(Note::Run(id))) =>
+                {
+                    self.awaited = None
+                }
                 _ if self.awaited.is_some() => {}
                 Event::Boot(_) => return Err(lost("it booted again")),
-                Event::Info(note) if note.starts_with("run=") => {
+                Event::Info(_) if matches!(event.note(), Some(Note::Run(_))) => {
                     return Err(lost("it booted again"));
                 }
                 Event::Malformed(_) => return Err(damaged()),
@@ -143,8 +151,10 @@ impl<'a> Link<'a> {
                 }
                 Event::Violation(_) | Event::Info(_) => self.cx.printer.result(&line),
                 Event::Log { .. } => self.cx.printer.diagnostic(&line),
-                Event::Data(ref data) if let Some(text) = data.strip_prefix(ANSWER) => {
-                    let message = Message::parse(text.trim_end()).ok_or_else(damaged)?;
+                Event::Data(ref text) if Data::parse(text) == Err(Topic::Console) => {
+                    return Err(damaged());
+                }
+                Event::Data(_) if let Some(Data::Console(message)) = event.data() => {
                     match (message.kind, message.numbers) {
                         (Kind::Part, [offset, ..]) if offset as usize == bytes.len() => {
                             bytes.extend(message.bytes());

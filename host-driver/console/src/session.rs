@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use hyperstep_board::message::Kind;
 use hyperstep_glue::{Step, Value};
 use hyperstep_model::{Direction, PortId, ThreadId};
+use hyperstep_protocol::console::Kind;
+use hyperstep_scheduler::Verb;
 use hyperstep_support::Printer;
 use hyperstep_text::counted;
 use hyperstep_verdict::Verdict;
@@ -81,12 +82,12 @@ impl<'a> Session<'a> {
 
     pub fn obey(&mut self, command: Command) -> Result<(), Trouble> {
         match command {
-            Command::Api(kind, name, numbers) => {
-                self.step(kind, &numbers.clone(), Step::Api(name, numbers))?
+            Command::Api(verb, numbers) => {
+                self.step(verb, &numbers.clone(), Step::Api(verb.api_name(), numbers))?
             }
             Command::RunToThread(thread) => {
                 let channel = self.names.system[thread].domain;
-                self.step(Kind::RunToThread, &[channel], Step::RunToThread(thread))?;
+                self.step(Verb::RunToThread, &[channel], Step::RunToThread(thread))?;
             }
             Command::Get(holder) => self.get(holder)?,
             Command::Put(holder, value) => self.put(holder, value)?,
@@ -136,9 +137,9 @@ impl<'a> Session<'a> {
         self.stretches.last_mut().expect("there is one from the boot").push(step);
     }
 
-    fn step(&mut self, kind: Kind, numbers: &[u32], step: Step) -> Result<(), Trouble> {
+    fn step(&mut self, verb: Verb, numbers: &[u32], step: Step) -> Result<(), Trouble> {
         let was_alive = self.link.is_alive();
-        let outcome = self.ask(kind, numbers);
+        let outcome = self.ask(Kind::Step, &[&[verb as u32], numbers].concat());
         // The step that ends the target is the one most worth saving.
         if was_alive && !matches!(outcome, Err(Trouble::BadLine(_))) {
             self.record(step);

@@ -1,10 +1,11 @@
 //! What the target's `DATA | fuzz` lines say of a search. `fuzzer/` prints them.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use hyperstep_glue::{Action, Edge, Glue, Step, payload};
 use hyperstep_model::System;
+use hyperstep_protocol::fuzz::{Clause, Effort, Line};
+use hyperstep_protocol::{Data, Topic};
 use hyperstep_text::counted;
 
 use crate::discards::Discards;
@@ -15,8 +16,6 @@ const MAX_FRAMES: usize = 1 << 16;
 #[derive(Default)]
 pub struct Account {
     pub effort: Effort,
-    /// How many frames the finding had before it was shrunk.
-    pub unshrunk: Option<usize>,
     /// The lanes on which nothing was ever driven, each with the clause in its way, if any.
     pub unmet: BTreeMap<usize, Option<String>>,
     pub discards: Discards,
@@ -38,72 +37,47 @@ enum Raw {
     Other(Action),
 }
 
-/// How much has been explored.
-#[derive(Clone, Copy, Default)]
-pub struct Effort {
-    pub milliseconds: usize,
-    pub runs: usize,
-    frames: usize,
-    longest: usize,
-    pub discarded: usize,
-    pub kept: usize,
-}
-
-impl fmt::Display for Effort {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (frames, runs) = (counted(self.frames, "frame"), counted(self.runs, "run"));
-        let (longest, seconds) = (self.longest, self.milliseconds as f64 / 1000.0);
-        write!(f, "{frames} in {runs} of up to {longest}, in {seconds:.1} s")
-    }
-}
-
 impl Account {
-    /// Takes in what follows `fuzz `.
+    /// Takes in the text of a `DATA` line.
     pub fn see(&mut self, text: &str) {
-        self.is_damaged |= self.read(text).is_none();
+        self.is_damaged |= match Data::parse(text) {
+            Ok(Data::Fuzz(line)) => self.read(line).is_none(),
+            other => other == Err(Topic::Fuzz),
+        };
     }
 
-    fn read(&mut self, text: &str) -> Option<()> {
-        let (kind, rest) = text.split_once(' ').unwrap_or((text, ""));
-        if kind == "unmet" {
-            let (lane, clause) = rest.split_once(' ').unzip();
-            self.unmet.insert(lane.unwrap_or(rest).parse().ok()?, clause.map(str::to_owned));
-            return Some(());
-        }
-        if let "broke" | "failed" = kind {
-            let (count, name) = rest.split_once(' ')?;
-            let list = if kind == "broke" {
-                &mut self.discards.clauses
-            } else {
-                &mut self.discards.threads
-            };
-            list.push((count.parse().ok()?, name.to_owned()));
-            return Some(());
-        }
-        let numbers = rest.split_whitespace().map(|word| word.parse().ok());
-        match (kind, &numbers.collect::<Option<Vec<usize>>>()?[..]) {
-            ("progress", &[milliseconds, runs, frames, longest, discarded, kept]) => {
-                self.effort = Effort { milliseconds, runs, frames, longest, discarded, kept };
-            }
-            ("spared", &[runs]) => self.discards.spared = runs,
-            ("shrinking", &[frames]) => self.unshrunk = Some(frames),
-            ("put", &[frame, lane]) => self.actions.push((frame, Raw::Put(lane, Vec::new()))),
-            ("bytes", &[offset, ref bytes @ ..]) => {
+    fn read(&mut self, line: Line<'_>) -> Option<()> {
+        let named = |Clause { name, place }| format!("{name} ({place})");
+        match line {
+            Line::Progress(effort) => self.effort = effort,
+            Line::Broke(runs, clause) => self.discards.clauses.push((runs, named(clause))),
+            Line::Failed(runs, thread) => self.discards.threads.push((runs, thread.to_owned())),
+            Line::Spared(runs) => self.discards.spared = runs,
+            Line::Unmet(lane, clause) => _ = self.unmet.insert(lane, clause.map(named)),
+            Line::End => self.end = Some(End::OutOfTime),
+            Line::Shrinking(_) => {}
+            Line::Put { frame, lane } => self.actions.push((frame, Raw::Put(lane, Vec::new()))),
+            Line::Bytes(offset, bytes) => {
                 let (_, Raw::Put(_, pieces)) = self.actions.last_mut()? else { return None };
-                let bytes = bytes.iter().map(|&byte| u8::try_from(byte).ok());
-                pieces.push((offset, bytes.collect::<Option<_>>()?));
+                pieces.push((offset, bytes.to_vec()));
             }
-            ("clear", &[frame, lane]) => {
+            Line::Clear { frame, lane } => {
                 self.actions.push((frame, Raw::Other(Action::Clear(lane))))
             }
-            ("mute", &[frame]) => self.actions.push((frame, Raw::Other(Action::Mute))),
-            ("found", &[frames @ 1..MAX_FRAMES, slot]) => {
+            Line::Mute(frame) => self.actions.push((frame, Raw::Other(Action::Mute))),
+            Line::Found { frames: frames @ 1..MAX_FRAMES, slot } => {
                 self.end = Some(End::Found { frames, slot })
             }
-            ("end", []) => self.end = Some(End::OutOfTime),
-            _ => return None,
+            Line::Found { .. } => return None,
         }
         Some(())
+    }
+
+    /// How much has been explored, in words.
+    pub fn explored(&self) -> String {
+        let Effort { milliseconds, runs, frames, longest, .. } = self.effort;
+        let (frames, runs) = (counted(frames as usize, "frame"), counted(runs as usize, "run"));
+        format!("{frames} in {runs} of up to {longest}, in {:.1} s", milliseconds as f64 / 1000.0)
     }
 
     pub fn is_whole(&self) -> bool {
@@ -142,10 +116,10 @@ mod tests {
     fn an_account_with_no_end_or_with_a_line_that_makes_no_sense_is_not_whole() {
         let is_whole = |lines: &[&str]| {
             let mut account = Account::default();
-            lines.iter().for_each(|line| account.see(line));
+            lines.iter().for_each(|line| account.see(&format!("fuzz {line}")));
             account.is_whole()
         };
-        assert!(is_whole(&["progress 1 2 3 4 5 6", "unmet 0 a (b c:1)", "unmet 1", "end"]));
+        assert!(is_whole(&["progress 1 2 3 4 5 6", "unmet 0 a | b c:1", "unmet 1", "end"]));
         assert!(is_whole(&["put 0 0", "bytes 0 255 1", "found 1 0"]));
         assert!(!is_whole(&["progress 1 2 3 4 5 6"]));
         for bad in ["progress 1 2 3", "bytes 0 1", "unmet x", "found 0 0", "putt 0 0"] {

@@ -3,27 +3,27 @@
 #[derive(Default)]
 pub struct Discards {
     /// The clauses that the driving broke, each after its count of runs.
-    pub clauses: Vec<(usize, String)>,
+    pub clauses: Vec<(u64, String)>,
     /// Likewise the threads that failed, and were not the one under test.
-    pub threads: Vec<(usize, String)>,
+    pub threads: Vec<(u64, String)>,
     /// How many runs got past the frame in which those threads fail on average.
-    pub spared: usize,
+    pub spared: u64,
 }
 
 impl Discards {
-    pub fn summary(&self, runs: usize) -> String {
+    pub fn summary(&self, runs: u64) -> String {
         let clauses = self.clauses.iter().map(|(n, it)| (*n, format!("the driving broke {it}")));
         let threads = self.threads.iter().map(|(n, it)| (*n, format!("thread {it} failed")));
         let all = clauses.chain(threads);
-        let total: usize = all.clone().map(|it| it.0).sum();
+        let total: u64 = all.clone().map(|it| it.0).sum();
         let commonest = all.max().map(|(count, cause)| format!(", {count} because {cause}"));
         format!("{total} of {runs} runs{}", commonest.unwrap_or_default())
     }
 
     /// A run that is too short to meet a failure says nothing of it, and many runs are short.
-    pub fn obstruction(&self, runs: usize) -> Option<String> {
+    pub fn obstruction(&self, runs: u64) -> Option<String> {
         let (_, thread) = self.threads.iter().max()?;
-        let cut: usize = self.threads.iter().map(|it| it.0).sum();
+        let cut: u64 = self.threads.iter().map(|it| it.0).sum();
         (cut >= 9 * self.spared && cut * 10 >= runs).then(|| {
             format!("thread {thread} failed in nearly every run that got far enough, and cut the search short")
         })

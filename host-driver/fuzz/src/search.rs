@@ -8,8 +8,10 @@ use hyperstep_glue::{Edge, Glue, Step};
 use hyperstep_hamr::{Design, Launcher, Project, ProjectDir, build};
 use hyperstep_image::{Checks, Target, TargetName, TargetRequest};
 use hyperstep_model::System;
+use hyperstep_protocol::fuzz::{Effort, Line};
+use hyperstep_protocol::{Data, LogLine, Note};
 use hyperstep_runner::coverage::Coverage;
-use hyperstep_runner::{Record, Settings, shortfalls};
+use hyperstep_runner::{Output, Record, Settings, shortfalls};
 use hyperstep_support::cache::Cache;
 use hyperstep_support::{Context, Progress};
 use hyperstep_text::counted;
@@ -23,7 +25,7 @@ use crate::ports;
 /// What shrinking may add to the search's time.
 const SHRINKING_SECONDS: u64 = 600;
 /// How often progress is printed where there is no terminal.
-const PROGRESS_MILLISECONDS: usize = 5000;
+const PROGRESS_MILLISECONDS: u64 = 5000;
 
 struct Search<'a> {
     options: &'a Options,
@@ -71,14 +73,19 @@ pub fn run(options: &Options, cx: &Context) -> Result<Verdict> {
     conclude(search.present(&record, &account, (&glue, &steps), confirming.as_ref())?)
 }
 
-fn lines(record: &Record) -> impl Iterator<Item = &String> {
+/// What came before the first test, and then what each test printed.
+fn outputs(record: &Record) -> impl Iterator<Item = &Output> {
     let tests = record.transcript.tests.iter().map(|test| &test.output);
-    [&record.transcript.opening].into_iter().chain(tests).flat_map(|output| &output.lines)
+    [&record.transcript.opening].into_iter().chain(tests)
+}
+
+fn lines(record: &Record) -> impl Iterator<Item = &String> {
+    outputs(record).flat_map(|output| &output.lines)
 }
 
 fn has_failed_at_boot(record: &Record) -> bool {
-    !record.transcript.opening.violations.is_empty()
-        || failure(record).is_some_and(|it| it.starts_with("not run: during initialization"))
+    let opening = &record.transcript.opening;
+    !opening.findings.is_empty() || opening.halted.is_some()
 }
 
 /// A run's first violation, or else why its test failed.
@@ -89,10 +96,13 @@ fn failure(record: &Record) -> Option<String> {
     })
 }
 
-/// What is the same of a failure on every target. A fault's manner and place are not.
-fn gist(failure: &str) -> Vec<&str> {
-    let failure = failure.trim_start_matches("not run: during initialization, ");
-    failure.split(' ').take(if failure.starts_with("thread ") { 2 } else { usize::MAX }).collect()
+/// What is the same of a failure on every target: its first violation, or else the thread that was
+/// halted. A fault's manner and place differ between targets.
+fn identity(record: &Record) -> Option<String> {
+    let mut causes = outputs(record).filter_map(|output| {
+        output.findings.first().map(|it| it.what.clone()).or(output.halted.clone())
+    });
+    causes.next().or_else(|| failure(record))
 }
 
 impl Search<'_> {
@@ -179,7 +189,7 @@ impl Search<'_> {
         if let Some(cause) = unmet {
             return Verdict::untrusted(&cause);
         }
-        Verdict::passed(&format!("nothing found: {}", account.effort))
+        Verdict::passed(&format!("nothing found: {}", account.explored()))
             .unless(self.options.coverage.shortfall(coverage.as_ref()))
     }
 
@@ -194,7 +204,7 @@ impl Search<'_> {
         let found = failure(record).unwrap_or_else(|| record.boot.verdict().message());
         for line in lines(record) {
             match Event::parse(line) {
-                Event::Info(note) if note.starts_with("run=") => {}
+                event if matches!(event.note(), Some(Note::Run(_))) => {}
                 Event::Violation(_) | Event::Info(_) | Event::Fail(_) => {
                     self.cx.printer.result(line)
                 }
@@ -223,13 +233,13 @@ impl Search<'_> {
         let again = self.boot(target, &settings, || {
             |event: &Event| {
                 if let Event::Log { source, text } = event {
-                    self.cx.printer.diagnostic(format_args!("LOG  | {source}: {text}"));
+                    self.cx.printer.diagnostic(LogLine { source, text });
                 }
             }
         })?;
         let (verdict, place) = (again.boot.verdict(), target.platform().target);
         let there = failure(&again).filter(|_| verdict.status() == Status::Failed);
-        if there.as_deref().map(gist) == Some(gist(&found)) {
+        if there.is_some() && identity(&again) == identity(record) {
             return Ok(Verdict::failed(&format!("{finding}, confirmed on {place})")));
         }
         self.cx.printer.status("Console log", again.log.display());
@@ -239,20 +249,20 @@ impl Search<'_> {
 }
 
 fn follow(account: &mut Account, progress: &Progress, event: &Event) {
-    let Event::Data(data) = event else { return };
-    let Some(text) = data.strip_prefix("fuzz ") else { return };
+    let Event::Data(text) = event else { return };
     let before = account.effort.milliseconds / PROGRESS_MILLISECONDS;
     account.see(text);
-    let effort = account.effort;
-    let explored = format!("{effort}; {} kept, {} discarded", effort.kept, effort.discarded);
-    match (text.split(' ').next(), account.unshrunk) {
-        (Some("progress"), _) => {
+    let Some(Data::Fuzz(line)) = event.data() else { return };
+    let Effort { milliseconds, kept, discarded, .. } = account.effort;
+    let explored = format!("{}; {kept} kept, {discarded} discarded", account.explored());
+    match line {
+        Line::Progress(_) => {
             let is_shown = progress.show(explored.clone());
-            if !is_shown && effort.milliseconds / PROGRESS_MILLISECONDS > before {
+            if !is_shown && milliseconds / PROGRESS_MILLISECONDS > before {
                 progress.status("Explored", explored);
             }
         }
-        (Some("shrinking"), Some(frames)) => {
+        Line::Shrinking(frames) => {
             let length = counted(frames, "frame");
             progress.status("Found", format_args!("a failure in {length}, after {explored}"));
             progress.show("shrinking".to_owned());

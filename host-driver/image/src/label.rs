@@ -14,7 +14,7 @@ use crate::target::Platform;
 
 /// The version of the label's format. Raise it when an older image would be judged less strictly
 /// than a new one.
-pub const LABEL_VERSION: u32 = 2;
+pub const LABEL_VERSION: u32 = 3;
 
 /// The facts about an image that a run of it needs.
 #[derive(Clone, Serialize, Deserialize)]

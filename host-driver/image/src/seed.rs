@@ -43,6 +43,12 @@ impl TryFrom<String> for Seed {
     }
 }
 
+impl From<hyperstep_protocol::Seed> for Seed {
+    fn from(seed: hyperstep_protocol::Seed) -> Self {
+        Self(seed.to_string())
+    }
+}
+
 impl From<Seed> for String {
     fn from(seed: Seed) -> Self {
         seed.0

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
+use hyperstep_protocol::LogLine;
 use hyperstep_support::Interrupt;
 use miette::{IntoDiagnostic, Report, Result, miette};
 
@@ -67,7 +68,7 @@ impl<'a> Terminal<'a> {
     /// Logs a line that is not the image's. The `LOG` prefix keeps the results of an earlier boot
     /// from counting if the log is judged again.
     fn log_line(&mut self, line: &str) {
-        _ = writeln!(self.log, "LOG  | {}: {line}", self.board.name);
+        _ = writeln!(self.log, "{}", LogLine { source: &self.board.name, text: line });
     }
 
     /// Reads until the board is quiet, and clears the screen.

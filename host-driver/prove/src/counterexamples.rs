@@ -82,14 +82,13 @@ fn print(printer: &Printer, group: &str, title: &str, text: &str) {
 }
 
 fn meaning_in_c(replay: &Replay, refuted: &hyperstep_prover_c::Finding) -> String {
-    let clause = format!("({})", refuted.place);
     let words = match &replay.finding {
         Finding::Undecided(why) => return format!("the replay decides nothing: {why}"),
         Finding::Faults => "the real code faults on these inputs",
-        Finding::BreaksContract if replay.evidence.iter().any(|line| line.contains(&clause)) => {
+        Finding::BreaksContract(places) if places.contains(&refuted.place.to_string()) => {
             "the real code breaks the same clause on these inputs"
         }
-        Finding::BreaksContract | Finding::BreaksProperty => {
+        Finding::BreaksContract(_) | Finding::BreaksProperty => {
             "the real run breaks a contract on these inputs"
         }
         Finding::Holds => {
@@ -103,12 +102,14 @@ fn meaning(finding: &Finding, condition: &Condition, refutation: &Refutation) ->
     let words = match (finding, condition.kind) {
         (Finding::Undecided(why), _) => return format!("the replay decides nothing: {why}"),
         (Finding::Faults, _) => "the real code faults from this state",
-        (Finding::BreaksContract, Kind::InitState) => "the real initialization breaks a contract",
+        (Finding::BreaksContract(_), Kind::InitState) => {
+            "the real initialization breaks a contract"
+        }
         (Finding::BreaksProperty, Kind::InitState) => "the real initialization breaks the property",
         (Finding::Holds, Kind::InitState) => {
             "the code is fine at boot: the initialize guarantees are too weak"
         }
-        (Finding::BreaksContract, _) => "the real code breaks its own contract from this state",
+        (Finding::BreaksContract(_), _) => "the real code breaks its own contract from this state",
         (Finding::BreaksProperty, _) if !refutation.uncarried.is_empty() => {
             "the real code breaks the property from this state, but an earlier assertion rules the \
              state out: the proof outline is too weak"

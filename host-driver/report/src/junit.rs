@@ -6,7 +6,6 @@ use quick_junit::{
     NonSuccessKind, Property, Report, SerializeError, TestCase, TestCaseStatus, TestSuite,
 };
 
-use crate::findings;
 use crate::summary::{Conclusion, Fate, Summary, TestEntry};
 
 const NAME: &str = "hyperstep";
@@ -49,7 +48,7 @@ fn case(test: &TestEntry) -> Option<TestCase> {
         Fate::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Fate::Lost | Fate::NeverBegan => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
-    if let Some(reason) = findings::headline(test) {
+    if let Some(reason) = test.headline() {
         let mut lines = vec![reason.clone()];
         lines.extend(test.violations.iter().map(|what| format!("VIOLATION {what}")));
         lines.extend(test.seed.iter().map(|seed| format!("reproduce with PROPTEST_SEED={seed}")));

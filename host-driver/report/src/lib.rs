@@ -1,11 +1,10 @@
 //! The reports of a run: JSON, JUnit XML and an HTML page. Each is written from one [`Summary`].
 //!
-//! This crate knows no project, only an image's topology. It uses `runner`, `image`, `support` and
-//! `verdict`.
+//! This crate knows no project, only an image's topology. It uses `runner`, `image`, `support`,
+//! `verdict` and `protocol`.
 
 #![forbid(unsafe_code)]
 
-mod findings;
 mod junit;
 mod page;
 mod reports;

@@ -9,7 +9,6 @@ use diagram::Diagram;
 use failure::Failure;
 use listing::Listing;
 
-use crate::findings::{self, Finding};
 use crate::summary::{Conclusion, Fate, Summary};
 
 /// By which a page is known for one of Hyperstep's.
@@ -19,23 +18,20 @@ pub const MARK: &str = r#"<meta name="generator" content="Hyperstep">"#;
 #[template(path = "page.html")]
 struct Page<'a> {
     summary: &'a Summary,
-    /// What went wrong before the first test.
-    opening: Vec<Finding<'a>>,
     failures: Vec<Failure<'a>>,
     diagram: Option<Diagram<'a>>,
     listing: Listing<'a>,
 }
 
 pub fn render(summary: &Summary) -> askama::Result<String> {
-    let opening = findings::of(&summary.output);
     let failed = summary.tests.iter().filter(|test| test.outcome >= Fate::Failed);
     let system = summary.topology.as_ref();
     let failures = Vec::from_iter(failed.map(|test| Failure::new(test, system)));
-    let findings = opening.iter().chain(failures.iter().flat_map(|failure| &failure.findings));
+    let findings = summary.findings.iter().chain(failures.iter().flat_map(|it| &it.test.findings));
     let listing = Listing::new(summary, &Vec::from_iter(findings));
     let culprits = Vec::from_iter(failures.iter().filter_map(Failure::culprit));
     let diagram = system.map(|system| Diagram::new(system, &culprits));
-    Page { summary, opening, failures, diagram, listing }.render()
+    Page { summary, failures, diagram, listing }.render()
 }
 
 impl Page<'_> {

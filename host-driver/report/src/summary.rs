@@ -4,9 +4,9 @@ mod tally;
 
 use hyperstep_image::Platform;
 use hyperstep_image::topology::Topology;
-use hyperstep_runner::Transcript;
 use hyperstep_runner::coverage::Coverage;
 use hyperstep_runner::timeline::Timeline;
+use hyperstep_runner::{BrokenClause, Finding, Transcript};
 use hyperstep_verdict::{Boot, Caveat, Status, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,9 @@ pub struct Summary {
     pub caveats: Vec<Caveat>,
     /// A refusal in full, or what the target printed before its first test.
     pub output: Vec<String>,
+    /// The violations before the first test.
+    #[serde(skip)]
+    pub findings: Vec<Finding>,
     /// How long the boots took.
     pub seconds: Option<f64>,
     /// What ran, unless only a log was judged or nothing ran.
@@ -109,6 +112,31 @@ pub struct TestEntry {
     /// How many more lines are only in the console log.
     pub omitted_lines: usize,
     pub timeline: Timeline,
+    #[serde(skip)]
+    pub findings: Vec<Finding>,
+    /// The input on which a property failed, and whether it was shrunk.
+    #[serde(skip)]
+    pub input: Option<(String, bool)>,
+}
+
+impl TestEntry {
+    /// The one line that CI shows for a test that did not pass. Its `FAIL` line alone may be no more
+    /// than source text or a count, so the first broken clause and a property's input come first.
+    pub fn headline(&self) -> Option<String> {
+        let violation =
+            self.findings.first().map(|Finding { what, clauses }| match clauses.first() {
+                Some(BrokenClause { name, place, how, .. }) => {
+                    format!("{what}: clause {name} ({place}) {how}")
+                }
+                None => format!("violation of {what}"),
+            });
+        let input = self.input.as_ref().map(|(input, is_shrunk)| match is_shrunk {
+            true => format!("minimal failing input: {input}"),
+            false => format!("failing input, not shrunk: {input}"),
+        });
+        let parts = [violation, input, Some(self.reason.clone()?)];
+        Some(Vec::from_iter(parts.into_iter().flatten()).join("; "))
+    }
 }
 
 /// From best to worst.
@@ -153,6 +181,7 @@ impl Summary {
             message: message.to_owned(),
             caveats: Vec::new(),
             output: Vec::new(),
+            findings: Vec::new(),
             seconds: None,
             subject: None,
             boots: Vec::new(),
@@ -182,10 +211,11 @@ impl Summary {
             Status::Failed => Conclusion::Failed,
             Status::Untrusted => Conclusion::Untrusted,
         };
-        let openings = boots.iter().flat_map(|(_, transcript)| &transcript.opening.lines);
+        let openings = boots.iter().map(|(_, transcript)| &transcript.opening);
         Self {
             caveats: verdict.caveats().to_vec(),
-            output: openings.cloned().collect(),
+            output: openings.clone().flat_map(|it| it.lines.clone()).collect(),
+            findings: openings.flat_map(|it| it.findings.clone()).collect(),
             tests: tally::tests(boots),
             ..Self::new(status, &verdict.message())
         }

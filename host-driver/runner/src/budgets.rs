@@ -4,11 +4,12 @@ use std::io::Write;
 use std::time::Duration;
 
 use hyperstep_image::{Allowable, Budget, Label, TargetName};
+use hyperstep_protocol::Usage;
 use hyperstep_support::Printer;
 use hyperstep_verdict::{Caveat, CaveatKind, Verdict};
 use tabwriter::TabWriter;
 
-use crate::figures::{Figures, Usage};
+use crate::figures::Figures;
 
 /// The host's frames are of other sizes. They are taken to be at most this many times aarch64's.
 const HOST_MARGIN: u64 = 2;

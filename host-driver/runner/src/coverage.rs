@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use hyperstep_protocol::coverage::Line;
 use hyperstep_support::Printer;
 use hyperstep_text::counted;
 use serde::{Deserialize, Serialize};
@@ -134,32 +135,24 @@ impl Clause {
 /// What one boot has printed of its counts.
 #[derive(Clone, Default)]
 pub struct Counts {
-    files: BTreeMap<u64, String>,
+    files: BTreeMap<usize, String>,
     clauses: Vec<Clause>,
     is_whole: bool,
 }
 
 impl Counts {
-    /// Takes in the text of a `DATA | coverage` line. The boot's checksum vouches for its digits.
-    pub fn see(&mut self, text: &str) -> Option<()> {
-        let (kind, rest) = text.split_once(' ')?;
+    /// Takes in the next line. The boot's checksum vouches for its digits.
+    pub fn see(&mut self, line: Line<'_>) -> Option<()> {
         self.is_whole = false;
-        match kind {
-            "file" => {
-                let (index, path) = rest.split_once(' ')?;
-                self.files.insert(index.parse().ok()?, path.to_owned());
-            }
-            "clause" => {
-                let mut words = rest.splitn(7, ' ');
-                let mut number = || words.next()?.parse::<u64>().ok();
-                let [checked, exercised, file, line] = [number()?, number()?, number()?, number()?];
-                let (file, line) = (self.files.get(&file)?.clone(), line.try_into().ok()?);
+        match line {
+            Line::File { index, path } => _ = self.files.insert(index, path.to_owned()),
+            Line::Clause { checked, exercised, file, line, title } => {
+                let (file, mut words) = (self.files.get(&file)?.clone(), title.splitn(3, ' '));
                 // A line that is too long loses its end.
                 let [kind, owner, name] = [(); 3].map(|()| words.next().unwrap_or("").to_owned());
                 self.clauses.push(Clause { kind, owner, name, file, line, checked, exercised });
             }
-            "end" => self.is_whole = rest.parse() == Ok(self.clauses.len()),
-            _ => {}
+            Line::End(count) => self.is_whole = count == self.clauses.len(),
         }
         Some(())
     }
@@ -171,6 +164,8 @@ impl Counts {
 
 #[cfg(test)]
 mod tests {
+    use hyperstep_protocol::Data;
+
     use super::*;
 
     fn lines(counts: &[&str]) -> Vec<String> {
@@ -182,7 +177,11 @@ mod tests {
     fn shortfall(least: f64, boots: &[Vec<String>]) -> Option<String> {
         let boots = Vec::from_iter(boots.iter().map(|lines| {
             let mut counts = Counts::default();
-            lines.iter().for_each(|line| _ = counts.see(line));
+            for line in lines {
+                if let Ok(Data::Coverage(line)) = Data::parse(&format!("coverage {line}")) {
+                    counts.see(line);
+                }
+            }
             counts
         }));
         let goal = CoverageGoal { lists_gaps: false, fail_under: Some(least) };

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::time::Duration;
 
-use hyperstep_image::seed::Seed;
+use hyperstep_protocol::{Data, END};
 use hyperstep_support::Interrupt;
 use hyperstep_verdict::{Boot, Ending, Event, Judge, Lines};
 use miette::{IntoDiagnostic, Result, WrapErr};
@@ -19,9 +19,7 @@ use crate::wait::{MARGIN, Wait};
 
 /// How long a fault after `DONE`, or the rest of a crash report, is waited for.
 const AFTERMATH: Duration = Duration::from_millis(100);
-/// The scheduler's word that every unit is waiting, and none will be woken.
-const END: &str = "HYPERSTEP|END";
-/// How long is waited after that.
+/// How long is waited after the scheduler has said that nothing more will run.
 const LAST_MOMENT: Duration = Duration::from_millis(5);
 
 pub struct Follower<'a> {
@@ -88,12 +86,11 @@ impl Follower<'_> {
         let line = self.symbols.resolve(line);
         let event = Event::parse(&line);
         self.judge.see(&event);
-        if let (Event::Info(note), Some(seeds)) = (&event, self.seeds)
-            && let Some(seed) = note.strip_prefix("reproduce with PROPTEST_SEED=")
-            && let (Ok(seed), Some(test)) = (Seed::try_from(seed.to_owned()), self.judge.running())
+        if let Some(Data::Property { has_passed: false, seed }) = event.data()
+            && let (Some(seeds), Some(test)) = (self.seeds, self.judge.running())
             && !self.judge.is_stale()
         {
-            seeds.keep(test, seed)?;
+            seeds.keep(test, seed.into())?;
         }
         self.echo.see(&event, &line);
         self.transcript.see(&event, &line);
@@ -117,15 +114,14 @@ impl Follower<'_> {
             Event::Begin(_) | Event::Pass(_) | Event::Fail(_) => {
                 Some(Wait::for_limit(self.timeout, console))
             }
-            // Only `DONE` follows it, so a `DONE` that is lost need not cost a test's time.
-            Event::Data(figure) if figure.starts_with("checksum ") => {
-                Some(Wait::for_step(MARGIN, console))
-            }
-            Event::Info(note) => note
-                .strip_prefix("timeout=")
-                .and_then(|limit| limit.parse::<u32>().ok())
-                .map(|limit| Wait::for_limit(Duration::from_secs(limit.into()), console)),
-            _ => None,
+            _ => match event.data()? {
+                // Only `DONE` follows it, so a `DONE` that is lost need not cost a test's time.
+                Data::Checksum(_) => Some(Wait::for_step(MARGIN, console)),
+                Data::Timeout(limit) => {
+                    Some(Wait::for_limit(Duration::from_secs(limit.into()), console))
+                }
+                _ => None,
+            },
         }
     }
 }

@@ -1,46 +1,47 @@
 //! What a boot's console shows to have gone unchecked.
 
 use std::collections::BTreeSet;
+use std::fmt::{self, Display};
 
 use hyperstep_image::Allowable;
+use hyperstep_protocol::{Data, LayerUse, UncheckedClause, may_be_cut};
 use hyperstep_text::counted;
 use hyperstep_verdict::{Caveat, CaveatKind, Event};
 
-/// How a layer of checks was used. Of several boots, the one that comes last here counts.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum LayerUse {
-    /// The model has no such layer, or no test dispatched a thread.
-    #[default]
-    Unused,
-    /// A test switched it off, and it was on for no dispatch.
-    OffInTests,
-    Checked,
-    /// Its environment variable is `off`.
-    OffForRun,
+/// A clause that no dispatch was held to.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Unchecked {
+    /// Its thread, type or property, and then the check that it is a part of.
+    pub check: String,
+    name: String,
+    /// Its file and line.
+    pub place: String,
+    obstacle: Option<String>,
+    /// Whether the target's line was too long, so that the fields may lack their ends.
+    pub is_cut: bool,
 }
 
-impl LayerUse {
-    fn parse(word: &str) -> Self {
-        match word {
-            "off-in-tests" => Self::OffInTests,
-            "checked" => Self::Checked,
-            "off-for-run" => Self::OffForRun,
-            _ => Self::Unused,
+impl Display for Unchecked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { check, name, place, .. } = self;
+        match &self.obstacle {
+            Some(why) => write!(f, "clause {name} ({place}) of {check} is unchecked: {why}"),
+            None => write!(
+                f,
+                "clause {name} ({place}) is unchecked until its C thread exposes its state"
+            ),
         }
     }
+}
 
-    pub fn is_off(self) -> bool {
-        matches!(self, Self::OffInTests | Self::OffForRun)
-    }
-
-    fn caveat(self, what: &str, switch: &str) -> Option<String> {
-        let why = match self {
-            Self::Unused | Self::Checked => return None,
-            Self::OffInTests => format!("every test that steps has `{switch} = off`"),
-            Self::OffForRun => format!("{}_CHECKS=off", switch.to_uppercase()),
-        };
-        Some(format!("{what} were not checked in any dispatch: {why}"))
-    }
+/// Why `what` went unchecked, if its layer was off. `switch` is the layer's name in a test.
+fn why_off(layer: LayerUse, what: &str, switch: &str) -> Option<String> {
+    let why = match layer {
+        LayerUse::Unused | LayerUse::Checked => return None,
+        LayerUse::OffInTests => format!("every test that steps has `{switch} = off`"),
+        LayerUse::OffForRun => format!("{}_CHECKS=off", switch.to_uppercase()),
+    };
+    Some(format!("{what} were not checked in any dispatch: {why}"))
 }
 
 #[derive(Clone, Default)]
@@ -50,36 +51,27 @@ pub struct Gaps {
     /// Whether the watchdog was found not to work.
     pub lacks_watchdog: bool,
     between_tests: usize,
-    /// The controller's note on each clause that it cannot check.
-    clauses: BTreeSet<String>,
-    /// Those notes come before every test and violation, whose own notes also name clauses.
-    is_past_opening: bool,
-    /// The controller's note on each invariant that was allowed to break, and did.
-    invariants: BTreeSet<String>,
+    pub clauses: BTreeSet<Unchecked>,
+    /// The name and place of each invariant that was allowed to break, and did.
+    invariants: BTreeSet<(String, String)>,
 }
 
 impl Gaps {
     pub fn see(&mut self, event: &Event) {
-        match event {
-            Event::Begin(_) | Event::Violation(_) => self.is_past_opening = true,
-            Event::Info(note) if !self.is_past_opening && note.starts_with("clause ") => {
-                self.clauses.insert(note.clone());
+        let Event::Data(text) = event else { return };
+        match Data::parse(text) {
+            Ok(Data::Unchecked(UncheckedClause { check, name, place, obstacle })) => {
+                let [check, name, place] = [check, name, place].map(str::to_owned);
+                let (obstacle, is_cut) = (obstacle.map(str::to_owned), may_be_cut(text));
+                self.clauses.insert(Unchecked { check, name, place, obstacle, is_cut });
             }
-            Event::Info(note) if let Some(what) = note.strip_prefix("allowed: ") => {
-                self.invariants.insert(what.to_owned());
+            Ok(Data::Allowed { name, place }) => {
+                _ = self.invariants.insert((name.to_owned(), place.to_owned()))
             }
-            Event::Data(figure) if figure.trim_end() == "watchdog works=0" => {
-                self.lacks_watchdog = true;
-            }
-            Event::Data(figure) if let Some(fields) = figure.strip_prefix("checks ") => {
-                for field in fields.split(' ').filter_map(|field| field.split_once('=')) {
-                    match field {
-                        ("gumbo", word) => self.gumbo = LayerUse::parse(word),
-                        ("sysverif", word) => self.sysverif = LayerUse::parse(word),
-                        ("between", count) => self.between_tests = count.parse().unwrap_or(0),
-                        _ => {}
-                    }
-                }
+            Ok(Data::Watchdog(works)) => self.lacks_watchdog |= !works,
+            Ok(Data::Checks { gumbo, sysverif, between }) => {
+                (self.gumbo, self.sysverif, self.between_tests) =
+                    (gumbo, sysverif, between as usize);
             }
             _ => {}
         }
@@ -97,20 +89,23 @@ impl Gaps {
 
     pub fn caveats(&self) -> Vec<Caveat> {
         let off = [
-            self.gumbo.caveat("threads' contracts", "gumbo"),
-            self.sysverif.caveat("system assertions", "sysverif"),
+            why_off(self.gumbo, "threads' contracts", "gumbo"),
+            why_off(self.sysverif, "system assertions", "sysverif"),
             (self.between_tests > 0).then(|| {
                 let slots = counted(self.between_tests, "slot");
                 format!("with --no-reset, {slots} ran unchecked between tests")
             }),
         ];
         let off = off.into_iter().flatten().map(|what| Caveat::new(CaveatKind::ChecksOff, what));
-        let clauses = self.clauses.iter().map(|it| Caveat::new(CaveatKind::UncheckedClause, it));
+        let clauses = BTreeSet::from_iter(self.clauses.iter().map(Unchecked::to_string));
+        let clauses = clauses.into_iter().map(|it| Caveat::new(CaveatKind::UncheckedClause, it));
         let watchdog = self.lacks_watchdog.then(|| {
             let what = "the watchdog gets no tick here, so overruns and time limits went unchecked";
             Caveat::new(CaveatKind::Unguarded, what)
         });
-        let invariants = self.invariants.iter().map(|it| Allowable::Invariants.caveat(it));
+        let invariants = self.invariants.iter().map(|(name, place)| {
+            Allowable::Invariants.caveat(format_args!("the invariant {name} ({place}) was broken"))
+        });
         off.chain(clauses).chain(invariants).chain(watchdog).collect()
     }
 }

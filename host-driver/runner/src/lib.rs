@@ -6,7 +6,7 @@
 //!         QEMU or a board                              transcript and its figures
 //! ```
 //!
-//! It knows no project and no model. It uses `image`, `support`, `verdict` and `board`.
+//! It knows no project and no model. It uses `image`, `support`, `verdict`, `protocol` and `board`.
 
 #![forbid(unsafe_code)]
 
@@ -29,12 +29,13 @@ mod trace;
 mod transcript;
 mod wait;
 
-pub use figures::{Figures, Usage};
+pub use figures::Figures;
+pub use gaps::Unchecked;
 pub use local::Local;
 pub use process::become_child_if_asked;
 pub use run::{Record, Run};
 pub use settings::{Options, Settings, Share};
 pub use station::{Clocks, Console, Received, Station};
 pub use trace::Symbols;
-pub use transcript::{TestOutput, Transcript};
+pub use transcript::{BrokenClause, Finding, Output, TestOutput, Transcript};
 pub use wait::Wait;

@@ -8,6 +8,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use hyperstep_image::Label;
+use hyperstep_protocol::LogLine;
 use hyperstep_support::files::{self, About};
 use hyperstep_verdict::Event;
 use miette::{Result, miette};
@@ -24,7 +25,8 @@ pub fn create(folder: &Path, id: &str, label: Option<&Label>) -> Result<(PathBuf
     let mut log = File::create(&path).about("create", &path)?;
     if let Some(label) = label {
         let json = serde_json::to_string(label).about("write", &path)?;
-        writeln!(log, "LOG  | {SOURCE}: {LABEL}{json}").about("write", &path)?;
+        writeln!(log, "{}", LogLine { source: SOURCE, text: &format!("{LABEL}{json}") })
+            .about("write", &path)?;
     }
     Ok((path, log))
 }

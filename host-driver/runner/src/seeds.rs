@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use hyperstep_image::seed::{self, SavedSeeds, Seed};
+use hyperstep_protocol::Data;
 use hyperstep_support::{Context, lock};
 use hyperstep_verdict::{Boot, Caveat, CaveatKind, Event, Outcome};
 use miette::{Result, miette};
@@ -17,7 +18,7 @@ pub struct Seeds {
     cx: Context,
 }
 
-/// The seeds that each test's properties have named in their notes.
+/// The seeds that each test's properties have run with.
 #[derive(Clone, Default)]
 pub struct TriedSeeds {
     running: String,
@@ -29,11 +30,8 @@ impl TriedSeeds {
     pub fn see(&mut self, event: &Event) {
         match event {
             Event::Begin(test) => self.running.clone_from(test),
-            Event::Info(note)
-                if let Some((_, seed)) = note.split_once("PROPTEST_SEED=")
-                    && let Ok(seed) = Seed::try_from(seed.trim_end_matches(')').to_owned()) =>
-            {
-                self.by_test.entry(self.running.clone()).or_default().insert(seed);
+            _ if let Some(Data::Property { seed, .. }) = event.data() => {
+                self.by_test.entry(self.running.clone()).or_default().insert(seed.into());
             }
             _ => {}
         }
@@ -45,7 +43,7 @@ impl TriedSeeds {
     }
 
     fn has_all(&self, test: &str, seeds: &BTreeSet<Seed>) -> bool {
-        // All zeros stands for the default seed, and the note names that one.
+        // All zeros stands for the default seed, and the target names that one.
         let mut named =
             seeds.iter().filter(|seed| seed.as_str().bytes().any(|digit| digit != b'0'));
         self.by_test.get(test).is_some_and(|tried| named.all(|seed| tried.contains(seed)))

@@ -1,9 +1,7 @@
 //! The last dispatches before a test's failure, as the controller printed them.
 
+use hyperstep_protocol::timeline::Line;
 use serde::{Deserialize, Serialize};
-
-/// The text of a `DATA | timeline` line that is this long was cut by the target.
-const FULL_LINE: usize = 254 - "DATA | timeline ".len();
 
 /// The dispatches that led to a failure.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -43,33 +41,22 @@ pub struct Value {
 }
 
 impl Timeline {
-    /// Takes in the text of a `DATA | timeline` line, unless it cannot be read.
-    pub fn see(&mut self, line: &str) -> Option<()> {
-        match line.split_once(' ')? {
-            ("step", rest) => {
-                let [hp, slot, fate, is_failure, thread] = Vec::from_iter(rest.split(' '))[..]
-                else {
-                    return None;
-                };
-                self.steps.push(Step {
-                    thread: thread.to_owned(),
-                    hp: hp.parse().ok()?,
-                    slot: slot.parse().ok()?,
-                    fate: fate.to_owned(),
-                    is_failure: is_failure.parse().ok()?,
-                    values: Vec::new(),
-                });
+    /// Takes in the next line, whose end the target may have cut off.
+    pub fn see(&mut self, line: Line<'_>, is_cut: bool) {
+        match line {
+            Line::Step { hp, slot, fate, is_failure, thread } => {
+                let (thread, fate) = (thread.to_owned(), fate.to_string());
+                self.steps.push(Step { thread, hp, slot, fate, is_failure, values: Vec::new() });
             }
-            ("value", rest) => {
-                let mut words = rest.splitn(3, ' ').map(str::to_owned);
-                let (role, name) = (words.next()?, words.next()?);
-                let cut = if line.len() >= FULL_LINE { "…" } else { "" };
-                let text = words.next().map(|text| text + cut);
-                self.steps.last_mut()?.values.push(Value { role, name, text });
+            Line::Value { role, name, text } => {
+                let mark = if is_cut { "…" } else { "" };
+                let text = (!text.is_empty()).then(|| format!("{text}{mark}"));
+                let value = Value { role: role.to_string(), name: name.to_owned(), text };
+                if let Some(step) = self.steps.last_mut() {
+                    step.values.push(value);
+                }
             }
-            ("later", count) => self.later = count.parse().ok()?,
-            _ => {}
+            Line::Later(count) => self.later = count,
         }
-        Some(())
     }
 }

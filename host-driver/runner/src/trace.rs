@@ -6,9 +6,7 @@ use std::path::Path;
 
 use addr2line::Loader;
 use hyperstep_image::{Image, Label};
-
-/// What the controller puts before a unit's number and its return addresses, innermost first.
-const MARK: &str = " [trace ";
+use hyperstep_protocol::{TestLine, Trace};
 
 /// An image's debug information.
 pub struct Symbols<'a> {
@@ -33,14 +31,11 @@ impl<'a> Symbols<'a> {
 
     /// A failure's line, with its trace replaced by the innermost place in the user's own code.
     pub fn resolve<'l>(&self, line: &'l str) -> Cow<'l, str> {
-        let is_failure = ["TEST | FAIL ", "TEST | INFO  also failed: "]
-            .iter()
-            .any(|start| line.starts_with(start));
-        match line.rsplit_once(MARK) {
+        match Trace::split(line) {
             Some((start, trace))
-                if is_failure
+                if matches!(TestLine::parse(line), Some(TestLine::Fail(_) | TestLine::Info(_)))
                     && let Some(label) = self.image.label()
-                    && let Some(frame) = self.locate(label, trace) =>
+                    && let Some(frame) = self.locate(label, &trace) =>
             {
                 let file = Path::new(&frame.file);
                 let file = file.strip_prefix(&label.root).unwrap_or(file).display();
@@ -50,23 +45,19 @@ impl<'a> Symbols<'a> {
         }
     }
 
-    fn locate(&self, label: &Label, trace: &str) -> Option<Frame> {
-        let mut words: Vec<_> = trace.split(' ').collect();
-        // A line that was cut may end in part of an address.
-        let last = words.pop()?.strip_suffix(']');
-        words.extend(last);
-        let (unit, addresses) = words.split_first()?;
-        let loader = self.loader(label, unit.parse().ok()?)?;
-        let addresses = addresses.iter().filter_map(|word| u64::from_str_radix(word, 16).ok());
+    fn locate(&self, label: &Label, trace: &Trace) -> Option<Frame> {
+        let loader = self.loader(label, trace.unit)?;
         // A return address lies just past its call.
-        let calls = addresses
+        let calls = trace
+            .addresses
+            .iter()
             .enumerate()
             .map(|(depth, address)| address.saturating_sub(u64::from(depth > 0)));
         // The linker leaves the lines of the functions that it discards at address 0.
         let code = loader.get_section_range(b".text")?;
         let calls = calls.filter(|address| (code.begin..code.end).contains(address));
         let mut frames = calls.flat_map(|address| frames(loader, address));
-        let innermost = frames.clone().next().filter(|_| last.is_some());
+        let innermost = frames.clone().next().filter(|_| !trace.is_cut);
         frames.find(|frame| is_users(label, Path::new(&frame.file))).or(innermost)
     }
 

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use hyperstep_protocol::{self as protocol, Data, Note, Violation, may_be_cut};
 use hyperstep_verdict::Event;
 
 use crate::timeline::{Step, Timeline};
@@ -35,36 +36,72 @@ pub struct TestOutput {
     began: Instant,
 }
 
+/// What one test printed, or what came before the first.
 #[derive(Default)]
 pub struct Output {
     /// Whole result, log and fault lines.
     pub lines: Vec<String>,
-    /// The text of each `VIOLATION`.
-    pub violations: Vec<String>,
+    /// Each violation that the test did not expect.
+    pub findings: Vec<Finding>,
+    /// The first thread that panicked, crashed or overran.
+    pub halted: Option<String>,
+    /// The first input on which a property failed, and whether it was shrunk.
+    pub input: Option<(String, bool)>,
     /// How many more lines are only in the console log.
     pub omitted: usize,
+    /// Whether a violation was among those, so that later reasons may not be those of the last one.
+    lacks_finding: bool,
     /// The size of its log lines and that of its other lines, so that a talkative thread cannot
     /// crowd out a violation.
     bytes: [usize; 2],
+}
+
+/// One `VIOLATION`, with its reasons.
+#[derive(Clone)]
+pub struct Finding {
+    /// The text of its line.
+    pub what: String,
+    /// The clauses that are false or undefined.
+    pub clauses: Vec<BrokenClause>,
+}
+
+impl Finding {
+    /// What was violated, unless the line was cut.
+    pub fn violation(&self) -> Option<Violation<'_>> {
+        Violation::parse(&self.what)
+    }
+}
+
+/// A clause that is false or undefined.
+#[derive(Clone)]
+pub struct BrokenClause {
+    /// Its name.
+    pub name: String,
+    /// Its file and line.
+    pub place: String,
+    /// What is wrong with it, such as "does not hold".
+    pub how: String,
+    /// Whether the target's line was too long, so that the fields may lack their ends.
+    pub is_cut: bool,
+}
+
+impl BrokenClause {
+    fn new(clause: protocol::BrokenClause<'_>, is_cut: bool) -> Self {
+        let mut how = match clause.undefined {
+            "" => "does not hold".to_owned(),
+            why => format!("is undefined: {why}"),
+        };
+        how.extend((!clause.subject.is_empty()).then(|| format!(", for {}", clause.subject)));
+        Self { name: clause.name.to_owned(), place: clause.place.to_owned(), how, is_cut }
+    }
 }
 
 impl Transcript {
     /// Takes in the next line, with the event that it is.
     pub fn see(&mut self, event: &Event, line: &str) {
         match event {
-            Event::Data(figure)
-                if self.bytes < BOOT_BYTES
-                    && let Some(text) = figure.strip_prefix("timeline ")
-                    && let Some(test) = self.tests.last_mut() =>
-            {
-                self.bytes += text.len() + size_of::<Step>();
-                test.timeline.see(text);
-            }
-            Event::List { .. }
-            | Event::Done(_)
-            | Event::Data(_)
-            | Event::Boot(_)
-            | Event::Other(_) => {}
+            Event::Data(text) => self.see_data(text),
+            Event::List { .. } | Event::Done(_) | Event::Boot(_) | Event::Other(_) => {}
             Event::Begin(name) => self.tests.push(TestOutput {
                 name: name.clone(),
                 time: Duration::ZERO,
@@ -72,16 +109,41 @@ impl Transcript {
                 timeline: Timeline::default(),
                 began: Instant::now(),
             }),
-            Event::Info(note)
+            Event::Info(_)
                 if self.tests.is_empty()
                     && self.bytes < BOOT_BYTES
-                    && let Some(name) = note.strip_prefix("ignored: ") =>
+                    && let Some(Note::Ignored(name)) = event.note() =>
             {
                 self.bytes += line.len() + size_of::<String>();
                 self.ignored.push(name.to_owned());
             }
             _ => self.keep(event, line),
         }
+    }
+
+    fn see_data(&mut self, text: &str) {
+        let Some(data) = Data::parse(text).ok().filter(|_| self.bytes < BOOT_BYTES) else { return };
+        let (output, timeline) = match self.tests.last_mut() {
+            Some(test) => (&mut test.output, Some(&mut test.timeline)),
+            None => (&mut self.opening, None),
+        };
+        match data {
+            Data::Timeline(line) if let Some(timeline) = timeline => {
+                timeline.see(line, may_be_cut(text))
+            }
+            Data::Broken(clause)
+                if !output.lacks_finding
+                    && let Some(finding) = output.findings.last_mut() =>
+            {
+                finding.clauses.push(BrokenClause::new(clause, may_be_cut(text)));
+            }
+            Data::Halted(thread) => _ = output.halted.get_or_insert_with(|| thread.to_owned()),
+            Data::Input { is_shrunk, text } => {
+                _ = output.input.get_or_insert_with(|| (text.to_owned(), is_shrunk))
+            }
+            _ => return,
+        }
+        self.bytes += text.len() + size_of::<Step>();
     }
 
     fn keep(&mut self, event: &Event, line: &str) {
@@ -93,13 +155,14 @@ impl Transcript {
         let kept = &mut output.bytes[usize::from(event.is_result())];
         if *kept + bytes > TEST_BYTES || self.bytes + bytes > BOOT_BYTES {
             output.omitted += 1;
+            output.lacks_finding |= matches!(event, Event::Violation(_));
             return;
         }
         *kept += bytes;
         self.bytes += bytes;
         output.lines.push(line.to_owned());
         if let Event::Violation(what) = event {
-            output.violations.push(what.clone());
+            output.findings.push(Finding { what: what.clone(), clauses: Vec::new() });
         }
     }
 }

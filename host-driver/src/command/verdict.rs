@@ -6,6 +6,7 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytes;
 use hyperstep_image::Label;
+use hyperstep_protocol::Note;
 use hyperstep_report::Summary;
 use hyperstep_runner::{Figures, Transcript, seeds, shortfalls};
 use hyperstep_support::Printer;
@@ -77,7 +78,7 @@ struct Origin {
 impl Origin {
     fn see(&mut self, event: &Event, is_done: bool) {
         match event {
-            Event::Info(note) => self.has_run_id |= note.starts_with("run="),
+            Event::Info(_) => self.has_run_id |= matches!(event.note(), Some(Note::Run(_))),
             Event::Other(line) if is_done && let Some(cause) = line.strip_prefix("FAILED: ") => {
                 self.failure = Some(format!("the log ends with its run's failure: {cause}"));
             }

@@ -1,6 +1,6 @@
 //! One finished boot, and its verdict.
 
-use crate::done::Done;
+use crate::event::Done;
 use crate::table::{Listed, Table, Test};
 use crate::text::{clipped, first_few};
 use crate::verdict::{Status, Verdict};

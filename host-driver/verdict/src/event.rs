@@ -1,14 +1,12 @@
 //! Lines become events.
 
+use hyperstep_protocol::{DATA, Data, LogLine, Note, RESULT, TestLine};
+
 use crate::console::{self, Fault, Sign, Stage};
-use crate::done::Done;
 use crate::lines::MAX_LINE;
 
-pub(crate) const RESULT_PREFIX: &str = "TEST | ";
-const LOG_PREFIX: &str = "LOG  | ";
-const DATA_PREFIX: &str = "DATA | ";
-const NOT_SELECTED: &str = " (not selected)";
-const MAX_NAME: usize = 1024;
+/// The target's own account of a run.
+pub type Done = hyperstep_protocol::Done<String>;
 
 /// What one line of the console means.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,7 +39,7 @@ pub enum Event {
         /// What it printed.
         text: String,
     },
-    /// A figure that the controller measured. It is no result.
+    /// The text of a fact for the driver. It is no result.
     Data(String),
     /// A boot banner.
     Boot(Stage),
@@ -54,22 +52,27 @@ pub enum Event {
 impl Event {
     /// Classifies a line from [`Lines`](crate::Lines).
     pub fn parse(line: &str) -> Self {
-        if let Some(rest) = line.strip_prefix(RESULT_PREFIX) {
-            Self::result(rest)
-                .filter(|_| line.len() <= MAX_LINE)
-                .unwrap_or_else(|| Self::Malformed(line.to_owned()))
-        } else if let Some(rest) = line.strip_prefix(LOG_PREFIX) {
-            let (source, text) = rest
-                .split_once(": ")
-                .or_else(|| Some((rest.strip_suffix(':')?, "")))
-                .unwrap_or(("", rest));
+        if line.starts_with(RESULT) {
+            let result = Some(line).filter(|_| line.len() <= MAX_LINE).and_then(Self::result);
+            result.unwrap_or_else(|| Self::Malformed(line.to_owned()))
+        } else if let Some(LogLine { source, text }) = LogLine::parse(line) {
             Self::Log { source: source.to_owned(), text: text.to_owned() }
         } else {
-            Self::boot_or_fault(line).unwrap_or_else(|| match line.strip_prefix(DATA_PREFIX) {
-                Some(figure) => Self::Data(figure.to_owned()),
+            Self::boot_or_fault(line).unwrap_or_else(|| match line.strip_prefix(DATA) {
+                Some(text) => Self::Data(text.to_owned()),
                 None => Self::Other(line.to_owned()),
             })
         }
+    }
+
+    /// Its fact, if it is a `DATA` line that can be read.
+    pub fn data(&self) -> Option<Data<'_>> {
+        if let Self::Data(text) = self { Data::parse(text).ok() } else { None }
+    }
+
+    /// Its fact, if it is one of the notes that have a fixed form.
+    pub fn note(&self) -> Option<Note<'_>> {
+        if let Self::Info(text) = self { Note::parse(text) } else { None }
     }
 
     /// Whether the line starts with `TEST | `.
@@ -88,36 +91,16 @@ impl Event {
     }
 
     fn result(line: &str) -> Option<Self> {
-        // Editors and CI logs trim trailing spaces, so they must not carry meaning.
-        let line = line.trim_end_matches(' ');
-        if line == "INFO" {
-            return Some(Self::Info(String::new()));
-        }
-        if let Some(what) = line.strip_prefix("VIOLATION ") {
-            return Some(Self::Violation(what.to_owned()));
-        }
-        let (keyword, text) = line.split_at_checked("BEGIN ".len())?;
-        Some(match keyword {
-            "LIST  " => {
-                let unselected = text.strip_suffix(NOT_SELECTED);
-                Self::List {
-                    name: name(unselected.unwrap_or(text))?,
-                    selected: unselected.is_none(),
-                }
-            }
-            "BEGIN " => Self::Begin(name(text)?),
-            "PASS  " => Self::Pass(name(text)?),
-            "FAIL  " => Self::Fail(text.to_owned()),
-            "INFO  " => Self::Info(text.to_owned()),
+        Some(match TestLine::parse(line)? {
+            TestLine::List { name, selected } => Self::List { name: name.to_owned(), selected },
+            TestLine::Begin(name) => Self::Begin(name.to_owned()),
+            TestLine::Pass(name) => Self::Pass(name.to_owned()),
+            TestLine::Fail(reason) => Self::Fail(reason.to_owned()),
+            TestLine::Violation(what) => Self::Violation(what.to_owned()),
+            TestLine::Info(note) => Self::Info(note.to_owned()),
             // An unknown field must not hide a fault that ran into it.
-            "DONE  " if console::search(text).is_none() => Self::Done(Done::parse(text)?),
-            _ => return None,
+            TestLine::Done(_) if console::search(line).is_some() => return None,
+            TestLine::Done(done) => Self::Done(done.map(str::to_owned)),
         })
     }
-}
-
-/// A name is a Rust path, so a space or a bar in it is other output that ran into the line.
-fn name(text: &str) -> Option<String> {
-    let foreign = |c: char| c.is_whitespace() || c.is_control() || c == '|';
-    ((1..=MAX_NAME).contains(&text.len()) && !text.contains(foreign)).then(|| text.to_owned())
 }

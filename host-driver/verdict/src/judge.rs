@@ -1,17 +1,15 @@
 //! Follows the events of one boot, and decides whether they can be trusted.
 
-use hyperstep_board::checksum;
+use hyperstep_protocol::{Data, Note, RESULT, Topic, checksum};
 
 use crate::boot::Boot;
 use crate::console::{Fault, Origin, Stage};
-use crate::done::Done;
-use crate::event::{Event, RESULT_PREFIX};
+use crate::event::{Done, Event};
 use crate::flaw::Flaw;
 use crate::table::Table;
 use crate::text::clipped;
 
 const RUN_ID_DIGITS: usize = 16;
-const SEED_DIGITS: usize = 64;
 
 /// Why there are no more events.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,14 +84,16 @@ impl Judge {
         self.has_output = true;
         match event {
             Event::Log { .. } => {}
-            Event::Data(figure) => match figure.trim_end().split_once(' ') {
-                Some(("checksum", sum)) => {
-                    self.sums_agree = Some(sum == format!("{:016x}", self.sum))
+            Event::Data(text) => match Data::parse(text) {
+                Ok(Data::Checksum(sum)) => self.sums_agree = Some(sum == self.sum),
+                Err(Topic::Checksum) => self.sums_agree = Some(false),
+                Ok(Data::Shared(count)) => self.shared = Some(count),
+                Ok(Data::Property { has_passed: false, seed }) if !self.has_rebooted => {
+                    self.table.seed(&seed.to_string());
                 }
-                Some(("shared", count)) => self.shared = count.parse().ok(),
                 _ => {}
             },
-            Event::Other(line) => self.has_mid_line_result |= line.contains(RESULT_PREFIX),
+            Event::Other(line) => self.has_mid_line_result |= line.contains(RESULT),
             Event::Boot(stage) => self.see_banner(*stage),
             Event::Fault(fault) => self.see_fault(fault),
             result => {
@@ -189,8 +189,8 @@ impl Judge {
         if self.has_rebooted {
             return Ok(());
         }
-        let run_id = match event {
-            Event::Info(note) => note.strip_prefix("run="),
+        let run_id = match event.note() {
+            Some(Note::Run(id)) => Some(id),
             _ => None,
         };
         if is_first {
@@ -245,12 +245,10 @@ impl Judge {
     }
 
     fn see_note(&mut self, note: &str) {
-        if let Some(seed) = note.strip_prefix("reproduce with PROPTEST_SEED=")
-            && is_hex(seed, SEED_DIGITS)
-        {
-            self.table.seed(seed);
-        } else if note.starts_with("also failed: ") {
-            self.failure_note.get_or_insert_with(|| clipped(note));
+        match Note::parse(note) {
+            Some(Note::Reproduce(seed)) => self.table.seed(&seed.to_string()),
+            Some(Note::AlsoFailed(_)) => _ = self.failure_note.get_or_insert_with(|| clipped(note)),
+            _ => {}
         }
     }
 
@@ -290,7 +288,7 @@ impl Judge {
     fn distrust(&self, ending: &Ending) -> Option<String> {
         let seen = match (&self.flaw, &self.fault) {
             _ if self.has_mid_line_result && !self.has_started => Some(format!(
-                "`{RESULT_PREFIX}` was seen only mid-line, never at the start of a line: \
+                "`{RESULT}` was seen only mid-line, never at the start of a line: \
                  turn off any timestamps or prefixes that the terminal program adds"
             )),
             (Some(flaw), _) if flaw.is_stale() => Some(flaw.to_string()),

@@ -1,4 +1,5 @@
-//! Judges the console output of a system test run. Nothing here does I/O.
+//! Judges the console output of a system test run. Nothing here does I/O, and of
+//! Hyperstep's crates it uses only `protocol`.
 //!
 //! [`Lines`] turns bytes into lines, [`Event::parse`] turns a line into an event, and a [`Judge`]
 //! turns one boot's events into a [`Boot`], which gives the [`Verdict`].
@@ -22,7 +23,6 @@
 mod boot;
 mod caveat;
 mod console;
-mod done;
 mod event;
 mod flaw;
 mod judge;
@@ -37,8 +37,7 @@ mod verdict;
 pub use boot::Boot;
 pub use caveat::{Caveat, CaveatKind};
 pub use console::{Fault, Origin, Stage};
-pub use done::Done;
-pub use event::Event;
+pub use event::{Done, Event};
 pub use judge::{Ending, Judge};
 pub use lines::{Lines, MAX_LINE};
 pub use resumed::resumed;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::boot::Boot;
-use crate::done::Done;
+use crate::event::Done;
 use crate::flaw::Flaw;
 use crate::resumed::resumed;
 use crate::table::{Outcome, Table};

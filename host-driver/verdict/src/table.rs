@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::done::Done;
+use crate::event::Done;
 use crate::flaw::Flaw;
 use crate::text::{clipped, first_few, printable};
 

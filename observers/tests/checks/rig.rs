@@ -6,6 +6,7 @@ use std::{fmt, mem, ptr};
 use hyperstep_board::map;
 use hyperstep_observers::table::{Clause, Connection, System, Thread};
 use hyperstep_observers::{Admission, Layers, Name, Observer, Reporter, Violation};
+use hyperstep_protocol as protocol;
 
 pub const BOTH: Layers = Layers { gumbo: true, sysverif: true };
 pub const GUMBO: Layers = Layers { gumbo: true, sysverif: false };
@@ -20,10 +21,11 @@ pub struct Log {
     pub expects_violations: bool,
     headlines: Vec<String>,
     notes: Vec<String>,
+    pub facts: Vec<String>,
 }
 
 impl Reporter for Log {
-    fn violation(&mut self, violation: Violation<Name>, what: fmt::Arguments<'_>) -> bool {
+    fn violation(&mut self, violation: Violation<Name>, what: protocol::Violation<'_>) -> bool {
         self.violations.push(violation);
         self.headlines.push(what.to_string());
         !self.expects_violations
@@ -31,6 +33,10 @@ impl Reporter for Log {
 
     fn note(&mut self, note: fmt::Arguments<'_>) {
         self.notes.push(note.to_string());
+    }
+
+    fn data(&mut self, data: protocol::Data<'_>) {
+        self.facts.push(data.to_string());
     }
 
     fn allowed(&mut self, invariant: &'static Clause, how: fmt::Arguments<'_>) {

@@ -1,20 +1,18 @@
-//! What a replay's run says of the code.
+//! What a replay's run says of the code. It goes by the target's facts, and never by its notes.
 
 use hyperstep_hamr::Project;
-use hyperstep_runner::Record;
+use hyperstep_protocol::{Note, TestLine, ThreadCheck, Violation};
+use hyperstep_runner::{self as runner, Output, Record, Unchecked};
 use hyperstep_verdict::{Event, Status};
 
 use super::{Script, Watched};
-
-/// A note has at least so many of its characters, however long it is.
-const UNCUT: usize = 100;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Finding {
     /// The entry point panicked, crashed or overran.
     Faults,
-    /// It broke a guarantee of its own.
-    BreaksContract,
+    /// It broke guarantees of its own, each given by its file and line.
+    BreaksContract(Vec<String>),
     /// It kept its contract, and the watched assertion was then violated.
     BreaksProperty,
     /// It kept its contract and the watched assertion.
@@ -32,96 +30,107 @@ pub fn judge(
 ) -> (Finding, Vec<String>) {
     let undecided = |why: String| (Finding::Undecided(why), Vec::new());
     let (verdict, opening) = (record.boot.verdict(), &record.transcript.opening);
-    let passage = |name: &String| record.transcript.tests.iter().find(|test| test.name == *name);
-    let [Some(setup), Some(whole)] = tests.each_ref().map(passage) else {
+    let printed = |name: &String| record.transcript.tests.iter().find(|test| test.name == *name);
+    let [Some(setup), Some(whole)] = tests.each_ref().map(printed) else {
         return undecided(format!("its test did not run: {}", verdict.message()));
     };
     let (setup, whole) = (&setup.output, &whole.output);
+    let is_of_schedule =
+        |it: &&runner::Finding| matches!(it.violation(), Some(Violation::Schedule { .. }));
     if !matches!(verdict.status(), Status::Passed | Status::Failed) {
         return undecided(format!("the run cannot be trusted: {}", verdict.message()));
-    } else if let Some(what) = opening.violations.iter().find(|it| it.starts_with("Schedule ")) {
-        return undecided(format!("the schedule does not fit the schema: {what}"));
-    } else if let Some(why) = failure(&setup.lines) {
+    } else if let Some(found) = opening.findings.iter().find(is_of_schedule) {
+        return undecided(format!("the schedule does not fit the schema: {}", found.what));
+    } else if let Some(why) = failure(setup) {
+        // The script's own assertion reads a value back, and the reason quotes that assertion.
         return undecided(match why.contains("get_") && !script.unsettable.is_empty() {
             true => format!("no test can set {}", script.unsettable.join(" or ")),
             false => format!("the way to the state failed: {why}"),
         });
     }
 
-    let reports = reports(if script.thread.is_some() { &whole.lines } else { &opening.lines });
-    let of_kind = |start: &str| reports.iter().find(|report| report.0.starts_with(start));
+    let output = if script.thread.is_some() { whole } else { opening };
+    let of_check = |wanted| {
+        output.findings.iter().find(
+            |it| matches!(it.violation(), Some(Violation::Thread { check, .. }) if check == wanted),
+        )
+    };
     let broken = script.watched.as_ref().and_then(|watched| {
-        let Watched { composition, property, assertion } = watched;
-        let start = format!("SysAssert {composition}/{property} at {} ", assertion.point);
-        let clause = clause(project, watched);
-        of_kind(&start).filter(|report| report.1.iter().any(|line| line.contains(&clause)))
+        output.findings.iter().find(|found| is_about(found, watched, &place(project, watched)))
     });
-    if let Some((_, lines)) = of_kind("CEP_Pre ") {
+    if let Some(found) = of_check(ThreadCheck::CepPre) {
         let why = "the state breaks the thread's assumptions, so its dispatch was rejected";
-        (Finding::Undecided(why.to_owned()), lines.clone())
-    } else if let Some((_, lines)) = of_kind("CEP_Post ").or(of_kind("IEP_Post ")) {
-        (Finding::BreaksContract, lines.clone())
-    } else if let Some((_, lines)) = broken {
-        (Finding::BreaksProperty, lines.clone())
-    } else if let Some(why) = failure(&whole.lines) {
-        match why.starts_with("thread ") {
-            true => (Finding::Faults, vec![format!("TEST | FAIL  {why}")]),
-            false => undecided(format!("its test failed for another reason: {why}")),
+        (Finding::Undecided(why.to_owned()), evidence(output, found))
+    } else if let Some(found) = of_check(ThreadCheck::CepPost).or(of_check(ThreadCheck::IepPost)) {
+        let places = found.clauses.iter().map(|clause| clause.place.clone());
+        (Finding::BreaksContract(places.collect()), evidence(output, found))
+    } else if let Some(found) = broken {
+        (Finding::BreaksProperty, evidence(output, found))
+    } else if let Some(why) = failure(whole) {
+        match whole.halted {
+            Some(_) => (Finding::Faults, vec![TestLine::Fail(&why).to_string()]),
+            None => undecided(format!("its test failed for another reason: {why}")),
         }
-    } else if let Some(line) = unchecked(project, script, &opening.lines) {
-        (Finding::Undecided("the observers cannot check it".to_owned()), vec![line.clone()])
-    } else if opening.omitted + whole.omitted > 0 {
+    } else if let Some(clause) = unchecked(project, script, record) {
+        let line = TestLine::Info(&clause.to_string()).to_string();
+        (Finding::Undecided("the observers cannot check it".to_owned()), vec![line])
+    } else if opening.omitted + whole.omitted > 0 || output.findings.iter().any(may_be_cut) {
         undecided("the run printed more than is kept; see its console log".to_owned())
     } else {
         (Finding::Holds, Vec::new())
     }
 }
 
-/// How the observers' notes name the watched clause.
-fn clause(project: &Project, watched: &Watched) -> String {
-    let clause = &watched.assertion.clause;
-    let file = project.relative(&clause.location.file).display();
-    format!("clause {} ({file}:{})", clause.name, clause.location.line)
+/// The file and line of the watched clause.
+fn place(project: &Project, watched: &Watched) -> String {
+    let location = &watched.assertion.clause.location;
+    format!("{}:{}", project.relative(&location.file).display(), location.line)
 }
 
-/// A note that the assertion goes unchecked, or, with none to watch, a clause of the thread.
-fn unchecked<'a>(project: &Project, script: &Script, opening: &'a [String]) -> Option<&'a String> {
-    let subject = match &script.watched {
-        Some(watched) => clause(project, watched),
-        None => format!(" {} ", project.system[script.thread?].name),
+/// Whether a violation is that of the watched clause, which is at `place`.
+fn is_about(found: &runner::Finding, watched: &Watched, place: &str) -> bool {
+    let Some(Violation::Assertion { composition, property, point, .. }) = found.violation() else {
+        return false;
     };
-    let is_about_it = |note: &str| {
-        if note.contains(" is unchecked") || note.contains(" not checked") {
-            return note.contains(&subject);
+    let Watched { assertion, .. } = watched;
+    [composition, property, point] == [&watched.composition, &watched.property, &assertion.point]
+        && found.clauses.iter().any(|it| it.name == assertion.clause.name && it.place == place)
+}
+
+/// Whether a violation's lines were too long to say which clause it is about.
+fn may_be_cut(found: &runner::Finding) -> bool {
+    found.violation().is_none() || found.clauses.iter().any(|clause| clause.is_cut)
+}
+
+/// The watched clause if it goes unchecked, or, with none to watch, such a clause of the thread.
+fn unchecked<'a>(project: &Project, script: &Script, record: &'a Record) -> Option<&'a Unchecked> {
+    record.figures.gaps.clauses.iter().find(|clause| {
+        // A field that was cut is only the start of the true one.
+        let fits = |field: &str, wanted: &str| {
+            field == wanted || clause.is_cut && wanted.starts_with(field)
+        };
+        let owner = clause.check.split(' ').next().unwrap_or_default();
+        match (&script.watched, script.thread) {
+            (Some(watched), _) => fits(&clause.place, &place(project, watched)),
+            (None, thread) => thread.is_some_and(|it| fits(owner, &project.system[it].name)),
         }
-        // The target cuts a long line short, so a note may end before it has named its clause.
-        let begins_alike = note.chars().zip(subject.chars()).take(UNCUT).all(|(a, b)| a == b);
-        note.starts_with("clause ") && (script.watched.is_none() || begins_alike)
-    };
-    // Later notes that name a clause explain a violation.
-    let events = opening.iter().map(|line| (line, Event::parse(line)));
-    let mut notes = events.take_while(|(_, event)| !matches!(event, Event::Violation(_)));
-    notes.find(|(_, event)| matches!(event, Event::Info(note) if is_about_it(note))).map(|it| it.0)
+    })
 }
 
-fn failure(lines: &[String]) -> Option<String> {
-    lines.iter().find_map(|line| match Event::parse(line) {
+fn failure(output: &Output) -> Option<String> {
+    output.lines.iter().find_map(|line| match Event::parse(line) {
         Event::Fail(why) => Some(why),
         _ => None,
     })
 }
 
-/// Each violation, with its own line and those that explain it.
-fn reports(lines: &[String]) -> Vec<(String, Vec<String>)> {
-    let mut reports: Vec<(String, Vec<String>)> = Vec::new();
-    for line in lines {
-        match (Event::parse(line), reports.last_mut()) {
-            (Event::Violation(what), _) => reports.push((what, vec![line.clone()])),
-            (Event::Info(note), Some(report)) if !note.starts_with("run=") => {
-                report.1.push(line.clone());
-            }
-            _ => {}
-        }
-    }
-    reports
+/// A violation's own line and the notes that follow it, for the user to read.
+fn evidence(output: &Output, found: &runner::Finding) -> Vec<String> {
+    let own = TestLine::Violation(&found.what).to_string();
+    let after = output.lines.iter().skip_while(|line| line.trim_end() != own).skip(1);
+    let events = after.map(|line| (line, Event::parse(line)));
+    let notes = events.take_while(|(_, event)| !matches!(event, Event::Violation(_))).filter(
+        |(_, event)| matches!(event, Event::Info(_)) && !matches!(event.note(), Some(Note::Run(_))),
+    );
+    [own.clone()].into_iter().chain(notes.map(|it| it.0.clone())).collect()
 }

@@ -1,15 +1,15 @@
 //! A failed test: its violations, and the dispatches that led to the first.
 
 use hyperstep_image::topology::Topology;
+use hyperstep_protocol::Position;
+use hyperstep_runner::Finding;
 use hyperstep_runner::timeline::{Step, Value};
 use hyperstep_text::counted;
 
-use crate::findings::{self, Finding};
 use crate::summary::TestEntry;
 
 pub struct Failure<'a> {
     pub test: &'a TestEntry,
-    pub findings: Vec<Finding<'a>>,
     pub rows: Vec<Row<'a>>,
 }
 
@@ -46,7 +46,7 @@ impl<'a> Row<'a> {
 impl<'a> Failure<'a> {
     pub fn new(test: &'a TestEntry, system: Option<&Topology>) -> Self {
         let rows = test.timeline.steps.iter().map(|step| Row::new(step, system)).collect();
-        Self { test, findings: findings::of(&test.output), rows }
+        Self { test, rows }
     }
 
     /// The thread in whose dispatch the test failed, if it did so in one.
@@ -55,16 +55,14 @@ impl<'a> Failure<'a> {
         (last.is_failure || last.fate == "unfinished").then_some(&last.thread)
     }
 
-    pub fn findings_at(&self, step: &Step) -> Vec<&Finding<'a>> {
-        let at = format!(" hp={} slot={}", step.hp, step.slot);
-        self.findings.iter().filter(|it| step.is_failure && it.what.ends_with(&at)).collect()
+    pub fn findings_at(&self, step: &Step) -> Vec<&'a Finding> {
+        let at = Position::Slot { hp: step.hp, slot: step.slot };
+        let is_here =
+            |finding: &&Finding| finding.violation().is_some_and(|it| it.position() == at);
+        self.test.findings.iter().filter(|it| step.is_failure && is_here(it)).collect()
     }
 
     pub fn sequel(&self) -> String {
         counted(self.test.timeline.later as usize, "more slot")
-    }
-
-    pub fn headline(&self) -> Option<String> {
-        findings::headline(self.test)
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use hyperstep_image::topology::Topology;
+use hyperstep_protocol::Violation;
+use hyperstep_runner::Finding;
 use hyperstep_runner::coverage::Clause;
 
-use crate::findings::Finding;
 use crate::summary::Summary;
 
 const MOST_UNFOLDED: usize = 24;
@@ -81,7 +82,7 @@ impl<'a> File<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub fn new(summary: &'a Summary, findings: &[&Finding<'_>]) -> Self {
+    pub fn new(summary: &'a Summary, findings: &[&Finding]) -> Self {
         let Some(coverage) = &summary.coverage else { return Self::default() };
         let mut clauses =
             Vec::from_iter(coverage.clauses.iter().map(|it| (grade(it, findings), it)));
@@ -116,17 +117,22 @@ impl<'a> Listing<'a> {
     }
 }
 
-fn grade(clause: &Clause, findings: &[&Finding<'_>]) -> Grade {
+fn grade(clause: &Clause, findings: &[&Finding]) -> Grade {
     let place = format!("{}:{}", clause.file, clause.line);
     // Threads share clauses, but a violation names a thread and not the type of an invariant.
-    let is_own = |finding: &Finding<'_>| {
-        clause.kind == "invariant" || finding.what.split(' ').any(|word| word == clause.owner)
+    let is_own = |finding: &Finding| match finding.violation() {
+        _ if clause.kind == "invariant" => true,
+        Some(Violation::Thread { thread, .. }) => thread == clause.owner,
+        Some(Violation::Assertion { composition, property, .. }) => {
+            clause.owner == format!("{composition}/{property}")
+        }
+        Some(Violation::Schedule { .. }) | None => false,
     };
     let mut broken = findings.iter().filter(|it| is_own(it)).flat_map(|finding| &finding.clauses);
     let is_named =
         |name| clause.name.split(" (part ").next() == Some(name) || clause.kind == "assertion";
     match (clause.checked, clause.exercised) {
-        _ if broken.any(|it| it.place == place && is_named(it.name)) => Grade::Broken,
+        _ if broken.any(|it| it.place == place && is_named(&*it.name)) => Grade::Broken,
         (0, _) => Grade::Unchecked,
         (_, 0) => Grade::Vacuous,
         _ => Grade::Exercised,

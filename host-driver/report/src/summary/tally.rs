@@ -43,6 +43,8 @@ fn plain(name: &str, outcome: Fate, reason: Option<&str>) -> TestEntry {
         output: Vec::new(),
         omitted_lines: 0,
         timeline: Timeline::default(),
+        findings: Vec::new(),
+        input: None,
     }
 }
 
@@ -56,7 +58,9 @@ fn begun(test: &Test, printed: Option<&TestOutput>) -> TestEntry {
     if let Some(TestOutput { time, output, timeline, .. }) = printed {
         // A lost test ran on past its last line.
         entry.seconds = (entry.outcome != Fate::Lost).then_some(time.as_secs_f64());
-        entry.violations.clone_from(&output.violations);
+        entry.violations = output.findings.iter().map(|it| it.what.clone()).collect();
+        entry.findings.clone_from(&output.findings);
+        entry.input.clone_from(&output.input);
         entry.output.clone_from(&output.lines);
         entry.timeline.clone_from(timeline);
         entry.omitted_lines = output.omitted;

@@ -2,6 +2,7 @@
 
 use hyperstep_board::parameters::Key;
 use hyperstep_image::{Image, Platform};
+use hyperstep_protocol::LayerUse;
 use hyperstep_report::{BootEntry, Subject, Summary, ThreadEntry};
 use hyperstep_runner::{Figures, Record, Run, budgets};
 use hyperstep_verdict::Verdict;
@@ -17,6 +18,7 @@ pub fn subject(
 ) -> Subject {
     // An image that HAMR built is told nothing.
     let told = |key| run.image.label().and(run.settings.value(key));
+    let is_on = |layer| matches!(layer, LayerUse::Unused | LayerUse::Checked);
     Subject {
         platform,
         image_sha256: run.image.sha256(),
@@ -25,8 +27,8 @@ pub fn subject(
         shuffle: told(Key::Shuffle),
         partition: told(Key::Partition),
         filters: args.filters.clone(),
-        gumbo_checks: told(Key::GumboOff).is_none() && !figures.gaps.gumbo.is_off(),
-        sysverif_checks: told(Key::SysverifOff).is_none() && !figures.gaps.sysverif.is_off(),
+        gumbo_checks: told(Key::GumboOff).is_none() && is_on(figures.gaps.gumbo),
+        sysverif_checks: told(Key::SysverifOff).is_none() && is_on(figures.gaps.sysverif),
     }
 }
 

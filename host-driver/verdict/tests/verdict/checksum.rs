@@ -1,6 +1,6 @@
 //! The rules for the checksum of the result lines.
 
-use hyperstep_board::checksum;
+use hyperstep_protocol::checksum;
 use hyperstep_verdict::Status::{Passed, Untrusted};
 use hyperstep_verdict::{Ending, Event, Judge, Status};
 

@@ -47,12 +47,16 @@ pub struct Run {
 struct Silence;
 
 impl Reporter for Silence {
-    fn violation(&mut self, _: Violation<Name>, what: Arguments<'_>) -> bool {
+    fn violation(&mut self, _: Violation<Name>, what: hyperstep_protocol::Violation<'_>) -> bool {
         panic!("{what}")
     }
 
     fn note(&mut self, note: Arguments<'_>) {
         panic!("{note}")
+    }
+
+    fn data(&mut self, data: hyperstep_protocol::Data<'_>) {
+        panic!("{data}")
     }
 
     fn allowed(&mut self, _: &'static Clause, how: Arguments<'_>) {

@@ -9,8 +9,6 @@ use crate::checksum;
 
 /// What starts a request. Whatever came before it on the line is noise.
 pub const REQUEST: u8 = b'>';
-/// What starts an answer, after `DATA | `.
-pub const ANSWER: &str = "console ";
 /// The most bytes in one message.
 pub const CHUNK: usize = 64;
 /// No message's text is longer.
@@ -39,22 +37,8 @@ kinds! {
     Figures,
     /// Returns to the state after initialization.
     Reset,
-    /// `api::sstep`.
-    Sstep,
-    /// `api::hstep`.
-    Hstep,
-    /// `api::run_to_slot`.
-    RunToSlot,
-    /// `api::run_to_thread`.
-    RunToThread,
-    /// `api::run_to_hp`.
-    RunToHp,
-    /// `api::run_to_state`.
-    RunToState,
-    /// `api::info_state`.
-    InfoState,
-    /// `api::stop`.
-    Stop,
+    /// Steps the schedule, by the number of a scheduler's verb and its two arguments.
+    Step,
     /// Takes a connection's next unread value.
     Get,
     /// Sends the value on a connection.
