@@ -5,6 +5,7 @@ mod contents;
 mod never_green;
 mod schemas;
 mod shares;
+mod wording;
 
 use std::fs;
 use std::path::Path;

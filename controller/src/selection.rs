@@ -82,7 +82,10 @@ impl Selection {
         for (test, selected) in self.declared.iter().zip(selected) {
             line::print(TestLine::List { name: test.name, selected });
         }
-        self.ignored.iter().for_each(|test| Line::note(Note::Ignored(test.name)).print());
+        for test in &self.ignored {
+            Line::note(Note::Ignored(test.name)).print();
+            line::print(Data::Ignored(test.name));
+        }
         self.shared.inspect(|&count| line::print(Data::Shared(count)));
     }
 }

@@ -15,6 +15,8 @@ pub enum Data<'a> {
     Checksum(u64),
     /// This boot is a shard, and all the shards have this many tests.
     Shared(usize),
+    /// This test is left out for its `#[ignore]`.
+    Ignored(&'a str),
     /// Whether the watchdog's tick came when the controller waited for it.
     Watchdog(bool),
     /// A clause that this boot cannot check.
@@ -171,6 +173,7 @@ impl<'a> Data<'a> {
                 Self::Checksum(u64::from_str_radix(hex?, 16).ok()?)
             }
             "shared" => Self::Shared(text.value()?),
+            "ignored" => Self::Ignored(text.rest()),
             "watchdog" => Self::Watchdog(text.keyed::<u8>("works")? != 0),
             "unchecked" | "unexposed" => Self::Unchecked(UncheckedClause {
                 check: text.field(),
@@ -219,6 +222,7 @@ impl Display for Data<'_> {
         match self {
             Self::Checksum(sum) => write!(f, "checksum {sum:016x}"),
             Self::Shared(count) => write!(f, "shared {count}"),
+            Self::Ignored(test) => write!(f, "ignored {test}"),
             Self::Watchdog(works) => write!(f, "watchdog works={}", u8::from(*works)),
             Self::Unchecked(UncheckedClause { check, name, place, obstacle }) => match obstacle {
                 Some(why) => write!(f, "unchecked {check}{BAR} {name}{BAR} {place}{BAR} {why}"),

@@ -34,6 +34,7 @@ fn all_data<'a>(
     let mut all = vec![
         Data::Checksum(large + run),
         Data::Shared(index),
+        Data::Ignored(word),
         Data::Watchdog(flag),
         Data::Unchecked(UncheckedClause {
             check: a,

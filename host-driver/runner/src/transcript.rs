@@ -1,5 +1,6 @@
 //! What each test printed, and how long it took, for reports.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use hyperstep_protocol::{self as protocol, Data, Note, Violation, may_be_cut};
@@ -19,7 +20,7 @@ pub struct Transcript {
     /// One for each `BEGIN`, in order.
     pub tests: Vec<TestOutput>,
     /// The tests that were left out for their `#[ignore]`.
-    pub ignored: Vec<String>,
+    pub ignored: BTreeSet<String>,
     bytes: usize,
 }
 
@@ -115,7 +116,7 @@ impl Transcript {
                     && let Some(Note::Ignored(name)) = event.note() =>
             {
                 self.bytes += line.len() + size_of::<String>();
-                self.ignored.push(name.to_owned());
+                self.ignored.insert(name.to_owned());
             }
             _ => self.keep(event, line),
         }
@@ -137,6 +138,7 @@ impl Transcript {
             {
                 finding.clauses.push(BrokenClause::new(clause, may_be_cut(text)));
             }
+            Data::Ignored(test) => _ = self.ignored.insert(test.to_owned()),
             Data::Halted(thread) => _ = output.halted.get_or_insert_with(|| thread.to_owned()),
             Data::Input { is_shrunk, text } => {
                 _ = output.input.get_or_insert_with(|| (text.to_owned(), is_shrunk))
