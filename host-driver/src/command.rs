@@ -12,7 +12,7 @@ mod test;
 mod verdict;
 
 use hyperstep_support::Context;
-use hyperstep_support::files::About;
+use hyperstep_support::files::FileContext;
 use hyperstep_verdict::{Status, Verdict};
 use miette::Result;
 
@@ -32,7 +32,9 @@ pub fn run(cli: Cli, cx: &Context) -> Result<Status> {
         Command::Fuzz(args) => conclude(cx, || hyperstep_fuzz::run(&args.options()?, cx)),
         Command::Prove(args) => conclude(cx, || hyperstep_prove::run(args.options(), cx)),
         Command::Console(args) => conclude(cx, || hyperstep_console::run(&args.options(), cx)),
-        Command::Build(args) => cx.interrupt.owing_verdict(|| build::run(&args, cx)).map(passed),
+        Command::Build(args) => {
+            cx.interrupt.with_verdict_on_signal(|| build::run(&args, cx)).map(passed)
+        }
         Command::Boards { sdk } => boards::run(sdk.as_deref(), cx).map(passed),
         Command::Check(args) => check::run(&args.choice(), cx).map(passed),
         Command::Verdict { log, strict, report } => {
@@ -48,7 +50,7 @@ pub fn run(cli: Cli, cx: &Context) -> Result<Status> {
 
 /// Does a command that ends in a verdict, and prints that.
 fn conclude(cx: &Context, command: impl FnOnce() -> Result<Verdict>) -> Result<Status> {
-    cx.interrupt.owing_verdict(|| {
+    cx.interrupt.with_verdict_on_signal(|| {
         let verdict = command()?;
         cx.printer.verdict(&verdict);
         Ok(verdict.status())

@@ -41,7 +41,7 @@ pub fn main(program: Program) -> ExitCode {
             ExitCode::from(verdict.status().code())
         }
         Err(error) => {
-            cx.printer.refusal(&error);
+            cx.printer.fatal_error(&error);
             ExitCode::from(REFUSED)
         }
     }

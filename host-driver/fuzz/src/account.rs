@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hyperstep_glue::{Action, Edge, Glue, Step, payload};
+use hyperstep_glue::{Action, DrivenPorts, Glue, Step, payload};
 use hyperstep_model::System;
 use hyperstep_protocol::fuzz::{Clause, Effort, Line};
 use hyperstep_protocol::{Data, Topic};
@@ -64,7 +64,7 @@ impl Account {
             Line::Clear { frame, lane } => {
                 self.actions.push((frame, Raw::Other(Action::Clear(lane))))
             }
-            Line::Mute(frame) => self.actions.push((frame, Raw::Other(Action::Mute))),
+            Line::Mute(frame) => self.actions.push((frame, Raw::Other(Action::AssertionsOff))),
             Line::Found { frames: frames @ 1..MAX_FRAMES, slot } => {
                 self.end = Some(End::Found { frames, slot })
             }
@@ -85,7 +85,7 @@ impl Account {
     }
 
     /// The finding as a test's steps, unless its lines make no sense.
-    pub fn steps(&self, system: &System, glue: &Glue<'_>, edge: &Edge) -> Option<Vec<Step>> {
+    pub fn steps(&self, system: &System, glue: &Glue<'_>, edge: &DrivenPorts) -> Option<Vec<Step>> {
         let Some(End::Found { frames, slot }) = self.end.filter(|_| self.is_whole()) else {
             return None;
         };

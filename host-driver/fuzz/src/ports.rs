@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hyperstep_glue::{Edge, Glue};
+use hyperstep_glue::{DrivenPorts, Glue};
 use hyperstep_model::{PortId, System, ThreadId};
 use hyperstep_support::Printer;
 use hyperstep_text::suggest;
@@ -23,13 +23,14 @@ pub fn choose(
     system: &System,
     glue: &Glue<'_>,
     printer: &Printer,
-) -> Result<Edge> {
+) -> Result<DrivenPorts> {
     let subject = options.thread.as_deref().map(|name| thread(system, name)).transpose()?;
     let origins = |names: &[String]| -> Result<BTreeSet<_>> {
         names.iter().map(|name| Ok(glue.origin(port(system, glue, name)?))).collect()
     };
     let (added, left) = (origins(&options.drive)?, origins(&options.leave)?);
-    let mut ports = subject.map_or_else(|| glue.usual_edge(), |thread| glue.edge_of(thread));
+    let mut ports =
+        subject.map_or_else(|| glue.default_driven_ports(), |thread| glue.edge_of(thread));
     for &port in &left {
         let name = name(system, port);
         ensure!(!added.contains(&port), "{name} is named by both --drive and --leave");

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use hyperstep_board::parameters::{DEFAULT_TIMEOUT, Key};
-use hyperstep_glue::{Edge, Glue, Step};
+use hyperstep_glue::{DrivenPorts, Glue, Step};
 use hyperstep_hamr::{Design, Launcher, Project, ProjectDir, build};
 use hyperstep_image::{Checks, Target, TargetName, TargetRequest};
 use hyperstep_model::System;
@@ -140,7 +140,7 @@ impl Search<'_> {
 
     fn explore(&mut self, target: &Target, plan: &str) -> Result<(Record, Account)> {
         let Options { time, random, .. } = *self.options;
-        self.project.is_searched = true;
+        self.project.is_for_fuzzing = true;
         self.adopt("search", plan)?;
         let mut values = vec![
             (Key::SearchSeed, self.seed.to_string()),
@@ -167,7 +167,7 @@ impl Search<'_> {
         record: &Record,
         account: &Account,
         system: &System,
-        edge: &Edge,
+        edge: &DrivenPorts,
     ) -> Verdict {
         let coverage = Coverage::sum([&record.figures.counts]);
         coverage.iter().for_each(|coverage| coverage.print(true, &self.cx.printer));
@@ -214,7 +214,7 @@ impl Search<'_> {
         let function = glue.test_function(&format!("found_by_seed_{}", self.seed), steps);
         self.cx.printer.result(format_args!("\n{function}"));
         let indented = String::from_iter(function.lines().map(|line| format!("    {line}\n")));
-        self.project.is_searched = false;
+        self.project.is_for_fuzzing = false;
         let file = self.adopt("finding", &format!("crate::system_tests! {{\n{indented}}}\n"))?;
         self.cx.printer.status(
             "Saved",

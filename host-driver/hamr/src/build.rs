@@ -12,8 +12,8 @@ use hyperstep_glue::{Glue, Sources};
 use hyperstep_image::cargo::{CONTROLLER, CompileError, Libraries, Workspace, editor};
 use hyperstep_image::topology::Topology;
 use hyperstep_image::{
-    Allowable, Builder, Checks, Compiler, Image, Parts, Plan, Rustc, Target, Toolchain, aside,
-    link, prerequisites, seed,
+    Allowable, Builder, Checks, Compiler, Image, Parts, Plan, Rustc, Target, Toolchain,
+    in_parallel, link, prerequisites, seed,
 };
 use hyperstep_model::ThreadId;
 use hyperstep_support::Context;
@@ -58,7 +58,7 @@ pub fn image_with(
 ) -> Result<Image> {
     with_context(project, target, checks, cache, cx, |build| {
         let topology = topology::of(project, build.glue)?;
-        build.builder.until_settled(|| build.image(topology.clone()))
+        build.builder.repeat_until_unchanged(|| build.image(topology.clone()))
     })
 }
 
@@ -95,7 +95,7 @@ fn with_context<T>(
 ) -> Result<T> {
     let sources = sources(project);
     let glue = &Glue::new(&project.system, &sources).into_diagnostic()?;
-    let is_instrumented = project.is_searched && target.is_host();
+    let is_instrumented = project.is_for_fuzzing && target.is_host();
     let plan =
         Plan { root: &project.root, output: project.output(), target, checks, is_instrumented };
     work(&BuildContext { project, glue, builder: &Builder::open(plan, cache, cx)?, cache })
@@ -107,7 +107,7 @@ impl BuildContext<'_> {
         // Find the compiler first, so that a missing one is reported without waiting for Cargo. The
         // next two steps mostly wait for other programs, so they run in parallel.
         let program = builder.plan.target.c_compiler()?;
-        let (tools, rust) = aside(|| Toolchain::find(program), || self.compile_rust());
+        let (tools, rust) = in_parallel(|| Toolchain::find(program), || self.compile_rust());
         let (tools, rust) = (tools?, rust?);
         project.require_tests_built(&prerequisites(&rust.units[0].with_extension("d")))?;
         let compiler = Compiler::new(builder, tools, rust.units.len());
@@ -127,12 +127,12 @@ impl BuildContext<'_> {
 
     fn compile_rust(&self) -> Result<CompiledRust> {
         let project = self.project;
-        let (rustc, workspace) = aside(|| Rustc::find(self.cache), || members::write(self));
+        let (rustc, workspace) = in_parallel(|| Rustc::find(self.cache), || members::write(self));
         let workspace: Workspace<'_> = workspace?;
         let locks = self.thread_locks()?;
         if rustc.is_ok() {
             self.apply_locks(&workspace, &locks)?;
-            if !project.is_searched {
+            if !project.is_for_fuzzing {
                 editor::update(&workspace, &rustc, &source_folders(project));
             }
         }

@@ -8,8 +8,8 @@ use hyperstep_support::cache::Cache;
 use hyperstep_support::{Inputs, files};
 use miette::{Result, bail};
 
+use crate::folder_kind::FolderKind;
 use crate::manifest::{self, Manifest};
-use crate::standing::Standing;
 use crate::tree::Tree;
 
 /// What the user has chosen, in place of the manifest and of discovery.
@@ -41,7 +41,7 @@ pub struct ModelFiles {
     /// Its folder, or whatever else it was named by.
     pub name: String,
     pub files: Vec<PathBuf>,
-    pub standing: Standing,
+    pub kind: FolderKind,
 }
 
 /// The folders in `parent` whose names start with `prefix`.
@@ -142,16 +142,16 @@ impl ProjectDir {
         let mut models = Vec::new();
         for folder in self.narrow(folders(&self.root, "sysml")) {
             let (name, files) = (files::name(&folder), self.inputs.find(&folder, "sysml")?);
-            let standing = match self.start.starts_with(&folder) {
-                true => Standing::Usual,
+            let kind = match self.start.starts_with(&folder) {
+                true => FolderKind::Usual,
                 false => {
-                    Standing::of(name.strip_prefix("sysmlv2").unwrap_or(&name["sysml".len()..]))
+                    FolderKind::of(name.strip_prefix("sysmlv2").unwrap_or(&name["sysml".len()..]))
                 }
             };
-            models.extend((!files.is_empty()).then_some(ModelFiles { name, files, standing }));
+            models.extend((!files.is_empty()).then_some(ModelFiles { name, files, kind }));
         }
         // A lone `sysml_old` may be a copy of a model that lies in a folder of another name.
-        if let [ModelFiles { name, files: own, standing: Standing::Doubtful }] = &models[..]
+        if let [ModelFiles { name, files: own, kind: FolderKind::PossibleCopy }] = &models[..]
             && let Some(other) =
                 self.inputs.find(&self.root, "sysml")?.iter().find(|it| !own.contains(it))
         {
@@ -173,7 +173,7 @@ impl ProjectDir {
         files.dedup();
         let names: Vec<_> =
             paths.iter().map(|path| self.relative(path).to_string_lossy()).collect();
-        Ok(ModelFiles { name: names.join(", "), files, standing: Standing::Usual })
+        Ok(ModelFiles { name: names.join(", "), files, kind: FolderKind::Usual })
     }
 
     fn model_in(&self, folder: &Path) -> Result<Vec<PathBuf>> {

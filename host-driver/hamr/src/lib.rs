@@ -17,6 +17,7 @@ mod crates;
 mod design;
 mod dir;
 mod drift;
+mod folder_kind;
 mod launcher;
 mod manifest;
 mod notation;
@@ -24,7 +25,6 @@ mod open;
 mod outline;
 mod project;
 mod schedule;
-mod standing;
 mod tokens;
 mod tree;
 

@@ -33,7 +33,7 @@ pub struct Project {
     /// The files whose tests must all be in its image.
     pub test_files: Vec<PathBuf>,
     /// Whether it is built for `hyperstep fuzz`, which has an output folder of its own.
-    pub is_searched: bool,
+    pub is_for_fuzzing: bool,
     /// The faults that its manifest lets pass.
     pub(crate) allowed: Vec<Allowable>,
     /// The user's files that ship but are in no test image, grouped by thread.
@@ -117,7 +117,11 @@ impl Project {
 
     /// Where builds, logs and failing seeds go.
     pub fn output(&self) -> PathBuf {
-        self.root.join(if self.is_searched { "target/hyperstep/fuzz" } else { "target/hyperstep" })
+        self.root.join(if self.is_for_fuzzing {
+            "target/hyperstep/fuzz"
+        } else {
+            "target/hyperstep"
+        })
     }
 
     /// A path as it is shown to the user.

@@ -14,7 +14,7 @@ use hyperstep_model::Language;
 use hyperstep_support::{Inputs, files};
 use miette::Result;
 
-use crate::standing::Standing;
+use crate::folder_kind::FolderKind;
 
 #[derive(Clone)]
 pub struct Tree {
@@ -64,8 +64,10 @@ impl Tree {
         files::name(&self.folder).contains("_mcs")
     }
 
-    pub fn standing(&self) -> Standing {
-        Standing::of(&files::name(&self.folder).replacen("microkit", "", 1).replacen("_mcs", "", 1))
+    pub fn kind(&self) -> FolderKind {
+        FolderKind::of(
+            &files::name(&self.folder).replacen("microkit", "", 1).replacen("_mcs", "", 1),
+        )
     }
 
     /// Whether it holds the empty threads that HAMR began with.

@@ -89,7 +89,7 @@ impl<'a> Builder<'a> {
 
     /// Calls `build` until no file that it read has changed meanwhile, so that the image is of the
     /// project as it was on the disk at one moment.
-    pub fn until_settled(&self, build: impl Fn() -> Result<Image>) -> Result<Image> {
+    pub fn repeat_until_unchanged(&self, build: impl Fn() -> Result<Image>) -> Result<Image> {
         let (texts, mut attempt) = (self.cx.inputs.take_texts(), 1);
         loop {
             let moment = Moment::now(&self.folder)?;
@@ -163,7 +163,10 @@ pub fn keeps_changing(file: &Path) -> Report {
 }
 
 /// Runs `first` on a new thread while `second` runs on this one, and returns both results.
-pub fn aside<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+pub fn in_parallel<A: Send, B>(
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B,
+) -> (A, B) {
     std::thread::scope(|scope| {
         let (first, second) = (scope.spawn(first), second());
         (first.join().expect("it does not panic"), second)

@@ -10,7 +10,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, UNIX_EPOCH};
 
 use hyperstep_support::Inputs;
-use hyperstep_support::files::{self, About, Revision};
+use hyperstep_support::files::{self, FileContext, Revision};
 use miette::Result;
 
 /// The size from which a file's hash is remembered. Smaller files are read every time.

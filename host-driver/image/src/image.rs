@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hyperstep_support::Scratch;
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use miette::{Result, bail};
 use sha2::{Digest, Sha256};
 

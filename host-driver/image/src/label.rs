@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hyperstep_support::files::About;
+use hyperstep_support::files::FileContext;
 use hyperstep_verdict::Caveat;
 use miette::Result;
 use serde::{Deserialize, Serialize};

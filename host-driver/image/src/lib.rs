@@ -36,7 +36,7 @@ mod toolchain;
 pub mod topology;
 
 pub use allow::Allowable;
-pub use builder::{Builder, Checks, Plan, aside};
+pub use builder::{Builder, Checks, Plan, in_parallel};
 pub use compiler::{C_FLAGS, Compiler, Source};
 pub use image::Image;
 pub use label::{Budget, Label};

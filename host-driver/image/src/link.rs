@@ -7,7 +7,7 @@ use std::process::Command;
 
 use hyperstep_board::map;
 use hyperstep_meta::{Domain, Layout};
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use hyperstep_verdict::Caveat;
 use miette::{IntoDiagnostic, Result, miette};
 use object::{Object, ObjectSymbol};

@@ -8,7 +8,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use miette::Result;
 
 /// The longest tick of any file system's clock.

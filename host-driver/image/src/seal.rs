@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, bail};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionKind};

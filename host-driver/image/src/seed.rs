@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use hyperstep_support::Inputs;
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use miette::{Result, bail};
 use serde::{Deserialize, Serialize};
 

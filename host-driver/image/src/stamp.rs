@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use miette::Result;
 use serde::{Deserialize, Serialize};
 

@@ -236,7 +236,7 @@ impl LabBoard {
     }
 
     /// The name of the method by which the board is given its image.
-    pub fn way(&self) -> &'static str {
+    pub fn load_method(&self) -> &'static str {
         match self.entry.load {
             Load::Tftp(_) => "TFTP",
             Load::Ymodem { .. } => "YMODEM",

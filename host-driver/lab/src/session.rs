@@ -39,7 +39,7 @@ impl<'a> Session<'a> {
         let Self { power, terminal, .. } = &mut session;
         cx.printer.status(
             "Loading",
-            format_args!("{} bytes into {} by {}", image.len(), board.name, board.way()),
+            format_args!("{} bytes into {} by {}", image.len(), board.name, board.load_method()),
         );
         power.prepare(terminal)?;
         match &board.entry.load {

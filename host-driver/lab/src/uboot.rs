@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use hyperstep_support::files::About;
+use hyperstep_support::files::FileContext;
 use hyperstep_verdict::{Event, Stage};
 use miette::Result;
 
@@ -203,7 +203,7 @@ impl Shell<'_, '_> {
     }
 
     fn require_whole(&self, output: &[String], file: &[u8]) -> Result<()> {
-        let (size, way) = (file.len(), self.0.board.way());
+        let (size, way) = (file.len(), self.0.board.load_method());
         let answers = [format!("Bytes transferred = {size} ("), format!("= {size} Bytes")];
         let cause = format!("the {way} transfer failed: U-Boot did not report all {size} bytes");
         self.require(output, &answers, &cause)

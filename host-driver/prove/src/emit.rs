@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use miette::{IntoDiagnostic, Result, ensure};
 use serde::{Deserialize, Serialize};
 

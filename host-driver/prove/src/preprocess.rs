@@ -9,7 +9,7 @@ use hyperstep_image::C_FLAGS;
 use hyperstep_prover_c::{Cause, Gap, Place, Refusal, STACK_BYTES, Source};
 use hyperstep_support::Printer;
 use hyperstep_support::cache::{Cache, Runtime};
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use hyperstep_support::tool::{self, CROSS_CC};
 use miette::{IntoDiagnostic, Result, bail};
 

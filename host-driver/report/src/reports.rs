@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{self, Path, PathBuf};
 
 use hyperstep_support::Printer;
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use hyperstep_verdict::{Status, Verdict};
 use miette::{Result, bail};
 

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::sync::Mutex;
 
 use hyperstep_board::boards::Board;
-use hyperstep_support::files::About;
+use hyperstep_support::files::FileContext;
 use hyperstep_support::tool::{GDBSERVER, QEMU};
 use hyperstep_support::{Context, Scratch};
 use miette::Result;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use hyperstep_image::Label;
 use hyperstep_protocol::LogLine;
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use hyperstep_verdict::Event;
 use miette::{Result, miette};
 

@@ -7,7 +7,7 @@ use std::process::{self, Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use hyperstep_support::files::About;
+use hyperstep_support::files::FileContext;
 use miette::{IntoDiagnostic, Result, miette};
 
 use crate::station::{Console, Received};

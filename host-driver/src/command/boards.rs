@@ -31,7 +31,7 @@ pub fn run(sdk: Option<&Path>, cx: &Context) -> Result<()> {
     }
     for board in &lab {
         let (name, kind) = (&board.name, board.kind.name);
-        _ = writeln!(table, "{name}\t{kind}\t{}\t{}", board.port, board.way());
+        _ = writeln!(table, "{name}\t{kind}\t{}\t{}", board.port, board.load_method());
     }
     let table = table.into_inner().expect("a vector takes every write");
     cx.printer.result(String::from_utf8_lossy(&table));

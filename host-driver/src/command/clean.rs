@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use hyperstep_hamr::ProjectDir;
 use hyperstep_support::cache::Cache;
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use hyperstep_support::{Context, Printer, lock};
 use indicatif::HumanBytes;
 use miette::Result;

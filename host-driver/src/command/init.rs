@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use hyperstep_hamr::{Choice, Project, ProjectDir, build};
 use hyperstep_image::cargo::editor;
 use hyperstep_support::cache::Cache;
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use hyperstep_support::{Context, Printer};
 use miette::{Result, bail};
 

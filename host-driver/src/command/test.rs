@@ -37,7 +37,8 @@ struct Ready {
 /// take their place.
 pub fn run(args: &TestArgs, failures: &mut Vec<String>, cx: &Context) -> Result<Status> {
     let reports = args.report.reports();
-    cx.interrupt.owing_verdict(|| reports.around(&cx.printer, || attempt(args, failures, cx)))
+    cx.interrupt
+        .with_verdict_on_signal(|| reports.around(&cx.printer, || attempt(args, failures, cx)))
 }
 
 fn attempt(

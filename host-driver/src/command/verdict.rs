@@ -10,7 +10,7 @@ use hyperstep_protocol::Note;
 use hyperstep_report::Summary;
 use hyperstep_runner::{Figures, Transcript, seeds, shortfalls};
 use hyperstep_support::Printer;
-use hyperstep_support::files::About;
+use hyperstep_support::files::FileContext;
 use hyperstep_text::counted;
 use hyperstep_verdict::{Boot, Caveat, CaveatKind, Ending, Event, Judge, Lines, Status, Verdict};
 use miette::Result;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use miette::{Result, miette};
 
-use crate::files::{self, About};
+use crate::files::{self, FileContext};
 use crate::lock;
 use crate::printer::Printer;
 

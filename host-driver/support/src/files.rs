@@ -13,12 +13,12 @@ use serde::de::DeserializeOwned;
 const MAX_TEXT_BYTES: usize = 16 << 20;
 
 /// Adds the name of a file to an error.
-pub trait About<T> {
+pub trait FileContext<T> {
     /// Wraps the error in "cannot `verb` `path`".
     fn about(self, verb: &str, path: &Path) -> Result<T>;
 }
 
-impl<T, E: std::error::Error + Send + Sync + 'static> About<T> for Result<T, E> {
+impl<T, E: std::error::Error + Send + Sync + 'static> FileContext<T> for Result<T, E> {
     fn about(self, verb: &str, path: &Path) -> Result<T> {
         self.into_diagnostic().wrap_err_with(|| format!("cannot {verb} {}", path.display()))
     }

@@ -52,7 +52,7 @@ impl Interrupt {
 
     /// Runs `command`, which must end in a verdict. If a signal ends the process meanwhile, a
     /// verdict that says so is printed in its place.
-    pub fn owing_verdict<T>(&self, command: impl FnOnce() -> T) -> T {
+    pub fn with_verdict_on_signal<T>(&self, command: impl FnOnce() -> T) -> T {
         self.0.catches_stops.get_or_init(|| self.catch([SIGINT, SIGTERM]));
         self.0.owes_verdict.store(true, SeqCst);
         let result = command();

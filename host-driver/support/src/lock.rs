@@ -6,7 +6,7 @@ use std::path::Path;
 
 use miette::Result;
 
-use crate::files::About;
+use crate::files::FileContext;
 use crate::printer::Printer;
 
 /// Waits until no other process holds `path`, and holds it until the result is dropped.

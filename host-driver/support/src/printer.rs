@@ -85,7 +85,7 @@ impl Printer {
     }
 
     /// Prints an error in full, and then its first line where a verdict would be.
-    pub fn refusal(&self, error: &miette::Report) {
+    pub fn fatal_error(&self, error: &miette::Report) {
         self.diagnostic(format_args!("{error:?}"));
         let message = error.to_string();
         self.result(format_args!("FAILED: {}", message.lines().next().unwrap_or_default()));

@@ -6,7 +6,7 @@ use std::path::Path;
 use miette::Result;
 use tempfile::TempDir;
 
-use crate::files::{self, About};
+use crate::files::{self, FileContext};
 use crate::interrupt::Interrupt;
 
 /// A temporary folder. It is locked while in use, so a later run can tell that an unlocked one was

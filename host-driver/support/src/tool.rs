@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use miette::{Result, bail, miette};
 
 use crate::cache::Cache;
-use crate::files::About;
+use crate::files::FileContext;
 
 /// A program on the `PATH`.
 pub struct Tool {

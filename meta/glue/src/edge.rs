@@ -18,7 +18,7 @@ const MAX_FRAME_BYTES: usize = 128 * 1024;
 
 /// The edge of a system: the ports that a search drives, laid out as one frame of input.
 /// `fuzzer/src/plan.rs` explains sites and lanes.
-pub struct Edge {
+pub struct DrivenPorts {
     pub(crate) subject: Option<ThreadId>,
     pub(crate) sites: Vec<Site>,
     pub(crate) lanes: Vec<Lane>,
@@ -49,10 +49,10 @@ pub enum Action {
     /// It discarded what was pending.
     Clear(usize),
     /// It turned the system assertions off.
-    Mute,
+    AssertionsOff,
 }
 
-impl Edge {
+impl DrivenPorts {
     /// The port of a lane, if there is such a lane.
     pub fn port(&self, lane: usize) -> Option<PortId> {
         Some(self.lanes.get(lane)?.port)
@@ -79,7 +79,7 @@ impl Glue<'_> {
 
     /// The ports that a search drives by default: the unconnected inputs, and the connected outputs
     /// of each thread that has no code, no contract or no connected input.
-    pub fn usual_edge(&self) -> BTreeSet<PortId> {
+    pub fn default_driven_ports(&self) -> BTreeSet<PortId> {
         let system = self.system;
         let is_outer = |id: ThreadId| {
             let contract = &system[id].contract;
@@ -159,7 +159,11 @@ impl Glue<'_> {
     }
 
     /// Lays out one frame of input for these origins.
-    pub fn edge(&self, ports: &BTreeSet<PortId>, subject: Option<ThreadId>) -> Result<Edge, Error> {
+    pub fn edge(
+        &self,
+        ports: &BTreeSet<PortId>,
+        subject: Option<ThreadId>,
+    ) -> Result<DrivenPorts, Error> {
         let places =
             |&port| self.places(port, subject).into_iter().map(move |at| ((false, at), port));
         let mut places = Vec::from_iter(ports.iter().flat_map(places));
@@ -168,7 +172,8 @@ impl Glue<'_> {
         places.sort_by_key(|&((is_initial, (slot, producer)), port)| {
             (!is_initial, slot, producer.is_none(), port)
         });
-        let mut edge = Edge { subject, sites: Vec::new(), lanes: Vec::new(), frame_bytes: 0 };
+        let mut edge =
+            DrivenPorts { subject, sites: Vec::new(), lanes: Vec::new(), frame_bytes: 0 };
         for site in places.chunk_by(|one, next| one.0 == next.0) {
             let (((is_initial, (slot, producer)), _), first) = (site[0], edge.lanes.len());
             for &(_, port) in site {
@@ -191,7 +196,7 @@ impl Glue<'_> {
 
     /// The steps of a test that replays each frame's actions, and stops after `last_slot` of the
     /// last frame.
-    pub fn steps(&self, edge: &Edge, frames: &[Vec<Action>], last_slot: usize) -> Vec<Step> {
+    pub fn steps(&self, edge: &DrivenPorts, frames: &[Vec<Action>], last_slot: usize) -> Vec<Step> {
         let Some((last, whole)) = frames.split_last() else { return Vec::new() };
         let mut steps = Vec::new();
         for same in whole.chunk_by(PartialEq::eq) {
@@ -209,7 +214,7 @@ impl Glue<'_> {
     }
 
     /// Does one frame's actions, and stops before the slot `end`.
-    fn frame(&self, edge: &Edge, actions: &[Action], end: usize) -> Vec<Step> {
+    fn frame(&self, edge: &DrivenPorts, actions: &[Action], end: usize) -> Vec<Step> {
         let (mut steps, mut here) = (Vec::new(), 0);
         let mut advance = |steps: &mut Vec<Step>, slot: usize| {
             if std::mem::replace(&mut here, slot) != slot {
@@ -225,13 +230,15 @@ impl Glue<'_> {
             // long as they can.
             let lane = actions[index..].iter().take(2).find_map(|action| match action {
                 &Action::Put(lane, _) | &Action::Clear(lane) => Some(&edge.lanes[lane]),
-                Action::Mute => None,
+                Action::AssertionsOff => None,
             });
-            if let Some(lane) = lane.filter(|_| *action != Action::Mute || edge.subject.is_none()) {
+            if let Some(lane) =
+                lane.filter(|_| *action != Action::AssertionsOff || edge.subject.is_none())
+            {
                 advance(&mut steps, lane.slot);
             }
             match action {
-                Action::Mute => steps.push(Step::Mute),
+                Action::AssertionsOff => steps.push(Step::AssertionsOff),
                 Action::Put(lane, value) => {
                     steps.push(Step::Put(edge.lanes[*lane].port, value.clone()))
                 }

@@ -22,7 +22,7 @@ use std::path::PathBuf;
 
 pub use c::c_type;
 pub use catalog::carried_types;
-pub use edge::{Action, Edge};
+pub use edge::{Action, DrivenPorts};
 use hyperstep_model::{FunctionId, Location, PortId, System, ThreadId};
 use layout::Layout;
 pub use layout::payload;

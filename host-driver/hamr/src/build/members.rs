@@ -92,7 +92,7 @@ impl Writer<'_> {
             "data",
             glue.data_crate(),
             Kind::Library,
-            self.workspace.needs(&[], &["ports"]),
+            self.workspace.dependencies(&[], &["ports"]),
         )?;
         let owners: BTreeSet<_> =
             project.executable.values().map(|owner| spec_member(project, owner)).collect();
@@ -101,19 +101,19 @@ impl Writer<'_> {
             "observers",
             glue.observers_crate(),
             Kind::Library,
-            self.workspace.needs(&members, &["observers", "ports"]),
+            self.workspace.dependencies(&members, &["observers", "ports"]),
         )?;
         self.add_generated(
             C_THREAD,
             Glue::c_thread_crate(),
             Kind::Unit,
-            self.workspace.needs(&[], &["ports"]),
+            self.workspace.dependencies(&[], &["ports"]),
         )?;
         self.add_generated(
             EXECUTOR,
             Glue::executor_crate(),
             Kind::Unit,
-            self.workspace.needs(&[], &["board/executor"]),
+            self.workspace.dependencies(&[], &["board/executor"]),
         )
     }
 
@@ -129,7 +129,7 @@ impl Writer<'_> {
             }
             for (name, kind) in uses {
                 let mut root = glue.thread_crate(id, code, kind);
-                let mut dependencies = self.workspace.needs(&["data"], &["ports"]);
+                let mut dependencies = self.workspace.dependencies(&["data"], &["ports"]);
                 if kind == UnitKind::Library && code.has_allocator {
                     root.push_str("#[macro_use]\nextern crate guest;\n");
                     dependencies.extend(self.add_guest()?);
@@ -157,19 +157,22 @@ impl Writer<'_> {
     /// into the controller. Returns the dependency on it.
     fn add_guest(&mut self) -> Result<Table> {
         self.add_generated("guest", GUEST.to_owned(), Kind::Macros, Table::new())?;
-        Ok(self.workspace.needs(&["guest"], &[]))
+        Ok(self.workspace.dependencies(&["guest"], &[]))
     }
 
     fn add_controller(&mut self) -> Result<()> {
         let Self { glue, project, .. } = *self;
         let tests = match &project.tests {
             Some(file) => file.clone(),
-            None => self.workspace.put("test_controller/src/system_tests/tests.rs", SMOKE_TESTS)?,
+            None => self
+                .workspace
+                .write_file("test_controller/src/system_tests/tests.rs", SMOKE_TESTS)?,
         };
-        let mut dependencies =
-            self.workspace.needs(&["data", "observers"], &["controller", "observers", "ports"]);
-        if project.is_searched {
-            dependencies.extend(self.workspace.needs(&[], &["fuzzer"]));
+        let mut dependencies = self
+            .workspace
+            .dependencies(&["data", "observers"], &["controller", "observers", "ports"]);
+        if project.is_for_fuzzing {
+            dependencies.extend(self.workspace.dependencies(&[], &["fuzzer"]));
         }
         dependencies.extend(toml! {
             log = "0.4"
@@ -179,7 +182,8 @@ impl Writer<'_> {
             project.crates.local.iter().filter(|(_, library)| library.is_library)
         {
             let member = spec_member(project, &SpecCrate::Crate(folder.clone()));
-            dependencies.insert(library.name.clone(), self.workspace.sibling(&member).into());
+            dependencies
+                .insert(library.name.clone(), self.workspace.member_dependency(&member).into());
         }
         self.add_generated(CONTROLLER, glue.controller_crate(&tests), Kind::Unit, dependencies)
     }
@@ -207,7 +211,7 @@ impl Writer<'_> {
     fn entry(&self, Dependency { name, origin, entry, .. }: &Dependency) -> (String, Table) {
         let (mut name, mut entry) = (name.clone(), entry.clone());
         match origin {
-            Origin::Data => entry.extend(self.workspace.sibling("data")),
+            Origin::Data => entry.extend(self.workspace.member_dependency("data")),
             Origin::Verus if name == "vstd" => {
                 entry.extend(toml! { version = ANY_VERUS default-features = false });
             }
@@ -227,8 +231,10 @@ impl Writer<'_> {
                     name.clone_from(library);
                 }
                 entry.extend(
-                    self.workspace
-                        .sibling(&spec_member(project, &SpecCrate::Crate(folder.clone()))),
+                    self.workspace.member_dependency(&spec_member(
+                        project,
+                        &SpecCrate::Crate(folder.clone()),
+                    )),
                 );
             }
             Origin::AsWritten => {}

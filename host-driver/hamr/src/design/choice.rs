@@ -9,7 +9,7 @@ use miette::{Result, bail};
 
 use super::Design;
 use crate::dir::{ModelFiles, ProjectDir};
-use crate::standing::Standing;
+use crate::folder_kind::FolderKind;
 use crate::tree::Tree;
 
 /// How badly a tree fits a system. The fields are compared in order, and the least mismatch wins.
@@ -48,7 +48,7 @@ pub fn tree<'a>(
     let (skeletons, full): (Vec<_>, Vec<_>) = trees.iter().partition(|tree| tree.is_skeleton());
     let trees = if full.is_empty() { skeletons } else { full };
     let (copies, usual): (Vec<_>, Vec<_>) =
-        trees.into_iter().partition(|it| it.standing() == Standing::Doubtful);
+        trees.into_iter().partition(|it| it.kind() == FolderKind::PossibleCopy);
     let mismatch = |tree: &Tree| Mismatch::of(dir, system, tree);
     let mut best = least(usual, |tree| mismatch(tree));
     best = least(best, |tree| has_drifted(tree));
@@ -63,16 +63,18 @@ pub fn tree<'a>(
 
 /// Whether a model is taken for a copy of another of `all`.
 pub fn is_copy(model: &ModelFiles, all: &[ModelFiles]) -> bool {
-    model.standing == Standing::Doubtful && all.iter().any(|it| it.standing == Standing::Usual)
+    model.kind == FolderKind::PossibleCopy && all.iter().any(|it| it.kind == FolderKind::Usual)
 }
 
 /// The models among which a run chooses. It fails if the choice is ambiguous: trees can later
 /// decide between a model and its twin, but not between any others.
 pub fn models(all: &[ModelFiles]) -> Result<Vec<ModelFiles>> {
     let open = Vec::from_iter(all.iter().filter(|model| !is_copy(model, all)));
-    let with = |standing| open.iter().filter(|model| model.standing == standing).count();
+    let with = |kind| open.iter().filter(|model| model.kind == kind).count();
     match open[..] {
-        [first, second, ..] if with(Standing::Usual) > 1 || with(Standing::Doubtful) > 0 => {
+        [first, second, ..]
+            if with(FolderKind::Usual) > 1 || with(FolderKind::PossibleCopy) > 0 =>
+        {
             two_models(first, second)
         }
         _ => Ok(open.into_iter().cloned().collect()),
@@ -87,7 +89,7 @@ fn two_models<T>(first: &ModelFiles, second: &ModelFiles) -> Result<T> {
 pub fn design(dir: &ProjectDir, designs: Vec<Design>) -> Result<Design> {
     let owners = own_their_trees(&Vec::from_iter(&designs));
     let designs = designs.into_iter().zip(owners).filter(|it| it.1).map(|it| it.0);
-    let mut designs = least(designs.collect(), |design| design.model.standing);
+    let mut designs = least(designs.collect(), |design| design.model.kind);
     if let Some(other) = designs.iter().find(|other| other.model.name != designs[0].model.name) {
         return two_models(&designs[0].model, &other.model);
     }
@@ -118,8 +120,8 @@ pub fn own_their_trees(designs: &[&Design]) -> Vec<bool> {
     // A twin gets the tree only if the tree has all the twin's threads in the right languages, and
     // has one of the usual model's in the wrong language. If any better fit counted, each edit of
     // the usual model would hand its tree to the twin.
-    let rank = |it: &Design| match it.model.standing {
-        Standing::Usual => (it.mismatch.threads_in_other_language > 0, Standing::Usual),
+    let rank = |it: &Design| match it.model.kind {
+        FolderKind::Usual => (it.mismatch.threads_in_other_language > 0, FolderKind::Usual),
         other => (it.mismatch.threads_without_code > 0, other),
     };
     let owns = |design: &&Design| {

@@ -37,7 +37,7 @@ pub fn gather(dir: &ProjectDir, design: Design, tests: Option<PathBuf>) -> Resul
         executable,
         tests,
         test_files: Vec::new(),
-        is_searched: false,
+        is_for_fuzzing: false,
         allowed,
         unbuilt: Vec::new(),
         caveats,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use hyperstep_support::Inputs;
-use hyperstep_support::files::About;
+use hyperstep_support::files::FileContext;
 use miette::{Report, Result, bail, miette};
 
 use super::description::{DEFAULT_STACK_BYTES, Region, number};

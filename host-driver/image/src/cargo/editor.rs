@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use cargo_metadata::{Metadata, TargetKind};
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use hyperstep_support::{Printer, tool};
 use miette::{IntoDiagnostic, Result};
 use serde_json::{Value, json};

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{CompilerMessage, Message};
-use hyperstep_support::files::About;
+use hyperstep_support::files::FileContext;
 use miette::{IntoDiagnostic, Result};
 
 use super::receipt::Products;

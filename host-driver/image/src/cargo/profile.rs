@@ -10,7 +10,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use hyperstep_support::cache;
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use hyperstep_support::tool::RUSTC;
 use miette::Result;
 use toml::{Table, toml};

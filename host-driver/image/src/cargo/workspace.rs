@@ -112,7 +112,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// Writes a file into the workspace, and returns its full path.
-    pub fn put(&mut self, path: impl AsRef<Path>, contents: &str) -> Result<PathBuf> {
+    pub fn write_file(&mut self, path: impl AsRef<Path>, contents: &str) -> Result<PathBuf> {
         let path = self.folder.join(path);
         files::write(&path, contents)?;
         self.files.push(path.clone());
@@ -120,7 +120,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// The entry by which one member depends on another.
-    pub fn sibling(&self, member: &str) -> Table {
+    pub fn member_dependency(&self, member: &str) -> Table {
         let (package, path) = (self.package(member), format!("../{member}"));
         toml! { package = package path = path }
     }
@@ -133,8 +133,9 @@ impl<'a> Workspace<'a> {
     }
 
     /// Dependencies on these members, and on the target crates in these folders.
-    pub fn needs(&self, members: &[&str], runtime: &[&str]) -> Table {
-        let members = members.iter().map(|&member| (member.to_owned(), self.sibling(member)));
+    pub fn dependencies(&self, members: &[&str], runtime: &[&str]) -> Table {
+        let members =
+            members.iter().map(|&member| (member.to_owned(), self.member_dependency(member)));
         let runtime = runtime.iter().map(|folder| self.runtime_crate(folder));
         members.chain(runtime).map(|(name, entry)| (name, Value::Table(entry))).collect()
     }
@@ -144,7 +145,7 @@ impl<'a> Workspace<'a> {
         let Member { name, root, kind, dependencies, platforms, features, edition, library_name } =
             member;
         let path = match root {
-            Root::Generated(source) => text(&self.put(format!("{name}/lib.rs"), &source)?),
+            Root::Generated(source) => text(&self.write_file(format!("{name}/lib.rs"), &source)?),
             Root::Own(path) => text(path),
         };
         let package = self.package(&name);
@@ -166,7 +167,7 @@ impl<'a> Workspace<'a> {
             lib = lib
             lints = { rust = { non_snake_case = "allow", unexpected_cfgs = "allow" } }
         };
-        self.put(format!("{name}/Cargo.toml"), &manifest.to_string())?;
+        self.write_file(format!("{name}/Cargo.toml"), &manifest.to_string())?;
         self.units.extend((kind == Kind::Unit).then_some(name));
         Ok(())
     }
@@ -179,7 +180,7 @@ impl<'a> Workspace<'a> {
             patch = patches
             profile = (profile::profiles())
         };
-        self.put("Cargo.toml", &manifest.to_string())?;
+        self.write_file("Cargo.toml", &manifest.to_string())?;
 
         // Cargo adds the project's own crates to the lock file. So the file is kept, and reset only
         // when the runtime changes.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use hyperstep_meta::{Layout, META_PY};
-use hyperstep_support::files::{self, About};
+use hyperstep_support::files::{self, FileContext};
 use hyperstep_support::{Scratch, tool};
 use miette::{Result, WrapErr};
 

@@ -174,7 +174,7 @@ impl Script {
         let mut steps = self.setup.clone();
         if self.thread.is_some() {
             steps.extend([Step::Checks(true), Step::Api("sstep", vec![1])]);
-            steps.push(Step::Heed(self.watched.as_ref().map(|it| {
+            steps.push(Step::AssertNoViolation(self.watched.as_ref().map(|it| {
                 [&it.composition, &it.property, &it.assertion.point].map(String::clone)
             })));
         }

@@ -24,7 +24,7 @@ pub fn watch(args: &TestArgs, cx: &Context) -> Result<Status> {
     loop {
         let run = Context { inputs: watch.inputs(), ..cx.clone() };
         if let Err(error) = super::run(args, &mut failures, &run) {
-            printer.refusal(&error);
+            printer.fatal_error(&error);
         }
         if cx.interrupt.check().is_err() {
             return Ok(Status::Untrusted);

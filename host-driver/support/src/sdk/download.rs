@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use super::Sdk;
 use super::store::Draft;
 use crate::cache::Cache;
-use crate::files::About;
+use crate::files::FileContext;
 use crate::printer::Printer;
 
 const RELEASE: &str = "https://github.com/seL4/microkit/releases/download/2.3.0";

@@ -7,7 +7,7 @@ use miette::Result;
 
 use super::Sdk;
 use crate::cache::Cache;
-use crate::files::{self, About};
+use crate::files::{self, FileContext};
 use crate::printer::Printer;
 
 /// A folder beside the stored SDK in which to make the next one.

@@ -140,7 +140,8 @@ impl Glue<'_> {
                     const ALL: &[(Self, &str)] = &[#((Self::#variants, #names)),*];
                 }
 
-                /// Declares a violation that the rest of the test must cause, and may.
+                /// Declares that the test causes this violation. The violation no longer fails
+                /// the test, and the test fails if it never occurs.
                 pub fn expect(violation: Expect) { runtime::expect(violation) }
 
                 /// Takes the violations so far, which then no longer fail the test.

@@ -29,12 +29,12 @@ pub enum Step {
     /// Gets a state variable, and asserts the result.
     GetState(StateId, Option<Value>),
     /// Turns the system assertions off.
-    Mute,
+    AssertionsOff,
     /// Turns all the model's checks on or off.
     Checks(bool),
     /// Takes the violations so far, and asserts that none is of a thread's contract, or of the
     /// given composition, property and point.
-    Heed(Option<[String; 3]>),
+    AssertNoViolation(Option<[String; 3]>),
     /// Does these steps so many times.
     Repeat(usize, Vec<Step>),
 }
@@ -101,14 +101,14 @@ impl Glue<'_> {
                     (ident(name), arguments.iter().copied().map(Literal::u32_unsuffixed));
                 quote!(api::#name(#(#arguments),*);)
             }
-            Step::Mute => quote!(crate::system_tests::observe::set_sysverif(false);),
+            Step::AssertionsOff => quote!(crate::system_tests::observe::set_sysverif(false);),
             Step::Checks(on) => {
                 let gumbo = self.has_gumbo_layer().then(|| quote!(set_gumbo));
                 let sysverif = (!self.system.compositions.is_empty()).then(|| quote!(set_sysverif));
                 let switches = gumbo.iter().chain(&sysverif);
                 quote!(#(crate::system_tests::observe::#switches(#on);)*)
             }
-            Step::Heed(assertion) => {
+            Step::AssertNoViolation(assertion) => {
                 let assertion = assertion.as_ref().map(|[composition, property, point]| {
                     quote!(|| (it.composition, it.property, it.point) == (#composition, #property, #point))
                 });

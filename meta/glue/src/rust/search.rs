@@ -8,7 +8,7 @@ use quote::quote;
 
 use super::number;
 use crate::clauses::{self, Reads};
-use crate::edge::{Edge, Lane, Site};
+use crate::edge::{DrivenPorts, Lane, Site};
 use crate::layout::{self, is_event, payload};
 use crate::{Glue, is_string};
 
@@ -41,7 +41,7 @@ impl Constants {
 
 impl Glue<'_> {
     /// The tests file that searches this edge.
-    pub fn search_file(&self, edge: &Edge) -> String {
+    pub fn search_file(&self, edge: &DrivenPorts) -> String {
         let system = self.system;
         let index = |thread: Option<hyperstep_model::ThreadId>| match thread.map(|it| number(it.0))
         {
@@ -100,7 +100,7 @@ impl Glue<'_> {
     /// Right after a producer's slot, that is all of the producer's guarantees. Elsewhere its
     /// inputs and state mean nothing, so it is only those that read nothing but the driven ports. A
     /// stand-in's initial values must meet its `initialize` section instead, if it has one.
-    fn promises(&self, edge: &Edge, site: &Site) -> TokenStream {
+    fn promises(&self, edge: &DrivenPorts, site: &Site) -> TokenStream {
         let ports = BTreeSet::from_iter(edge.lanes[site.lanes.clone()].iter().map(|it| it.port));
         let outputs = ports.iter().filter(|&&port| self.system[port].direction == Direction::Out);
         let driven = BTreeSet::from_iter(outputs.clone().copied().map(Variable::Port));

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytes;
-use hyperstep_support::files::About;
+use hyperstep_support::files::FileContext;
 use miette::Result;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 

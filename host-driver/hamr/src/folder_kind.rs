@@ -2,22 +2,22 @@
 
 /// What the name of a model's or a tree's folder says of it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum FolderKind {
     /// It has the usual name, or the user has picked it.
     Usual,
     /// It is a variant, as `sysml_rust` is of `sysml`.
-    Twin,
+    Variant,
     /// It has any other name, such as `sysml_old`, and so may be a copy.
-    Doubtful,
+    PossibleCopy,
 }
 
-impl Standing {
-    /// The standing of a folder whose name is the usual one followed by `ending`.
+impl FolderKind {
+    /// The kind of a folder whose name is the usual one followed by `ending`.
     pub fn of(ending: &str) -> Self {
         match ending {
             "" => Self::Usual,
-            "_c" | "_rust" | "_sysml" => Self::Twin,
-            _ => Self::Doubtful,
+            "_c" | "_rust" | "_sysml" => Self::Variant,
+            _ => Self::PossibleCopy,
         }
     }
 }
