@@ -9,9 +9,9 @@ use fastrand::Rng;
 use hyperstep_glue::{Glue, Sources, Step, Value};
 use hyperstep_model::{Expr, Model, Options, PortId, PortKind, System, ThreadId, Variable};
 use hyperstep_prover::Limits;
-use hyperstep_prover::encode::term::{and, boolean, not, same};
-use hyperstep_prover::encode::{Binding, Encoded, Encoder, Symbolic, Term};
+use hyperstep_prover::encode::{Binding, Encoded, Encoder, Symbolic};
 use hyperstep_prover::solver::{Answer, Solver};
+use hyperstep_term::{Script, Term};
 use regex::Regex;
 
 use crate::support::Project;
@@ -93,17 +93,23 @@ impl Binding for Inputs {
     }
 
     fn has_event(&self, port: PortId) -> Term {
-        self.0[&port].defined.clone()
+        self.0[&port].defined
     }
 }
 
-/// A script in which `claim` says that the expression comes to `truth`. The encoder folds
+/// The facts about the inputs, and the claim that the expression comes to `truth`. The encoder folds
 /// constants, so unless `is_folded` the inputs are unknowns that assertions pin down.
-fn script(system: &System, expr: &Expr, world: &World, truth: Truth, is_folded: bool) -> String {
+fn question(
+    system: &System,
+    expr: &Expr,
+    world: &World,
+    truth: Truth,
+    is_folded: bool,
+) -> (Vec<Term>, Term) {
     let (mut encoder, mut bound) = (Encoder::new(system), BTreeMap::new());
     let reads = hyperstep_glue::clauses::Reads::of(expr).variables;
     for (port, kind) in inputs(system).filter(|it| reads.contains(&Variable::Port(it.0))) {
-        let mut defined = boolean(world.contains_key(&port));
+        let mut defined = Term::bool(world.contains_key(&port));
         let value = match (kind, world.get(&port)) {
             (PortKind::Event, _) => Symbolic::Parts(Vec::new()),
             (PortKind::Data(ty) | PortKind::EventData(ty), None) => encoder.declare("absent", ty),
@@ -111,25 +117,24 @@ fn script(system: &System, expr: &Expr, world: &World, truth: Truth, is_folded: 
                 let known = Symbolic::of(system, ty, value);
                 let unknown = if is_folded { known.clone() } else { encoder.declare("input", ty) };
                 for (unknown, known) in unknown.leaves().iter().zip(known.leaves()) {
-                    encoder.assert(&same(unknown, &known));
+                    encoder.assume(unknown.equals(known));
                 }
                 unknown
             }
         };
         if !is_folded {
-            let flag = encoder.declare("there", hyperstep_model::Type::Bool).term().to_owned();
-            encoder.assert(&same(&flag, &defined));
+            let flag = encoder.declare("there", hyperstep_model::Type::Bool).term();
+            encoder.assume(flag.equals(defined));
             defined = flag;
         }
         bound.insert(port, Encoded { value, defined });
     }
     let Encoded { value, defined } = encoder.encode(expr, &Inputs(bound));
     let claim = match truth {
-        Some(truth) => and([defined, same(value.term(), &boolean(truth))]),
-        None => not(&defined),
+        Some(truth) => defined & value.term().equals(Term::bool(truth)),
+        None => !defined,
     };
-    encoder.command(&format!("(define-fun claim () Bool {claim})"));
-    encoder.script().to_owned()
+    (encoder.facts().to_vec(), claim)
 }
 
 #[test]
@@ -150,14 +155,21 @@ fn on_true_false_and_undefined() {
     for (number, (world, truths)) in worlds.iter().zip(observed).enumerate() {
         for (index, case) in system.threads[0].contract.compute.cases.iter().enumerate() {
             let (truth, is_folded) = (truths[index], (number + index) % WORLDS == 0);
-            let script = script(&system, &case.guarantee.expr, world, truth, is_folded);
+            let (facts, claim) = question(&system, &case.guarantee.expr, world, truth, is_folded);
+            let script = |claim| {
+                let mut script = Script::default();
+                facts.iter().chain([&claim]).for_each(|&it| script.assert(it));
+                script
+            };
             // Inputs that contradicted each other would rule out both.
-            let answers = ["(assert claim)", "(assert (not claim))"]
-                .map(|claim| solver.check(&format!("{script}{claim}\n"), &[]).unwrap());
+            let answers = [claim, !claim].map(|claim| solver.check(script(claim), &[]).unwrap());
             match answers {
                 [Answer::Sat(_), Answer::Unsat] => *agreed.entry(truth).or_default() += 1,
-                _ => wrong
-                    .push(format!("{} is {truth:?}, but {answers:?} in\n{script}", texts[index])),
+                _ => wrong.push(format!(
+                    "{} is {truth:?}, but {answers:?} in\n{}",
+                    texts[index],
+                    script(claim).text()
+                )),
             }
         }
     }

@@ -63,7 +63,7 @@ fn conditions_are_selected_listed_and_written() {
     assert_eq!(files.filter(|file| file.extension().is_some_and(|it| it == "smt2")).count(), 32);
     let file = project.file("0000-nominal-Integration-of-a_t-n-c_t-n.smt2");
     let text = fs::read_to_string(file).unwrap();
-    assert!(text.contains("(assert (not (<= 0 a_t.n!1)))\n(check-sat)"), "{text}");
+    assert!(text.contains("(assert (<= a_t.n!1 (- 1)))\n(check-sat)"), "{text}");
     project.run(&["prove", "--emit", "coq", "out"]).ends(2, "FAILED: cannot emit coq");
 }
 

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use hyperstep_model::{PortId, System};
+use hyperstep_term::{Script, Term};
 
-use crate::encode::term::{boolean, not};
 use crate::query::{Query, Scenario};
 use crate::solver::{Answer, Error, Solver};
 use crate::{Cell, Condition, Counterexample, Limits, Stated, carry};
@@ -98,13 +98,14 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn ask(&mut self, script: String) -> Result<Answer, Error> {
-        if let Some(answer) = self.known.get(&script) {
+    fn ask(&mut self, script: Script) -> Result<Answer, Error> {
+        if let Some(answer) = self.known.get(script.text()) {
             return Ok(answer.clone());
         }
-        let answer = self.solver.check(&script, &[])?;
+        let text = script.text().to_owned();
+        let answer = self.solver.check(script, &[])?;
         if self.limits.spent().is_none() {
-            self.known.insert(script, answer.clone());
+            self.known.insert(text, answer.clone());
         }
         Ok(answer)
     }
@@ -138,12 +139,12 @@ impl Judge<'_> {
     fn contradiction(&mut self, query: &Query) -> Result<Vec<usize>, Error> {
         let mut kept = query.premises.clone();
         for index in 0..kept.len() {
-            let premise = std::mem::replace(&mut kept[index], boolean(true));
+            let premise = std::mem::replace(&mut kept[index], Term::bool(true));
             if self.ask(query.script(kept.clone()))? != Answer::Unsat {
                 kept[index] = premise;
             }
         }
-        Ok((0..kept.len()).filter(|&index| kept[index] != "true").collect())
+        Ok((0..kept.len()).filter(|&index| !kept[index].is_true()).collect())
     }
 
     fn explain(
@@ -154,10 +155,9 @@ impl Judge<'_> {
     ) -> Result<Verdict, Error> {
         let wanted = query.wanted();
         for goal in &query.goals {
-            let is_false = vec![goal.defined.clone(), not(&goal.holds)];
-            for (is_undefined, terms) in [(false, is_false), (true, vec![not(&goal.defined)])] {
-                let Answer::Sat(values) = self.solver.check(&query.assuming(terms), &wanted)?
-                else {
+            let is_false = vec![goal.defined, !goal.holds];
+            for (is_undefined, terms) in [(false, is_false), (true, vec![!goal.defined])] {
+                let Answer::Sat(values) = self.solver.check(query.assuming(terms), &wanted)? else {
                     continue;
                 };
                 let unreadable = || Error::Garbage("a value that is not of its type".to_owned());
@@ -171,7 +171,7 @@ impl Judge<'_> {
                     counterexample: query.counterexample(values).ok_or_else(unreadable)?,
                     uncarried: Vec::new(),
                 };
-                refutation.uncarried = self.uncarried(condition, not(&goal.holds), query)?;
+                refutation.uncarried = self.uncarried(condition, !goal.holds, query)?;
                 return Ok(Verdict::Refuted(Box::new(refutation)));
             }
         }
@@ -182,24 +182,24 @@ impl Judge<'_> {
     fn uncarried(
         &mut self,
         condition: &Condition,
-        failure: String,
+        failure: Term,
         query: &mut Query,
     ) -> Result<Vec<Stated>, Error> {
         let earlier = carry::available(self.system, condition).into_iter();
         let mut facts = Vec::from_iter(earlier.map(|stated| (query.holds(&stated), stated)));
-        let mut answer = |facts: &[(String, Stated)], last: &str| {
-            self.ask(query.assuming(facts.iter().map(|it| it.0.clone()).chain([last.to_owned()])))
+        let mut answer = |facts: &[(Term, Stated)], last: Term| {
+            self.ask(query.assuming(facts.iter().map(|it| it.0).chain([last])))
         };
-        if answer(&facts, &failure)? != Answer::Unsat {
+        if answer(&facts, failure)? != Answer::Unsat {
             return Ok(Vec::new());
         }
         for index in (0..facts.len()).rev() {
             let fact = facts.remove(index);
-            if answer(&facts, &failure)? != Answer::Unsat {
+            if answer(&facts, failure)? != Answer::Unsat {
                 facts.insert(index, fact);
             }
         }
-        let is_consistent = matches!(answer(&facts, "true")?, Answer::Sat(_));
+        let is_consistent = matches!(answer(&facts, Term::bool(true))?, Answer::Sat(_));
         Ok(facts.into_iter().map(|(_, stated)| stated).filter(|_| is_consistent).collect())
     }
 }

@@ -1,30 +1,28 @@
-//! Contract expressions as SMT-LIB, with the meaning that the observers give them.
+//! Turns contract expressions into terms, with the meaning that the observers give them.
 //!
 //! An expression becomes a value and a term that says whether it is defined. Where it is not, the
 //! value is arbitrary.
 
-mod block;
 mod data;
 mod number;
-pub mod term;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use hyperstep_model::{
     BinaryOp, Expr, ExprKind, FunctionId, PortId, Quantified, System, Type, Variable,
 };
+use hyperstep_term::{FloatOp, Sort, Term, UNBOUNDED};
 
-use block::{Block, Bound};
 pub use data::{Symbolic, decode, leaf_types, part_types, range};
-pub use term::Term;
-use term::{and, apply, at_most, boolean, implies, integer, ite, not, or, same, sort, within};
+use data::{precision, sort};
+use number::{at_most, constant, on_floats, within};
 
 /// How many instances of quantifiers' bodies are written out, at most, for one outermost
 /// quantifier. Past that the solver gets the quantifier itself.
 const UNROLLED: i128 = 1 << 14;
 
-/// An expression.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// An expression as terms.
+#[derive(Clone)]
 pub struct Encoded {
     /// Its value, if it is defined.
     pub value: Symbolic,
@@ -35,7 +33,7 @@ pub struct Encoded {
 impl Encoded {
     /// A value that is always defined.
     pub fn total(value: Symbolic) -> Self {
-        Self { value, defined: boolean(true) }
+        Self { value, defined: Term::bool(true) }
     }
 
     fn scalar(value: Term, defined: Term) -> Self {
@@ -44,7 +42,7 @@ impl Encoded {
 
     /// That a Boolean is defined and true.
     pub fn holds(&self) -> Term {
-        and([self.defined.clone(), self.value.term().to_owned()])
+        self.defined & self.value.term()
     }
 }
 
@@ -66,7 +64,7 @@ impl Binding for Subject<'_> {
     }
 
     fn has_event(&self, _: PortId) -> Term {
-        boolean(true)
+        Term::bool(true)
     }
 }
 
@@ -76,88 +74,88 @@ struct Scope<'a> {
     bound: Vec<Term>,
 }
 
-/// Writes the declarations and definitions that its terms need. Its own names have a `!`.
-#[derive(Clone)]
+/// Encodes the expressions of one question to the solver, and declares the values that they read.
 pub struct Encoder<'a> {
     system: &'a System,
-    script: String,
-    declared: BTreeSet<String>,
-    names: HashMap<Term, Term>,
+    /// What is assumed of the values that have been declared.
+    facts: Vec<Term>,
+    /// How many symbols have been named after each hint.
+    name_counts: HashMap<String, usize>,
     calls: HashMap<(FunctionId, Vec<Symbolic>), Encoded>,
-    /// The variables of the SMT quantifiers around the term that is being written.
-    quantified: Vec<Term>,
-    /// Inside [`Self::for_any_values`], what stands in for the script, the innermost last.
-    blocks: Vec<Block>,
+    /// Inside [`Self::for_any_values`], each variable that it binds, and that it is of its type.
+    variables: Option<Vec<(Term, Term)>>,
+    /// How many times the unrolled quantifiers around the current expression repeat it.
     copies: i128,
-    count: usize,
+    has_unknown_functions: bool,
 }
 
 impl<'a> Encoder<'a> {
-    /// An encoder with an empty script.
+    /// An encoder that has declared nothing.
     pub fn new(system: &'a System) -> Self {
-        let (script, declared, names, calls, quantified, blocks) = Default::default();
-        Self { system, script, declared, names, calls, quantified, blocks, copies: 1, count: 0 }
+        let (facts, name_counts, calls, variables, has_unknown_functions) = Default::default();
+        Self { system, facts, name_counts, calls, variables, copies: 1, has_unknown_functions }
     }
 
-    /// All that has been declared, defined and asserted.
-    pub fn script(&self) -> &str {
-        &self.script
+    /// What is assumed of the declared values. A question about them must assert all of it.
+    pub fn facts(&self) -> &[Term] {
+        &self.facts
     }
 
-    /// Adds a line to the script.
-    pub fn command(&mut self, command: &str) {
-        self.script.extend([command, "\n"]);
+    /// Adds to the [`Self::facts`].
+    pub fn assume(&mut self, fact: Term) {
+        self.facts.extend((!fact.is_true()).then_some(fact));
     }
 
-    /// Adds an assertion to the script.
-    pub fn assert(&mut self, term: &str) {
-        match self.blocks.last_mut() {
-            _ if term == "true" => {}
-            Some(block) => block.facts.push(term.to_owned()),
-            None => self.command(&format!("(assert {term})")),
-        }
-    }
-
-    /// That the term which `write` gives holds whatever the values that it declares, if they meet
-    /// what it asserts. `encoder` finds this encoder in `owner`.
+    /// That the term which `build` returns holds for all the values that it declares, if they meet
+    /// what it assumes. `encoder` finds this encoder in `owner`.
     pub fn for_any_values<T>(
         owner: &mut T,
         encoder: impl Fn(&mut T) -> &mut Self,
-        write: impl FnOnce(&mut T) -> Term,
+        build: impl FnOnce(&mut T) -> Term,
     ) -> Term {
         let this = encoder(owner);
-        let outside = (this.names.clone(), this.calls.clone());
-        this.blocks.push(Block::default());
-        let term = write(owner);
+        let (outer, fact_count) = (this.variables.replace(Vec::new()), this.facts.len());
+        let term = build(owner);
         let this = encoder(owner);
-        (this.names, this.calls) = outside;
-        this.blocks.pop().expect("it was pushed").for_all(&term)
+        let mut variables = std::mem::replace(&mut this.variables, outer).expect("it was set");
+        let body = Term::all(this.facts.drain(fact_count..)).implies(term);
+        // A large array has many elements that no clause reads, and each would slow the solver.
+        let used = Vec::from_iter(body.free_variables());
+        variables.retain(|(variable, _)| used.binary_search(variable).is_ok());
+        let (variables, are_of_type): (Vec<_>, Vec<_>) = variables.into_iter().unzip();
+        Term::all(are_of_type).implies(body).for_all(variables)
     }
 
-    /// Whether any term so far has a function of which nothing is known.
+    /// Whether any expression so far has called a function of which nothing is known.
     pub fn has_unknown_functions(&self) -> bool {
-        self.script.contains("(declare-fun ")
+        self.has_unknown_functions
     }
 
-    fn fresh(&mut self, hint: &str) -> Term {
-        self.count += 1;
-        let hint = hint.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_");
-        let guard = if hint.starts_with(|c: char| c.is_ascii_alphabetic()) { "" } else { "v" };
-        format!("{guard}{hint}!{}", self.count)
+    /// An SMT-LIB symbol that resembles `hint`, and that this encoder has not used.
+    fn new_name(&mut self, hint: &str) -> String {
+        let mut name = hint.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_");
+        if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            name.insert(0, 'v');
+        }
+        let count = self.name_counts.entry(name.clone()).or_default();
+        *count += 1;
+        format!("{name}!{count}")
     }
 
-    /// Any value of a type: within its ranges, whatever its invariants say.
+    /// Declares an unknown value of a type. It is within its ranges, but may break its invariants.
     pub fn declare(&mut self, hint: &str, ty: Type) -> Symbolic {
         Symbolic::build(self.system, ty, &mut |ty| {
-            let name = self.fresh(hint);
-            let (fits, sort) = (self.fits(&name, ty), sort(ty));
-            if let Some(block) = self.blocks.last_mut() {
-                block.variables.push(Bound { name: name.clone(), sort, fits });
-            } else {
-                self.command(&format!("(declare-const {name} {sort})"));
-                self.assert(&fits);
+            if self.variables.is_some() {
+                let variable = Term::variable(hint, sort(ty));
+                let fits = self.fits(variable, ty);
+                self.variables.get_or_insert_default().push((variable, fits));
+                return variable;
             }
-            name
+            let bounds = range(self.system, ty).filter(|(low, high)| low <= high);
+            let symbol = Term::named(&self.new_name(hint), sort(ty), bounds.unwrap_or(UNBOUNDED));
+            // Bounds cannot express an empty range, or that of a 128-bit integer.
+            self.assume(self.fits(symbol, ty));
+            symbol
         })
     }
 
@@ -172,52 +170,20 @@ impl<'a> Encoder<'a> {
         for (part, ty) in value.parts().iter().zip(part_types(system, ty)) {
             terms.push(self.invariants(part, ty));
         }
-        and(terms)
+        Term::all(terms)
     }
 
     /// An unknown function's result. The same `name`, a plain symbol, is the same function.
-    pub fn uninterpreted(
-        &mut self,
-        name: &str,
-        arguments: &[(Symbolic, Type)],
-        result: Type,
-    ) -> Symbolic {
-        let system = self.system;
-        let types = arguments.iter().flat_map(|&(_, ty)| leaf_types(system, ty));
-        let sorts = Vec::from_iter(types.map(sort)).join(" ");
-        let leaves = Vec::from_iter(arguments.iter().flat_map(|(value, _)| value.leaves()));
+    pub fn uninterpreted(&mut self, name: &str, arguments: &[Symbolic], result: Type) -> Symbolic {
+        self.has_unknown_functions = true;
+        let leaves = Vec::from_iter(arguments.iter().flat_map(Symbolic::leaves));
         let mut index = 0;
-        Symbolic::build(system, result, &mut |ty| {
+        Symbolic::build(self.system, result, &mut |ty| {
             index += 1;
-            let name = format!("{name}!f{index}");
-            if self.declared.insert(name.clone()) {
-                self.command(&format!("(declare-fun {name} ({sorts}) {})", sort(ty)));
-            }
-            let value = self.share(apply(&name, &leaves), ty);
-            // Every range has 0, and this needs no axiom.
-            self.share(ite(&self.fits(&value, ty), &value, "0"), ty)
+            let value = Term::uninterpreted(&format!("{name}!f{index}"), leaves.clone(), sort(ty));
+            // 0 is in every range, so this keeps the result in its type without an axiom.
+            self.fits(value, ty).choose(value, Term::int(0))
         })
-    }
-
-    /// Names a long term, so that using it twice does not double the script.
-    pub fn share(&mut self, term: Term, ty: Type) -> Term {
-        if term.len() <= 60 {
-            return term;
-        }
-        if let Some(name) = self.names.get(&term) {
-            return name.clone();
-        }
-        let mut name = self.fresh("t");
-        if let Some(block) = self.blocks.last_mut() {
-            block.definitions.push((name.clone(), term.clone()));
-        } else {
-            let parameters = self.quantified.iter().map(|it| format!("({it} Int)"));
-            let parameters = String::from_iter(parameters);
-            self.command(&format!("(define-fun {name} ({parameters}) {} {term})", sort(ty)));
-            name = apply(&name, &self.quantified);
-        }
-        self.names.insert(term, name.clone());
-        name
     }
 
     /// Encodes an expression.
@@ -225,17 +191,18 @@ impl<'a> Encoder<'a> {
         self.expr(expr, &mut Scope { binding, parameters: &[], bound: Vec::new() })
     }
 
-    fn fits(&self, term: &str, ty: Type) -> Term {
-        range(self.system, ty).map_or(boolean(true), |(low, high)| within(term, low, high))
+    /// Whether a scalar is in the range of a type.
+    fn fits(&self, term: Term, ty: Type) -> Term {
+        range(self.system, ty).map_or(Term::bool(true), |(low, high)| within(term, low, high))
     }
 
     /// Whether an operand can be stored as a `ty`.
-    fn narrows(&self, value: &Symbolic, ty: Type) -> Term {
-        if ty.is_integer() { self.fits(value.term(), ty) } else { boolean(true) }
+    fn can_store(&self, value: &Symbolic, ty: Type) -> Term {
+        if ty.is_integer() { self.fits(value.term(), ty) } else { Term::bool(true) }
     }
 
     fn expr(&mut self, expr: &Expr, scope: &mut Scope<'_>) -> Encoded {
-        let Encoded { value, defined } = match &expr.kind {
+        match &expr.kind {
             &ExprKind::Binary(
                 op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Implies),
                 ref l,
@@ -245,9 +212,9 @@ impl<'a> Encoder<'a> {
                 let [condition, then, otherwise] =
                     [condition, then, otherwise].map(|operand| self.expr(operand, scope));
                 let test = condition.value.term();
-                let value = self.choose(test, &then.value, &otherwise.value, expr.ty);
-                let branch = ite(test, &then.defined, &otherwise.defined);
-                Encoded { value, defined: and([condition.defined, branch]) }
+                let value = Symbolic::choose(test, &then.value, &otherwise.value);
+                let branch = test.choose(then.defined, otherwise.defined);
+                Encoded { value, defined: condition.defined & branch }
             }
             ExprKind::Quantified(quantified) => self.quantify(quantified, scope),
             _ => {
@@ -256,14 +223,9 @@ impl<'a> Encoder<'a> {
                     operands.map(|it| (it.value, it.defined)).unzip();
                 let result = self.strict(expr, values, scope);
                 defined.push(result.defined);
-                Encoded { value: result.value, defined: and(defined) }
+                Encoded { value: result.value, defined: Term::all(defined) }
             }
-        };
-        let value = match value {
-            Symbolic::Scalar(term) => Symbolic::Scalar(self.share(term, expr.ty)),
-            parts => parts,
-        };
-        Encoded { value, defined: self.share(defined, Type::Bool) }
+        }
     }
 
     /// An operation that evaluates all its operands, given that they are defined.
@@ -271,11 +233,11 @@ impl<'a> Encoder<'a> {
         let total = |term| Encoded::total(Symbolic::Scalar(term));
         let ty = expr.ty;
         match &expr.kind {
-            &ExprKind::Bool(truth) => total(boolean(truth)),
-            &ExprKind::Int(number) => total(integer(number)),
-            &ExprKind::Float(number) => total(term::float(number, ty)),
-            ExprKind::Member(_, index) => total(index.to_string()),
-            &ExprKind::Read(Variable::Bound(depth)) => total(scope.bound[depth].clone()),
+            &ExprKind::Bool(truth) => total(Term::bool(truth)),
+            &ExprKind::Int(number) => total(Term::int(number)),
+            &ExprKind::Float(number) => total(Term::float(number, precision(ty))),
+            &ExprKind::Member(_, index) => total(Term::int(index as i128)),
+            &ExprKind::Read(Variable::Bound(depth)) => total(scope.bound[depth]),
             &ExprKind::Read(Variable::Parameter(index)) => {
                 Encoded::total(scope.parameters[index].clone())
             }
@@ -285,70 +247,32 @@ impl<'a> Encoder<'a> {
             ExprKind::Index(..) => {
                 let (elements, index) = (values[0].parts(), values[1].term());
                 let defined = within(index, 0, elements.len() as i128 - 1);
-                Encoded { value: self.select(elements, 0, index, ty), defined }
+                Encoded { value: select(elements, 0, index), defined }
             }
             ExprKind::Construct(..) => {
                 let parts = values.iter().zip(part_types(self.system, ty));
-                let defined = and(parts.map(|(value, ty)| self.narrows(value, ty)));
+                let defined = Term::all(parts.map(|(value, ty)| self.can_store(value, ty)));
                 Encoded { value: Symbolic::Parts(values), defined }
             }
             ExprKind::Cast(operand) => self.cast(values[0].term(), operand.ty, ty),
-            ExprKind::Not(_) => total(not(values[0].term())),
-            ExprKind::Negate(_) if ty.is_float() => total(format!("(fp.neg {})", values[0].term())),
-            ExprKind::Negate(_) => self.on_integers(BinaryOp::Subtract, "0", values[0].term()),
-            ExprKind::Binary(BinaryOp::EagerImplies, ..) => {
-                total(implies(values[0].term(), values[1].term()))
+            ExprKind::Not(_) => total(!values[0].term()),
+            ExprKind::Negate(_) if ty.is_float() => total(FloatOp::Negate.of([values[0].term()])),
+            ExprKind::Negate(_) => {
+                self.on_integers(BinaryOp::Subtract, Term::int(0), values[0].term())
             }
-            ExprKind::Binary(BinaryOp::Equal, left, _) => total(self.equal(&values, left.ty)),
-            ExprKind::Binary(BinaryOp::NotEqual | BinaryOp::Xor, left, _) => {
-                total(not(&self.equal(&values, left.ty)))
+            ExprKind::Binary(BinaryOp::EagerImplies, ..) => {
+                total(values[0].term().implies(values[1].term()))
+            }
+            ExprKind::Binary(BinaryOp::Equal, ..) => total(equal(&values[0], &values[1])),
+            ExprKind::Binary(BinaryOp::NotEqual | BinaryOp::Xor, ..) => {
+                total(!equal(&values[0], &values[1]))
             }
             ExprKind::Binary(op, left, _) if left.ty.is_float() => {
-                self.on_floats(*op, values[0].term(), values[1].term(), left.ty)
+                on_floats(*op, values[0].term(), values[1].term(), left.ty)
             }
             ExprKind::Binary(op, ..) => self.on_integers(*op, values[0].term(), values[1].term()),
             &ExprKind::Call(id, _) => self.call(id, values, scope.binding),
             ExprKind::If(..) | ExprKind::Quantified(_) => unreachable!("it has a guard"),
-        }
-    }
-
-    fn equal(&self, values: &[Symbolic], ty: Type) -> Term {
-        let pairs = values[0].leaves().into_iter().zip(values[1].leaves());
-        and(pairs.zip(leaf_types(self.system, ty)).map(|((left, right), ty)| {
-            if ty.is_float() { format!("(fp.eq {left} {right})") } else { same(&left, &right) }
-        }))
-    }
-
-    /// `then` if `test` holds, and else `otherwise`.
-    pub fn choose(
-        &mut self,
-        test: &str,
-        then: &Symbolic,
-        otherwise: &Symbolic,
-        ty: Type,
-    ) -> Symbolic {
-        let mut pairs = then.leaves().into_iter().zip(otherwise.leaves());
-        Symbolic::build(self.system, ty, &mut |ty| {
-            let (then, otherwise) = pairs.next().expect("both have the type");
-            self.share(ite(test, &then, &otherwise), ty)
-        })
-    }
-
-    /// The element at `index`, by halves. The first of `elements` has the index `first`.
-    fn select(&mut self, elements: &[Symbolic], first: usize, index: &str, ty: Type) -> Symbolic {
-        if let [only] = elements {
-            return only.clone();
-        }
-        let (low, high) = elements.split_at(elements.len() / 2);
-        let middle = first + low.len();
-        match at_most(&middle.to_string(), index).as_str() {
-            "true" => self.select(high, middle, index, ty),
-            "false" => self.select(low, first, index, ty),
-            test => {
-                let high = self.select(high, middle, index, ty);
-                let low = self.select(low, first, index, ty);
-                self.choose(test, &high, &low, ty)
-            }
         }
     }
 
@@ -361,97 +285,113 @@ impl<'a> Encoder<'a> {
             self.expr(body, &mut Scope { binding, parameters: &key.1, bound: Vec::new() })
         } else {
             let types = function.parameters.iter().map(|parameter| parameter.ty);
-            let typed = Vec::from_iter(key.1.iter().cloned().zip(types));
-            let defined = and(typed.iter().map(|(value, ty)| self.narrows(value, *ty)));
-            let value = self.uninterpreted(&format!("spec{}", id.0), &typed, function.result);
+            let typed = key.1.iter().zip(types);
+            let defined = Term::all(typed.map(|(value, ty)| self.can_store(value, ty)));
+            let value = self.uninterpreted(&format!("spec{}", id.0), &key.1, function.result);
             Encoded { value, defined }
         };
         self.calls.insert(key, result.clone());
         result
     }
 
-    /// Whether the search goes on past `index`, and whether the body is defined there.
+    /// A quantifier's body at one index. That of an `exists` is negated, so that either kind of
+    /// search goes on while the value is true.
     fn instance(&mut self, each: &Quantified, index: Term, scope: &mut Scope<'_>) -> Encoded {
         scope.bound.push(index);
         let body = self.expr(&each.body, scope);
         scope.bound.pop();
-        if each.universal { body } else { Encoded::scalar(not(body.value.term()), body.defined) }
+        if each.universal { body } else { Encoded::scalar(!body.value.term(), body.defined) }
     }
 
     fn quantify(&mut self, each: &Quantified, scope: &mut Scope<'_>) -> Encoded {
         let [low, high] = [&each.low, &each.high].map(|end| self.expr(end, scope));
         let (first, last) = (low.value.term(), high.value.term());
         let count = |(first, last): (i128, i128)| last.saturating_sub(first).saturating_add(1);
-        let ends = term::constant(first).zip(term::constant(last));
+        let ends = constant(first).zip(constant(last));
         let all = match ends.filter(|&ends| count(ends) <= UNROLLED / self.copies) {
             Some(ends) => {
                 let outer = self.copies;
                 self.copies *= count(ends).max(1);
-                let instances = (ends.0..=ends.1).map(|it| self.instance(each, integer(it), scope));
+                let instances =
+                    (ends.0..=ends.1).map(|it| self.instance(each, Term::int(it), scope));
                 let instances = Vec::from_iter(instances);
                 self.copies = outer;
-                self.in_turn(&instances)
+                guarded_all(&instances)
             }
             None => self.for_all(each, first, last, scope),
         };
-        let value = if each.universal { all.value.term().into() } else { not(all.value.term()) };
-        Encoded::scalar(value, and([low.defined, high.defined, all.defined]))
+        let value = if each.universal { all.value.term() } else { !all.value.term() };
+        Encoded::scalar(value, Term::all([low.defined, high.defined, all.defined]))
     }
 
-    /// The conjunction of terms that each guard the next, balanced so that it is not deep.
-    fn in_turn(&mut self, terms: &[Encoded]) -> Encoded {
-        match terms {
-            [] => Encoded::scalar(boolean(true), boolean(true)),
-            [only] => only.clone(),
-            _ => {
-                let (left, right) = terms.split_at(terms.len() / 2);
-                let both = guarded(BinaryOp::And, &self.in_turn(left), &self.in_turn(right));
-                let value = self.share(both.value.term().to_owned(), Type::Bool);
-                Encoded::scalar(value, self.share(both.defined, Type::Bool))
-            }
-        }
-    }
-
+    /// A quantifier that is not unrolled. Like [`Self::instance`], it negates an `exists`.
     fn for_all(
         &mut self,
         each: &Quantified,
-        first: &str,
-        last: &str,
+        first: Term,
+        last: Term,
         scope: &mut Scope<'_>,
     ) -> Encoded {
-        let (index, stop) = (self.fresh("i"), self.fresh("stop"));
-        // What is named inside takes the variable, and so means nothing outside.
-        let outside = (self.names.clone(), self.calls.clone());
-        self.quantified.push(index.clone());
-        self.blocks.extend((!self.blocks.is_empty()).then(Block::default));
-        let mut body = self.instance(each, index.clone(), scope);
-        if let Some(block) = self.blocks.pop() {
-            body = Encoded::scalar(block.around(body.value.term()), block.around(&body.defined));
-        }
-        self.quantified.pop();
-        (self.names, self.calls) = outside;
-        let up_to = |last: &str, term: &str| {
-            format!("(forall (({index} Int)) (=> (<= {first} {index} {last}) {term}))")
+        let index = Term::variable("i", Sort::Int);
+        let body = self.instance(each, index, scope);
+        let up_to = |last: Term, index: Term, term: Term| {
+            (at_most(first, index) & at_most(index, last)).implies(term).for_all([index])
         };
-        let value = up_to(last, body.value.term());
-        if body.defined == "true" {
+        let value = up_to(last, index, body.value.term());
+        if body.defined.is_true() {
             return Encoded::scalar(value, body.defined);
         }
-        let reached = up_to(&format!("(- {stop} 1)"), body.value.term());
-        let defined = format!(
-            "(forall (({stop} Int)) (=> (<= {first} {stop} {last}) {reached} (let (({index} {stop})) {})))",
-            body.defined
-        );
-        Encoded::scalar(value, defined)
+        // The body need be defined only at an index that the search reaches.
+        let stop = Term::variable("i", Sort::Int);
+        let is_reached = up_to(stop - Term::int(1), index, body.value.term());
+        let is_defined = body.defined.substitute(&[(index, stop)]);
+        Encoded::scalar(value, up_to(last, stop, is_reached.implies(is_defined)))
     }
 }
 
+/// GUMBO's `==`, which compares floats as IEEE 754 does.
+fn equal(left: &Symbolic, right: &Symbolic) -> Term {
+    let pairs = left.leaves().into_iter().zip(right.leaves());
+    Term::all(pairs.map(|(left, right)| match left.sort() {
+        Sort::Float(_) => FloatOp::Equal.of([left, right]),
+        _ => left.equals(right),
+    }))
+}
+
+/// The element at `index`, found by bisection. The first of `elements` has the index `first`.
+fn select(elements: &[Symbolic], first: usize, index: Term) -> Symbolic {
+    if let [only] = elements {
+        return only.clone();
+    }
+    let (low, high) = elements.split_at(elements.len() / 2);
+    let middle = first + low.len();
+    let is_high = at_most(Term::int(middle as i128), index);
+    match is_high.as_bool() {
+        Some(true) => select(high, middle, index),
+        Some(false) => select(low, first, index),
+        None => Symbolic::choose(is_high, &select(high, middle, index), &select(low, first, index)),
+    }
+}
+
+/// The conjunction of terms that each guard the next, balanced so that it is not deep.
+fn guarded_all(terms: &[Encoded]) -> Encoded {
+    match terms {
+        [] => Encoded::scalar(Term::bool(true), Term::bool(true)),
+        [only] => only.clone(),
+        _ => {
+            let (left, right) = terms.split_at(terms.len() / 2);
+            guarded(BinaryOp::And, &guarded_all(left), &guarded_all(right))
+        }
+    }
+}
+
+/// `and`, `or` or `implies`, whose right side is evaluated only if the left does not decide it.
 fn guarded(op: BinaryOp, left: &Encoded, right: &Encoded) -> Encoded {
     let (l, r) = (left.value.term(), right.value.term());
-    let (value, goes_on) = match op {
-        BinaryOp::And => (and([l.into(), r.into()]), l.into()),
-        BinaryOp::Or => (or([l.into(), r.into()]), not(l)),
-        _ => (implies(l, r), l.into()),
+    let (value, evaluates_right) = match op {
+        BinaryOp::And => (l & r, l),
+        BinaryOp::Or => (l | r, !l),
+        _ => (l.implies(r), l),
     };
-    Encoded::scalar(value, and([left.defined.clone(), implies(&goes_on, &right.defined)]))
+    Encoded::scalar(value, left.defined & evaluates_right.implies(right.defined))
 }

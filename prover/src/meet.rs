@@ -9,8 +9,8 @@ use std::{fmt, thread};
 
 use hyperstep_glue::clauses;
 use hyperstep_model::{Direction, Dispatch, System, ThreadId};
+use hyperstep_term::Term;
 
-use crate::encode::term::same;
 use crate::generate::{facts, on_ports};
 use crate::query::Query;
 use crate::solver::{Answer, Error, Solver};
@@ -145,7 +145,7 @@ impl Contract {
         let mut query = Query::before(system, (self.thread, needs_event), assumptions, &guarantees);
         let (wanted, assumes_spec) = (query.wanted(), query.calls_spec());
         let failure = query.nothing_meets(&guarantees);
-        let values = match solver.check(&query.assuming([failure]), &wanted)? {
+        let values = match solver.check(query.assuming([failure]), &wanted)? {
             Answer::Unsat => return Ok(Meeting::Possible),
             Answer::Unknown(why) => return Ok(Meeting::Unknown(why)),
             Answer::Sat(values) => values,
@@ -155,12 +155,15 @@ impl Contract {
 
         // The solver also chose a meaning for each `@spec` function. Asking about this one input
         // shows whether that choice mattered, and which guarantees do.
-        let fixed = wanted.iter().zip(&values).map(|(term, value)| same(term, &value.to_string()));
-        let fixed = Vec::from_iter(fixed);
+        let fixed = wanted
+            .iter()
+            .zip(&values)
+            .map(|(term, value)| Some(term.equals(value.constant(term.sort())?)));
+        let fixed = fixed.collect::<Option<Vec<_>>>().ok_or_else(unreadable)?;
         let mut kept = Vec::from_iter(guarantees.into_iter().map(|it| (query.holds(&it), it)));
-        let mut ask = |kept: &[(String, Stated)]| {
-            let terms = fixed.iter().chain(kept.iter().map(|it| &it.0)).cloned();
-            solver.check(&query.assuming(terms), &[])
+        let mut ask = |kept: &[(Term, Stated)]| {
+            let terms = fixed.iter().chain(kept.iter().map(|it| &it.0)).copied();
+            solver.check(query.assuming(terms), &[])
         };
         match ask(&kept)? {
             Answer::Unsat if !assumes_spec => {}

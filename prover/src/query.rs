@@ -1,4 +1,4 @@
-//! One condition as SMT-LIB.
+//! Turns one condition into terms, and into the scripts that ask the solver about it.
 
 mod meet;
 
@@ -8,9 +8,9 @@ use hyperstep_glue::Value;
 use hyperstep_model::{
     BinaryOp, Direction, Dispatch, Expr, ExprKind, PortId, System, ThreadId, Variable,
 };
+use hyperstep_term::{Script, Term};
 
-use crate::encode::term::{and, boolean, implies, not, same};
-use crate::encode::{self, Binding, Encoded, Encoder, Symbolic, Term};
+use crate::encode::{self, Binding, Encoded, Encoder, Symbolic};
 use crate::schedule::unseen_events;
 use crate::solver::Sexp;
 use crate::state::ports;
@@ -44,11 +44,11 @@ struct Content {
 impl Content {
     fn same_as(&self, other: &Self) -> Term {
         let pairs = self.leaves().into_iter().zip(other.leaves());
-        and(pairs.map(|(left, right)| same(&left, &right)))
+        Term::all(pairs.map(|(left, right)| left.equals(right)))
     }
 
     fn leaves(&self) -> Vec<Term> {
-        [vec![self.is_present.clone()], self.value.leaves()].concat()
+        [vec![self.is_present], self.value.leaves()].concat()
     }
 }
 
@@ -92,7 +92,7 @@ impl<'a> Query<'a> {
                 {
                     query.holds(stated)
                 }
-                _ => boolean(true),
+                _ => Term::bool(true),
             };
             query.premises.push(term);
         }
@@ -112,21 +112,21 @@ impl<'a> Query<'a> {
         query
     }
 
-    /// The script that asserts these terms.
-    pub fn script(&self, terms: impl IntoIterator<Item = Term>) -> String {
-        let terms = terms.into_iter().filter(|term| term != "true");
-        let assertions = String::from_iter(terms.map(|term| format!("(assert {term})\n")));
-        format!("{}{assertions}", self.encoder.script())
+    /// The script that asserts these terms, and what is known of the values that they read.
+    pub fn script(&self, terms: impl IntoIterator<Item = Term>) -> Script {
+        let mut script = Script::default();
+        self.encoder.facts().iter().copied().chain(terms).for_each(|term| script.assert(term));
+        script
     }
 
     /// The script of the premises and these terms.
-    pub fn assuming(&self, terms: impl IntoIterator<Item = Term>) -> String {
-        self.script(self.premises.iter().cloned().chain(terms))
+    pub fn assuming(&self, terms: impl IntoIterator<Item = Term>) -> Script {
+        self.script(self.premises.iter().copied().chain(terms))
     }
 
     /// The script that is unsatisfiable if the condition holds.
-    pub fn refutation(&self) -> String {
-        self.assuming([not(&and(self.goals.iter().map(|goal| goal.holds.clone())))])
+    pub fn refutation(&self) -> Script {
+        self.assuming([!Term::all(self.goals.iter().map(|goal| goal.holds))])
     }
 
     /// The terms whose values make a counterexample.
@@ -159,7 +159,7 @@ impl<'a> Query<'a> {
             if !is_written || self.scenario != Scenario::Stated {
                 let mut content = self.content(cell, When::Before);
                 if is_written && is_event {
-                    content.is_present = boolean(false);
+                    content.is_present = Term::bool(false);
                 }
                 return content;
             }
@@ -170,13 +170,13 @@ impl<'a> Query<'a> {
         let name =
             format!("{}{}", if when == When::After { "post." } else { "" }, cell.name(system));
         let is_present = match is_event {
-            true => self.encoder.declare(&format!("{name}.sent"), BOOL).term().to_owned(),
-            false => boolean(true),
+            true => self.encoder.declare(&format!("{name}.sent"), BOOL).term(),
+            false => Term::bool(true),
         };
         let value = cell.ty(system).map_or(Symbolic::Parts(Vec::new()), |ty| {
             let value = self.encoder.declare(&name, ty);
             let invariants = self.encoder.invariants(&value, ty);
-            self.encoder.assert(&implies(&is_present, &invariants));
+            self.encoder.assume(is_present.implies(invariants));
             value
         });
         let content = Content { is_present, value };
@@ -188,7 +188,7 @@ impl<'a> Query<'a> {
         let system = self.system;
         let inputs = ports(system, thread).filter(|&id| system[id].direction == Direction::In);
         let events = inputs.map(|id| Cell::of(system, id)).filter(|cell| cell.is_event(system));
-        and(events.map(|cell| not(&self.content(cell, When::Before).is_present)))
+        Term::all(events.map(|cell| !self.content(cell, When::Before).is_present))
     }
 
     /// A clause, or a conjunct of it.
@@ -199,9 +199,9 @@ impl<'a> Query<'a> {
         let reader = Reader { system, stated, contents, unseen };
         let encoded = self.encoder.encode(expr, &reader);
         let Origin::Integration(_) = stated.origin else { return encoded };
-        let is_present = &reader.content(Variable::Subject).is_present;
-        let value = Symbolic::Scalar(implies(is_present, encoded.value.term()));
-        Encoded { value, defined: implies(is_present, &encoded.defined) }
+        let is_present = reader.content(Variable::Subject).is_present;
+        let value = Symbolic::Scalar(is_present.implies(encoded.value.term()));
+        Encoded { value, defined: is_present.implies(encoded.defined) }
     }
 
     fn conclude(&mut self, conclusion: usize, stated: &Stated, unseen: &[PortId]) {
@@ -226,7 +226,7 @@ impl<'a> Query<'a> {
             state
         });
         for (&cell, content) in &one {
-            let (holds, defined) = (content.same_as(&other[&cell]), boolean(true));
+            let (holds, defined) = (content.same_as(&other[&cell]), Term::bool(true));
             self.goals.push(Goal {
                 conclusion,
                 conjunct: None,
@@ -244,16 +244,15 @@ impl<'a> Query<'a> {
         for cell in Cell::read_by(system, thread) {
             let Content { is_present, value } =
                 changed.get(&cell).cloned().unwrap_or_else(|| self.content(cell, When::Before));
-            scope.push((Symbolic::Scalar(is_present), BOOL));
-            scope.extend(cell.ty(system).map(|ty| (value, ty)));
+            scope.extend([Symbolic::Scalar(is_present), value]);
         }
         for (index, cell) in Cell::written_by(system, thread).into_iter().enumerate() {
             let mut action = |part: &str, ty| {
                 self.encoder.uninterpreted(&format!("action{}.{index}{part}", thread.0), &scope, ty)
             };
             let is_present = match cell.is_event(system) {
-                true => action(".sent", BOOL).term().to_owned(),
-                false => boolean(true),
+                true => action(".sent", BOOL).term(),
+                false => Term::bool(true),
             };
             let value = cell.ty(system).map_or(Symbolic::Parts(Vec::new()), |ty| action("", ty));
             changed.insert(cell, Content { is_present, value });
@@ -296,7 +295,7 @@ impl Reader<'_> {
     fn content(&self, variable: Variable) -> Content {
         let mut content = self.contents[&self.stated.locate(self.system, variable)].clone();
         if matches!(variable, Variable::Port(id) if self.unseen.contains(&id)) {
-            content.is_present = boolean(false);
+            content.is_present = Term::bool(false);
         }
         content
     }
@@ -317,7 +316,7 @@ impl Binding for Reader<'_> {
 pub fn smt2(system: &System, condition: &Condition) -> String {
     let heading = condition.name(system).replace(char::is_control, " ");
     let checks = Scenario::all(system, condition).into_iter().map(|scenario| {
-        format!("{}(check-sat)\n", Query::new(system, condition, scenario).refutation())
+        format!("{}(check-sat)\n", Query::new(system, condition, scenario).refutation().text())
     });
     let checks = Vec::from_iter(checks).join("(reset)\n");
     format!("; {heading}\n; It holds if every answer is unsat.\n{checks}")

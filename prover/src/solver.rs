@@ -11,6 +11,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use hyperstep_term::{Script, Term};
+
 pub use sexp::Sexp;
 
 use crate::Limits;
@@ -60,9 +62,9 @@ impl Solver {
         Self { program: program.to_owned(), limits, process: None }
     }
 
-    /// Whether `script`, which is declarations and assertions, can be satisfied, and if so with
-    /// what values of the `wanted` terms. Nothing of one query is left for the next.
-    pub fn check(&mut self, script: &str, wanted: &[String]) -> Result<Answer, Error> {
+    /// Whether a script's assertions can be satisfied, and if so with what values of the `wanted`
+    /// terms. Nothing of one query is left for the next.
+    pub fn check(&mut self, mut script: Script, wanted: &[Term]) -> Result<Answer, Error> {
         if let Some(why) = self.limits.spent() {
             return Ok(Answer::Unknown(why));
         }
@@ -70,16 +72,17 @@ impl Solver {
             Some(process) => process,
             None => Process::start(&self.program, &self.limits)?,
         };
-        let reply = process.ask(&format!("(push)\n{script}\n(check-sat)"))?;
+        let wanted = Vec::from_iter(wanted.iter().map(|&term| script.text_of(term)));
+        let reply = process.ask(&format!("(push)\n{}\n(check-sat)", script.text()))?;
         let answer = match reply.as_str() {
             "unsat" => Answer::Unsat,
-            "sat" => Answer::Sat(process.values(wanted)?),
+            "sat" => Answer::Sat(process.values(&wanted)?),
             "unknown" => return process.reason().map(Answer::Unknown),
             _ => return Err(garbage(&reply)),
         };
         process.tell("(pop)\n".to_owned());
         // A recursive definition outlives its scope.
-        self.process = (!script.contains("define-fun-rec")).then_some(process);
+        self.process = (!script.has_recursive_definition()).then_some(process);
         Ok(answer)
     }
 }

@@ -1,8 +1,9 @@
 //! C's operators on integers, and when they are defined.
 
+use hyperstep_term::Term;
+
 use crate::condition::Kind;
 use crate::program::{Check, Expr, Operator};
-use crate::term::Term;
 use crate::types::Scalar;
 
 /// The result of an operator, if each of the checks holds.

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use hyperstep_term::Term;
+
 use crate::heap::State;
 use crate::program::At;
 use crate::spec::Case;
-use crate::term::Term;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {

@@ -5,12 +5,12 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use hyperstep_prover::solver::{Answer, Sexp};
+use hyperstep_term::{Op, Role, Sort, Term};
 
 use crate::condition::{Condition, Obligation};
 use crate::heap::{Reasoner, State};
 use crate::report::{Finding, Outcome};
 use crate::spec::Case;
-use crate::term::{Op, Role, Sort, Term};
 
 /// How many paths one question is about.
 const CHUNK: usize = 256;
@@ -135,10 +135,10 @@ impl Reasoner<'_> {
             Op::Symbol(_, Role::Value, _) => matches!(term.sort(), Sort::Int | Sort::List),
             op => op == Op::Select && term.is_closed() && term.operands()[0].role().is_some(),
         };
-        let mut terms = Vec::from_iter(Term::parts([it.goal]).into_iter().filter(is_shown));
+        let mut terms = Vec::from_iter(Term::subterms([it.goal]).into_iter().filter(is_shown));
         let facts = self.shown(&State { facts: it.facts, ..State::default() }).facts;
         let others = Vec::from_iter(
-            Term::parts(facts).into_iter().filter(|it| is_shown(it) && !terms.contains(it)),
+            Term::subterms(facts).into_iter().filter(|it| is_shown(it) && !terms.contains(it)),
         );
         terms.extend(others);
         terms.truncate(SHOWN);

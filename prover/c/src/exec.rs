@@ -12,12 +12,13 @@ use std::collections::BTreeSet;
 pub use assertion::site;
 pub use call::{Argument, Frame, Outside, Returned};
 
+use hyperstep_term::Term;
+
 use crate::condition::{Conditions, Kind, Obligation};
 use crate::heap::{Lock, Reasoner, State, merge};
 use crate::program::{At, FunctionId, Program, Stmt};
 use crate::report::Gap;
 use crate::source::{Place, Refusal};
-use crate::term::Term;
 
 pub type Result<T> = std::result::Result<T, Refusal>;
 

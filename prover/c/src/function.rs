@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use hyperstep_prover::solver::Answer;
+use hyperstep_term::Term;
 
 use crate::condition::Kind;
 use crate::effects::Effects;
@@ -12,7 +13,6 @@ use crate::program::{FunctionId, Program};
 use crate::report::{Finding, Gap, Outcome, Report};
 use crate::source::Place;
 use crate::spec::{Assertion, Case, Contract};
-use crate::term::Term;
 
 /// The states in which a function begins, and the facts with which it ends.
 pub struct Ends {

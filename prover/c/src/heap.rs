@@ -10,6 +10,7 @@ mod produce;
 mod take;
 mod witness;
 
+use hyperstep_term::{Op, Role, Sort, Term};
 use rpds::RedBlackTreeMap;
 
 pub use access::{Found, Holder, distance, same};
@@ -19,7 +20,6 @@ pub use merge::merge;
 use crate::oracle::Oracle;
 use crate::program::Variable;
 use crate::spec::{Case, Logic, Resource};
-use crate::term::{Op, Role, Sort, Term};
 use crate::types::Scalar;
 
 /// The depth of the loop whose invariant leaves some memory out, which can then only be read.
@@ -78,7 +78,7 @@ pub fn address_of(variable: &Variable) -> Term {
 }
 
 pub fn hidden_address() -> Term {
-    Term::symbol("unnamed__addr", Role::Hidden, Sort::Int, ADDRESSES)
+    Term::symbol("unnamed__addr", Role::Anonymous, Sort::Int, ADDRESSES)
 }
 
 impl Cell {
@@ -188,14 +188,14 @@ impl Reasoner<'_> {
     /// A state as an assertion, without what only Hyperstep named or what its memory implies.
     pub fn shown(&self, state: &State) -> Case {
         let is_hidden =
-            |address: Term| address.root().is_some_and(|it| it.role() == Some(Role::Hidden));
+            |address: Term| address.root().is_some_and(|it| it.role() == Some(Role::Anonymous));
         let resources = state.resources(|address, _| !address.is_some_and(is_hidden));
         let mut facts = Vec::new();
         for fact in state.facts.facts().into_iter().flat_map(Term::conjuncts) {
             facts.extend((fact.op() != Op::Implied && !facts.contains(&fact)).then_some(fact));
         }
         let parts =
-            Term::parts(resources.iter().flat_map(Resource::terms).chain(facts.iter().copied()));
+            Term::subterms(resources.iter().flat_map(Resource::terms).chain(facts.iter().copied()));
         let is_bound = |it: &Term| it.role() == Some(Role::Value) && !it.name().contains("__pre");
         Case { exists: parts.into_iter().filter(is_bound).collect(), resources, facts }
     }

@@ -1,6 +1,7 @@
 //! Proves that recursive functions end, and that lemmas hold.
 
 use hyperstep_prover::solver::Answer;
+use hyperstep_term::{Op, Role, Sort, Term};
 
 use crate::condition::{Condition, Kind, Obligation};
 use crate::decide::Decision;
@@ -10,7 +11,6 @@ use crate::program::Program;
 use crate::report::{Finding, Gap, Outcome, Report};
 use crate::source::Place;
 use crate::spec::{Case, Claim, Function, Lemma, Resource, bind};
-use crate::term::{Op, Role, Sort, Term};
 
 /// Adds a finding for each definition of the user's that needs one, and for any of the prelude's that fails.
 pub fn prove_logic(
@@ -79,7 +79,7 @@ fn guarded_calls(name: &str, term: Term, guard: Term, calls: &mut Vec<(Term, &'s
         // The parts with no call decide whether the others matter.
         (Op::And, parts) => {
             let recurs = |part: &Term| {
-                Term::parts([*part])
+                Term::subterms([*part])
                     .iter()
                     .any(|it| matches!(it.op(), Op::Call(own, _) if own == name))
             };
@@ -109,14 +109,15 @@ impl Reasoner<'_> {
         let (values, mut calls) = (fresh(&function.parameters), Vec::new());
         guarded_calls(
             function.name,
-            function.body.with(&bind(&function.parameters, &values)),
+            function.body.substitute(&bind(&function.parameters, &values)),
             Term::bool(true),
             &mut calls,
         );
         let decreases = |smaller: &dyn Fn(&[Term]) -> Term| {
             let each = calls.iter().map(|(guard, arguments)| guard.implies(smaller(arguments)));
-            self.oracle
-                .is_valid_for_any(Term::all(each.map(|it| it.for_all(Vec::from_iter(it.open())))))
+            self.oracle.is_valid_for_any(Term::all(
+                each.map(|it| it.for_all(Vec::from_iter(it.free_variables()))),
+            ))
         };
         let of_sort =
             |sort| Vec::from_iter((0..values.len()).filter(|&it| values[it].sort() == sort));
@@ -151,7 +152,7 @@ impl Reasoner<'_> {
     fn pure(&self, lemma: &Lemma, claim: Term, place: &Place, only_lists: bool) -> Finding {
         let (values, group) =
             (bind(&lemma.variables, &fresh(&lemma.variables)), format!("lemma {}", lemma.name));
-        let goal = claim.with(&values);
+        let goal = claim.substitute(&values);
         // For each variable, the claim about its predecessor, whatever the others are.
         let mut hypotheses = values.iter().filter_map(|&(variable, value)| {
             let (has, before) = match value.sort() {
@@ -159,9 +160,12 @@ impl Reasoner<'_> {
                 Sort::Int => (Term::int(0).lt(value), value - Term::int(1)),
                 _ => return None,
             };
-            let smaller = claim.with(&[(variable, before)]);
-            let general = smaller.for_all(Vec::from_iter(smaller.open()));
-            Some([smaller.with(&values), smaller.with(&values) & general].map(|it| has.implies(it)))
+            let smaller = claim.substitute(&[(variable, before)]);
+            let general = smaller.for_all(Vec::from_iter(smaller.free_variables()));
+            Some(
+                [smaller.substitute(&values), smaller.substitute(&values) & general]
+                    .map(|it| has.implies(it)),
+            )
         });
         let is_proved = !only_lists
             && hypotheses.any(|both| both.iter().any(|&it| self.oracle.refutes(it & !goal)));
@@ -188,8 +192,8 @@ impl Reasoner<'_> {
     ) -> Finding {
         let values = bind(&lemma.variables, &fresh(&lemma.variables));
         let (start, wanted) = (
-            self.produce(State::default(), &from.with(&values)).0,
-            Vec::from_iter(to.iter().map(|it| it.with(&values))),
+            self.produce(State::default(), &from.substitute(&values)).0,
+            Vec::from_iter(to.iter().map(|it| it.substitute(&values))),
         );
         let attempt = |states: Vec<State>| {
             let (mut executor, at) = (Executor::new(program, *self), site(place, "it holds"));
@@ -251,7 +255,8 @@ impl Reasoner<'_> {
                 return vec![state];
             }
             states.extend(
-                to.iter().map(|case| self.produce(it.state.clone(), &case.with(&it.bindings)).0),
+                to.iter()
+                    .map(|case| self.produce(it.state.clone(), &case.substitute(&it.bindings)).0),
             );
         }
         states

@@ -27,7 +27,6 @@ mod program;
 mod report;
 mod source;
 mod spec;
-mod term;
 mod thread;
 mod types;
 

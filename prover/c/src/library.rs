@@ -2,13 +2,14 @@
 
 mod print;
 
+use hyperstep_term::{Sort, Term};
+
 use crate::condition::Kind;
 use crate::exec::{Argument, Executor, Result, Returned};
 use crate::heap::{Holder, State, same};
 use crate::program::{At, Function};
 use crate::report::Gap;
 use crate::spec::{Case, Resource};
-use crate::term::{Sort, Term};
 use crate::types::{CHAR, Scalar, Type};
 
 const PRINTERS: &str =
@@ -147,7 +148,7 @@ impl<'a> Block<'a> {
         );
         paths
             .into_iter()
-            .map(|(rest, found)| executor.reasoner.produce(rest, &given.with(&found)).0)
+            .map(|(rest, found)| executor.reasoner.produce(rest, &given.substitute(&found)).0)
             .collect()
     }
 

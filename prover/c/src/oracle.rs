@@ -9,10 +9,9 @@ use std::time::Duration;
 
 use hyperstep_prover::Limits;
 use hyperstep_prover::solver::{Answer, Error, Solver};
+use hyperstep_term::{Op, Script, Term};
 
 use crate::spec::Logic;
-use crate::term::smt::Script;
-use crate::term::{Op, Term};
 use theory::Theory;
 
 /// The limit for a question that only guides the search, and for a first try at any other.
@@ -66,7 +65,7 @@ impl<'a> Oracle<'a> {
     }
 
     pub fn has_calls(&self, term: Term) -> bool {
-        Term::parts([term]).iter().any(|it| matches!(it.op(), Op::Call(..)))
+        Term::subterms([term]).iter().any(|it| matches!(it.op(), Op::Call(..)))
     }
 
     fn ask(
@@ -82,8 +81,7 @@ impl<'a> Oracle<'a> {
         }
         let mut script = Script::default();
         theory.write(&mut script, self.logic, self.lemmas.get(), formula, wanted);
-        let wanted = Vec::from_iter(wanted.iter().map(|&it| script.term(it)));
-        solver.borrow_mut().check(&script.text, &wanted).unwrap_or_else(|error| {
+        solver.borrow_mut().check(script, wanted).unwrap_or_else(|error| {
             *self.error.borrow_mut() = Some(error);
             stopped()
         })

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use hyperstep_term::{Bitwise, Term};
+
 use crate::source::{Place, Refusal};
 use crate::spec::{Application, Assertion, Contract, Logic};
-use crate::term::{Bitwise, Term};
 use crate::types::{Records, Scalar, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

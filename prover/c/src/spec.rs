@@ -8,9 +8,10 @@ mod parser;
 
 use std::fmt::{self, Display};
 
+use hyperstep_term::{Role, Term};
+
 use crate::program::VariableId;
 use crate::source::Place;
-use crate::term::{Role, Term};
 use crate::types::{Records, Scalar, Type};
 
 /// Values for variables.
@@ -166,7 +167,7 @@ impl Predicate {
 }
 
 impl Resource {
-    pub fn with(&self, values: &[(Term, Term)]) -> Self {
+    pub fn substitute(&self, values: &[(Term, Term)]) -> Self {
         let mut it = self.clone();
         let terms = match &mut it {
             Self::Cell { address, value, .. } => [address].into_iter().chain(value).collect(),
@@ -175,7 +176,7 @@ impl Resource {
             }
             Self::Predicate(_, arguments) => Vec::from_iter(arguments),
         };
-        terms.into_iter().for_each(|term| *term = term.with(values));
+        terms.into_iter().for_each(|term| *term = term.substitute(values));
         it
     }
 
@@ -200,22 +201,22 @@ impl Resource {
 
 impl Case {
     /// With values for its free variables.
-    pub fn with(&self, values: &[(Term, Term)]) -> Self {
+    pub fn substitute(&self, values: &[(Term, Term)]) -> Self {
         Self {
             exists: Vec::from_iter(
                 self.exists.iter().copied().filter(|it| values.iter().all(|pair| pair.0 != *it)),
             ),
-            resources: self.resources.iter().map(|it| it.with(values)).collect(),
-            facts: self.facts.iter().map(|it| it.with(values)).collect(),
+            resources: self.resources.iter().map(|it| it.substitute(values)).collect(),
+            facts: self.facts.iter().map(|it| it.substitute(values)).collect(),
         }
     }
 
     /// The same, and with new bound variables, which no other use of it shares.
     pub fn renamed(&self, values: &[(Term, Term)]) -> Self {
-        let exists = Vec::from_iter(self.exists.iter().map(|it| it.fresh(Role::Open)));
+        let exists = Vec::from_iter(self.exists.iter().map(|it| it.fresh(Role::Variable)));
         Self {
             exists: exists.clone(),
-            ..self.with(&[&bind(&self.exists, &exists), values].concat())
+            ..self.substitute(&[&bind(&self.exists, &exists), values].concat())
         }
     }
 

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::rc::Rc;
 
-use crate::term::{Bounds, Term};
+use hyperstep_term::{Bounds, Term};
 
 /// The most scalars that one object may have.
 pub const MAX_SCALARS: usize = 1 << 16;

@@ -2,12 +2,12 @@
 
 use hyperstep_glue::Value;
 use hyperstep_model::{Shape, System, Type};
+use hyperstep_term::{Precision, Sort, Term};
 
-use super::term::{self, Term};
 use crate::solver::Sexp;
 
-/// A value. Its type is kept beside it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// A value as terms. It does not record its type.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Symbolic {
     /// A Boolean, a number or a member of an enum.
     Scalar(Term),
@@ -19,10 +19,10 @@ impl Symbolic {
     /// A known value.
     pub fn of(system: &System, ty: Type, value: &Value) -> Self {
         Self::Scalar(match value {
-            &Value::Bool(truth) => term::boolean(truth),
-            &Value::Int(number) => term::integer(number),
-            &Value::Float(number) => term::float(number, ty),
-            Value::Member(index) => index.to_string(),
+            &Value::Bool(truth) => Term::bool(truth),
+            &Value::Int(number) => Term::int(number),
+            &Value::Float(number) => Term::float(number, precision(ty)),
+            &Value::Member(index) => Term::int(index as i128),
             Value::Parts(values) => {
                 let parts = part_types(system, ty).into_iter().zip(values);
                 return Self::Parts(parts.map(|(ty, it)| Self::of(system, ty, it)).collect());
@@ -38,10 +38,21 @@ impl Symbolic {
         }
     }
 
+    /// `then` if `test` holds, and else `otherwise`. Both must have the same type.
+    pub(super) fn choose(test: Term, then: &Self, otherwise: &Self) -> Self {
+        match then {
+            &Self::Scalar(then) => Self::Scalar(test.choose(then, otherwise.term())),
+            Self::Parts(parts) => {
+                let pairs = parts.iter().zip(otherwise.parts());
+                Self::Parts(pairs.map(|(a, b)| Self::choose(test, a, b)).collect())
+            }
+        }
+    }
+
     /// A scalar's term.
-    pub fn term(&self) -> &str {
+    pub fn term(&self) -> Term {
         match self {
-            Self::Scalar(term) => term,
+            &Self::Scalar(term) => term,
             Self::Parts(_) => unreachable!("the checker gave a scalar's type to an aggregate"),
         }
     }
@@ -57,9 +68,23 @@ impl Symbolic {
     /// Its scalars, in order.
     pub fn leaves(&self) -> Vec<Term> {
         match self {
-            Self::Scalar(term) => vec![term.clone()],
+            Self::Scalar(term) => vec![*term],
             Self::Parts(parts) => parts.iter().flat_map(Self::leaves).collect(),
         }
+    }
+}
+
+/// The precision of a float type.
+pub(super) fn precision(ty: Type) -> Precision {
+    if ty == Type::F32 { Precision::Single } else { Precision::Double }
+}
+
+/// The sort of a scalar type. A member of an enum is its index.
+pub(super) fn sort(ty: Type) -> Sort {
+    match ty {
+        Type::Bool => Sort::Bool,
+        Type::F32 | Type::F64 => Sort::Float(precision(ty)),
+        _ => Sort::Int,
     }
 }
 

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use hyperstep_model::{System, ThreadId};
+use hyperstep_term::Term;
 
 use super::{Query, Scenario};
-use crate::encode::term::{and, not};
-use crate::encode::{Encoder, Term};
+use crate::encode::Encoder;
 use crate::{Cell, Stated, When};
 
 impl<'a> Query<'a> {
@@ -30,7 +30,7 @@ impl<'a> Query<'a> {
         query.premises = assumptions.iter().map(|it| query.holds(it)).collect();
         if needs_event {
             let is_idle = query.has_no_events(thread);
-            query.premises.push(not(&is_idle));
+            query.premises.push(!is_idle);
         }
         for (cell, when) in guarantees.iter().flat_map(|it| it.reads(system)) {
             if when == When::Before || !query.written.contains(&cell) {
@@ -43,7 +43,7 @@ impl<'a> Query<'a> {
     /// That nothing which the thread could write meets all the guarantees.
     pub fn nothing_meets(&mut self, guarantees: &[Stated]) -> Term {
         let before = self.cells.clone();
-        let write = |query: &mut Self| not(&and(guarantees.iter().map(|it| query.holds(it))));
+        let write = |query: &mut Self| !Term::all(guarantees.iter().map(|it| query.holds(it)));
         let term = Encoder::for_any_values(self, |query| &mut query.encoder, write);
         self.cells = before;
         term

@@ -1,6 +1,6 @@
-//! The solver's replies.
+//! Parses the solver's replies.
 
-use std::fmt;
+use hyperstep_term::{Sort, Term};
 
 /// An S-expression with no strings or quoted symbols.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -9,17 +9,6 @@ pub enum Sexp {
     Atom(String),
     /// Something in parentheses.
     List(Vec<Sexp>),
-}
-
-impl fmt::Display for Sexp {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Atom(text) => f.write_str(text),
-            Self::List(items) => {
-                write!(f, "({})", Vec::from_iter(items.iter().map(Self::to_string)).join(" "))
-            }
-        }
-    }
 }
 
 impl Sexp {
@@ -62,12 +51,22 @@ impl Sexp {
         self.items().iter().map(Self::atom).collect()
     }
 
-    /// The Boolean that it is.
+    /// Its value as a constant term, if it is a Boolean, an integer or a float of this sort.
+    pub fn constant(&self, sort: Sort) -> Option<Term> {
+        match sort {
+            Sort::Bool => self.boolean().map(Term::bool),
+            Sort::Int => self.integer().map(Term::int),
+            Sort::Float(precision) => self.float().map(|it| Term::float(it, precision)),
+            Sort::List | Sort::Array => None,
+        }
+    }
+
+    /// Its value, if it is a Boolean.
     pub fn boolean(&self) -> Option<bool> {
         self.atom()?.parse().ok()
     }
 
-    /// The integer that it is.
+    /// Its value, if it is an integer.
     pub fn integer(&self) -> Option<i128> {
         match self.words()?[..] {
             ["-", digits] => format!("-{digits}").parse().ok(),
@@ -75,7 +74,7 @@ impl Sexp {
         }
     }
 
-    /// The float of 32 or 64 bits that it is.
+    /// Its value, if it is a float of 32 or 64 bits.
     pub fn float(&self) -> Option<f64> {
         match self.words()?[..] {
             ["_", "+zero", ..] => Some(0.0),

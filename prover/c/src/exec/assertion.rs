@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use hyperstep_term::Term;
+
 use super::{Executor, Frame, Result};
 use crate::condition::{Kind, Obligation};
 use crate::heap::{Lock, Match, State};
 use crate::program::{At, Site};
 use crate::source::Place;
 use crate::spec::{Application, Assertion, Bindings, Case, Claim, Meaning, Subject, bind};
-use crate::term::Term;
 use crate::types::Scalar;
 
 /// Which memory may be left over, by its address and its lock. With `None`, all may.
@@ -41,7 +42,7 @@ impl Executor<'_> {
                 None => Some((name, self.address(state, meaning.variable()?))),
             }
         });
-        assertion.fact().with(&Vec::from_iter(values))
+        assertion.fact().substitute(&Vec::from_iter(values))
     }
 
     /// The values of all names but the bare names of variables.
@@ -131,8 +132,9 @@ impl Executor<'_> {
     ) -> Vec<(State, Bindings)> {
         let mut paths = Vec::new();
         for (state, known) in self.resolve(state, &assertion.names, frame, &assertion.place) {
-            let cases =
-                Vec::from_iter(assertion.cases.iter().map(|case| case.and(more).with(&known)));
+            let cases = Vec::from_iter(
+                assertion.cases.iter().map(|case| case.and(more).substitute(&known)),
+            );
             paths.extend(self.show(state, &cases, keep, at));
         }
         paths
@@ -158,14 +160,14 @@ impl Executor<'_> {
         let cases = assertion
             .cases
             .iter()
-            .map(|case| self.reasoner.produce(state.clone(), &case.and(&bare).with(&known)));
+            .map(|case| self.reasoner.produce(state.clone(), &case.and(&bare).substitute(&known)));
         let mut paths = Vec::from_iter(cases);
         for (name, (address, scalar)) in later {
             for (state, bindings) in std::mem::take(&mut paths) {
                 let reads =
                     self.peek(state, address, scalar, &site(&assertion.place, name)).into_iter();
                 paths.extend(reads.map(|(state, cell)| {
-                    let is_it = cell.value.equals(name.with(&bindings));
+                    let is_it = cell.value.equals(name.substitute(&bindings));
                     (state.assuming(cell.is_set.implies(is_it)), bindings.clone())
                 }));
             }
@@ -196,15 +198,17 @@ impl Executor<'_> {
         for (state, known) in
             self.resolve(state, &application.names, &self.frame(), &application.place)
         {
-            let arguments = Vec::from_iter(application.arguments.iter().map(|it| it.with(&known)));
+            let arguments =
+                Vec::from_iter(application.arguments.iter().map(|it| it.substitute(&known)));
             let given = bind(&lemma.variables, &arguments);
             match &lemma.claim {
-                Claim::Pure(claim) => states.push(state.assuming(claim.with(&given))),
+                Claim::Pure(claim) => states.push(state.assuming(claim.substitute(&given))),
                 Claim::Spatial { from, to } => {
                     let from =
-                        Case { exists: lemma.variables.clone(), ..from.clone() }.with(&given);
+                        Case { exists: lemma.variables.clone(), ..from.clone() }.substitute(&given);
                     for (rest, found) in self.show(state, &[from], None, &at) {
-                        let cases = to.iter().map(|case| case.with(&[&given[..], &found].concat()));
+                        let cases =
+                            to.iter().map(|case| case.substitute(&[&given[..], &found].concat()));
                         states
                             .extend(cases.map(|case| self.reasoner.produce(rest.clone(), &case).0));
                     }

@@ -1,6 +1,7 @@
 //! Calls: by a contract and the frame rule, or through the callee's body.
 
 use hyperstep_prover::solver::Answer;
+use hyperstep_term::Term;
 
 use super::assertion::site;
 use super::{Executor, Result};
@@ -10,7 +11,6 @@ use crate::library;
 use crate::program::{At, Body, Call, Expr, FunctionId};
 use crate::source::Place;
 use crate::spec::{Bindings, Case, Contract};
-use crate::term::Term;
 use crate::types::Type;
 
 /// What the annotations of one call can name.
@@ -62,7 +62,7 @@ impl Frame {
     /// Keeps the values that `require` gave its outermost variables.
     pub fn given(&self, contract: &Contract, bindings: &Bindings) -> Self {
         let logical =
-            contract.require.outermost.iter().map(|&it| (it, it.with(bindings))).collect();
+            contract.require.outermost.iter().map(|&it| (it, it.substitute(bindings))).collect();
         Self { logical, ..self.clone() }
     }
 }

@@ -1,11 +1,12 @@
 //! Expressions, and the conditions under which they are defined.
 
+use hyperstep_term::{Role, Term};
+
 use super::{Executor, Result};
 use crate::arithmetic::{convert, operate};
 use crate::condition::Kind;
 use crate::heap::{State, distance};
 use crate::program::{At, Check, Expr, Operator};
-use crate::term::{Role, Term};
 use crate::types::{Scalar, Type};
 
 /// That two pointers lead into one object.

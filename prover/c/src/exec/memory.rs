@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use hyperstep_term::Term;
+
 use super::{Executor, Result};
 use crate::condition::{Kind, Obligation};
 use crate::effects::Effects;
@@ -9,7 +11,6 @@ use crate::heap::{CONSTANT, Cell, Found, Holder, Match, State, address_of};
 use crate::program::{At, Site, VariableId};
 use crate::source::Place;
 use crate::spec::{Case, Resource};
-use crate::term::Term;
 use crate::types::{Scalar, Type};
 
 impl Executor<'_> {

@@ -2,13 +2,14 @@
 //!
 //! A pointer's value is only an address. So where a fault could hide in the rest, there is a caveat.
 
+use hyperstep_term::{Op, Term};
+
 use super::Executor;
 use crate::Place;
 use crate::condition::Kind;
 use crate::heap::{Cell, State};
 use crate::program::{At, VariableId};
 use crate::report::Gap;
-use crate::term::{Op, Term};
 use crate::types::{Scalar, Type};
 
 impl Executor<'_> {
@@ -93,7 +94,7 @@ impl Executor<'_> {
         }
         let cells = state.cells.values().chain(result).map(|it| (it.scalar, it.value));
         let all = cells.chain(state.arrays.iter().map(|it| (it.scalar, it.values)));
-        let kept = Term::parts(all.filter(|it| it.0 == Scalar::Pointer).map(|it| it.1));
+        let kept = Term::subterms(all.filter(|it| it.0 == Scalar::Pointer).map(|it| it.1));
         for &(id, _) in ended.iter().filter(|it| kept.contains(&it.1)) {
             let name = self.program[id]
                 .name

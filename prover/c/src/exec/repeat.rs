@@ -1,5 +1,7 @@
 //! Loops: cut at their invariants, or else unrolled.
 
+use hyperstep_term::{Sort, Term};
+
 use super::assertion::{is_variable, site};
 use super::{Executor, Flow, Result};
 use crate::condition::Kind;
@@ -8,7 +10,6 @@ use crate::heap::{FREE, State, merge};
 use crate::program::{Loop, VariableId};
 use crate::report::Gap;
 use crate::spec::{Assertion, Case, Resource};
-use crate::term::{Sort, Term};
 
 /// How many rounds of a loop with no invariant are written out.
 const MAX_ROUNDS: usize = 4096;

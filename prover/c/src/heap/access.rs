@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use hyperstep_term::{Op, Role, Term};
+
 use super::{Array, Cell, FREE, Reasoner, State};
-use crate::term::{Op, Term};
 use crate::types::Scalar;
 
 /// How many times predicates are unfolded in search of one cell.
@@ -75,19 +76,18 @@ impl State {
             Vec::from_iter(elements.chain(cells).filter(|it| !it.0.is_false()))
         };
         let near = among(&|at| at.root() == address.root());
-        let is_named =
-            |at: Term| at.root().is_none_or(|it| it.role() != Some(crate::term::Role::Hidden));
+        let is_named = |at: Term| at.root().is_none_or(|it| it.role() != Some(Role::Anonymous));
         match address.root() {
             Some(_) if near.is_empty() => among(&|at| at.root().is_none()),
             Some(_) => near,
             None if near.iter().any(|it| it.0.is_true()) => near,
             // Only a fact can say that it points to a variable.
             None => {
-                let parts = Term::parts([self.facts]);
+                let parts = Term::subterms([self.facts]);
                 let is_mentioned =
                     |at: Term| at.root().is_some_and(|it| parts.binary_search(&it).is_ok());
                 let is_chosen =
-                    |at: Term| at.root().is_some_and(|it| Term::parts([address]).contains(&it));
+                    |at: Term| at.root().is_some_and(|it| Term::subterms([address]).contains(&it));
                 [near, among(&|at| is_chosen(at) || is_named(at) && is_mentioned(at))].concat()
             }
         }
@@ -220,7 +220,7 @@ impl Reasoner<'_> {
         holds: &dyn Fn(&State) -> bool,
     ) -> Option<Vec<State>> {
         (1..=UNFOLDINGS)
-            .find_map(|depth| self.unfold_to(state, &Term::parts([address]), holds, depth))
+            .find_map(|depth| self.unfold_to(state, &Term::subterms([address]), holds, depth))
     }
 
     fn unfold_to(

@@ -5,9 +5,10 @@
 
 use std::cell::Cell;
 
+use hyperstep_term::{Role, Sort, Term};
+
 use super::{Lock, Reasoner, State, witness};
 use crate::spec::{Bindings, Case, Resource};
-use crate::term::{Role, Sort, Term};
 
 /// How deeply predicates are folded, and how many are in all, for one assertion.
 const DEPTH: usize = 8;
@@ -35,13 +36,13 @@ impl Match {
     }
 
     pub fn equate(&mut self, pattern: Term, value: Term) {
-        self.bindings.extend(witness::unify(pattern.with(&self.bindings), value));
+        self.bindings.extend(witness::unify(pattern.substitute(&self.bindings), value));
         self.goals.push(pattern.equals(value));
     }
 
     /// Binds a variable by one of the goals, if it can.
     fn solve(&mut self) -> bool {
-        let goals = self.goals.iter().flat_map(|goal| goal.with(&self.bindings).conjuncts());
+        let goals = self.goals.iter().flat_map(|goal| goal.substitute(&self.bindings).conjuncts());
         let solved = goals.map(witness::solve).find(|it| !it.is_empty());
         solved.map(|it| self.bindings.extend(it)).is_some()
     }
@@ -49,7 +50,7 @@ impl Match {
     /// The goals from an index on that have no variable left.
     fn closed(&self, from: usize) -> Term {
         let goals =
-            self.goals[from..].iter().flat_map(|goal| goal.with(&self.bindings).conjuncts());
+            self.goals[from..].iter().flat_map(|goal| goal.substitute(&self.bindings).conjuncts());
         Term::all(goals.filter(|it| it.is_closed()))
     }
 }
@@ -69,14 +70,14 @@ impl Reasoner<'_> {
         };
         for it in &mut matches {
             while it.solve() {}
-            let goals = it.goals.iter().flat_map(|goal| goal.with(&it.bindings).conjuncts());
+            let goals = it.goals.iter().flat_map(|goal| goal.substitute(&it.bindings).conjuncts());
             let (mut goals, open): (Vec<_>, Vec<_>) = goals.partition(|goal| goal.is_closed());
             let open = Term::all(open);
             let unbound = cases
                 .iter()
                 .flat_map(|case| &case.exists)
-                .map(|variable| variable.with(&it.bindings));
-            let mut unbound = Vec::from_iter(unbound.chain([open]).flat_map(Term::open));
+                .map(|variable| variable.substitute(&it.bindings));
+            let mut unbound = Vec::from_iter(unbound.chain([open]).flat_map(Term::free_variables));
             unbound.sort();
             unbound.dedup();
             // What has no witness only has to exist, and then gets a name.
@@ -84,7 +85,7 @@ impl Reasoner<'_> {
             it.bindings.extend(
                 unbound.into_iter().map(|variable| (variable, variable.fresh(Role::Value))),
             );
-            it.state.assume(exists.implies(open.with(&it.bindings)));
+            it.state.assume(exists.implies(open.substitute(&it.bindings)));
             goals.extend((!exists.is_true()).then_some(exists));
             it.goals = goals;
         }
@@ -144,7 +145,7 @@ impl Search<'_> {
             }
             let position = loop {
                 let is_known = |resource: &Resource| {
-                    resource.extent().iter().all(|term| term.with(&it.bindings).is_closed())
+                    resource.extent().iter().all(|term| term.substitute(&it.bindings).is_closed())
                 };
                 let first = |is_kind: fn(&Resource) -> bool| {
                     wanted.iter().position(|it| is_kind(it) && is_known(it))
@@ -156,7 +157,7 @@ impl Search<'_> {
                     break ready.unwrap_or(0);
                 }
             };
-            let resource = wanted.remove(position).with(&it.bindings);
+            let resource = wanted.remove(position).substitute(&it.bindings);
             pending.extend(
                 self.resource(it, &resource, depth).into_iter().map(|it| (it, wanted.clone())),
             );
@@ -182,7 +183,7 @@ impl Search<'_> {
             return match self.guess(&it.state, resource) {
                 Some(guess) => {
                     it.bindings.extend(&guess);
-                    self.resource(it, &resource.with(&guess), depth)
+                    self.resource(it, &resource.substitute(&guess), depth)
                 }
                 None => vec![it.flawed(format!("nothing says which memory {resource} is"))],
             };
@@ -221,8 +222,9 @@ impl Search<'_> {
                 }
                 if let Some(values) = values {
                     it.bindings.extend(witness::unify(values, taken.values));
-                    let is_same =
-                        |k| values.with(&it.bindings).select(k).equals(taken.values.select(k));
+                    let is_same = |k| {
+                        values.substitute(&it.bindings).select(k).equals(taken.values.select(k))
+                    };
                     it.goals.extend([taken.is_set(), length.each_below(is_same)]);
                 }
                 (!is_certain).then(|| short.flawed(missing())).into_iter().chain([it]).collect()
@@ -268,8 +270,8 @@ impl Search<'_> {
         all.into_iter().filter(is_like).find_map(|own| {
             let mut known = Bindings::new();
             for (wanted, own) in wanted.extent().into_iter().zip(own.extent()) {
-                known.extend(witness::unify(wanted.with(&known), own));
-                let wanted = Some(wanted.with(&known)).filter(|it| it.is_closed())?;
+                known.extend(witness::unify(wanted.substitute(&known), own));
+                let wanted = Some(wanted.substitute(&known)).filter(|it| it.is_closed())?;
                 self.reasoner.proves(state, wanted.equals(own)).then_some(())?;
             }
             Some(known)

@@ -1,7 +1,8 @@
 //! Joins paths, so that branches in a row do not multiply.
 
+use hyperstep_term::{Role, Sort, Term, UNBOUNDED};
+
 use super::{Array, Cell, State};
-use crate::term::{Role, Sort, Term, UNBOUNDED};
 use crate::types::Scalar;
 
 /// States that own the same memory and have the same pointers become one.
@@ -30,8 +31,8 @@ fn is_alike(a: &State, b: &State) -> bool {
 }
 
 fn join(mut a: State, b: &State) -> State {
-    let shared = a.facts.shared(b.facts);
-    let (mut ours, mut theirs) = (a.facts.since(shared), b.facts.since(shared));
+    let shared = a.facts.common_facts(b.facts);
+    let (mut ours, mut theirs) = (a.facts.facts_since(shared), b.facts.facts_since(shared));
     let is_ours = match (ours.first(), theirs.first()) {
         (Some(&test), Some(&other)) if test == !other => {
             theirs.remove(0);

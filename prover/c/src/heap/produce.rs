@@ -1,8 +1,9 @@
 //! Adds what an assertion describes to a state.
 
+use hyperstep_term::{Op, Role, Sort, Term};
+
 use super::{ADDRESSES, Array, Cell, FREE, Reasoner, State};
 use crate::spec::{Bindings, Case, Resource, bind};
-use crate::term::{Op, Role, Sort, Term};
 use crate::types::Scalar;
 
 /// The pointer that an address is a member of, however deeply, or else the address.
@@ -40,7 +41,7 @@ fn instantiate(case: &Case) -> Bindings {
     let mut pending = pointers;
     pending.sort_by_key(|&it| scalar(it).is_some());
     while !pending.is_empty() {
-        let solved = case.facts.iter().find_map(|fact| determined(fact.with(&bindings)));
+        let solved = case.facts.iter().find_map(|fact| determined(fact.substitute(&bindings)));
         let pair = solved.unwrap_or_else(|| (pending[0], symbol(pending[0])));
         pending.retain(|&it| it != pair.0);
         bindings.push(pair);
@@ -67,14 +68,15 @@ impl Reasoner<'_> {
             // Their own names are kept for when they are shown.
             let exists =
                 Vec::from_iter(case.exists.iter().map(|it| Term::variable("_", it.sort())));
-            let case = Case { exists: exists.clone(), ..case.with(&bind(&case.exists, &exists)) };
+            let case =
+                Case { exists: exists.clone(), ..case.substitute(&bind(&case.exists, &exists)) };
             Term::all(self.produce_folded(State::default(), &case).0.facts.facts())
         }))
     }
 
     fn produce_folded(&self, mut state: State, case: &Case) -> (State, Bindings) {
         let bindings = instantiate(case);
-        let case = case.with(&bindings);
+        let case = case.substitute(&bindings);
         let mut added = Vec::new();
         for resource in &case.resources {
             self.add(&mut state, resource, &added);

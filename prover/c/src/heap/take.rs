@@ -1,8 +1,9 @@
 //! Takes cells and arrays out of a state.
 
+use hyperstep_term::Term;
+
 use super::access::{Found, Holder, same};
 use super::{Array, Cell, FREE, Reasoner, State};
-use crate::term::Term;
 use crate::types::Scalar;
 
 /// How many pieces an array may be gathered from, beside the cells of a variable.

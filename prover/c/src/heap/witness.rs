@@ -1,7 +1,8 @@
 //! Guesses values for variables from an equation. The equation still has to be proved.
 
+use hyperstep_term::{Op, Role, Term};
+
 use crate::spec::Bindings;
-use crate::term::{Op, Role, Term};
 
 pub fn solve(fact: Term) -> Bindings {
     match (fact.op(), fact.operands()) {
@@ -16,7 +17,7 @@ pub fn solve(fact: Term) -> Bindings {
 pub fn unify(pattern: Term, value: Term) -> Bindings {
     match (pattern.op(), pattern.operands()) {
         _ if pattern.is_closed() => Vec::new(),
-        (Op::Symbol(_, Role::Open, _), _) => vec![(pattern, value)],
+        (Op::Symbol(_, Role::Variable, _), _) => vec![(pattern, value)],
         (Op::Sum | Op::Scale(_), _) => {
             let open = Vec::from_iter(
                 pattern.linear().multiples.into_iter().filter(|it| !it.0.is_closed()),
@@ -27,12 +28,12 @@ pub fn unify(pattern: Term, value: Term) -> Bindings {
         }
         (Op::Cons, &[head, tail]) => {
             let first = unify(head, value.head());
-            let rest = unify(tail.with(&first), value.tail());
+            let rest = unify(tail.substitute(&first), value.tail());
             [first, rest].concat()
         }
         (op @ (Op::Call(..) | Op::Field(..)), operands) if op == value.op() => {
             operands.iter().zip(value.operands()).fold(Vec::new(), |known, (&pattern, &value)| {
-                let more = unify(pattern.with(&known), value);
+                let more = unify(pattern.substitute(&known), value);
                 [known, more].concat()
             })
         }

@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
+use hyperstep_term::{Op, Sort, Term};
 use regex::bytes::Regex;
 
 use crate::condition::Kind;
 use crate::exec::{Argument, Executor, Result};
 use crate::heap::{Found, State};
 use crate::program::At;
-use crate::term::{Op, Sort, Term};
 use crate::types::{CHAR, Scalar, Type};
 
 static CONVERSION: LazyLock<Regex> = LazyLock::new(|| {

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use hyperstep_term::Term;
+
 use super::types::Declared;
 use super::{Lowerer, Name, Result};
 use crate::program::{FunctionId, Stmt};
 use crate::source::{Annotation, DEFINITIONS};
 use crate::spec::{self, Assertion, Contract, Known, Subject};
-use crate::term::Term;
 use crate::types::{Records, Type};
 
 /// The names of a program, as one annotation sees them.

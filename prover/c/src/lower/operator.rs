@@ -1,5 +1,6 @@
 //! Operators, with their promotions and conversions.
 
+use hyperstep_term::Bitwise;
 use lang_c::ast::{self, BinaryOperator as Binary, Expression, UnaryOperator as Unary};
 
 use super::expr::Value;
@@ -8,7 +9,6 @@ use super::pointer::{kept, unaligned};
 use super::{Lowerer, Result};
 use crate::arithmetic::constant;
 use crate::program::{At, Expr, Operator, Stmt};
-use crate::term::Bitwise;
 use crate::types::{INT, LONG, Scalar, Type};
 
 fn is_zero(expr: Expr, at: &At) -> Expr {

@@ -1,5 +1,6 @@
 //! Statements.
 
+use hyperstep_term::Term;
 use lang_c::ast::{BlockItem, Expression, ForInitializer, Label, Statement, SwitchStatement};
 use lang_c::span::{Node, Span};
 
@@ -7,7 +8,6 @@ use super::{Lowerer, Result};
 use crate::arithmetic;
 use crate::program::{Expr, Loop, Stmt};
 use crate::source::Place;
-use crate::term::Term;
 use crate::types::Type;
 
 type Test<'a> = Option<&'a Node<Expression>>;

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use hyperstep_term::{Op, Role, Script, Sort, Term};
+
 use crate::spec::{Claim, Function, Logic, bind};
-use crate::term::smt::Script;
-use crate::term::{Op, Role, Sort, Term};
 
 /// How many times a call is replaced by its function's body.
 const UNFOLDINGS: usize = 2;
@@ -24,7 +24,7 @@ pub enum Theory {
 }
 
 fn calls(terms: impl IntoIterator<Item = Term>) -> impl Iterator<Item = (Term, &'static str)> {
-    Term::parts(terms)
+    Term::subterms(terms)
         .into_iter()
         .filter_map(|it| if let Op::Call(name, _) = it.op() { Some((it, name)) } else { None })
 }
@@ -34,11 +34,13 @@ fn trigger(claim: Term) -> Option<Term> {
     let is_plain =
         |it: Term| it.is_closed() || matches!(it.op(), Op::Call(..) | Op::Cons | Op::Symbol(..));
     let covers = |call: &Term| {
-        call.open().eq(claim.open()) && Term::parts([*call]).into_iter().all(is_plain)
+        call.free_variables().eq(claim.free_variables())
+            && Term::subterms([*call]).into_iter().all(is_plain)
     };
     let all = Vec::from_iter(calls([claim]).map(|it| it.0).filter(covers));
-    let is_inner =
-        |call: &Term| all.iter().any(|other| other != call && Term::parts([*other]).contains(call));
+    let is_inner = |call: &Term| {
+        all.iter().any(|other| other != call && Term::subterms([*other]).contains(call))
+    };
     all.iter().copied().find(|call| !is_inner(call))
 }
 
@@ -53,7 +55,7 @@ fn is_relevant(claim: Term, names: &BTreeSet<&str>) -> bool {
 impl Function {
     fn equation(&self, arguments: &[Term]) -> (Term, Term) {
         let call = Term::call(self.name, arguments.to_vec(), self.body.sort());
-        (call.equals(self.body.with(&bind(&self.parameters, arguments))), call)
+        (call.equals(self.body.substitute(&bind(&self.parameters, arguments))), call)
     }
 }
 
@@ -90,11 +92,8 @@ impl Theory {
         }
         // Lemmas may match each other's instances for ever.
         let is_matching = self == Self::Lemmas && !names.is_empty();
-        script.text += &format!(
-            "(set-option :smt.mbqi {})\n(set-option :smt.qi.max_instances {})\n",
-            !is_matching,
-            if is_matching { INSTANCES } else { u32::MAX }
-        );
+        script.set_option("smt.mbqi", !is_matching);
+        script.set_option("smt.qi.max_instances", if is_matching { INSTANCES } else { u32::MAX });
         let functions = || logic.functions.iter().filter(|it| names.contains(it.name));
         for it in functions() {
             script.function(
@@ -119,17 +118,17 @@ impl Theory {
                 continue;
             };
             let longer =
-                Term::variable("x", Sort::Int).cons(it.parameters[position].fresh(Role::Open));
+                Term::variable("x", Sort::Int).cons(it.parameters[position].fresh(Role::Variable));
             for list in [Term::nil(), longer] {
                 let mut arguments = it.parameters.clone();
                 arguments[position] = list;
                 let (equation, call) = it.equation(&arguments);
-                script.assert_always(
+                script.assert_for_all(
                     equation,
-                    Some(call).filter(|call| call.open().eq(equation.open())),
+                    Some(call).filter(|call| call.free_variables().eq(equation.free_variables())),
                 );
             }
         }
-        claims.into_iter().for_each(|claim| script.assert_always(claim, trigger(claim)));
+        claims.into_iter().for_each(|claim| script.assert_for_all(claim, trigger(claim)));
     }
 }

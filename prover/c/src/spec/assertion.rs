@@ -1,9 +1,10 @@
 //! Assertions: resources and facts, joined by `**` and `||`.
 
+use hyperstep_term::{Sort, Term};
+
 use super::parser::{Parser, Result};
 use super::{Application, Assertion, Case, Claim, Logic, Names, Resource};
 use crate::source::{Annotation, Refusal};
-use crate::term::{Sort, Term};
 
 const MAX_CASES: usize = 64;
 

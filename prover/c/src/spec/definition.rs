@@ -1,9 +1,10 @@
 //! Predicates, functions and lemmas.
 
+use hyperstep_term::{Sort, Term};
+
 use super::parser::{Parser, Result};
 use super::{Case, Claim, Function, Known, Lemma, Logic, Names, Predicate, Resource};
 use crate::source::{Annotation, Place, Refusal};
-use crate::term::{Sort, Term};
 use crate::types::{Records, Type};
 
 /// Its lemmas are proved like any others, whenever a condition uses its functions.

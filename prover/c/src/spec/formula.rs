@@ -1,9 +1,10 @@
 //! Terms, with the precedence that C gives its operators.
 
+use hyperstep_term::{Bitwise, Role, Sort, Term, UNBOUNDED};
+
 use super::lexer::{self, Kind};
 use super::parser::{Parser, Result};
 use super::{Known, Meaning, Subject, bind};
-use crate::term::{Bitwise, Role, Sort, Term, UNBOUNDED};
 use crate::types::{NAMES, SIZE, Scalar, Type};
 
 /// The loosest first.
@@ -98,7 +99,7 @@ impl Parser<'_> {
                     );
                 // With any other count it is some function of its operands, and no more is known.
                 let [outer, left, right] = ["shifted", "value", "count"]
-                    .map(|name| Term::symbol(name, Role::Hidden, Sort::Array, UNBOUNDED));
+                    .map(|name| Term::symbol(name, Role::Anonymous, Sort::Array, UNBOUNDED));
                 b.within((0, 63)).choose(shifted, outer.select(left.select(a) + right.select(b)))
             }
             "+" => a + b,
@@ -140,7 +141,7 @@ impl Parser<'_> {
                 let arguments = self.arguments(&function.parameters)?;
                 match function.is_recursive {
                     true => Term::call(function.name, arguments, function.body.sort()),
-                    false => function.body.with(&bind(&function.parameters, &arguments)),
+                    false => function.body.substitute(&bind(&function.parameters, &arguments)),
                 }
             }
             _ if let Some((name, parameters)) = self.own.clone().filter(|it| it.0 == word) => {

@@ -4,10 +4,11 @@
 
 use std::collections::HashMap;
 
+use hyperstep_term::{Sort, Term};
+
 use super::lexer::{self, Kind, Token};
 use super::{Logic, Meaning, Names};
 use crate::source::{Annotation, Refusal};
-use crate::term::{Sort, Term};
 
 pub type Result<T> = std::result::Result<T, String>;
 
@@ -77,6 +78,7 @@ fn described(sort: Sort) -> &'static str {
     match sort {
         Sort::Bool => "a truth value",
         Sort::Int => "an integer",
+        Sort::Float(_) => "a float",
         Sort::List => "a list",
         Sort::Array => "an array",
     }

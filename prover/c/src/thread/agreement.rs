@@ -14,6 +14,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use hyperstep_model::{PortId, System, ThreadId, Variable};
 use hyperstep_prover::{self as prover, Limits, Verdict};
+use hyperstep_term::Term;
 
 use self::runtime::{Dispatch, Run};
 use self::traffic::{Call, Kind, Traffic, UNTOUCHED};
@@ -25,7 +26,6 @@ use crate::heap::{Reasoner, merge};
 use crate::lower::lower;
 use crate::oracle::Oracle;
 use crate::source::Source;
-use crate::term::Term;
 use crate::types::SIZE;
 
 const CASES: usize = 160;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use hyperstep_glue::clauses;
 use hyperstep_model::{Direction, PortId, PortKind, Variable};
+use hyperstep_term::Term;
 
 use super::clause::Values;
 use super::ports::{Ghost, Ghosts, claim, is_data};
@@ -11,7 +12,6 @@ use super::waiting::Waiting;
 use crate::exec::{Argument, Executor, Outside, Result, Returned};
 use crate::heap::{Cell, State};
 use crate::program::{At, Program};
-use crate::term::Term;
 use crate::types::{SIZE, Scalar, Type};
 
 /// The library's functions that the runtime or the compiler calls unasked.

@@ -1,16 +1,14 @@
-//! The model's clauses as terms. The system prover's encoder gives them their meaning, and its
-//! SMT-LIB is read back here.
+//! The model's clauses as terms about a C thread's values. The system prover's encoder builds
+//! them, so a clause means the same in both provers.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use hyperstep_model::{Clause, PortId, System, Type, Variable};
 use hyperstep_prover::encode::{
     Binding, Encoded, Encoder, Subject, Symbolic, leaf_types, part_types, range,
 };
-use hyperstep_prover::solver::Sexp;
-
-use crate::term::{Sort, Term};
+use hyperstep_term::{Sort, Term};
 
 /// The values that clauses read, each as its scalars.
 #[derive(Clone, Default)]
@@ -33,68 +31,63 @@ impl Values {
 /// How the title of a condition ends if a type's invariants are part of it.
 pub const MEETS_INVARIANTS: &str = "and meets its invariants";
 
-struct Translator<'a> {
+/// Gives the encoder a thread's [`Values`].
+struct ThreadBinding<'a> {
     system: &'a System,
-    encoder: Encoder<'a>,
-    known: HashMap<String, Term>,
-    /// Those with parameters.
-    macros: HashMap<String, (Vec<String>, Sexp)>,
+    values: &'a Values,
 }
 
-struct Named {
-    values: BTreeMap<Variable, Symbolic>,
-    events: BTreeMap<PortId, String>,
-}
-
-impl Binding for Named {
+impl Binding for ThreadBinding<'_> {
     fn read(&self, variable: Variable) -> Encoded {
-        let event = if let Variable::Port(port) = variable { self.events.get(&port) } else { None };
-        Encoded {
-            value: self.values[&variable].clone(),
-            defined: event.cloned().unwrap_or("true".into()),
-        }
+        let Self { system, values } = *self;
+        let (ty, event) = match variable {
+            Variable::Port(id) => (hyperstep_glue::payload(&system[id]), values.events.get(&id)),
+            Variable::State(id) | Variable::PreState(id) => (system[id].ty, None),
+            _ => unreachable!("a thread's clause reads only its ports and its state"),
+        };
+        let value = symbolic(system, ty, &values.scalars[&variable]);
+        Encoded { value, defined: event.copied().unwrap_or(Term::bool(true)) }
     }
 
-    fn has_event(&self, port: PortId) -> String {
-        self.events[&port].clone()
+    fn has_event(&self, port: PortId) -> Term {
+        self.values.events[&port]
     }
+}
+
+/// The value of a type that C's scalars make up. In C a Boolean is an integer.
+fn symbolic(system: &System, ty: Type, scalars: &[Term]) -> Symbolic {
+    let mut scalars = scalars.iter();
+    Symbolic::build(system, ty, &mut |ty| {
+        let scalar = *scalars.next().expect("the value has the type");
+        if ty == Type::Bool { scalar.truth() } else { scalar }
+    })
+}
+
+/// The term that `encode` builds, unless it uses floats or a `@spec` function, which proofs of C
+/// do not support.
+fn supported(system: &System, encode: impl FnOnce(&mut Encoder<'_>) -> Term) -> Option<Term> {
+    let mut encoder = Encoder::new(system);
+    let term = encode(&mut encoder);
+    let has_floats = Term::subterms([term]).iter().any(|it| matches!(it.sort(), Sort::Float(_)));
+    (!has_floats && !encoder.has_unknown_functions()).then_some(term)
 }
 
 /// That a clause is defined and true. It has no term if it uses floats or a `@spec` function.
 pub fn holds(system: &System, clause: &Clause, values: &Values) -> Option<Term> {
-    let mut translator = Translator::new(system);
-    let mut named = Named { values: BTreeMap::new(), events: BTreeMap::new() };
-    for (&variable, scalars) in &values.scalars {
-        let ty = match variable {
-            Variable::Port(port) => hyperstep_glue::payload(&system[port]),
-            Variable::State(id) | Variable::PreState(id) => system[id].ty,
-            _ => unreachable!("a thread has only these"),
-        };
-        named.values.insert(variable, translator.symbolic(ty, scalars));
-    }
-    named.events.extend(values.events.iter().map(|(&port, &has)| (port, translator.name(has))));
-    let text = translator.encoder.encode(&clause.expr, &named).holds();
-    translator.finish(&text)
+    supported(system, |it| it.encode(&clause.expr, &ThreadBinding { system, values }).holds())
 }
 
-/// The same for an integration clause, about one value.
+/// Like [`holds`], for an integration clause about one value.
 pub fn holds_of(system: &System, clause: &Clause, ty: Type, scalars: &[Term]) -> Option<Term> {
-    let mut translator = Translator::new(system);
-    let value = translator.symbolic(ty, scalars);
-    let text = translator.encoder.encode(&clause.expr, &Subject(&value)).holds();
-    translator.finish(&text)
+    let value = symbolic(system, ty, scalars);
+    supported(system, |it| it.encode(&clause.expr, &Subject(&value)).holds())
 }
 
-/// That scalars are a value of a type, which meets its invariants.
+/// That scalars are in the ranges of a type, and meet its invariants.
 pub fn is_valid(system: &System, ty: Type, scalars: &[Term]) -> Option<Term> {
-    let mut translator = Translator::new(system);
-    let value = translator.symbolic(ty, scalars);
-    let text = translator.encoder.invariants(&value, ty);
     let ranges = leaf_types(system, ty).into_iter().map(|ty| range(system, ty).unwrap_or((0, 1)));
-    Some(
-        Term::all(scalars.iter().zip(ranges).map(|(it, range)| it.within(range)))
-            & translator.finish(&text)?,
-    )
+    let in_range = Term::all(scalars.iter().zip(ranges).map(|(it, range)| it.within(range)));
+    Some(in_range & supported(system, |it| it.invariants(&symbolic(system, ty, scalars), ty))?)
 }
 
 /// What [`is_valid`] demands of a value, in words.
@@ -122,108 +115,4 @@ pub fn strings(system: &System, ty: Type) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     visit(system, ty, &mut 0, &mut found);
     found
-}
-
-/// The encoder bounds every result by 128 bits, which most are seen to fit.
-fn at_most(a: Term, b: Term) -> Term {
-    let is_true = a == Term::int(i128::MIN) && b.bounds().0 > i128::MIN
-        || b == Term::int(i128::MAX) && a.bounds().1 < i128::MAX;
-    if is_true { Term::bool(true) } else { a.le(b) }
-}
-
-fn word(it: &Sexp) -> Option<&str> {
-    if let Sexp::Atom(word) = it { Some(word) } else { None }
-}
-
-impl<'a> Translator<'a> {
-    fn new(system: &'a System) -> Self {
-        Self {
-            system,
-            encoder: Encoder::new(system),
-            known: HashMap::new(),
-            macros: HashMap::new(),
-        }
-    }
-
-    fn name(&mut self, term: Term) -> String {
-        let name = format!("c!!{}", term.id());
-        self.known.insert(name.clone(), term);
-        name
-    }
-
-    fn symbolic(&mut self, ty: Type, scalars: &[Term]) -> Symbolic {
-        let mut scalars = scalars.iter();
-        Symbolic::build(self.system, ty, &mut |ty| {
-            let scalar = *scalars.next().expect("the value has the type");
-            self.name(if ty == Type::Bool { scalar.truth() } else { scalar })
-        })
-    }
-
-    fn finish(mut self, text: &str) -> Option<Term> {
-        for line in self.encoder.script().to_owned().lines() {
-            let command = Sexp::parse(line)?;
-            let [keyword, Sexp::Atom(name), parameters, _, body] = command.items() else {
-                return None;
-            };
-            (word(keyword)? == "define-fun").then_some(())?;
-            let parameters =
-                parameters.items().iter().map(|it| Some(word(it.items().first()?)?.to_owned()));
-            match parameters.collect::<Option<Vec<_>>>()? {
-                none if none.is_empty() => {
-                    _ = self.term(body, &[]).map(|it| self.known.insert(name.clone(), it))?
-                }
-                parameters => _ = self.macros.insert(name.clone(), (parameters, body.clone())),
-            }
-        }
-        self.term(&Sexp::parse(text)?, &[])
-    }
-
-    fn term(&self, it: &Sexp, scope: &[(&str, Term)]) -> Option<Term> {
-        if let Some(constant) = it.integer().map(Term::int).or(it.boolean().map(Term::bool)) {
-            return Some(constant);
-        } else if let Some(name) = word(it) {
-            return scope
-                .iter()
-                .rfind(|it| it.0 == name)
-                .map(|it| it.1)
-                .or(self.known.get(name).copied());
-        }
-        let (head, rest) = it.items().split_first()?;
-        if let (binder @ ("forall" | "let"), [pairs, body]) = (word(head)?, rest) {
-            let [pair] = pairs.items() else { return None };
-            let [Sexp::Atom(name), value] = pair.items() else { return None };
-            let bound = if binder == "let" {
-                self.term(value, scope)?
-            } else {
-                Term::variable("i", Sort::Int)
-            };
-            let body = self.term(body, &[scope, &[(name, bound)]].concat())?;
-            return Some(if binder == "let" { body } else { body.for_all([bound]) });
-        }
-        let operands = rest.iter().map(|it| self.term(it, scope)).collect::<Option<Vec<_>>>()?;
-        Some(match (word(head)?, &operands[..]) {
-            ("and", _) => Term::all(operands),
-            ("or", _) => Term::any(operands),
-            ("not", &[a]) => !a,
-            ("=>", [guards @ .., last]) => Term::all(guards.iter().copied()).implies(*last),
-            ("ite", &[test, a, b]) => test.choose(a, b),
-            ("=", &[a, b]) => a.equals(b),
-            ("<=", _) => Term::all(operands.windows(2).map(|it| at_most(it[0], it[1]))),
-            (">=", &[a, b]) => at_most(b, a),
-            ("+", &[a, b]) => a + b,
-            ("-", &[a]) => -a,
-            ("-", &[a, b]) => a - b,
-            ("*", &[a, b]) => a * b,
-            ("div", &[a, b]) => a.floor_div(b),
-            ("mod", &[a, b]) => a.modulo(b),
-            ("abs", &[a]) => a.is_negative().choose(-a, a),
-            (name, _) => {
-                let (parameters, body) = self.macros.get(name)?;
-                self.term(
-                    body,
-                    &Vec::from_iter(parameters.iter().map(String::as_str).zip(operands)),
-                )?
-            }
-        })
-    }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use hyperstep_glue::clauses::{self, Reads};
 use hyperstep_model::{Clause, Direction, Dispatch, PortId, PortKind, Variable};
+use hyperstep_term::Term;
 
 use super::Thread;
 use super::api::{self, Api};
@@ -15,7 +16,6 @@ use crate::exec::{Executor, Result, site};
 use crate::heap::{Cell, Reasoner, State, merge};
 use crate::program::{FunctionId, Program};
 use crate::source::Place;
-use crate::term::Term;
 use crate::types::{CHAR, Scalar};
 
 pub struct Runner<'a> {

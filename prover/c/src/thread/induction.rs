@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hyperstep_prover::solver::Answer;
+use hyperstep_term::{Sort, Term};
 
 use super::entry::Runner;
 use super::loops;
@@ -13,7 +14,6 @@ use crate::function::possible;
 use crate::heap::{Cell, State};
 use crate::program::FunctionId;
 use crate::report::{Finding, Outcome, Report};
-use crate::term::{Sort, Term};
 use crate::types::{SIZE, Scalar};
 
 /// How many cells, and how many of the code's constants, guesses are made of.
@@ -36,7 +36,7 @@ impl Lineage {
         let values = Vec::from_iter(
             self.changing.iter().map(|(address, &variable)| (variable, state.cells[address].value)),
         );
-        self.invariants.iter().map(|it| it.with(&values)).collect()
+        self.invariants.iter().map(|it| it.substitute(&values)).collect()
     }
 
     /// That a state is again one of these.

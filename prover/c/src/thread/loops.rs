@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use hyperstep_term::Term;
+
 use crate::effects::Effects;
 use crate::program::{FunctionId, Program, Stmt, VariableId};
-use crate::term::Term;
 
 /// The address of each static that the test of a loop with no invariant names, in these functions.
 pub fn limits(program: &Program, functions: &BTreeSet<FunctionId>) -> BTreeSet<Term> {

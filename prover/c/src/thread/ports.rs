@@ -8,6 +8,7 @@ use hyperstep_model::{
     self as model, Clause, Direction, PortId, PortKind, StateId, System, Variable,
 };
 use hyperstep_prover::encode::leaf_types;
+use hyperstep_term::Term;
 
 use super::waiting::Waiting;
 use super::{Thread, clause};
@@ -16,7 +17,6 @@ use crate::exec::{Executor, Result, site};
 use crate::heap::{Cell, State, hidden_address};
 use crate::program::At;
 use crate::source::Place;
-use crate::term::Term;
 use crate::types::{CHAR, INT, SIZE, Scalar, UNSIGNED};
 
 /// The cells of one port or state variable.

@@ -6,6 +6,7 @@ use hyperstep_glue::Value;
 use hyperstep_model::{Direction, Type};
 use hyperstep_prover::encode::{decode, leaf_types};
 use hyperstep_prover::solver::{Answer, Sexp};
+use hyperstep_term::Term;
 
 use super::api::Api;
 use super::entry::Runner;
@@ -15,7 +16,6 @@ use crate::condition::{Condition, Kind, Obligation};
 use crate::decide::Decision;
 use crate::heap::merge;
 use crate::report::{Finding, Outcome};
-use crate::term::Term;
 
 /// How many dispatches a run may have, and how many events it may drop at once.
 const DISPATCHES: usize = 24;

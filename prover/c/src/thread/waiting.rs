@@ -2,10 +2,10 @@
 
 use hyperstep_model::{Language, PortId, System};
 use hyperstep_prover::encode::{leaf_types, range};
+use hyperstep_term::Term;
 
 use super::clause;
 use super::ports::{Ghost, is_data};
-use crate::term::Term;
 
 /// One input's queue. All of its truths are Boolean terms.
 pub struct Waiting {

@@ -1,41 +1,46 @@
 //! Truth values, and the facts of a path.
 
+use std::collections::HashSet;
 use std::ops::{BitAnd, BitOr, Not};
 
 use super::{Op, Sort, Term, UNBOUNDED};
 
 impl Term {
-    pub(super) fn test(op: Op, operands: Vec<Self>) -> Self {
+    pub(super) fn formula(op: Op, operands: Vec<Self>) -> Self {
         Self::new(op, operands, Sort::Bool, UNBOUNDED)
     }
 
+    /// `true` or `false`.
     pub fn bool(truth: bool) -> Self {
-        Self::test(Op::Bool(truth), Vec::new())
+        Self::formula(Op::Bool(truth), Vec::new())
     }
 
+    /// Its value, if it is the constant `true` or `false`.
     pub fn as_bool(self) -> Option<bool> {
         if let Op::Bool(truth) = self.op() { Some(truth) } else { None }
     }
 
+    /// Whether it is the constant `true`.
     pub fn is_true(self) -> bool {
         self.as_bool() == Some(true)
     }
 
+    /// Whether it is the constant `false`.
     pub fn is_false(self) -> bool {
         self.as_bool() == Some(false)
     }
 
-    /// As a condition, in which an integer is true unless it is 0.
+    /// The term as a C condition: an integer is true unless it is 0.
     pub fn truth(self) -> Self {
         if self.sort() == Sort::Int { !self.is_zero() } else { self }
     }
 
-    /// As a value, in which a condition is 0 or 1.
+    /// The term as a C value: a Boolean is 0 or 1.
     pub fn number(self) -> Self {
         if self.sort() == Sort::Bool { self.choose(Self::int(1), Self::int(0)) } else { self }
     }
 
-    /// What a conjunction is made of.
+    /// The operands of a conjunction. `true` has none, and any other term is its own only one.
     pub fn conjuncts(self) -> Vec<Self> {
         match self.op() {
             Op::And => self.operands().to_vec(),
@@ -44,6 +49,7 @@ impl Term {
         }
     }
 
+    /// The conjunction of some terms.
     pub fn all(terms: impl IntoIterator<Item = Self>) -> Self {
         let mut terms = Vec::from_iter(terms.into_iter().flat_map(Self::conjuncts));
         terms.sort();
@@ -53,14 +59,16 @@ impl Term {
             _ if terms.iter().any(|it| it.is_false() || is_denied(it)) => Self::bool(false),
             [] => Self::bool(true),
             [only] => only,
-            _ => Self::test(Op::And, terms),
+            _ => Self::formula(Op::And, terms),
         }
     }
 
+    /// The disjunction of some terms.
     pub fn any(terms: impl IntoIterator<Item = Self>) -> Self {
         !Self::all(terms.into_iter().map(Not::not))
     }
 
+    /// `!self || other`.
     pub fn implies(self, other: Self) -> Self {
         !self | other
     }
@@ -83,6 +91,7 @@ impl Term {
         }
     }
 
+    /// Whether two terms of one sort are identical. A NaN is identical to itself.
     pub fn equals(self, other: Self) -> Self {
         match (self.sort(), self.op(), other.op()) {
             _ if self == other => Self::bool(true),
@@ -93,22 +102,30 @@ impl Term {
                 self.head().equals(other.head()) & self.tail().equals(other.tail())
             }
             (_, Op::Nil, _) => other.equals(self),
-            _ => Self::test(Op::Equal, vec![self, other]),
+            _ => Self::formula(Op::Equal, vec![self, other]),
         }
     }
 
+    /// That this holds for all values of the variables. The first of them is bound innermost.
     pub fn for_all(self, variables: impl IntoIterator<Item = Self>) -> Self {
-        variables.into_iter().fold(self, |body, bound| match body.open().any(|it| it == bound) {
-            true => Self::test(Op::ForAll, vec![bound, body]),
-            false => body,
-        })
+        let is_free = |it: &Self| *it == self || self.0.free.binary_search(it).is_ok();
+        let mut seen = HashSet::new();
+        let variables = variables.into_iter().filter(|it| is_free(it) && seen.insert(*it));
+        let mut operands = Vec::from_iter(variables);
+        if operands.is_empty() {
+            return self;
+        }
+        operands.reverse();
+        operands.push(self);
+        Self::formula(Op::ForAll, operands)
     }
 
+    /// That this holds for some values of the variables.
     pub fn exists(self, variables: impl IntoIterator<Item = Self>) -> Self {
         !(!self).for_all(variables)
     }
 
-    /// These facts of a path, and then another.
+    /// Adds a fact to the facts of a path, and keeps their order.
     pub fn then(self, fact: Self) -> Self {
         match fact.as_bool() {
             _ if self.is_false() => self,
@@ -119,16 +136,17 @@ impl Term {
                     fact
                 }
             }
-            None => Self::test(Op::Then, vec![self, fact]),
+            None => Self::formula(Op::Then, vec![self, fact]),
         }
     }
 
+    /// Marks a fact as one that messages leave out.
     pub fn implied(self) -> Self {
-        if self.as_bool().is_some() { self } else { Self::test(Op::Implied, vec![self]) }
+        if self.as_bool().is_some() { self } else { Self::formula(Op::Implied, vec![self]) }
     }
 
     /// The facts of a path that came after those of `earlier`, in their order.
-    pub fn since(mut self, earlier: Self) -> Vec<Self> {
+    pub fn facts_since(mut self, earlier: Self) -> Vec<Self> {
         let mut facts = Vec::new();
         while let (Op::Then, &[rest, fact], true) = (self.op(), self.operands(), self != earlier) {
             facts.push(fact);
@@ -139,12 +157,13 @@ impl Term {
         facts
     }
 
+    /// The facts of a path, in their order.
     pub fn facts(self) -> Vec<Self> {
-        self.since(Self::bool(true))
+        self.facts_since(Self::bool(true))
     }
 
     /// The facts with which two paths both begin.
-    pub fn shared(mut self, mut other: Self) -> Self {
+    pub fn common_facts(mut self, mut other: Self) -> Self {
         while self != other {
             let later = if self > other { &mut self } else { &mut other };
             match later.op() {
@@ -163,7 +182,7 @@ impl Not for Term {
         match self.op() {
             Op::Bool(truth) => Self::bool(!truth),
             Op::Not => self.operands()[0],
-            _ => Self::test(Op::Not, vec![self]),
+            _ => Self::formula(Op::Not, vec![self]),
         }
     }
 }

@@ -2,10 +2,14 @@
 
 use super::{Bounds, Op, Sort, Term};
 
+/// A bitwise operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Bitwise {
+    /// `&`.
     And,
+    /// `|`.
     Or,
+    /// `^`.
     Xor,
 }
 
@@ -20,7 +24,7 @@ impl Term {
         (self - least).modulo(size) + least
     }
 
-    /// On operands in the range of an integer type.
+    /// A bitwise operation on two values of the integer type that has this range.
     pub fn bitwise(self, op: Bitwise, other: Self, range: Bounds) -> Self {
         let unsigned = (0, range.1 - range.0);
         let [left, right] = [self, other].map(|it| it.wrapped(unsigned));
@@ -47,7 +51,7 @@ impl Term {
         exact.modulo(power(bits))
     }
 
-    /// `self & other`, where that is a sum.
+    /// `self & other`, if it can be written without bit vectors.
     fn common_bits(self, other: Self) -> Option<Self> {
         let linear = self.linear();
         let zeros = linear.divisor().trailing_zeros().min(linear.constant.trailing_zeros());
@@ -64,7 +68,7 @@ impl Term {
         Some(sum)
     }
 
-    /// `apply` to two to the power of `self`, which is below `bits`.
+    /// `apply(2^self)`, as a choice among the exponents below `bits`. `self` must be one of them.
     pub fn by_power(self, bits: u32, apply: impl Fn(Self) -> Self) -> Self {
         (0..bits - 1).rev().fold(apply(power(bits - 1)), |rest, count| {
             match self.equals(Self::int(count.into())) {

@@ -3,14 +3,17 @@
 use super::{Op, Sort, Term, UNBOUNDED};
 
 impl Term {
+    /// The empty list.
     pub fn nil() -> Self {
         Self::new(Op::Nil, Vec::new(), Sort::List, UNBOUNDED)
     }
 
+    /// The list that has this integer in front of `tail`.
     pub fn cons(self, tail: Self) -> Self {
         Self::new(Op::Cons, vec![self, tail], Sort::List, UNBOUNDED)
     }
 
+    /// The first element of a list.
     pub fn head(self) -> Self {
         match self.op() {
             Op::Cons => self.operands()[0],
@@ -18,6 +21,7 @@ impl Term {
         }
     }
 
+    /// A list without its first element.
     pub fn tail(self) -> Self {
         match self.op() {
             Op::Cons => self.operands()[1],
@@ -35,7 +39,7 @@ impl Term {
         }
     }
 
-    /// The element at this index, of one or more whose first has the index `first`.
+    /// Chooses one of `elements` by this index. There must be some, and they count from `first`.
     pub fn pick(self, elements: &[Self], first: usize) -> Self {
         if let [only] = elements {
             return *only;
@@ -45,9 +49,10 @@ impl Term {
         self.lt(Self::int(middle as i128)).choose(self.pick(low, first), self.pick(high, middle))
     }
 
+    /// The element of an array at an index.
     pub fn select(self, index: Self) -> Self {
         match (self.op(), self.operands()) {
-            (Op::Lambda, &[bound, body]) => body.with(&[(bound, index)]),
+            (Op::Lambda, &[bound, body]) => body.substitute(&[(bound, index)]),
             (Op::Ite, &[test, a, b]) => test.choose(a.select(index), b.select(index)),
             _ => Self::new(Op::Select, vec![self, index], Sort::Int, UNBOUNDED),
         }

@@ -8,10 +8,12 @@ use super::{Bounds, Op, Role, Sort, Term, UNBOUNDED};
 /// Constants and bounds stay below this, so that adding or negating them cannot overflow.
 const LARGE: i128 = 1 << 100;
 
-/// A sum of multiples, and a constant.
+/// An integer term as a sum of multiples of other terms, and a constant.
 #[derive(Clone, Default)]
 pub struct Linear {
+    /// Each term with its factor, which is not 0.
     pub multiples: BTreeMap<Term, i128>,
+    /// The constant.
     pub constant: i128,
 }
 
@@ -61,6 +63,7 @@ impl Linear {
         Self { multiples: multiples.collect(), constant: 0 }.term()
     }
 
+    /// The sum as a term.
     pub fn term(&self) -> Term {
         let scaled = self.multiples.iter().map(|(&term, &count)| match count {
             1 => term,
@@ -82,16 +85,18 @@ impl Linear {
 }
 
 impl Term {
+    /// An integer constant.
     pub fn int(number: i128) -> Self {
         let bounds = small(Some(number)).map_or(UNBOUNDED, |it| (it, it));
         Self::new(Op::Int(number), Vec::new(), Sort::Int, bounds)
     }
 
-    /// The constant that it is, unless that is too large to compute with.
+    /// Its value, if it is a constant that is small enough to compute with.
     pub fn as_int(self) -> Option<i128> {
         if let Op::Int(number) = self.op() { small(Some(number)) } else { None }
     }
 
+    /// Takes an integer term apart into multiples and a constant.
     pub fn linear(self) -> Linear {
         let mut linear = Linear::default();
         let parts = if self.op() == Op::Sum { self.operands() } else { &[self] };
@@ -115,7 +120,7 @@ impl Term {
         Self::new(Op::Div, vec![self, Self::int(1)], Sort::Int, self.bounds())
     }
 
-    /// Rounds down, for a positive divisor.
+    /// SMT-LIB's division. It rounds down if the divisor is positive.
     pub fn floor_div(self, other: Self) -> Self {
         let ((low, high), linear) = (self.bounds(), self.linear());
         let bounds = match other.as_int() {
@@ -135,7 +140,7 @@ impl Term {
         Self::new(Op::Div, vec![self, other], Sort::Int, bounds)
     }
 
-    /// Never negative.
+    /// The remainder of [`Self::floor_div`], which is never negative.
     pub fn modulo(self, other: Self) -> Self {
         if let Some(by) = other.as_int().filter(|&by| by > 0) {
             let linear = self.linear();
@@ -163,14 +168,17 @@ impl Term {
         self.is_negative().choose(-size, size)
     }
 
-    fn magnitude(self) -> Self {
+    /// The absolute value.
+    pub fn magnitude(self) -> Self {
         self.is_negative().choose(-self, self)
     }
 
+    /// `self < 0`.
     pub fn is_negative(self) -> Self {
         self.lt(Self::int(0))
     }
 
+    /// `self <= other`.
     pub fn le(self, other: Self) -> Self {
         let difference = self - other;
         let (linear, (low, high)) = (difference.linear(), difference.bounds());
@@ -180,17 +188,19 @@ impl Term {
         } else if linear.multiples.values().next().is_some_and(|&first| first < 0) {
             // So that a comparison and its opposite are one term and its negation.
             let limit = (linear.constant - 1).div_euclid(divisor);
-            !Self::test(Op::AtMost(limit), vec![linear.over(-divisor)])
+            !Self::formula(Op::AtMost(limit), vec![linear.over(-divisor)])
         } else {
             let limit = (-linear.constant).div_euclid(divisor);
-            Self::test(Op::AtMost(limit), vec![linear.over(divisor)])
+            Self::formula(Op::AtMost(limit), vec![linear.over(divisor)])
         }
     }
 
+    /// `self < other`.
     pub fn lt(self, other: Self) -> Self {
         !other.le(self)
     }
 
+    /// Whether it is in a range, which includes both its ends.
     pub fn within(self, (low, high): Bounds) -> Self {
         Self::int(low).le(self) & self.le(Self::int(high))
     }
@@ -209,18 +219,19 @@ impl Term {
             (Op::Ite, &[test, a, b]) if let Some((a, b)) = a.as_int().zip(b.as_int()) => {
                 test.choose(Self::bool(a == value), Self::bool(b == value))
             }
-            _ => Self::test(Op::Is(value), vec![term]),
+            _ => Self::formula(Op::Is(value), vec![term]),
         }
     }
 
+    /// The address of a member of the struct at this address. See [`Op::Field`].
     pub fn field(self, owner: &'static str, member: &'static str, record: usize) -> Self {
         Self::new(Op::Field(owner, member, record), vec![self], Sort::Int, (1, u64::MAX.into()))
     }
 
-    /// The member's or variable's address that this address counts from, and the offset.
+    /// Splits an address into that of a member or a variable, and an offset from it.
     pub fn base(self) -> Option<(Self, Self)> {
         let is_address = |term: Self| {
-            matches!(term.op(), Op::Field(..) | Op::Symbol(_, Role::Address | Role::Hidden, _))
+            matches!(term.op(), Op::Field(..) | Op::Symbol(_, Role::Address | Role::Anonymous, _))
         };
         let mut linear = self.linear();
         let base = *linear.multiples.iter().find(|&(&it, &n)| n == 1 && is_address(it))?.0;
@@ -228,12 +239,12 @@ impl Term {
         Some((base, linear.term()))
     }
 
-    /// The variable whose object this address is in.
+    /// The address of the whole object that this address points into, if the term shows it.
     pub fn root(self) -> Option<Self> {
         let parts = if self.op() == Op::Sum { self.operands() } else { &[self] };
         parts.iter().find_map(|part| match part.op() {
             Op::Field(..) => part.operands()[0].root(),
-            Op::Symbol(_, Role::Address | Role::Hidden, _) => Some(*part),
+            Op::Symbol(_, Role::Address | Role::Anonymous, _) => Some(*part),
             _ => None,
         })
     }

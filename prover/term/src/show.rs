@@ -1,4 +1,4 @@
-//! Terms as they are written in an annotation.
+//! Prints terms for messages, in the syntax of C annotations.
 
 use std::fmt::{self, Display};
 
@@ -43,6 +43,11 @@ impl Writer {
         (format!("{name} {operands}"), level)
     }
 
+    fn binder(&mut self, word: &str, variables: &[Term], body: Term) -> (String, Level) {
+        let binders = String::from_iter(variables.iter().map(|it| format!("{word}{it}. ")));
+        (binders + &self.at(body, Level::Any), Level::Any)
+    }
+
     /// `term - constant`, compared with 0, with nothing negative on either side.
     fn compare(&mut self, term: Term, sign: &str, constant: i128) -> (String, Level) {
         let mut left = term.linear();
@@ -66,9 +71,7 @@ impl Writer {
                 let terms = Vec::from_iter(terms.iter().map(|&it| !it));
                 self.infix(&terms, " || ", Level::Or, Level::And)
             }
-            (Op::ForAll, &[bound, body]) => {
-                (format!("exists {bound}. {}", self.at(!body, Level::Any)), Level::Any)
-            }
+            (Op::ForAll, [bound @ .., body]) => self.binder("exists ", bound, !*body),
             _ => (format!("!{}", self.at(term, Level::Atom)), Level::Application),
         }
     }
@@ -123,15 +126,19 @@ impl Writer {
             Op::Select => {
                 (format!("{}[{}]", self.at(operands[0], Atom), self.at(operands[1], Any)), Atom)
             }
-            Op::Lambda => (format!("\\{}. {}", operands[0], self.at(operands[1], Any)), Any),
-            Op::ForAll => (format!("forall {}. {}", operands[0], self.at(operands[1], Any)), Any),
+            op @ (Op::Lambda | Op::ForAll) => {
+                let (body, bound) = operands.split_last().expect("a binder has a body");
+                self.binder(if op == Op::Lambda { "\\" } else { "forall " }, bound, *body)
+            }
+            // Annotations have no syntax for floats.
+            Op::Float(op) => self.apply(&format!("{op:?}"), operands),
             Op::Call("APPEND", _) => self.infix(operands, " ++ ", List, Sum),
-            Op::Call(name, _) => self.apply(name, operands),
+            Op::Call(name, _) | Op::Uninterpreted(name, _) => self.apply(name, operands),
         }
     }
 }
 
-/// The alternate form is fit to be a predicate's argument.
+/// `{:#}` adds the parentheses that the term needs as a predicate's argument.
 impl Display for Term {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let level = if f.alternate() { Level::Atom } else { Level::Any };
