@@ -1,6 +1,7 @@
 //! The checked system. Every name is resolved, every expression is typed, and no syntax is left.
 
 mod composition;
+mod conjuncts;
 mod contract;
 mod data;
 mod expr;
@@ -10,6 +11,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use composition::*;
+pub use conjuncts::Split;
 pub use contract::*;
 pub use data::*;
 pub use expr::*;

@@ -27,7 +27,7 @@ pub use decide::{Refutation, Verdict, decide};
 pub use generate::conditions;
 pub use limits::{Limits, Task};
 pub use meet::{Contract, Entry, Meeting, contracts, meetings};
-pub use query::{Scenario, conjuncts, smt2};
+pub use query::{Scenario, smt2};
 pub use schedule::schedule_flaws;
 pub use state::{Cell, Counterexample, When};
 pub use trust::{Trust, trust};

@@ -5,9 +5,7 @@ mod meet;
 use std::collections::BTreeMap;
 
 use hyperstep_glue::Value;
-use hyperstep_model::{
-    BinaryOp, Direction, Dispatch, Expr, ExprKind, PortId, System, ThreadId, Variable,
-};
+use hyperstep_model::{Direction, Dispatch, Expr, PortId, Split, System, ThreadId, Type, Variable};
 use hyperstep_term::{Script, Term};
 
 use crate::encode::{self, Binding, Encoded, Encoder, Symbolic};
@@ -170,7 +168,7 @@ impl<'a> Query<'a> {
         let name =
             format!("{}{}", if when == When::After { "post." } else { "" }, cell.name(system));
         let is_present = match is_event {
-            true => self.encoder.declare(&format!("{name}.sent"), BOOL).term(),
+            true => self.encoder.declare(&format!("{name}.sent"), Type::Bool).term(),
             false => Term::bool(true),
         };
         let value = cell.ty(system).map_or(Symbolic::Parts(Vec::new()), |ty| {
@@ -205,7 +203,7 @@ impl<'a> Query<'a> {
     }
 
     fn conclude(&mut self, conclusion: usize, stated: &Stated, unseen: &[PortId]) {
-        for conjunct in conjuncts(&stated.clause.expr) {
+        for conjunct in stated.clause.expr.conjuncts(Split::Exact) {
             let encoded = self.clause(stated, &conjunct, unseen);
             let (holds, defined) = (encoded.holds(), encoded.defined);
             self.goals.push(Goal {
@@ -251,36 +249,12 @@ impl<'a> Query<'a> {
                 self.encoder.uninterpreted(&format!("action{}.{index}{part}", thread.0), &scope, ty)
             };
             let is_present = match cell.is_event(system) {
-                true => action(".sent", BOOL).term(),
+                true => action(".sent", Type::Bool).term(),
                 false => Term::bool(true),
             };
             let value = cell.ty(system).map_or(Symbolic::Parts(Vec::new()), |ty| action("", ty));
             changed.insert(cell, Content { is_present, value });
         }
-    }
-}
-
-const BOOL: hyperstep_model::Type = hyperstep_model::Type::Bool;
-
-/// Expressions that all hold exactly when this one does, each with the span of what it adds.
-pub fn conjuncts(expr: &Expr) -> Vec<Expr> {
-    match &expr.kind {
-        ExprKind::Binary(BinaryOp::And, left, right) => {
-            [conjuncts(left), conjuncts(right)].concat()
-        }
-        ExprKind::Binary(BinaryOp::Implies, guard, right) => {
-            let parts = conjuncts(right);
-            if parts.len() == 1 && !expr.span.is_empty() {
-                return vec![expr.clone()];
-            }
-            let guarded = |part: Expr| Expr {
-                span: part.span.clone(),
-                kind: ExprKind::Binary(BinaryOp::Implies, guard.clone(), Box::new(part)),
-                ty: BOOL,
-            };
-            parts.into_iter().map(guarded).collect()
-        }
-        _ => vec![expr.clone()],
     }
 }
 

@@ -8,13 +8,13 @@ use std::collections::BTreeSet;
 
 use hyperstep_glue::clauses::{self, Reads};
 use hyperstep_model::{
-    Assertion, Clause, Composition, Direction, Dispatch, ExprKind, Place, PortId, Property, System,
-    ThreadId, Variable,
+    Assertion, Clause, Composition, Direction, Dispatch, ExprKind, Place, PortId, Property, Split,
+    System, ThreadId, Variable,
 };
 
+use crate::Cell;
 use crate::schedule::{Arrival, cells, walk};
 use crate::state::ports;
-use crate::{Cell, conjuncts};
 
 /// The steps at which a property takes a sender's latest event for the one that a receiver gets,
 /// although the schedule is known to make them differ.
@@ -131,7 +131,7 @@ fn is_heeded(system: &System, input: PortId) -> bool {
 
 /// Whether some clause says outright that an event is sent, or with `is_sent` false that none is.
 fn states(clauses: &[Clause], output: PortId, is_sent: bool) -> bool {
-    clauses.iter().flat_map(|it| conjuncts(&it.expr)).any(|part| match part.kind {
+    clauses.iter().flat_map(|it| it.expr.conjuncts(Split::Exact)).any(|part| match part.kind {
         ExprKind::Not(inner) => !is_sent && inner.kind == ExprKind::HasEvent(output),
         kind => is_sent && kind == ExprKind::HasEvent(output),
     })

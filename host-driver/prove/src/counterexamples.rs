@@ -5,7 +5,7 @@ use std::path::Path;
 use hyperstep_hamr::{Design, Launcher, Project, ProjectDir};
 use hyperstep_image::{Checks, Target};
 use hyperstep_lab::Destination;
-use hyperstep_model::{System, Variable};
+use hyperstep_model::{Split, System, Variable};
 use hyperstep_prover::{
     self as prover, Cell, Condition, Fact, Kind, Limits, Origin, Refutation, Scenario, Stated,
     Verdict,
@@ -162,7 +162,7 @@ fn plan(
     let is_passive = |part: &Stated| {
         part.reads(system).iter().all(|(cell, _)| cell.writer(system) != Some(thread))
     };
-    let parts = prover::conjuncts(&stated.clause.expr).into_iter().map(|expr| {
+    let parts = stated.clause.expr.conjuncts(Split::Exact).into_iter().map(|expr| {
         let mut part = stated.clone();
         part.clause.expr = expr;
         part

@@ -1,6 +1,6 @@
 //! What expressions mean.
 
-use hyperstep_model::{ExprKind, IntType, Type};
+use hyperstep_model::{Expr, ExprKind, IntType, Split, Type};
 
 use crate::support::*;
 
@@ -125,5 +125,28 @@ fn faults() {
         ("a == «é»", "expected an expression"),
     ] {
         refuse(&guarantee(expr), phrase);
+    }
+}
+
+#[test]
+fn conjuncts_keep_their_guards() {
+    let split = |expr: &str, split| {
+        let text = guarantee(expr);
+        let system = accept(&text);
+        let parts = system.threads[0].contract.compute.guarantees[0].expr.conjuncts(split);
+        let shown = |it: &Expr| format!("{} at {}", show(&system, it), &text[it.span.clone()]);
+        Vec::from_iter(parts.iter().map(shown))
+    };
+    for how in [Split::Exact, Split::Finest] {
+        assert_eq!(
+            split("b implies a > 0 and y > 1", how),
+            ["(Implies b (Greater a 0)) at a > 0", "(Implies b (Greater y 1)) at y > 1"]
+        );
+        assert_eq!(split("b implies a > 0", how), ["(Implies b (Greater a 0)) at b implies a > 0"]);
+        assert_eq!(split("b and b or b", how).len(), 1);
+        assert_eq!(split("exists(0 .. 2, i => row(i) > 0 and b)", how).len(), 1);
+    }
+    for expr in ["'->:'(b, HasEvent(msg) and msg > 0)", "forAll(0 .. 2, i => row(i) > 0 and b)"] {
+        assert_eq!([Split::Exact, Split::Finest].map(|it| split(expr, it).len()), [1, 2], "{expr}");
     }
 }

@@ -1,6 +1,6 @@
 //! Assumptions in parts, so that a search can tell which part rejected a dispatch.
 
-use hyperstep_model::{BinaryOp, Expr, ExprKind, Quantified, ThreadId, Variable};
+use hyperstep_model::{BinaryOp, Expr, ExprKind, Split, ThreadId, Variable};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -8,26 +8,7 @@ use super::number;
 use crate::clauses::{self, Reads};
 use crate::{Glue, layout};
 
-/// Splits at each `and` that lies under nothing but `and`, `forAll` and the right of `implies`.
-fn conjuncts(expr: &Expr) -> Vec<Expr> {
-    let like = |kind| Expr { kind, ty: expr.ty, span: expr.span.clone() };
-    match &expr.kind {
-        ExprKind::Binary(BinaryOp::And, left, right) => {
-            [conjuncts(left), conjuncts(right)].concat()
-        }
-        ExprKind::Binary(op @ (BinaryOp::Implies | BinaryOp::EagerImplies), left, right) => {
-            let guarded = |it| ExprKind::Binary(*op, left.clone(), Box::new(it));
-            conjuncts(right).into_iter().map(guarded).map(like).collect()
-        }
-        ExprKind::Quantified(each) if each.universal => {
-            let over = |body| ExprKind::Quantified(Box::new(Quantified { body, ..*each.clone() }));
-            conjuncts(&each.body).into_iter().map(over).map(like).collect()
-        }
-        _ => vec![expr.clone()],
-    }
-}
-
-/// What is left without the conditions.
+/// What a conjunct demands once its guards are left out.
 fn demand(expr: &Expr) -> &Expr {
     match &expr.kind {
         ExprKind::Binary(BinaryOp::Implies | BinaryOp::EagerImplies, _, right) => demand(right),
@@ -45,7 +26,7 @@ impl Glue<'_> {
         let mut items = TokenStream::new();
         for thread in layout::threads(self.system) {
             for (index, clause) in clauses::assumes(self.system, thread).iter().enumerate() {
-                let parts = conjuncts(&clause.expr);
+                let parts = clause.expr.conjuncts(Split::Finest);
                 for (part, expr) in parts.iter().enumerate().filter(|_| parts.len() > 1) {
                     let item = name(thread, index, part);
                     let outcome = self.predicate(expr, None, &|variable| self.own_cell(variable));
@@ -63,7 +44,7 @@ impl Glue<'_> {
     pub(super) fn assumed(&self, thread: ThreadId) -> TokenStream {
         let clauses = clauses::assumes(self.system, thread);
         let clauses = clauses.iter().enumerate().map(|(index, clause)| {
-            let parts = conjuncts(&clause.expr);
+            let parts = clause.expr.conjuncts(Split::Finest);
             let entries = parts.iter().enumerate().map(|(part, expr)| {
                 let item = name(thread, index, part);
                 let clause =
