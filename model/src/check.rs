@@ -77,8 +77,8 @@ struct Checker<'a> {
     resolver: Resolver<'a>,
     system: System,
     faults: Vec<Fault>,
-    /// A set, since a definition is checked once for each instance.
-    /// The fields of each [`Warning`].
+    /// The fields of each [`Warning`]. It is a set, since a definition is checked once for each
+    /// instance.
     warnings: BTreeSet<(Span, String, bool)>,
     /// Whether there was an error, or a use of something that had failed before.
     failed: bool,
@@ -129,13 +129,13 @@ impl<'a> Checker<'a> {
         self.report(Fault::new(span, message, help))
     }
 
-    /// Says that HAMR reads this otherwise than SysML would.
+    /// Warns that HAMR reads this text differently from SysML.
     fn warn(&mut self, span: Span, message: impl Into<String>) {
         self.warnings.insert((span, message.into(), false));
     }
 
     /// Reports faults that parsing left for later, and says whether there were any.
-    fn replay(&mut self, faults: &[Fault]) -> bool {
+    fn report_deferred(&mut self, faults: &[Fault]) -> bool {
         self.instantiated += faults.len();
         for fault in faults {
             self.report(fault.clone());
@@ -177,7 +177,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Reports each name that repeats an earlier one.
-    fn distinct<'n>(&mut self, what: &str, names: impl IntoIterator<Item = &'n Name>) {
+    fn require_distinct<'n>(&mut self, what: &str, names: impl IntoIterator<Item = &'n Name>) {
         let mut seen = HashMap::new();
         for name in names {
             let first = *seen.entry(&name.text).or_insert(name.span);
@@ -187,7 +187,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// A name that generated code will use.
+    /// Checks a name that generated code will use as an identifier.
     fn identifier(&mut self, name: &str, span: Span) -> String {
         let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let help =

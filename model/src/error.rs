@@ -43,7 +43,8 @@ impl Errors {
         Self(errors)
     }
 
-    /// A definition is checked once for each instance, so the same fault can come several times.
+    /// Makes errors of faults, without repeats. A definition is checked once for each instance, so
+    /// the same fault can come several times.
     pub(crate) fn from_faults(mut faults: Vec<Fault>, sources: &[Source]) -> Self {
         let mut seen = HashSet::new();
         faults.retain(|fault| seen.insert((fault.span, fault.message.clone())));
@@ -146,7 +147,7 @@ impl Fault {
         Self { span, message: message.into(), help: help.into(), other: None }
     }
 
-    /// Input past one of the [`limits`](crate::limits).
+    /// The fault for input past one of the [`limits`](crate::limits).
     pub fn limit(span: Span, what: &str, limit: usize, help: &str) -> Self {
         Self::new(span, format!("{what}: the limit is {limit}"), help)
     }

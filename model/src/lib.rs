@@ -1,8 +1,10 @@
-//! SysML v2 and GUMBO text to one checked, instantiated [`System`].
+//! Turns SysML v2 and GUMBO text into one checked, instantiated [`System`].
 //!
-//! [`Model::load`] parses files into a tree of declarations. [`Model::instantiate`] judges what one
+//! [`Model::load`] parses files into a tree of declarations. [`Model::instantiate`] checks what one
 //! root system uses, and nothing else. Whatever would change behaviour and is not supported is an
 //! error: a contract is never skipped.
+//!
+//! Of Hyperstep's crates it may use only `text`. It generates no code and prints nothing.
 
 #![forbid(unsafe_code)]
 

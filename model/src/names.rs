@@ -38,7 +38,7 @@ pub(crate) enum Namespace {
 
 /// Why a path names no one element.
 #[derive(Debug)]
-pub(crate) enum Miss<'a> {
+pub(crate) enum LookupError<'a> {
     /// This name of it is unknown, inside the element that the names before it lead to.
     Unknown(&'a Name, Option<Id>),
     Ambiguous(&'a Name, [Id; 2]),
@@ -74,7 +74,7 @@ impl<'a> Resolver<'a> {
         scope: Id,
         path: &'a NamePath,
         namespace: Namespace,
-    ) -> Result<Id, Miss<'a>> {
+    ) -> Result<Id, LookupError<'a>> {
         self.walk(scope, &path.qualifiers, &path.last, namespace)
     }
 
@@ -85,7 +85,7 @@ impl<'a> Resolver<'a> {
         qualifiers: &'a [Name],
         last: &'a Name,
         namespace: Namespace,
-    ) -> Result<Id, Miss<'a>> {
+    ) -> Result<Id, LookupError<'a>> {
         let mut within = None;
         for name in qualifiers {
             let found = self.step(scope, within, name, Namespace::Types)?;
@@ -116,20 +116,25 @@ impl<'a> Resolver<'a> {
         within: Option<Id>,
         name: &'a Name,
         namespace: Namespace,
-    ) -> Result<Id, Miss<'a>> {
+    ) -> Result<Id, LookupError<'a>> {
         let found = match within {
             Some(within) => self.find(within, name, namespace),
             None => self.tree.scopes(scope).find_map(|scope| self.find(scope, name, namespace)),
         };
-        found.unwrap_or(Err(Miss::Unknown(name, within)))
+        found.unwrap_or(Err(LookupError::Unknown(name, within)))
     }
 
-    fn find(self, scope: Id, name: &'a Name, namespace: Namespace) -> Option<Result<Id, Miss<'a>>> {
+    fn find(
+        self,
+        scope: Id,
+        name: &'a Name,
+        namespace: Namespace,
+    ) -> Option<Result<Id, LookupError<'a>>> {
         let pick = |candidates: &mut dyn Iterator<Item = Id>| {
             let mut fitting = candidates.filter(|&id| self.is_in(id, namespace));
             let first = fitting.next()?;
             Some(match fitting.find(|&other| other != first) {
-                Some(second) => Err(Miss::Ambiguous(name, [first, second])),
+                Some(second) => Err(LookupError::Ambiguous(name, [first, second])),
                 None => Ok(first),
             })
         };

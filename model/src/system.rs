@@ -38,14 +38,15 @@ pub struct System {
     pub warnings: Vec<Warning>,
 }
 
-/// A place that HAMR reads otherwise than SysML would.
+/// Text that HAMR reads differently from SysML.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning {
     /// Where it is.
     pub location: Location,
     /// How HAMR reads it, and what to write instead.
     pub message: String,
-    /// Whether it is of a port's type that HAMR does not read. Only there is HAMR not followed.
+    /// Whether it is about a port's type that HAMR does not read. That is the one case in which the
+    /// system does not follow HAMR.
     pub is_unread_type: bool,
 }
 

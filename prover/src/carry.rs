@@ -1,13 +1,13 @@
-//! Which facts a proof outline could have carried to a place.
+//! Hints for a failed condition: facts that the user could have asserted again at its place.
 
 use hyperstep_model::{Place, System};
 
 use crate::generate::downstream;
-use crate::{Cell, Condition, Kind, Origin, Site, Stated, When};
+use crate::{Cell, Condition, Kind, Origin, Site, StatedClause, When};
 
-/// The property's assertions at earlier places about which nothing has been written since, the
-/// nearest first.
-pub(crate) fn available(system: &System, condition: &Condition) -> Vec<Stated> {
+/// The property's assertions at earlier places that still hold here, because nothing that they read
+/// has been written since. The nearest comes first.
+pub(crate) fn still_valid_assertions(system: &System, condition: &Condition) -> Vec<StatedClause> {
     if condition.property.is_none() {
         return Vec::new();
     }
@@ -34,7 +34,7 @@ pub(crate) fn available(system: &System, condition: &Condition) -> Vec<Stated> {
             writer.is_some() && between.iter().any(|&index| transitions[index].thread == writer)
         };
         let (origin, clause) = (Origin::Assertion(place), assertion.clause.clone());
-        let stated = Stated { origin, clause, when: When::Before };
+        let stated = StatedClause { origin, clause, when: When::Before };
         if !stated.reads(system).into_iter().any(|(cell, _)| is_written(cell)) {
             found.push((between.len(), stated));
         }
@@ -43,10 +43,14 @@ pub(crate) fn available(system: &System, condition: &Condition) -> Vec<Stated> {
     found.into_iter().map(|(_, stated)| stated).collect()
 }
 
-/// What a clause reads of the first state that no premise of the condition mentions.
-pub fn unmentioned(system: &System, condition: &Condition, conclusion: &Stated) -> Vec<Cell> {
+/// The cells that a conclusion reads from before the step, and that no premise mentions.
+pub fn unconstrained_cells(
+    system: &System,
+    condition: &Condition,
+    conclusion: &StatedClause,
+) -> Vec<Cell> {
     let written = condition.thread().map_or(Vec::new(), |it| Cell::written_by(system, it));
-    let old = |stated: &Stated| {
+    let old = |stated: &StatedClause| {
         let reads = stated.reads(system).into_iter();
         let old = reads.filter(|(cell, when)| *when == When::Before || !written.contains(cell));
         Vec::from_iter(old.map(|(cell, _)| cell))

@@ -58,9 +58,9 @@ pub enum Origin {
     Integration(PortId),
 }
 
-/// A clause over a state.
+/// A clause of the model as a condition states it: with its origin, and the state that it reads.
 #[derive(Clone, Debug)]
-pub struct Stated {
+pub struct StatedClause {
     /// Where it comes from.
     pub origin: Origin,
     /// The clause, which is defined and true.
@@ -73,8 +73,8 @@ pub struct Stated {
 #[derive(Clone, Debug)]
 pub enum Fact {
     /// A clause holds.
-    Clause(Stated),
-    /// `After` is `Before`, but for what this thread writes.
+    Clause(StatedClause),
+    /// The write frame: nothing changes from `Before` to `After` except what this thread writes.
     Frame(ThreadId),
     /// Both orders of these threads give one state, whatever functions of their read scopes their
     /// actions are. It is only ever a conclusion.
@@ -98,7 +98,7 @@ pub struct Condition {
     pub conclusions: Vec<Fact>,
 }
 
-impl Stated {
+impl StatedClause {
     /// The cell that one of the clause's variables reads, and in which state.
     pub fn locate(&self, system: &System, variable: Variable) -> (Cell, When) {
         match (variable, self.origin) {
@@ -114,7 +114,7 @@ impl Stated {
         }
     }
 
-    /// All that it reads.
+    /// Each cell that the clause reads, and in which state.
     pub fn reads(&self, system: &System) -> Vec<(Cell, When)> {
         let subject = matches!(self.origin, Origin::Integration(_)).then_some(Variable::Subject);
         let variables = Reads::of(&self.clause.expr).variables.into_iter().chain(subject);
@@ -124,7 +124,7 @@ impl Stated {
 
 impl Fact {
     /// The clause, if it is one.
-    pub fn stated(&self) -> Option<&Stated> {
+    pub fn stated(&self) -> Option<&StatedClause> {
         match self {
             Self::Clause(stated) => Some(stated),
             _ => None,
@@ -147,7 +147,7 @@ impl Condition {
     }
 
     /// Whether it is the Init-State of a property that asserts nothing anywhere.
-    pub fn opens_empty_property(&self, system: &System) -> bool {
+    pub fn is_start_of_empty_property(&self, system: &System) -> bool {
         let is_empty = |index: usize| self.schema(system).properties[index].assertions.is_empty();
         self.kind == Kind::InitState && self.property.is_some_and(is_empty)
     }

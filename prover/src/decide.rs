@@ -11,7 +11,7 @@ use hyperstep_term::{Script, Term};
 
 use crate::query::{Query, Scenario};
 use crate::solver::{Answer, Error, Solver};
-use crate::{Cell, Condition, Counterexample, Limits, Stated, carry};
+use crate::{Cell, Condition, Counterexample, Limits, StatedClause, carry};
 
 /// What came of one condition.
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub enum Verdict {
     /// It does not hold.
     Refuted(Box<Refutation>),
     /// These premises, by index, contradict each other, and none can be left out. If there are
-    /// none, the invariants of a type do, or else [`Condition::opens_empty_property`].
+    /// none, the invariants of a type do, or else [`Condition::is_start_of_empty_property`].
     Vacuous(Vec<usize>),
     /// The solver could not tell, for this reason.
     Unknown(String),
@@ -45,7 +45,7 @@ pub struct Refutation {
     /// The values.
     pub counterexample: Counterexample,
     /// Earlier assertions that still hold here and would prove the conjunct.
-    pub uncarried: Vec<Stated>,
+    pub uncarried: Vec<StatedClause>,
 }
 
 /// Decides each condition with a solver for each core. A solver that does not work ends it all.
@@ -58,13 +58,13 @@ pub fn decide(
     let next = AtomicUsize::new(0);
     let work = || {
         let solver = Solver::new(program, limits.clone());
-        let (mut judge, mut done) =
-            (Judge { system, solver, limits, known: HashMap::new() }, Vec::new());
+        let (mut decider, mut done) =
+            (Decider { system, solver, limits, known: HashMap::new() }, Vec::new());
         loop {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(condition) = conditions.get(index) else { return Ok(done) };
             let _task = limits.begin(condition.name(system));
-            let verdict = judge.verdict(condition);
+            let verdict = decider.verdict(condition);
             let stop = |_: &Error| next.store(conditions.len(), Ordering::Relaxed);
             done.push((index, verdict.inspect_err(stop)?));
         }
@@ -89,15 +89,15 @@ pub(crate) fn spawn<'scope, T: Send + 'scope>(
     builder.spawn_scoped(scope, work).expect("a thread can be started")
 }
 
-struct Judge<'a> {
+struct Decider<'a> {
     system: &'a System,
     solver: Solver,
     limits: &'a Limits,
-    /// Properties with a common base ask the same questions.
+    /// The answer to each script so far. Properties with a common base ask the same questions.
     known: HashMap<String, Answer>,
 }
 
-impl Judge<'_> {
+impl Decider<'_> {
     fn ask(&mut self, script: Script) -> Result<Answer, Error> {
         if let Some(answer) = self.known.get(script.text()) {
             return Ok(answer.clone());
@@ -111,7 +111,7 @@ impl Judge<'_> {
     }
 
     fn verdict(&mut self, condition: &Condition) -> Result<Verdict, Error> {
-        if condition.opens_empty_property(self.system) {
+        if condition.is_start_of_empty_property(self.system) {
             return Ok(Verdict::Vacuous(Vec::new()));
         }
         for scenario in Scenario::all(self.system, condition) {
@@ -119,8 +119,8 @@ impl Judge<'_> {
             match self.ask(query.refutation())? {
                 Answer::Sat(_) => return self.explain(condition, &mut query, scenario),
                 Answer::Unknown(why) => return Ok(Verdict::Unknown(why)),
-                // That a thread is never idle is no fault.
-                Answer::Unsat if scenario != Scenario::Stated => continue,
+                // The premises need not be satisfiable here: a thread that is never idle is fine.
+                Answer::Unsat if scenario != Scenario::StatedClause => continue,
                 Answer::Unsat => {}
             }
             match self.ask(query.assuming([]))? {
@@ -178,16 +178,16 @@ impl Judge<'_> {
         Ok(Verdict::Unknown("it refuted the condition, and then none of its parts".to_owned()))
     }
 
-    /// As few of the earlier assertions as rule out `failure`. The nearest are preferred.
+    /// A minimal set of earlier assertions that rules out `failure`. The nearest are preferred.
     fn uncarried(
         &mut self,
         condition: &Condition,
         failure: Term,
         query: &mut Query,
-    ) -> Result<Vec<Stated>, Error> {
-        let earlier = carry::available(self.system, condition).into_iter();
+    ) -> Result<Vec<StatedClause>, Error> {
+        let earlier = carry::still_valid_assertions(self.system, condition).into_iter();
         let mut facts = Vec::from_iter(earlier.map(|stated| (query.holds(&stated), stated)));
-        let mut answer = |facts: &[(Term, Stated)], last: Term| {
+        let mut answer = |facts: &[(Term, StatedClause)], last: Term| {
             self.ask(query.assuming(facts.iter().map(|it| it.0).chain([last])))
         };
         if answer(&facts, failure)? != Answer::Unsat {

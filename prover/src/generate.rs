@@ -7,7 +7,7 @@ use hyperstep_model::{Clause, Composition, Direction, Place, PortId, System, Thr
 
 use crate::When::{self, After, Before};
 use crate::state::ports;
-use crate::{Condition, Fact, Kind, Origin, Site, Stated};
+use crate::{Condition, Fact, Kind, Origin, Site, StatedClause};
 
 /// Every condition of every composition: the shared ones, and then each property's. A system with no
 /// composition has only its integration conditions.
@@ -19,12 +19,12 @@ pub fn conditions(system: &System) -> Vec<Condition> {
     for (index, composition) in system.compositions.iter().enumerate() {
         let pairs = parallel_pairs(composition);
         all.extend(integration(system, Some(index)));
-        let mut writer = Writer { system, composition, index, property: None, all: &mut all };
-        writer.commutativity(&pairs);
+        let mut generator = Generator { system, composition, index, property: None, all: &mut all };
+        generator.commutativity(&pairs);
         for property in 0..composition.properties.len() {
-            writer.property = Some(property);
-            writer.sequential();
-            writer.independence(&pairs);
+            generator.property = Some(property);
+            generator.sequential();
+            generator.independence(&pairs);
         }
     }
     all
@@ -61,7 +61,7 @@ pub(crate) fn facts(
     when: When,
     clauses: impl IntoIterator<Item = Clause>,
 ) -> Vec<Fact> {
-    clauses.into_iter().map(|clause| Fact::Clause(Stated { origin, clause, when })).collect()
+    clauses.into_iter().map(|clause| Fact::Clause(StatedClause { origin, clause, when })).collect()
 }
 
 fn on_port(system: &System, port: PortId, when: When) -> Vec<Fact> {
@@ -99,7 +99,7 @@ fn integration(system: &System, composition: Option<usize>) -> Vec<Condition> {
     inputs.filter_map(condition).collect()
 }
 
-struct Writer<'a> {
+struct Generator<'a> {
     system: &'a System,
     composition: &'a Composition,
     index: usize,
@@ -107,7 +107,7 @@ struct Writer<'a> {
     all: &'a mut Vec<Condition>,
 }
 
-impl Writer<'_> {
+impl Generator<'_> {
     fn add(&mut self, kind: Kind, site: Site, premises: Vec<Fact>, conclusions: Vec<Fact>) {
         let (composition, property) = (Some(self.index), self.property);
         self.all.push(Condition { kind, composition, property, site, premises, conclusions });
@@ -153,7 +153,8 @@ impl Writer<'_> {
                 continue;
             };
             let conclusions = self.asserted(&transition.outputs, After);
-            // A property that concludes nothing from a thread neither uses nor owes its contract.
+            // A property that asserts nothing after a thread does not use its guarantees, and so
+            // need not prove its assumptions.
             let is_covered = !conclusions.is_empty();
             let assumes = clauses::assumes(system, thread).into_iter().filter(|_| is_covered);
             let assumes = facts(Origin::Assume(thread), Before, assumes);

@@ -8,9 +8,11 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-/// After so many times the limit of a question, a task puts no more questions to the solver.
+/// A task puts no more questions to the solver once it has taken this many times a question's
+/// limit.
 const ASKING: u32 = 3;
-/// After so many it is overdue. By then its last question has ended.
+/// A task is overdue once it has taken this many times a question's limit. By then its last
+/// question has ended.
 const WORKING: u32 = 5;
 
 /// The name and the start of the task that each thread of the prover is doing.

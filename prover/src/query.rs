@@ -1,6 +1,6 @@
 //! Turns one condition into terms, and into the scripts that ask the solver about it.
 
-mod meet;
+mod feasibility;
 
 use std::collections::BTreeMap;
 
@@ -12,34 +12,34 @@ use crate::encode::{self, Binding, Encoded, Encoder, Symbolic};
 use crate::schedule::unseen_events;
 use crate::solver::Sexp;
 use crate::state::ports;
-use crate::{Cell, Condition, Counterexample, Fact, Kind, Origin, Stated, When};
+use crate::{Cell, Condition, Counterexample, Fact, Kind, Origin, StatedClause, When};
 
 /// A way in which the running system takes a condition's step. It must hold in each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scenario {
     /// As the condition states it.
-    Stated,
+    StatedClause,
     /// A sporadic thread has no event, so its slot runs nothing and its guarantees do not apply.
     Idle,
 }
 
 impl Scenario {
-    /// Those that apply to a condition.
+    /// The scenarios in which a condition must hold.
     pub fn all(system: &System, condition: &Condition) -> Vec<Self> {
         let is_sporadic = |thread: ThreadId| system[thread].dispatch == Dispatch::Sporadic;
         let is_task = condition.kind == Kind::NextAssertTask;
         let may_idle = is_task && condition.thread().is_some_and(is_sporadic);
-        [Self::Stated].into_iter().chain(may_idle.then_some(Self::Idle)).collect()
+        [Self::StatedClause].into_iter().chain(may_idle.then_some(Self::Idle)).collect()
     }
 }
 
 #[derive(Clone)]
-struct Content {
+struct CellValue {
     is_present: Term,
     value: Symbolic,
 }
 
-impl Content {
+impl CellValue {
     fn same_as(&self, other: &Self) -> Term {
         let pairs = self.leaves().into_iter().zip(other.leaves());
         Term::all(pairs.map(|(left, right)| left.equals(right)))
@@ -57,7 +57,7 @@ pub(crate) struct Goal {
     pub conjunct: Option<Expr>,
     /// For commutativity, the cell that must come out the same.
     pub cell: Option<Cell>,
-    /// The ports whose events it is not shown.
+    /// The event ports that this goal treats as empty. See [`unseen_events`].
     pub unseen: Vec<PortId>,
     pub holds: Term,
     pub defined: Term,
@@ -70,7 +70,7 @@ pub(crate) struct Query<'a> {
     scenario: Scenario,
     written: Vec<Cell>,
     encoder: Encoder<'a>,
-    cells: BTreeMap<(Cell, When), Content>,
+    cells: BTreeMap<(Cell, When), CellValue>,
     /// A term for each of the condition's premises.
     pub premises: Vec<Term>,
     pub goals: Vec<Goal>,
@@ -129,7 +129,7 @@ impl<'a> Query<'a> {
 
     /// The terms whose values make a counterexample.
     pub fn wanted(&self) -> Vec<Term> {
-        self.cells.values().flat_map(Content::leaves).collect()
+        self.cells.values().flat_map(CellValue::leaves).collect()
     }
 
     pub fn counterexample(&self, values: Vec<Sexp>) -> Option<Counterexample> {
@@ -146,15 +146,15 @@ impl<'a> Query<'a> {
         Some(found)
     }
 
-    pub fn holds(&mut self, stated: &Stated) -> Term {
+    pub fn holds(&mut self, stated: &StatedClause) -> Term {
         self.clause(stated, &stated.clause.expr, &[]).holds()
     }
 
-    fn content(&mut self, cell: Cell, when: When) -> Content {
+    fn content(&mut self, cell: Cell, when: When) -> CellValue {
         let (system, is_event) = (self.system, cell.is_event(self.system));
         if when == When::After {
             let is_written = self.written.contains(&cell);
-            if !is_written || self.scenario != Scenario::Stated {
+            if !is_written || self.scenario != Scenario::StatedClause {
                 let mut content = self.content(cell, When::Before);
                 if is_written && is_event {
                     content.is_present = Term::bool(false);
@@ -177,7 +177,7 @@ impl<'a> Query<'a> {
             self.encoder.assume(is_present.implies(invariants));
             value
         });
-        let content = Content { is_present, value };
+        let content = CellValue { is_present, value };
         self.cells.insert((cell, when), content.clone());
         content
     }
@@ -190,11 +190,11 @@ impl<'a> Query<'a> {
     }
 
     /// A clause, or a conjunct of it.
-    fn clause(&mut self, stated: &Stated, expr: &Expr, unseen: &[PortId]) -> Encoded {
+    fn clause(&mut self, stated: &StatedClause, expr: &Expr, unseen: &[PortId]) -> Encoded {
         let system = self.system;
         let reads = stated.reads(system).into_iter();
         let contents = reads.map(|(cell, when)| ((cell, when), self.content(cell, when))).collect();
-        let reader = Reader { system, stated, contents, unseen };
+        let reader = CellBinding { system, stated, contents, unseen };
         let encoded = self.encoder.encode(expr, &reader);
         let Origin::Integration(_) = stated.origin else { return encoded };
         let is_present = reader.content(Variable::Subject).is_present;
@@ -202,7 +202,7 @@ impl<'a> Query<'a> {
         Encoded { value, defined: is_present.implies(encoded.defined) }
     }
 
-    fn conclude(&mut self, conclusion: usize, stated: &Stated, unseen: &[PortId]) {
+    fn conclude(&mut self, conclusion: usize, stated: &StatedClause, unseen: &[PortId]) {
         for conjunct in stated.clause.expr.conjuncts(Split::Exact) {
             let encoded = self.clause(stated, &conjunct, unseen);
             let (holds, defined) = (encoded.holds(), encoded.defined);
@@ -237,10 +237,10 @@ impl<'a> Query<'a> {
     }
 
     /// Makes all that a thread writes an unknown function of all that it can read.
-    fn fire(&mut self, thread: ThreadId, changed: &mut BTreeMap<Cell, Content>) {
+    fn fire(&mut self, thread: ThreadId, changed: &mut BTreeMap<Cell, CellValue>) {
         let (system, mut scope) = (self.system, Vec::new());
         for cell in Cell::read_by(system, thread) {
-            let Content { is_present, value } =
+            let CellValue { is_present, value } =
                 changed.get(&cell).cloned().unwrap_or_else(|| self.content(cell, When::Before));
             scope.extend([Symbolic::Scalar(is_present), value]);
         }
@@ -253,20 +253,20 @@ impl<'a> Query<'a> {
                 false => Term::bool(true),
             };
             let value = cell.ty(system).map_or(Symbolic::Parts(Vec::new()), |ty| action("", ty));
-            changed.insert(cell, Content { is_present, value });
+            changed.insert(cell, CellValue { is_present, value });
         }
     }
 }
 
-struct Reader<'a> {
+struct CellBinding<'a> {
     system: &'a System,
-    stated: &'a Stated,
-    contents: BTreeMap<(Cell, When), Content>,
+    stated: &'a StatedClause,
+    contents: BTreeMap<(Cell, When), CellValue>,
     unseen: &'a [PortId],
 }
 
-impl Reader<'_> {
-    fn content(&self, variable: Variable) -> Content {
+impl CellBinding<'_> {
+    fn content(&self, variable: Variable) -> CellValue {
         let mut content = self.contents[&self.stated.locate(self.system, variable)].clone();
         if matches!(variable, Variable::Port(id) if self.unseen.contains(&id)) {
             content.is_present = Term::bool(false);
@@ -275,9 +275,9 @@ impl Reader<'_> {
     }
 }
 
-impl Binding for Reader<'_> {
+impl Binding for CellBinding<'_> {
     fn read(&self, variable: Variable) -> Encoded {
-        let Content { is_present, value } = self.content(variable);
+        let CellValue { is_present, value } = self.content(variable);
         Encoded { value, defined: is_present }
     }
 

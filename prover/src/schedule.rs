@@ -8,20 +8,20 @@ use hyperstep_model::{
     Assertion, Composition, Place, PortId, System, ThreadId, Transition, Variable,
 };
 
+use crate::events::event_flaws;
 use crate::generate::downstream;
-use crate::view::event_flaws;
-use crate::{Cell, Condition, Kind, Origin, Stated, When};
+use crate::{Cell, Condition, Kind, Origin, StatedClause, When};
 
 /// Why a composition's conditions would say nothing about the schedule that the system runs.
 /// `properties` are indices of those that are being proved.
 pub fn schedule_flaws(system: &System, composition: usize, properties: &[usize]) -> Vec<String> {
     let composition = &system.compositions[composition];
-    let mut flaws = Vec::from_iter(walk(system, composition).err());
+    let mut flaws = Vec::from_iter(follow_schedule(system, composition).err());
     for property in properties.iter().map(|&index| &composition.properties[index]) {
         for assertion in &property.assertions {
             for cell in cells(system, assertion) {
                 let Some(writer) = cell.writer(system) else { continue };
-                if let Some(why) = unaccounted(system, composition, assertion, writer) {
+                if let Some(why) = uncovered_write(system, composition, assertion, writer) {
                     let (name, point, cell) = (&property.name, &assertion.point, cell.name(system));
                     flaws.push(format!("{name} reads {cell} {point}, and its thread {why}"));
                 }
@@ -34,11 +34,14 @@ pub fn schedule_flaws(system: &System, composition: usize, properties: &[usize])
 
 pub(crate) fn cells(system: &System, assertion: &Assertion) -> impl Iterator<Item = Cell> + use<> {
     let (origin, clause) = (Origin::Assertion(assertion.place), assertion.clause.clone());
-    Stated { origin, clause, when: When::Before }.reads(system).into_iter().map(|(cell, _)| cell)
+    StatedClause { origin, clause, when: When::Before }
+        .reads(system)
+        .into_iter()
+        .map(|(cell, _)| cell)
 }
 
 /// Why no condition covers what `writer` does to an assertion, if none does.
-fn unaccounted(
+fn uncovered_write(
     system: &System,
     composition: &Composition,
     assertion: &Assertion,
@@ -69,7 +72,7 @@ fn unaccounted(
 pub(crate) fn unseen_events(
     system: &System,
     condition: &Condition,
-    stated: &Stated,
+    stated: &StatedClause,
 ) -> Vec<PortId> {
     let (Origin::Assertion(place), Kind::NextAssertTask | Kind::NextAssertSkip | Kind::PostPre) =
         (stated.origin, condition.kind)
@@ -88,7 +91,7 @@ pub(crate) fn unseen_events(
     ports.filter(|&id| Cell::Port(id).is_event(system) && !has_run(id.thread)).collect()
 }
 
-/// A place being entered, which is when tests check its assertions.
+/// A moment at which the schedule enters a place. Tests check its assertions then.
 pub(crate) struct Arrival {
     pub place: Place,
     /// The slots that have passed since its frame began.
@@ -96,7 +99,10 @@ pub(crate) struct Arrival {
 }
 
 /// Checks that one hyperperiod makes whole frames of the schema, as the observers do at boot.
-pub(crate) fn walk(system: &System, composition: &Composition) -> Result<Vec<Arrival>, String> {
+pub(crate) fn follow_schedule(
+    system: &System,
+    composition: &Composition,
+) -> Result<Vec<Arrival>, String> {
     let transitions = &composition.transitions;
     let is_enabled = |it: &Transition, marking: &BTreeSet<Place>| {
         it.inputs.iter().all(|place| marking.contains(place))

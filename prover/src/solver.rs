@@ -81,7 +81,7 @@ impl Solver {
             _ => return Err(garbage(&reply)),
         };
         process.tell("(pop)\n".to_owned());
-        // A recursive definition outlives its scope.
+        // Z3 keeps a recursive definition after `pop`, so such a process is not used again.
         self.process = (!script.has_recursive_definition()).then_some(process);
         Ok(answer)
     }
@@ -91,7 +91,8 @@ fn garbage(reply: &str) -> Error {
     Error::Garbage(reply.chars().take(300).collect())
 }
 
-/// If the driver is killed, Z3 finds its input closed, at the latest when its time limit is up.
+/// A running Z3. If the driver is killed, Z3 finds its input closed and exits, at the latest when
+/// its time limit is up.
 struct Process {
     child: Child,
     limit: Duration,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hyperstep_glue::clauses::{self, Reads};
 use hyperstep_model::{Direction, Shape, System, Type};
 
-use crate::{Cell, Condition, Fact, Kind, Origin, view};
+use crate::{Cell, Condition, Fact, Kind, Origin, events};
 
 const ALWAYS: [&str; 4] = [
     "T1: each dispatch of a thread meets its compute and integration guarantees",
@@ -54,7 +54,7 @@ pub fn trust(system: &System, conditions: &[Condition]) -> Trust {
     cells.extend(BTreeSet::from_iter(used).into_iter().flat_map(|it| Cell::read_by(system, it)));
     for cell in cells {
         let mut own = BTreeSet::new();
-        cell.ty(system).into_iter().for_each(|ty| constrained(system, ty, &mut own));
+        cell.ty(system).into_iter().for_each(|ty| types_with_invariants(system, ty, &mut own));
         if cell.writer(system).is_none() && !own.is_empty() {
             inputs.insert(cell.name(system));
         }
@@ -63,7 +63,7 @@ pub fn trust(system: &System, conditions: &[Condition]) -> Trust {
     let properties = conditions.iter().filter_map(|it| it.composition.zip(it.property));
     let views = BTreeSet::from_iter(properties).into_iter().flat_map(|(composition, property)| {
         let composition = &system.compositions[composition];
-        view::assumptions(system, composition, &composition.properties[property])
+        events::assumptions(system, composition, &composition.properties[property])
     });
     let mut unchecked = Vec::from_iter(BTreeSet::from_iter(views));
     unchecked.extend(sentences([
@@ -72,7 +72,7 @@ pub fn trust(system: &System, conditions: &[Condition]) -> Trust {
         (
             "senders meet their integration guarantees even if their compute assumptions, \
              which no property proves, fail",
-            unowed(system, conditions),
+            unproved_senders(system, conditions),
         ),
     ]));
     let particular = sentences([
@@ -94,16 +94,16 @@ fn uses_contract(condition: &Condition) -> bool {
     condition.kind == Kind::NextAssertTask && !condition.conclusions.is_empty()
 }
 
-/// The threads on whose integration guarantees a receiver's step rests, and which have a slot in
-/// which nothing shows that their assumptions hold.
-fn unowed(system: &System, conditions: &[Condition]) -> BTreeSet<String> {
+/// The senders whose integration guarantees a receiver's step relies on, although in some slot no
+/// condition proves the sender's own assumptions.
+fn unproved_senders(system: &System, conditions: &[Condition]) -> BTreeSet<String> {
     let steps = conditions.iter().filter(|it| it.kind == Kind::NextAssertTask);
     let premises = steps.clone().flat_map(|it| &it.premises).filter_map(Fact::stated);
     let senders = BTreeSet::from_iter(premises.filter_map(|stated| match stated.origin {
         Origin::Integration(id) => system[id].source.map(|source| source.thread),
         _ => None,
     }));
-    let is_owed = |sender| {
+    let has_proved_assumptions = |sender| {
         let own = Vec::from_iter(steps.clone().filter(|it| it.thread() == Some(sender)));
         let is_covered = |step: &&Condition| {
             let is_same =
@@ -112,19 +112,22 @@ fn unowed(system: &System, conditions: &[Condition]) -> BTreeSet<String> {
         };
         !own.is_empty() && own.iter().all(is_covered)
     };
-    let unowed =
-        senders.into_iter().filter(|&it| !clauses::assumes(system, it).is_empty() && !is_owed(it));
-    unowed.map(|sender| system[sender].name.clone()).collect()
+    let unproved_senders = senders
+        .into_iter()
+        .filter(|&it| !clauses::assumes(system, it).is_empty() && !has_proved_assumptions(it));
+    unproved_senders.map(|sender| system[sender].name.clone()).collect()
 }
 
-fn constrained(system: &System, ty: Type, names: &mut BTreeSet<String>) {
+fn types_with_invariants(system: &System, ty: Type, names: &mut BTreeSet<String>) {
     let Type::Data(id) = ty else { return };
     if !system[id].invariants.is_empty() {
         names.insert(system.type_name(ty));
     }
     match &system[id].shape {
         Shape::Enum(_) => {}
-        Shape::Struct(fields) => fields.iter().for_each(|it| constrained(system, it.ty, names)),
-        &Shape::Array { element, .. } => constrained(system, element, names),
+        Shape::Struct(fields) => {
+            fields.iter().for_each(|it| types_with_invariants(system, it.ty, names))
+        }
+        &Shape::Array { element, .. } => types_with_invariants(system, element, names),
     }
 }

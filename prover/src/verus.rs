@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use hyperstep_model::{Composition, System, ThreadId};
 use names::{Names, ident};
 
-use crate::{Condition, Kind, Stated};
+use crate::{Condition, Kind, StatedClause};
 
 /// The release of Verus's library that the crates ask for.
 const VSTD: &str = "=0.0.0-2026-11-29-0413";
@@ -37,7 +37,7 @@ struct Crate<'a> {
     conditions: Vec<&'a Condition>,
     names: Names,
     /// Each thread's clauses, with their functions' names.
-    clauses: Vec<Vec<(Stated, String)>>,
+    clauses: Vec<Vec<(StatedClause, String)>>,
 }
 
 /// The text of each file, by its relative path. Only what has a condition gets a crate or a module.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hyperstep_prover::{self as prover, Condition, Limits, Meeting};
+use hyperstep_prover::{self as prover, Condition, Feasibility, Limits};
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::Result;
 
@@ -22,18 +22,19 @@ pub fn check(
     // Code that is proved to meet a contract shows that it can be met in each state that is reached.
     let contracts = prover::contracts(system, conditions).into_iter();
     let contracts = Vec::from_iter(contracts.filter(|it| !threads[it.thread.0].is_proved()));
-    let meetings = prover::meetings(system, &contracts, solver, limits).map_err(solver_error)?;
+    let feasibilities =
+        prover::feasibilities(system, &contracts, solver, limits).map_err(solver_error)?;
     let (mut failures, mut caveats) = (Vec::new(), Vec::new());
-    for (contract, meeting) in contracts.iter().zip(meetings) {
+    for (contract, feasibility) in contracts.iter().zip(feasibilities) {
         let name = contract.name(system);
-        match meeting {
-            Meeting::Possible => {}
-            Meeting::Impossible(guarantees, input) => failures.push(Finding {
+        match feasibility {
+            Feasibility::Possible => {}
+            Feasibility::Impossible(guarantees, input) => failures.push(Finding {
                 group: system[contract.thread].name.clone(),
                 title: format!("no code can meet {name}"),
                 fault: Some(("VACUOUS", explainer.unmeetable(&guarantees, &input))),
             }),
-            Meeting::Unknown(why) => caveats.push(Caveat::new(
+            Feasibility::Unknown(why) => caveats.push(Caveat::new(
                 CaveatKind::Undecided,
                 format_args!("the solver cannot tell whether any code can meet {name}: {why}"),
             )),

@@ -7,8 +7,8 @@ use hyperstep_image::{Checks, Target};
 use hyperstep_lab::Destination;
 use hyperstep_model::{Split, System, Variable};
 use hyperstep_prover::{
-    self as prover, Cell, Condition, Fact, Kind, Limits, Origin, Refutation, Scenario, Stated,
-    Verdict,
+    self as prover, Cell, Condition, Fact, Kind, Limits, Origin, Refutation, Scenario,
+    StatedClause, Verdict,
 };
 use hyperstep_support::Printer;
 use hyperstep_support::cache::Cache;
@@ -137,7 +137,7 @@ fn plan(
         _ if !refutation.unseen.is_empty() => {
             Some("it needs an event of the last frame, and the assertion would see an injected one")
         }
-        (Kind::InitState | Kind::NextAssertTask, Scenario::Stated) => None,
+        (Kind::InitState | Kind::NextAssertTask, Scenario::StatedClause) => None,
         (Kind::NextAssertTask, _) => Some("the thread has no event, so no code runs"),
         (Kind::PreAssert, _) => {
             Some("the state breaks an assumption, so the dispatch would be rejected")
@@ -159,7 +159,7 @@ fn plan(
     };
 
     // The observers judge a clause whole, and a part that was false already is not the code's doing.
-    let is_passive = |part: &Stated| {
+    let is_passive = |part: &StatedClause| {
         part.reads(system).iter().all(|(cell, _)| cell.writer(system) != Some(thread))
     };
     let parts = stated.clause.expr.conjuncts(Split::Exact).into_iter().map(|expr| {
@@ -190,7 +190,7 @@ fn plan(
     Ok(Script::dispatch(project, (thread, earlier), &state, Some(watched)))
 }
 
-fn watched(system: &System, condition: &Condition, stated: &Stated) -> Watched {
+fn watched(system: &System, condition: &Condition, stated: &StatedClause) -> Watched {
     let composition = condition.schema(system);
     let property = &composition.properties[condition.property.expect("a property asserts it")];
     let assertion = property.assertions.iter().find(|it| {

@@ -7,8 +7,8 @@ use hyperstep_glue::{Glue, Value};
 use hyperstep_hamr::{Notation, ProjectDir};
 use hyperstep_model::{Composition, Location, System, ThreadId};
 use hyperstep_prover::{
-    Cell, Condition, Counterexample, Fact, Kind, Origin, Refutation, Scenario, Stated, Verdict,
-    unmentioned,
+    Cell, Condition, Counterexample, Fact, Kind, Origin, Refutation, Scenario, StatedClause,
+    Verdict, unconstrained_cells,
 };
 use hyperstep_support::files;
 
@@ -38,7 +38,7 @@ impl Explainer<'_> {
     }
 
     /// Why no code can meet a contract.
-    pub fn unmeetable(&self, guarantees: &[Stated], input: &Counterexample) -> String {
+    pub fn unmeetable(&self, guarantees: &[StatedClause], input: &Counterexample) -> String {
         let first = match guarantees.len() {
             0 => "no value meets the invariants of a type that it writes",
             1 => "nothing that it could write meets this:",
@@ -59,7 +59,7 @@ impl Explainer<'_> {
 
     fn vacuous(&self, condition: &Condition, premises: &[usize]) -> Vec<String> {
         let first = match premises.len() {
-            0 if condition.opens_empty_property(self.system) => {
+            0 if condition.is_start_of_empty_property(self.system) => {
                 "the property asserts nothing: give it an assertion, or make it `abstract`"
             }
             0 => "no value meets the invariants of a type that it reads",
@@ -102,7 +102,7 @@ impl Explainer<'_> {
         lines.extend(self.state(aliases, first, &example.before));
         lines.extend(self.state(aliases, format!("after {thread}:"), &example.after));
 
-        let unknown = unmentioned(system, condition, stated);
+        let unknown = unconstrained_cells(system, condition, stated);
         if !refutation.uncarried.is_empty() {
             lines.push(
                 "a fact was not carried to this place. Assert it at each place up to here:".into(),
@@ -165,8 +165,8 @@ impl Explainer<'_> {
         }
     }
 
-    fn describe(&self, stated: &Stated) -> String {
-        let (system, Stated { origin, clause, .. }) = (self.system, stated);
+    fn describe(&self, stated: &StatedClause) -> String {
+        let (system, StatedClause { origin, clause, .. }) = (self.system, stated);
         let of =
             |what, thread: ThreadId| format!("{}'s {what} {}", system[thread].name, clause.name);
         match *origin {
@@ -183,7 +183,7 @@ impl Explainer<'_> {
         }
     }
 
-    fn cite(&self, stated: &Stated) -> String {
+    fn cite(&self, stated: &StatedClause) -> String {
         let clause = &stated.clause;
         let span = Some(&clause.expr.span).filter(|span| !span.is_empty());
         let (place, words) = self.quote(&clause.location, span.unwrap_or(&clause.location.span));

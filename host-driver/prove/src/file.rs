@@ -44,7 +44,7 @@ pub fn attempt(job: &Job, c_file: &CFile, findings: &mut Vec<Finding>) -> Result
         Some(refusal) => return Err(c_error(refusal.into())),
     }
     let solver = job.solver()?;
-    let proof = Options { solver: &solver, limits, only_lists: options.list };
+    let proof = Options { solver: &solver, limits, list_only: options.list };
     if let Some(line) = c_file.state {
         let states = on_deep_stack(|| c::states_at(source, line, proof)).map_err(c_error)?;
         for (heading, lines) in &states {

@@ -5,7 +5,7 @@ use hyperstep_support::Printer;
 use hyperstep_text::counted;
 use hyperstep_verdict::{Caveat, CaveatKind, Verdict};
 
-/// The word for each fault, and what it makes of a condition.
+/// For each fault, the word that starts its line and the word that the last line counts it by.
 const FAULTS: [(&str, &str); 4] = [
     ("FAIL", "refuted"),
     ("UNPROVED", "unproved"),
@@ -22,7 +22,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// `more` follows its own lines.
+    /// The finding for a condition of C. `more` is printed after the condition's own lines.
     pub fn of_c(it: &c::Finding, more: Vec<String>) -> Self {
         let word = match it.outcome {
             Outcome::Proved => None,

@@ -1,4 +1,4 @@
-//! Has the target's compiler read C for the prover.
+//! Runs the target's compiler to preprocess and check C for the prover.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,8 @@ use hyperstep_support::files::{self, FileContext};
 use hyperstep_support::tool::{self, CROSS_CC};
 use miette::{IntoDiagnostic, Result, bail};
 
-/// What a compiler puts up with, although C does not allow it or leaves it undefined.
+/// Compiler flags that find code which compiles, although C does not allow it or leaves it
+/// undefined.
 const WRONG: [&str; 10] = [
     "-Wsystem-headers",
     "-Werror=sequence-point",
@@ -28,7 +29,8 @@ const WRONG: [&str; 10] = [
     "-Wno-format-contains-nul",
 ];
 
-/// What may be right, but the prover does not follow. It tracks no `const`.
+/// Compiler flags that find code which may be right, but which the prover does not support. It
+/// tracks no `const`.
 const UNSUPPORTED: [&str; 5] = [
     "-Wsystem-headers",
     "-Werror=cast-qual",
@@ -77,7 +79,8 @@ impl Preprocessor {
         command
     }
 
-    /// An error means that it does not compile, or has a wrong annotation. Files are named relative to `root`.
+    /// Preprocesses and checks a file. It is an error if the file does not compile or has a wrong
+    /// annotation. Files are named relative to `root`.
     pub fn read(&self, file: &Path, flags: &[OsString], root: &Path) -> Result<Unit> {
         let shorten = |name: &str| {
             let homes = [root, self.scratch.path()].into_iter();
@@ -93,7 +96,7 @@ impl Preprocessor {
         let source = Source::new(&text, shorten).into_diagnostic()?;
         let complaint = self.complaint(&source, shorten)?;
         let built = self.preprocess(file, flags).ok().and_then(|it| Source::new(&it, shorten).ok());
-        let gap = built.is_none_or(|it| it.substance() != source.substance()).then(|| {
+        let gap = built.is_none_or(|it| it.code_tokens() != source.code_tokens()).then(|| {
             let name = shorten(&file.to_string_lossy());
             Gap::Assumed(format!(
                 "{name} has other code without HYPERSTEP_PROOF, which is not proved"

@@ -142,7 +142,8 @@ pub fn attempt(job: &Job, findings: &mut Vec<Finding>) -> Result<Verdict> {
     Ok(verdict)
 }
 
-/// An invariant that may break is no premise and no conclusion.
+/// Removes the types' invariants. Where the manifest allows them to break, they are neither assumed
+/// nor proved.
 fn drop_invariants(design: &mut Design) {
     for id in hyperstep_glue::carried_types(&design.system) {
         let ty = design.system.type_name(Type::Data(id));

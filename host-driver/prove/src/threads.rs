@@ -17,8 +17,8 @@ use crate::finding::{Finding, caveats_of_c};
 use crate::job::{Job, c_error};
 use crate::preprocess::{Preprocessor, Unit, on_deep_stack};
 
-enum Standing {
-    /// For this reason, which is the user's own choice.
+enum Status {
+    /// The thread is assumed by the user's own choice, for this reason.
     Excused(&'static str),
     Assumed(String),
     Checked(Report),
@@ -26,7 +26,7 @@ enum Standing {
 
 pub struct Conformance {
     pub thread: ThreadId,
-    standing: Standing,
+    status: Status,
 }
 
 /// A failure for each thread that may not be assumed.
@@ -35,9 +35,8 @@ pub fn denied(
     system: &System,
     threads: &[Conformance],
 ) -> Vec<Finding> {
-    let assumed = threads
-        .iter()
-        .filter(|it| options.deny_assumed && matches!(it.standing, Standing::Assumed(_)));
+    let assumed =
+        threads.iter().filter(|it| options.deny_assumed && matches!(it.status, Status::Assumed(_)));
     let failure = |it: &Conformance| Finding {
         group: system[it.thread].name.clone(),
         title: "Conformance".to_owned(),
@@ -46,14 +45,14 @@ pub fn denied(
     assumed.map(failure).collect()
 }
 
-fn code(dir: &ProjectDir, design: &Design, id: ThreadId) -> Result<CThread, Standing> {
+fn code(dir: &ProjectDir, design: &Design, id: ThreadId) -> Result<CThread, Status> {
     let thread = &design.system[id];
     if dir.manifest.thread(&thread.name).stand_in {
-        return Err(Standing::Excused("it is a stand-in"));
+        return Err(Status::Excused("it is a stand-in"));
     } else if thread.language == Language::Rust {
-        return Err(Standing::Excused("it is Rust"));
+        return Err(Status::Excused("it is Rust"));
     }
-    design.c_thread(dir, thread).map_err(|error| Standing::Assumed(error.to_string()))
+    design.c_thread(dir, thread).map_err(|error| Status::Assumed(error.to_string()))
 }
 
 pub fn has_c(dir: &ProjectDir, design: &Design) -> bool {
@@ -73,18 +72,18 @@ pub fn prove(
     }
     let each = names().enumerate().map(|(index, name)| {
         let thread = ThreadId(index);
-        let standing = match code(dir, design, thread) {
+        let status = match code(dir, design, thread) {
             _ if job.options.assume.iter().any(|it| it == name) => {
-                Standing::Excused("--assume names it")
+                Status::Excused("--assume names it")
             }
             Ok(code) => {
                 check(job, dir, (&design.system, glue), thread, &code).wrap_err_with(|| {
                     format!("cannot prove {name}, which `--assume {name}` would leave out")
                 })?
             }
-            Err(standing) => standing,
+            Err(status) => status,
         };
-        Ok(Conformance { thread, standing })
+        Ok(Conformance { thread, status })
     });
     each.collect()
 }
@@ -95,7 +94,7 @@ fn check(
     (system, glue): (&System, &Glue<'_>),
     id: ThreadId,
     code: &CThread,
-) -> Result<Standing> {
+) -> Result<Status> {
     let (limits, printer) = (&job.limits, &job.cx.printer);
     printer.status("Reading", format_args!("the C of {}", system[id].name));
     let preprocessor = Preprocessor::find(printer)?;
@@ -108,16 +107,16 @@ fn check(
     let units = units.collect::<Result<Vec<_>>>()?;
     drop((task, preprocessor));
     let solver = job.solver()?;
-    let options = Options { solver: &solver, limits, only_lists: job.options.list };
+    let options = Options { solver: &solver, limits, list_only: job.options.list };
     let thread = c::Thread { system, id, name: &code.name, root: &dir.root };
     match on_deep_stack(|| prove_units(thread, units, options)) {
-        Ok(report) => Ok(Standing::Checked(report)),
+        Ok(report) => Ok(Status::Checked(report)),
         Err(c::Error::Refused(refusal)) if refusal.cause == Cause::Unsupported => {
-            Ok(Standing::Assumed(refusal.to_string()))
+            Ok(Status::Assumed(refusal.to_string()))
         }
         Err(c::Error::Refused(wrong)) if wrong.cause == Cause::Wrong && !job.options.list => {
             let findings = vec![c::Finding::wrong(&system[id].name, wrong)];
-            Ok(Standing::Checked(Report { findings, ..Report::default() }))
+            Ok(Status::Checked(Report { findings, ..Report::default() }))
         }
         Err(error) => Err(c_error(error)),
     }
@@ -159,12 +158,12 @@ fn prove_units(
 
 impl Conformance {
     pub fn findings(&self) -> &[c::Finding] {
-        if let Standing::Checked(report) = &self.standing { &report.findings } else { &[] }
+        if let Status::Checked(report) = &self.status { &report.findings } else { &[] }
     }
 
     /// Whether its code meets its contract, with no caveat.
     pub fn is_proved(&self) -> bool {
-        matches!(&self.standing, Standing::Checked(report) if report.gaps.is_empty())
+        matches!(&self.status, Status::Checked(report) if report.gaps.is_empty())
             && self.findings().iter().all(|it| it.outcome == Outcome::Proved)
     }
 
@@ -185,7 +184,7 @@ impl Conformance {
     /// What any proof of a C thread rests on.
     pub fn trusted(&self, system: &System) -> Option<String> {
         let name = &system[self.thread].name;
-        matches!(self.standing, Standing::Checked(_)).then(|| {
+        matches!(self.status, Status::Checked(_)).then(|| {
             format!(
                 "{name} is dispatched only when its assumptions hold, its `notify` is never called, \
                  its stack and its slot are large enough, and the C compiler agrees with \
@@ -196,10 +195,10 @@ impl Conformance {
 
     pub fn caveats(&self, system: &System) -> Vec<Caveat> {
         let name = &system[self.thread].name;
-        let why = match &self.standing {
-            Standing::Excused(why) => *why,
-            Standing::Assumed(why) => why,
-            Standing::Checked(report) => {
+        let why = match &self.status {
+            Status::Excused(why) => *why,
+            Status::Assumed(why) => why,
+            Status::Checked(report) => {
                 let named = |it: Caveat| {
                     Caveat::new(it.kind(), format_args!("in {name}, {}", it.message()))
                 };
@@ -214,9 +213,9 @@ impl Conformance {
 impl Display for Conformance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let has = |outcome| self.findings().iter().any(|it| it.outcome == outcome);
-        match &self.standing {
-            Standing::Excused(why) => write!(f, "assumed: {why}"),
-            Standing::Assumed(why) => write!(f, "assumed: {why}"),
+        match &self.status {
+            Status::Excused(why) => write!(f, "assumed: {why}"),
+            Status::Assumed(why) => write!(f, "assumed: {why}"),
             _ if has(Outcome::Refuted) => f.write_str("refuted"),
             _ if self.findings().iter().any(|it| it.outcome != Outcome::Proved) => {
                 f.write_str("not proved")

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::expr::Section;
-use super::function::{HomeId, Named, Variables};
+use super::function::{EnvId, Named, Variables};
 use super::instance::Instances;
 use super::schema::{Components, Net};
 use super::thread::Threads;
@@ -24,25 +24,26 @@ struct Site<'s, 'a> {
     /// The index of its system's instance.
     system: usize,
     scope: Id,
-    home: HomeId,
+    env: EnvId,
 }
 
 impl<'a> Checker<'a> {
     pub(super) fn compositions(&mut self, instances: &Instances<'a>, threads: &Threads) {
-        let mut homes = HashMap::new();
+        let mut envs = HashMap::new();
         let mut names = HashMap::new();
         for (system, instance) in instances.of_class(Class::System) {
             let members = &instance.members;
             // A system's functions read nothing of it, so its instances share them.
             let carriers: Vec<_> = members.blocks.iter().map(|&(carrier, _)| carrier).collect();
-            let home = *homes.entry(carriers).or_insert_with(|| {
+            let env = *envs.entry(carriers).or_insert_with(|| {
                 self.admit_sections(&members.blocks, "a system", &["functions", "composition"]);
                 let owner = Owner::Definition(
                     self.tree[members.definition.unwrap_or(instance.id)].name().to_owned(),
                 );
-                let home = self.home(owner, &members.blocks, Variables::new(), members.incomplete);
-                self.check_functions(home);
-                home
+                let env =
+                    self.new_env(owner, &members.blocks, Variables::new(), members.incomplete);
+                self.check_functions(env);
+                env
             });
             for &(scope, block) in &members.blocks {
                 for syntax in &block.compositions {
@@ -50,7 +51,7 @@ impl<'a> Checker<'a> {
                     match names.insert(text, *span) {
                         None => {
                             let composition = self.composition(
-                                Site { instances, threads, system, scope, home },
+                                Site { instances, threads, system, scope, env },
                                 syntax,
                             );
                             self.system.compositions.extend(composition);
@@ -85,8 +86,11 @@ impl<'a> Checker<'a> {
             properties: Vec::new(),
             location: self.locate(syntax.span),
         };
-        self.distinct("alias", syntax.components.iter().map(|alias| &alias.name));
-        self.distinct("alias", syntax.ports.iter().chain(&syntax.state).map(|alias| &alias.name));
+        self.require_distinct("alias", syntax.components.iter().map(|alias| &alias.name));
+        self.require_distinct(
+            "alias",
+            syntax.ports.iter().chain(&syntax.state).map(|alias| &alias.name),
+        );
 
         let mut components = Components::new();
         for alias in &syntax.components {
@@ -108,10 +112,10 @@ impl<'a> Checker<'a> {
                 variables.entry(name).or_insert(named);
             }
         }
-        let home = self.home_with(site.home, variables);
+        let env = self.env_with(site.env, variables);
         let net = self.net(syntax, &components)?;
         composition.properties =
-            self.properties(Site { home, ..site }, &net, &components, &syntax.properties)?;
+            self.properties(Site { env, ..site }, &net, &components, &syntax.properties)?;
         Ok(Composition { places: net.places, transitions: net.transitions, ..composition })
     }
 
@@ -143,8 +147,8 @@ impl<'a> Checker<'a> {
             ));
         };
         let thread = self.component(components, component)?;
-        let &(_, home) = site.threads.values().find(|&&(id, _)| id == thread).ok_or(Reported)?;
-        let named = self.variable(home, &target.last, what)?;
+        let &(_, env) = site.threads.values().find(|&&(id, _)| id == thread).ok_or(Reported)?;
+        let named = self.variable(env, &target.last, what)?;
         let (actual, section) = match named {
             Named::Port(_) => ("port", "ports"),
             _ => ("state variable", "state"),
@@ -167,7 +171,7 @@ impl<'a> Checker<'a> {
         components: &Components<'a>,
         syntax: &'a [gumbo::Property],
     ) -> Checked<Vec<Property>> {
-        self.distinct("property", syntax.iter().map(|property| &property.name));
+        self.require_distinct("property", syntax.iter().map(|property| &property.name));
         let by_name: HashMap<_, _> = syntax
             .iter()
             .map(|property| property.name.text.as_str())
@@ -178,7 +182,7 @@ impl<'a> Checker<'a> {
         for property in syntax {
             own.push(all(property.assertions.iter().map(|gumbo::Assertion { point, clause }| {
                 let place = self.place(net, components, *point, &clause.name);
-                let checked = self.typer(site.scope, site.home, Section::Assertion).clause(clause);
+                let checked = self.typer(site.scope, site.env, Section::Assertion).clause(clause);
                 Ok(Assertion {
                     place: place?,
                     point: format!("{} {}", point.keyword(), clause.name),
@@ -188,12 +192,12 @@ impl<'a> Checker<'a> {
         }
         let properties = syntax.iter().enumerate().map(|(index, property)| {
             let name = self.identifier(&property.name.text, property.name.span);
-            let mut lineage = Vec::new();
-            self.property_lineage(syntax, &by_name, index, &mut Vec::new(), &mut lineage)?;
+            let mut ancestry = Vec::new();
+            self.property_ancestry(syntax, &by_name, index, &mut Vec::new(), &mut ancestry)?;
             if property.is_abstract {
                 return Ok(None);
             }
-            let assertions = all(lineage.into_iter().map(|index| own[index].clone()))?.concat();
+            let assertions = all(ancestry.into_iter().map(|index| own[index].clone()))?.concat();
             Ok(Some(Property {
                 name,
                 description: property.description.clone(),
@@ -204,16 +208,16 @@ impl<'a> Checker<'a> {
         Ok(all(properties)?.into_iter().flatten().collect())
     }
 
-    /// Adds a property's ancestors to `lineage`, each once, and then the property.
-    fn property_lineage(
+    /// Adds a property's ancestors to `ancestry`, each once, and then the property.
+    fn property_ancestry(
         &mut self,
         syntax: &[gumbo::Property],
         by_name: &HashMap<&str, usize>,
         index: usize,
         open: &mut Vec<usize>,
-        lineage: &mut Vec<usize>,
+        ancestry: &mut Vec<usize>,
     ) -> Checked<()> {
-        if lineage.contains(&index) {
+        if ancestry.contains(&index) {
             return Ok(());
         }
         if let Some(start) = open.iter().position(|&other| other == index) {
@@ -225,7 +229,7 @@ impl<'a> Checker<'a> {
                 "remove one `:>` of the cycle",
             ));
         }
-        if open.len() + lineage.len() == MAX_NESTING {
+        if open.len() + ancestry.len() == MAX_NESTING {
             let span = syntax[open[0]].name.span;
             return Err(self.report(Fault::limit(
                 span,
@@ -244,10 +248,10 @@ impl<'a> Checker<'a> {
                     "declare it in this composition",
                 ));
             };
-            self.property_lineage(syntax, by_name, base, open, lineage)?;
+            self.property_ancestry(syntax, by_name, base, open, ancestry)?;
         }
         open.pop();
-        lineage.push(index);
+        ancestry.push(index);
         Ok(())
     }
 }

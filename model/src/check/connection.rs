@@ -13,11 +13,11 @@ use crate::{Direction, PortKind};
 /// The ports of every instance.
 #[derive(Default)]
 pub(super) struct Wiring<'a> {
-    pub ports: Vec<Terminal<'a>>,
+    pub ports: Vec<WiredPort<'a>>,
 }
 
 /// A port of a system, a process or a thread.
-pub(super) struct Terminal<'a> {
+pub(super) struct WiredPort<'a> {
     pub name: &'a str,
     pub span: Span,
     /// The index of its instance.
@@ -69,13 +69,13 @@ impl<'a> Checker<'a> {
             );
         }
         self.refuse_blocks(&members);
-        self.only(&members, "Dequeue_Protocol", "OneItem");
+        self.require_literal(&members, "Dequeue_Protocol", "OneItem");
         let queue_size = self.queue_size(feature, &members).unwrap_or_default();
         let mut payload = None;
         for inner in &members.features {
             match inner.name {
                 "type" => payload = Some(inner),
-                _ => self.stray(members.class, inner),
+                _ => self.refuse_stray(members.class, inner),
             }
         }
         if members.incomplete {
@@ -105,7 +105,7 @@ impl<'a> Checker<'a> {
             self.warn_of_unread_type(feature, payload);
         }
         let direction = self.direction(feature, payload)?;
-        wiring.ports.push(Terminal {
+        wiring.ports.push(WiredPort {
             name: feature.name,
             span: element.span,
             owner,
@@ -117,7 +117,8 @@ impl<'a> Checker<'a> {
         Ok(wiring.ports.len() - 1)
     }
 
-    /// HAMR takes a port's data type only from a `:>> type` in the port's own body.
+    /// Warns of a data type that HAMR would miss. It reads one only from a `:>> type` in the port's
+    /// own body.
     fn warn_of_unread_type(&mut self, port: &Feature<'a>, payload: &Feature<'a>) {
         let (tree, name) = (self.tree, port.name);
         let Some(id) = payload.declarations().rev().find(|&id| tree[id].typing.is_some()) else {
@@ -139,7 +140,7 @@ impl<'a> Checker<'a> {
         self.warnings.insert((tree[id].span, message, true));
     }
 
-    /// The direction is written on the port, on its payload, or on both.
+    /// A port's direction, which may be written on the port, on its payload, or on both.
     fn direction(
         &mut self,
         port: &Feature<'a>,
@@ -178,7 +179,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// HAMR takes a `Queue_Size` only as an integer literal in the port's own body.
+    /// A port's `Queue_Size`. HAMR reads it only as an integer literal in the port's own body.
     fn queue_size(
         &mut self,
         port: &Feature<'a>,
@@ -202,7 +203,7 @@ impl<'a> Checker<'a> {
                 format!("HAMR does not take this `Queue_Size` for `{name}`, since {rule}");
             self.warn(element.span, message);
         }
-        let Some((size, span)) = self.whole_among(&counted, "Queue_Size")? else {
+        let Some((size, span)) = self.integer_among(&counted, "Queue_Size")? else {
             return Ok(None);
         };
         match usize::try_from(size) {
@@ -236,9 +237,9 @@ impl<'a> Checker<'a> {
             return Err(self.error(span, message, format!("use `{}`", class.name())));
         }
         self.refuse_blocks(&members);
-        self.only(&members, "Timing", "Sampled");
+        self.require_literal(&members, "Timing", "Sampled");
         for inner in &members.features {
-            self.stray(class, inner);
+            self.refuse_stray(class, inner);
         }
         let Some([from, to]) = feature.declarations().rev().find_map(|id| tree[id].ends.as_ref())
         else {
@@ -268,7 +269,7 @@ impl<'a> Checker<'a> {
         let ports = &mut instances.wiring.ports;
         // Seen from inside, a component's own input is a source.
         let is_source =
-            |port: &Terminal<'_>| (port.direction == Direction::In) == (port.owner == at);
+            |port: &WiredPort<'_>| (port.direction == Direction::In) == (port.owner == at);
         let help = "connect a part's output or this component's input \
                     to a part's input or this component's output";
         if !is_source(&ports[source]) {

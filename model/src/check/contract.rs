@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::expr::Section;
-use super::function::{HomeId, Named, Variables};
+use super::function::{EnvId, Named, Variables};
 use super::members::Members;
 use super::{Checked, Checker, Reported};
 use crate::gumbo::{self, Block, Clauses};
@@ -24,27 +24,27 @@ impl<'a> Checker<'a> {
         members: &Members<'a>,
         mut variables: Variables,
         dispatch: Checked<Dispatch>,
-    ) -> HomeId {
+    ) -> EnvId {
         let blocks = &members.blocks;
         self.admit_sections(blocks, "a thread", &SECTIONS);
         self.state(thread, blocks, &mut variables);
-        let home = self.home(Owner::Thread(thread), blocks, variables, members.incomplete);
-        self.check_functions(home);
+        let env = self.new_env(Owner::Thread(thread), blocks, variables, members.incomplete);
+        self.check_functions(env);
 
         let mut contract = Contract::default();
-        self.distinct(
+        self.require_distinct(
             "clause",
             blocks.iter().flat_map(|(_, block)| &block.integration).map(|it| &it.name),
         );
-        self.distinct(
+        self.require_distinct(
             "clause",
             blocks.iter().flat_map(|(_, block)| &block.initialize.general).map(|it| &it.name),
         );
         for &(scope, block) in blocks {
             for clause in &block.integration {
-                contract.integration.extend(self.integration(scope, home, clause));
+                contract.integration.extend(self.integration(scope, env, clause));
             }
-            self.modifies(home, block.initialize.modifies.iter().flatten());
+            self.modifies(env, block.initialize.modifies.iter().flatten());
             for clause in &block.initialize.general {
                 if clause.is_assumption {
                     self.error(
@@ -55,16 +55,16 @@ impl<'a> Checker<'a> {
                 } else {
                     contract
                         .initialize
-                        .extend(self.typer(scope, home, Section::Initialize).clause(clause));
+                        .extend(self.typer(scope, env, Section::Initialize).clause(clause));
                 }
             }
         }
         let general: Vec<_> =
             blocks.iter().map(|&(scope, block)| (scope, &block.compute)).collect();
-        contract.compute = self.compute(home, &general);
-        contract.handlers = self.handlers(home, blocks, dispatch);
+        contract.compute = self.compute(env, &general);
+        contract.handlers = self.handlers(env, blocks, dispatch);
         self.system.threads[thread.0].contract = contract;
-        home
+        env
     }
 
     fn state(&mut self, thread: ThreadId, blocks: &[(Id, &'a Block)], variables: &mut Variables) {
@@ -90,10 +90,10 @@ impl<'a> Checker<'a> {
     fn integration(
         &mut self,
         scope: Id,
-        home: HomeId,
+        env: EnvId,
         syntax: &'a gumbo::Clause,
     ) -> Checked<Integration> {
-        let mut typer = self.typer(scope, home, Section::Integration);
+        let mut typer = self.typer(scope, env, Section::Integration);
         let clause = typer.clause(syntax)?;
         let Some(port) = typer.subject() else {
             return Err(self.error(
@@ -120,12 +120,12 @@ impl<'a> Checker<'a> {
     }
 
     /// Joins the clauses that a thread states and inherits for one entry point.
-    fn compute(&mut self, home: HomeId, parts: &[(Id, &'a Clauses)]) -> Compute {
-        self.distinct(
+    fn compute(&mut self, env: EnvId, parts: &[(Id, &'a Clauses)]) -> Compute {
+        self.require_distinct(
             "clause",
             parts.iter().flat_map(|(_, part)| &part.general).map(|clause| &clause.name),
         );
-        self.distinct(
+        self.require_distinct(
             "case",
             parts.iter().flat_map(|(_, part)| &part.cases).map(|(_, clause)| &clause.name),
         );
@@ -133,8 +133,7 @@ impl<'a> Checker<'a> {
         let mut lists = parts.iter().filter_map(|(_, part)| part.modifies.as_ref());
         if let Some(names) = lists.next() {
             let location = names.first().map(|name| self.locate(name.span));
-            compute.modifies =
-                Some(Modifies { state: self.modifies(home, names.iter()), location });
+            compute.modifies = Some(Modifies { state: self.modifies(env, names.iter()), location });
         }
         if let Some(name) = lists.flatten().next() {
             let message = "a second `modifies` would weaken the one that is inherited";
@@ -146,12 +145,12 @@ impl<'a> Checker<'a> {
                     true => (Section::Assume, &mut compute.assumes),
                     false => (Section::Guarantee, &mut compute.guarantees),
                 };
-                list.extend(self.typer(scope, home, section).clause(clause));
+                list.extend(self.typer(scope, env, section).clause(clause));
             }
             for (assume, clause) in &part.cases {
                 let assume = match assume {
                     Some(assume) => {
-                        self.typer(scope, home, Section::Assume).expect(assume, Type::Bool)
+                        self.typer(scope, env, Section::Assume).expect(assume, Type::Bool)
                     }
                     None => Ok(Expr {
                         kind: ExprKind::Bool(true),
@@ -159,7 +158,7 @@ impl<'a> Checker<'a> {
                         span: clause.name.span.range(),
                     }),
                 };
-                let guarantee = self.typer(scope, home, Section::Guarantee).clause(clause);
+                let guarantee = self.typer(scope, env, Section::Guarantee).clause(clause);
                 if let (Ok(assume), Ok(guarantee)) = (assume, guarantee) {
                     compute.cases.push(Case { assume, guarantee });
                 }
@@ -169,9 +168,9 @@ impl<'a> Checker<'a> {
     }
 
     /// The state variables among `names`, each once. Outputs may be listed too.
-    fn modifies(&mut self, home: HomeId, names: impl Iterator<Item = &'a Name>) -> Vec<StateId> {
+    fn modifies(&mut self, env: EnvId, names: impl Iterator<Item = &'a Name>) -> Vec<StateId> {
         let mut seen = HashSet::new();
-        let state = names.filter_map(|name| match self.variable(home, name, "state variable") {
+        let state = names.filter_map(|name| match self.variable(env, name, "state variable") {
             Ok(Named::State(id)) => seen.insert(id).then_some(id),
             Ok(Named::Port(id)) if self.system[id].direction == Direction::In => {
                 self.error(
@@ -188,27 +187,27 @@ impl<'a> Checker<'a> {
 
     fn handlers(
         &mut self,
-        home: HomeId,
+        env: EnvId,
         blocks: &[(Id, &'a Block)],
         dispatch: Checked<Dispatch>,
     ) -> Vec<Handler> {
         let mut by_port = BTreeMap::<PortId, Vec<_>>::new();
         for &(scope, block) in blocks {
             for (name, clauses) in &block.handlers {
-                if let Ok(port) = self.handled_port(home, name, dispatch) {
+                if let Ok(port) = self.handled_port(env, name, dispatch) {
                     by_port.entry(port).or_default().push((scope, clauses));
                 }
             }
         }
         by_port
             .into_iter()
-            .map(|(port, parts)| Handler { port, clauses: self.compute(home, &parts) })
+            .map(|(port, parts)| Handler { port, clauses: self.compute(env, &parts) })
             .collect()
     }
 
     fn handled_port(
         &mut self,
-        home: HomeId,
+        env: EnvId,
         name: &Name,
         dispatch: Checked<Dispatch>,
     ) -> Checked<PortId> {
@@ -218,7 +217,7 @@ impl<'a> Checker<'a> {
             );
             return Err(self.error(name.span, "a periodic thread has no handlers", help));
         }
-        match self.variable(home, name, "port")? {
+        match self.variable(env, name, "port")? {
             Named::Port(id)
                 if self.system[id].direction == Direction::In
                     && !matches!(self.system[id].kind, PortKind::Data(_)) =>
@@ -233,15 +232,15 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn variable(&mut self, home: HomeId, name: &Name, what: &str) -> Checked<Named> {
-        let home = self.functions.homes[home].clone();
-        match home.variables.get(&name.text) {
+    pub(super) fn variable(&mut self, env: EnvId, name: &Name, what: &str) -> Checked<Named> {
+        let env = self.functions.envs[env].clone();
+        match env.variables.get(&name.text) {
             Some(&named) => named,
-            None if home.incomplete => Err(Reported),
+            None if env.incomplete => Err(Reported),
             None => Err(self.unknown(
                 what,
                 name,
-                home.variables.keys().map(String::as_str),
+                env.variables.keys().map(String::as_str),
                 "declare it in the thread",
             )),
         }

@@ -20,18 +20,19 @@ const FIELD_KINDS: [Kind; 3] = [Kind::Plain, Kind::Part, Kind::Attribute];
 /// The checker's knowledge of data types.
 #[derive(Default)]
 pub(super) struct Types<'a> {
-    /// By definition. `None` is `String`'s.
+    /// The type that each definition was checked to be. The key `None` stands for `String`.
     known: HashMap<Option<Id>, Checked<TypeId>>,
     /// One for each of the system's types.
-    facts: Vec<Facts>,
+    facts: Vec<TypeFacts>,
     by_generated_name: HashMap<String, TypeId>,
     /// The definitions whose fields are being checked.
     open: Vec<Id>,
-    /// Invariants wait, since they can call functions over the very type that is being defined.
+    /// The invariants that are still to be checked. They wait until their type is complete, since
+    /// they can call functions over that very type.
     pub unchecked: Vec<(TypeId, Vec<(Id, &'a Block)>)>,
 }
 
-struct Facts {
+struct TypeFacts {
     definition: Option<Id>,
     layout: Layout,
     /// The index of each field or member.
@@ -191,7 +192,7 @@ impl<'a> Checker<'a> {
     fn enumeration(&mut self, id: Id) -> Checked<Shape> {
         let tree = self.tree;
         let element = &tree[id];
-        let refused = self.replay(&element.faults);
+        let refused = self.report_deferred(&element.faults);
         for block in &element.blocks {
             self.report(gumbo::misplaced(block.head, "an enumeration"));
         }
@@ -202,13 +203,13 @@ impl<'a> Checker<'a> {
                 "add at least one",
             ));
         }
-        self.distinct(
+        self.require_distinct(
             "member",
             element.members.iter().filter_map(|&member| tree[member].name.as_ref()),
         );
         let names = element.members.iter().map(|&id| {
             let member = &tree[id];
-            self.replay(&member.faults);
+            self.report_deferred(&member.faults);
             self.refuse_body(id);
             if member.kind != Kind::Plain || member.value.is_some() || member.typing.is_some() {
                 self.error(
@@ -267,15 +268,15 @@ impl<'a> Checker<'a> {
     }
 
     fn array(&mut self, members: &Members<'a>, id: Id) -> Checked<Shape> {
-        self.only(members, "Array_Size_Kind", "Fixed");
+        self.require_literal(members, "Array_Size_Kind", "Fixed");
         let mut element = None;
         for feature in &members.features {
             match feature.name {
                 "Base_Type" => element = Some(self.feature_type(feature)),
-                _ => self.stray(members.class, feature),
+                _ => self.refuse_stray(members.class, feature),
             }
         }
-        let dimensions = self.whole(members, "Dimensions");
+        let dimensions = self.integer_property(members, "Dimensions");
         let length =
             self.required(dimensions, members, id, "Dimensions = 8").and_then(|(length, span)| {
                 match usize::try_from(length) {
@@ -341,7 +342,7 @@ impl<'a> Checker<'a> {
             }
             Shape::Array { .. } => HashMap::new(),
         };
-        self.types.facts.push(Facts { definition, layout, indices });
+        self.types.facts.push(TypeFacts { definition, layout, indices });
         let location = definition.map(|id| self.locate(self.tree[id].span));
         let (bytes, invariants) = (layout.bytes, Vec::new());
         self.system.types.push(DataType { package, name, shape, bytes, invariants, location });

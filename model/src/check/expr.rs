@@ -9,11 +9,11 @@ use std::collections::HashMap;
 
 pub(super) use access::{Access, Section};
 
-use super::function::HomeId;
+use super::function::EnvId;
 use super::lookup::Definition;
 use super::{Checked, Checker, Reported};
 use crate::gumbo::{self, ExprKind as Syntax};
-use crate::names::{Miss, Namespace};
+use crate::names::{LookupError, Namespace};
 use crate::source::{Name, NamePath, Span};
 use crate::sysml::{Id, Kind};
 use crate::{Clause, Expr, ExprKind, Field, PortId, Quantified, Shape, Type, TypeId, Variable};
@@ -23,7 +23,7 @@ pub(super) struct Typer<'c, 'a> {
     checker: &'c mut Checker<'a>,
     /// Where the names of types are looked up.
     scope: Id,
-    home: HomeId,
+    env: EnvId,
     section: Section,
     /// The declared parameters, and then one for each capture.
     parameters: Vec<Field>,
@@ -36,11 +36,11 @@ pub(super) struct Typer<'c, 'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn typer(&mut self, scope: Id, home: HomeId, section: Section) -> Typer<'_, 'a> {
+    pub(super) fn typer(&mut self, scope: Id, env: EnvId, section: Section) -> Typer<'_, 'a> {
         Typer {
             checker: self,
             scope,
-            home,
+            env,
             section,
             parameters: Vec::new(),
             declared: HashMap::new(),
@@ -135,7 +135,7 @@ impl<'a> Typer<'_, 'a> {
     }
 
     fn is_variable(&self, path: &NamePath) -> bool {
-        let variables = &self.checker.functions.homes[self.home].variables;
+        let variables = &self.checker.functions.envs[self.env].variables;
         path.simple()
             .is_some_and(|name| self.local(name).is_some() || variables.contains_key(&name.text))
     }
@@ -181,7 +181,7 @@ impl<'a> Typer<'_, 'a> {
     fn is_type(&self, path: &'a NamePath) -> bool {
         matches!(
             self.checker.find_definition(self.scope, path),
-            Ok(Definition::Model(_)) | Err(Miss::Ambiguous(..))
+            Ok(Definition::Model(_)) | Err(LookupError::Ambiguous(..))
         )
     }
 

@@ -8,7 +8,7 @@ use super::{Checked, Checker, Reported, all};
 use crate::error::Fault;
 use crate::gumbo::{self, Block};
 use crate::limits::MAX_NESTING;
-use crate::names::{Miss, Namespace};
+use crate::names::{LookupError, Namespace};
 use crate::source::{NamePath, Span};
 use crate::sysml::{Id, Kind};
 use crate::{Field, Function, FunctionId, Owner, PortId, StateId, Type, TypeId};
@@ -19,24 +19,24 @@ const LIBRARY: &str = "GUMBO__Library";
 /// The checker's knowledge of functions.
 #[derive(Default)]
 pub(super) struct Functions<'a> {
-    pub homes: Vec<Home<'a>>,
+    pub envs: Vec<Environment<'a>>,
     declared: Vec<Declared<'a>>,
-    /// By package.
-    libraries: HashMap<Id, HomeId>,
+    /// The environment of each package's library.
+    libraries: HashMap<Id, EnvId>,
     /// How many bodies are being checked.
     open: usize,
 }
 
-/// An index into [`Functions::homes`].
-pub(super) type HomeId = usize;
+/// An index into [`Functions::envs`].
+pub(super) type EnvId = usize;
 
 /// What the GUMBO blocks of one library, thread, data type or system can name.
 #[derive(Clone)]
-pub(super) struct Home<'a> {
+pub(super) struct Environment<'a> {
     owner: Owner,
     functions: Rc<HashMap<&'a str, usize>>,
     pub variables: Rc<Variables>,
-    /// Whether a declaration was lost to an error, so that an unknown name is not news.
+    /// Whether a declaration was lost to an error. An unknown name is then not reported again.
     pub incomplete: bool,
 }
 
@@ -54,7 +54,7 @@ pub(super) enum Named {
 struct Declared<'a> {
     syntax: &'a gumbo::Function,
     scope: Id,
-    home: HomeId,
+    env: EnvId,
     progress: Progress,
 }
 
@@ -79,13 +79,13 @@ impl<'a> Checker<'a> {
     /// call a library that no contract does, and a misplaced `}` can leave a contract here.
     pub(super) fn libraries(&mut self) {
         let mut names = HashMap::new();
-        let mut homes = Vec::new();
+        let mut envs = Vec::new();
         for (id, package) in self.tree.iter().filter(|(_, element)| element.kind == Kind::Package) {
-            self.replay(&package.faults);
+            self.report_deferred(&package.faults);
             let mut incomplete = false;
             let mut blocks = Vec::new();
             for block in &package.blocks {
-                incomplete |= self.replay(&block.faults);
+                incomplete |= self.report_deferred(&block.faults);
                 if block.sections.first().is_some_and(|section| section.text == "library") {
                     blocks.push((id, block));
                 } else if block.faults.is_empty() {
@@ -100,12 +100,12 @@ impl<'a> Checker<'a> {
             if let Some(other) = names.insert(name.clone(), package.name_span()) {
                 self.duplicate("library", &name, package.name_span(), other);
             }
-            let home = self.home(Owner::Library(name), &blocks, Variables::new(), incomplete);
-            self.functions.libraries.insert(id, home);
-            homes.push(home);
+            let env = self.new_env(Owner::Library(name), &blocks, Variables::new(), incomplete);
+            self.functions.libraries.insert(id, env);
+            envs.push(env);
         }
-        for home in homes {
-            self.check_functions(home);
+        for env in envs {
+            self.check_functions(env);
         }
     }
 
@@ -123,16 +123,16 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Declares the functions of `blocks`.
-    pub(super) fn home(
+    /// Makes an environment with these variables and the functions of `blocks`.
+    pub(super) fn new_env(
         &mut self,
         owner: Owner,
         blocks: &[(Id, &'a Block)],
         variables: Variables,
         incomplete: bool,
-    ) -> HomeId {
-        let home = self.functions.homes.len();
-        self.distinct(
+    ) -> EnvId {
+        let env = self.functions.envs.len();
+        self.require_distinct(
             "function",
             blocks.iter().flat_map(|(_, block)| &block.functions).map(|it| &it.name),
         );
@@ -143,43 +143,42 @@ impl<'a> Checker<'a> {
                 self.functions.declared.push(Declared {
                     syntax,
                     scope,
-                    home,
+                    env,
                     progress: Progress::Unchecked,
                 });
             }
         }
-        self.functions.homes.push(Home {
+        self.functions.envs.push(Environment {
             owner,
             functions: Rc::new(functions),
             variables: Rc::new(variables),
             incomplete,
         });
-        home
+        env
     }
 
-    /// Another home with the same functions.
-    pub(super) fn home_with(&mut self, home: HomeId, variables: Variables) -> HomeId {
-        let homes = &mut self.functions.homes;
-        homes.push(Home { variables: Rc::new(variables), ..homes[home].clone() });
-        homes.len() - 1
+    /// A copy of an environment, with the same functions and other variables.
+    pub(super) fn env_with(&mut self, env: EnvId, variables: Variables) -> EnvId {
+        let envs = &mut self.functions.envs;
+        envs.push(Environment { variables: Rc::new(variables), ..envs[env].clone() });
+        envs.len() - 1
     }
 
-    pub(super) fn check_functions(&mut self, home: HomeId) {
-        let mut functions: Vec<_> =
-            self.functions.homes[home].functions.values().copied().collect();
+    pub(super) fn check_functions(&mut self, env: EnvId) {
+        let mut functions: Vec<_> = self.functions.envs[env].functions.values().copied().collect();
         functions.sort_unstable();
         for index in functions {
             self.callee(index, self.functions.declared[index].syntax.name.span).ok();
         }
     }
 
-    /// The homes in which a call of `path` looks, in order.
-    fn homes_for(
+    /// The environments in which a call of `path` is looked up, in order.
+    fn envs_for(
         &self,
         scope: Id,
-        home: HomeId,
+        env: EnvId,
         path: &'a NamePath,
-    ) -> Result<Vec<HomeId>, Miss<'a>> {
+    ) -> Result<Vec<EnvId>, LookupError<'a>> {
         let library = |package| self.functions.libraries.get(&package).copied();
         let packages = match path.qualifiers.split_last() {
             Some((last, packages)) if last.text == LIBRARY => packages,
@@ -190,7 +189,7 @@ impl<'a> Checker<'a> {
                 Vec::from_iter(library(self.resolver.walk(scope, outer, last, Namespace::Types)?))
             }
             None => {
-                let own = path.simple().map(|_| home);
+                let own = path.simple().map(|_| env);
                 own.into_iter().chain(self.resolver.visible(scope).filter_map(library)).collect()
             }
         })
@@ -200,19 +199,19 @@ impl<'a> Checker<'a> {
     pub(super) fn find_function(
         &mut self,
         scope: Id,
-        home: HomeId,
+        env: EnvId,
         path: &'a NamePath,
     ) -> Checked<Option<usize>> {
-        let homes = self.homes_for(scope, home, path).unwrap_or_default();
+        let envs = self.envs_for(scope, env, path).unwrap_or_default();
         let declared = &self.functions;
-        let mut found = homes.iter().filter_map(|&home| {
-            declared.homes[home].functions.get(path.last.text.as_str()).copied()
-        });
+        let mut found = envs
+            .iter()
+            .filter_map(|&env| declared.envs[env].functions.get(path.last.text.as_str()).copied());
         let Some(first) = found.next() else {
             return Ok(None);
         };
         // A block's own function hides a library's.
-        let is_own = declared.homes[home].functions.get(path.last.text.as_str()) == Some(&first);
+        let is_own = declared.envs[env].functions.get(path.last.text.as_str()) == Some(&first);
         match found.find(|&other| other != first) {
             Some(other) if !is_own => {
                 let message = format!("more than one library has a function `{}`", path.last);
@@ -231,20 +230,19 @@ impl<'a> Checker<'a> {
     pub(super) fn unknown_function(
         &mut self,
         scope: Id,
-        home: HomeId,
+        env: EnvId,
         path: &'a NamePath,
         built_in: &[&'a str],
     ) -> Reported {
-        let homes = match self.homes_for(scope, home, path) {
-            Ok(homes) => homes,
+        let envs = match self.envs_for(scope, env, path) {
+            Ok(envs) => envs,
             Err(miss) => return self.missed(scope, path, miss, Namespace::Types),
         };
-        let homes: Vec<_> =
-            homes.into_iter().map(|home| self.functions.homes[home].clone()).collect();
-        if homes.iter().any(|home| home.incomplete) {
+        let envs: Vec<_> = envs.into_iter().map(|env| self.functions.envs[env].clone()).collect();
+        if envs.iter().any(|env| env.incomplete) {
             return Reported;
         }
-        let known = homes.iter().flat_map(|home| home.functions.keys()).chain(built_in).copied();
+        let known = envs.iter().flat_map(|env| env.functions.keys()).chain(built_in).copied();
         self.unknown(
             "function",
             &path.last,
@@ -275,9 +273,12 @@ impl<'a> Checker<'a> {
     }
 
     fn function(&mut self, index: usize) -> Checked<Callee> {
-        let Declared { syntax, scope, home, .. } = self.functions.declared[index];
-        let depth = self.check_callees(syntax, scope, home)?;
-        self.distinct("parameter", syntax.parameters.iter().map(|parameter| &parameter.name));
+        let Declared { syntax, scope, env, .. } = self.functions.declared[index];
+        let depth = self.check_callees(syntax, scope, env)?;
+        self.require_distinct(
+            "parameter",
+            syntax.parameters.iter().map(|parameter| &parameter.name),
+        );
         let parameters = all(syntax.parameters.iter().map(|parameter| {
             let name = self.identifier(&parameter.name.text, parameter.name.span);
             Ok(Field { name, ty: self.any_type(scope, &parameter.ty)? })
@@ -285,12 +286,12 @@ impl<'a> Checker<'a> {
         let result = self.any_type(scope, &syntax.result);
         let (parameters, result) = (parameters?, result?);
 
-        let mut typer = self.typer(scope, home, Section::Function).with_parameters(parameters);
+        let mut typer = self.typer(scope, env, Section::Function).with_parameters(parameters);
         let body = syntax.body.as_ref().map(|body| typer.expect(body, result)).transpose()?;
         let (parameters, captures) = typer.into_parameters();
         let function = Function {
             name: self.identifier(&syntax.name.text, syntax.name.span),
-            owner: self.functions.homes[home].owner.clone(),
+            owner: self.functions.envs[env].owner.clone(),
             parameters,
             result,
             body,
@@ -310,12 +311,12 @@ impl<'a> Checker<'a> {
         &mut self,
         syntax: &'a gumbo::Function,
         scope: Id,
-        home: HomeId,
+        env: EnvId,
     ) -> Checked<usize> {
         let mut depth = 1;
         if self.functions.open <= MAX_NESTING {
             for path in &syntax.callees {
-                if let Ok(Some(index)) = self.find_function(scope, home, path)
+                if let Ok(Some(index)) = self.find_function(scope, env, path)
                     && let Ok(callee) = self.callee(index, path.span())
                 {
                     depth = depth.max(callee.depth + 1);

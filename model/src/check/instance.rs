@@ -42,8 +42,9 @@ impl<'a> Instances<'a> {
 }
 
 impl<'a> Checker<'a> {
-    /// Whether a definition is a system with a processor. One that cannot be told because of an
-    /// error counts if it looks like a root, so that the error is seen and the system not skipped.
+    /// Whether a definition is a system with a processor. If an error hides the answer, a
+    /// definition that looks like a root counts as one, so that the error is reported and the
+    /// system is not skipped.
     pub(super) fn is_root(&mut self, id: Id) -> bool {
         let tree = self.tree;
         let scope = tree[id].parent.unwrap_or(Id::TOP);
@@ -130,7 +131,7 @@ impl<'a> Checker<'a> {
                     instances.all[index].ports.insert(feature.name, port);
                 }
                 Kind::Connection | Kind::Allocation if is_container => links.push(feature),
-                _ => self.stray(class, feature),
+                _ => self.refuse_stray(class, feature),
             }
         }
         for link in links {

@@ -20,21 +20,20 @@ impl Checker<'_> {
                     (field.name.clone(), Ok(Named::Field(id, index, field.ty)))
                 }));
             }
-            let home = self.home(
+            let env = self.new_env(
                 Owner::Definition(self.system[id].name.clone()),
                 &blocks,
                 variables,
                 false,
             );
-            self.check_functions(home);
-            self.distinct(
+            self.check_functions(env);
+            self.require_distinct(
                 "invariant",
                 blocks.iter().flat_map(|(_, block)| &block.invariants).map(|it| &it.name),
             );
             for (scope, block) in blocks {
                 for invariant in &block.invariants {
-                    if let Ok(clause) =
-                        self.typer(scope, home, Section::Invariant).clause(invariant)
+                    if let Ok(clause) = self.typer(scope, env, Section::Invariant).clause(invariant)
                     {
                         self.system.types[id.0].invariants.push(clause);
                     }

@@ -3,7 +3,7 @@
 use super::{Checked, Checker, MAX_SUGGESTIONS, Reported};
 use crate::error::Fault;
 use crate::library::{self, Class};
-use crate::names::{Miss, Namespace};
+use crate::names::{LookupError, Namespace};
 use crate::source::{Name, NamePath};
 use crate::sysml::{Id, Kind};
 
@@ -19,14 +19,14 @@ impl<'a> Checker<'a> {
         &self,
         scope: Id,
         path: &'a NamePath,
-    ) -> Result<Definition, Miss<'a>> {
+    ) -> Result<Definition, LookupError<'a>> {
         match self.resolver.resolve(scope, path, Namespace::Types) {
             Ok(id) if self.tree[id].kind == Kind::Alias => {
                 let class = self.tree[id].typing.as_ref().and_then(library::class);
                 Ok(class.map_or(Definition::Model(id), Definition::Library))
             }
             Ok(id) => Ok(Definition::Model(id)),
-            Err(miss @ Miss::Ambiguous(..)) => Err(miss),
+            Err(miss @ LookupError::Ambiguous(..)) => Err(miss),
             Err(miss) => library::class(path).map(Definition::Library).ok_or(miss),
         }
     }
@@ -53,11 +53,11 @@ impl<'a> Checker<'a> {
         &mut self,
         scope: Id,
         path: &'a NamePath,
-        miss: Miss<'a>,
+        miss: LookupError<'a>,
         namespace: Namespace,
     ) -> Reported {
         let (name, within) = match miss {
-            Miss::Ambiguous(name, [first, second]) => {
+            LookupError::Ambiguous(name, [first, second]) => {
                 let [first_name, second_name] =
                     [first, second].map(|id| self.tree.qualified(id, "::"));
                 let help = if first_name == second_name {
@@ -69,7 +69,7 @@ impl<'a> Checker<'a> {
                     Fault::new(name.span, format!("`{name}` has more than one definition"), help);
                 return self.report(fault.and(self.tree[second].name_span(), "one of them"));
             }
-            Miss::Unknown(name, within) => (name, within),
+            LookupError::Unknown(name, within) => (name, within),
         };
         // The library's packages are not in the tree, so a path through them misses too early.
         let name = match within {

@@ -38,7 +38,7 @@ pub(super) struct Feature<'a> {
     pub kind: Kind,
     /// The most specific declaration.
     pub id: Id,
-    /// Those that it redefines, the first one first.
+    /// The declarations that it redefines, the earliest first.
     redefined: Vec<Id>,
     layer: Layer,
 }
@@ -74,7 +74,7 @@ impl Feature<'_> {
 
 /// A definition and its ancestors, each once and after its own bases.
 #[derive(Default)]
-struct Lineage {
+struct Ancestry {
     class: Option<Class>,
     /// Each with the set of the layers that it specializes, one bit for each.
     layers: Vec<(Id, u64)>,
@@ -88,9 +88,9 @@ const _: () = assert!(MAX_NESTING <= u64::BITS as usize);
 
 impl<'a> Checker<'a> {
     pub(super) fn members_of_definition(&mut self, id: Id) -> Checked<Members<'a>> {
-        let mut lineage = Lineage::default();
-        self.inherit(id, &mut lineage)?;
-        self.flatten(id, &lineage, [])
+        let mut ancestry = Ancestry::default();
+        self.inherit(id, &mut ancestry)?;
+        self.flatten(id, &ancestry, [])
     }
 
     /// The members of a feature's type, and those that its declarations add. `untyped` is the class
@@ -101,33 +101,35 @@ impl<'a> Checker<'a> {
         untyped: Option<Class>,
     ) -> Checked<Members<'a>> {
         let tree = self.tree;
-        let mut lineage: Option<Lineage> = None;
+        let mut ancestry: Option<Ancestry> = None;
         for id in feature.declarations() {
             let Some(path) = &tree[id].typing else {
                 continue;
             };
-            let mut next = Lineage::default();
+            let mut next = Ancestry::default();
             self.specialize(id, path, &mut next)?;
-            // Or else the first type's contract would be dropped.
+            // A new type must specialize the old one, or the old one's contract would be dropped.
             let keeps =
                 |&(base, _): &(Id, u64)| next.layers.iter().any(|&(layer, _)| layer == base);
-            if lineage.is_some_and(|old| old.class != next.class || !old.layers.iter().all(keeps)) {
+            if ancestry.is_some_and(|old| old.class != next.class || !old.layers.iter().all(keeps))
+            {
                 return Err(self.widened(feature, path));
             }
-            lineage = Some(next);
+            ancestry = Some(next);
         }
-        let lineage = lineage.unwrap_or(Lineage { class: untyped, ..Lineage::default() });
-        self.flatten(feature.id, &lineage, feature.declarations())
+        let ancestry = ancestry.unwrap_or(Ancestry { class: untyped, ..Ancestry::default() });
+        self.flatten(feature.id, &ancestry, feature.declarations())
     }
 
     /// The class of a definition, with no look at its members.
     pub(super) fn class_of(&mut self, scope: Id, path: &'a NamePath) -> Checked<Option<Class>> {
-        let mut lineage = Lineage::default();
-        self.specialize(scope, path, &mut lineage)?;
-        Ok(lineage.class)
+        let mut ancestry = Ancestry::default();
+        self.specialize(scope, path, &mut ancestry)?;
+        Ok(ancestry.class)
     }
 
-    /// A datum that is given another type must keep the invariants of its first.
+    /// Checks that data which is redefined with another type keeps the invariants of its first
+    /// type.
     pub(super) fn require_narrowing(
         &mut self,
         feature: &Feature<'a>,
@@ -135,15 +137,15 @@ impl<'a> Checker<'a> {
         (scope, path): (Id, &'a NamePath),
     ) -> Checked<()> {
         let Definition::Model(base) = self.definition(old_scope, old)? else { return Ok(()) };
-        let mut lineage = Lineage::default();
+        let mut ancestry = Ancestry::default();
         match self.definition(scope, path)? {
             Definition::Model(same) if same == base => return Ok(()),
             Definition::Model(id) if self.tree[id].kind == Kind::Definition => {
-                self.specialize(scope, path, &mut lineage)?;
+                self.specialize(scope, path, &mut ancestry)?;
             }
             _ => {}
         }
-        match lineage.layers.iter().any(|&(layer, _)| layer == base) {
+        match ancestry.layers.iter().any(|&(layer, _)| layer == base) {
             true => Ok(()),
             false => Err(self.widened(feature, path)),
         }
@@ -156,14 +158,19 @@ impl<'a> Checker<'a> {
     }
 
     /// Adds what `path` names, and gives the set of its layers.
-    fn specialize(&mut self, scope: Id, path: &'a NamePath, lineage: &mut Lineage) -> Checked<u64> {
+    fn specialize(
+        &mut self,
+        scope: Id,
+        path: &'a NamePath,
+        ancestry: &mut Ancestry,
+    ) -> Checked<u64> {
         match self.definition(scope, path)? {
-            Definition::Library(class) => match lineage.class.replace(class) {
+            Definition::Library(class) => match ancestry.class.replace(class) {
                 // An array is `Data` too.
-                Some(Class::Array) if class == Class::Struct => lineage.class = Some(Class::Array),
+                Some(Class::Array) if class == Class::Struct => ancestry.class = Some(Class::Array),
                 Some(Class::Struct) if class == Class::Array => {}
                 Some(other) if other != class => {
-                    let id = lineage.open.first().copied().unwrap_or(scope);
+                    let id = ancestry.open.first().copied().unwrap_or(scope);
                     let message =
                         format!("`{}` is both {} and {}", self.tree[id].name(), other, class);
                     return Err(self.error(
@@ -174,9 +181,9 @@ impl<'a> Checker<'a> {
                 }
                 _ => {}
             },
-            Definition::Model(id) if lineage.open.contains(&id) => {
+            Definition::Model(id) if ancestry.open.contains(&id) => {
                 // Wherever the cycle is entered, the same member of it is blamed.
-                let first = lineage
+                let first = ancestry
                     .open
                     .iter()
                     .skip_while(|&&open| open != id)
@@ -191,7 +198,7 @@ impl<'a> Checker<'a> {
                 ));
             }
             Definition::Model(id) if self.tree[id].kind == Kind::Definition => {
-                return self.inherit(id, lineage);
+                return self.inherit(id, ancestry);
             }
             Definition::Model(_) => {
                 let message = format!("`{}` cannot be used here", path.last);
@@ -201,13 +208,13 @@ impl<'a> Checker<'a> {
         Ok(0)
     }
 
-    fn inherit(&mut self, id: Id, lineage: &mut Lineage) -> Checked<u64> {
-        if let Some(layer) = lineage.layers.iter().position(|&(known, _)| known == id) {
-            return Ok(lineage.layers[layer].1 | 1 << layer);
+    fn inherit(&mut self, id: Id, ancestry: &mut Ancestry) -> Checked<u64> {
+        if let Some(layer) = ancestry.layers.iter().position(|&(known, _)| known == id) {
+            return Ok(ancestry.layers[layer].1 | 1 << layer);
         }
         let element = &self.tree[id];
-        if lineage.layers.len() + lineage.open.len() == MAX_NESTING {
-            let span = self.tree[lineage.open.first().copied().unwrap_or(id)].span;
+        if ancestry.layers.len() + ancestry.open.len() == MAX_NESTING {
+            let span = self.tree[ancestry.open.first().copied().unwrap_or(id)].span;
             return Err(self.report(Fault::limit(
                 span,
                 "the definition has too many ancestors",
@@ -215,28 +222,28 @@ impl<'a> Checker<'a> {
                 "merge some of them",
             )));
         }
-        lineage.open.push(id);
-        lineage.own_first.push(id);
+        ancestry.open.push(id);
+        ancestry.own_first.push(id);
         let mut ancestors = 0;
         for base in &element.bases {
-            ancestors |= self.specialize(element.parent.unwrap_or(Id::TOP), base, lineage)?;
+            ancestors |= self.specialize(element.parent.unwrap_or(Id::TOP), base, ancestry)?;
         }
-        lineage.open.pop();
-        lineage.layers.push((id, ancestors));
-        Ok(ancestors | 1 << (lineage.layers.len() - 1))
+        ancestry.open.pop();
+        ancestry.layers.push((id, ancestors));
+        Ok(ancestors | 1 << (ancestry.layers.len() - 1))
     }
 
     fn flatten(
         &mut self,
         id: Id,
-        lineage: &Lineage,
+        ancestry: &Ancestry,
         usages: impl IntoIterator<Item = Id>,
     ) -> Checked<Members<'a>> {
         let tree = self.tree;
-        let definition = lineage.layers.last().map(|&(id, _)| id);
-        let Some(class) = lineage.class else {
+        let definition = ancestry.layers.last().map(|&(id, _)| id);
+        let Some(class) = ancestry.class else {
             let element = &tree[definition.unwrap_or(id)];
-            if self.replay(&element.faults) {
+            if self.report_deferred(&element.faults) {
                 return Err(Reported);
             }
             let (lack, help) = match definition {
@@ -257,14 +264,14 @@ impl<'a> Checker<'a> {
             incomplete: false,
         };
         let mut by_name = HashMap::new();
-        let definitions = lineage.layers.iter().map(|&(id, ancestors)| (id, Some(ancestors)));
+        let definitions = ancestry.layers.iter().map(|&(id, ancestors)| (id, Some(ancestors)));
         let usages = usages.into_iter().map(|usage| (usage, None));
         for (index, (owner, ancestors)) in definitions.chain(usages).enumerate() {
             let layer = Layer { index, ancestors };
-            members.incomplete |= self.replay(&tree[owner].faults);
+            members.incomplete |= self.report_deferred(&tree[owner].faults);
             self.instantiated += tree[owner].members.len();
             for block in &tree[owner].blocks {
-                members.incomplete |= self.replay(&block.faults);
+                members.incomplete |= self.report_deferred(&block.faults);
                 members.blocks.push((owner, block));
             }
             let added = all(tree[owner]
@@ -275,7 +282,7 @@ impl<'a> Checker<'a> {
         }
         members.features.sort_by_cached_key(|feature| {
             let owner = tree[feature.first_declaration()].parent;
-            lineage.own_first.iter().position(|&definition| Some(definition) == owner)
+            ancestry.own_first.iter().position(|&definition| Some(definition) == owner)
         });
         Ok(members)
     }
@@ -300,7 +307,7 @@ impl<'a> Checker<'a> {
         ) {
             return Ok(());
         }
-        if self.replay(&element.faults) {
+        if self.report_deferred(&element.faults) {
             return Err(Reported);
         }
         let is_feature =
@@ -366,7 +373,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Refuses a feature that its owner cannot have, unless it is an attribute that only annotates.
-    pub(super) fn stray(&mut self, owner: Class, feature: &Feature<'a>) {
+    pub(super) fn refuse_stray(&mut self, owner: Class, feature: &Feature<'a>) {
         let element = &self.tree[feature.id];
         if feature.kind == Kind::Attribute {
             self.annotation(owner, feature);

@@ -7,7 +7,7 @@ use crate::error::Fault;
 use crate::gumbo;
 use crate::library::{self, SIZE_UNITS, TIME_UNITS};
 use crate::limits::MAX_NESTING;
-use crate::names::{Miss, Namespace};
+use crate::names::{LookupError, Namespace};
 use crate::source::{Name, NamePath, Span};
 use crate::sysml::{Id, Kind, Value, ValueKind};
 
@@ -26,7 +26,7 @@ pub(super) enum Constant {
 type Found<T> = Checked<Option<(T, Span)>>;
 
 impl<'a> Checker<'a> {
-    /// Refuses what is inside a usage whose inside is never read.
+    /// Refuses the body of a usage, where nothing would read that body.
     pub(super) fn refuse_body(&mut self, id: Id) {
         let tree = self.tree;
         for block in &tree[id].blocks {
@@ -38,12 +38,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn whole(&mut self, members: &Members<'a>, name: &str) -> Found<i128> {
-        self.whole_among(members.settings(name), name)
+    pub(super) fn integer_property(&mut self, members: &Members<'a>, name: &str) -> Found<i128> {
+        self.integer_among(members.settings(name), name)
     }
 
-    /// As [`Self::whole`], where only some of the settings count.
-    pub(super) fn whole_among(&mut self, settings: &[Setting], name: &str) -> Found<i128> {
+    /// As [`Self::integer_property`], where only some of the settings count.
+    pub(super) fn integer_among(&mut self, settings: &[Setting], name: &str) -> Found<i128> {
         self.property(settings, name, "a whole number", |constant| match constant {
             Constant::Whole(value) => Some(value),
             _ => None,
@@ -105,11 +105,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Refuses any value of a property but the one that is implemented.
-    pub(super) fn only(&mut self, members: &Members<'a>, name: &str, literal: &str) {
+    pub(super) fn require_literal(&mut self, members: &Members<'a>, name: &str, literal: &str) {
         self.choice(members, name, &[(literal, ())]).ok();
     }
 
-    /// A property that must be set.
+    /// A property's value, with an error if it is not set.
     pub(super) fn required<T>(
         &mut self,
         setting: Found<T>,
@@ -204,7 +204,9 @@ impl<'a> Checker<'a> {
         let id =
             match (self.resolver.resolve(scope, path, Namespace::Values), library::literal(path)) {
                 (Ok(id), _) => id,
-                (Err(Miss::Unknown(..)), Some(literal)) => return Ok(Constant::Literal(literal)),
+                (Err(LookupError::Unknown(..)), Some(literal)) => {
+                    return Ok(Constant::Literal(literal));
+                }
                 (Err(miss), _) => return Err(self.missed(scope, path, miss, Namespace::Values)),
             };
         // An attribute of a definition can be redefined, so its value depends on the instance.
@@ -216,7 +218,7 @@ impl<'a> Checker<'a> {
             self.failed |= known.is_err();
             return known;
         }
-        self.replay(&tree[id].faults);
+        self.report_deferred(&tree[id].faults);
         let constant = self.value_of(id).and_then(|value| self.evaluate(id, value, depth + 1));
         self.constants.insert(id, constant);
         constant

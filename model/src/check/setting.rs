@@ -90,7 +90,7 @@ impl<'a> Checker<'a> {
         let earlier = TYPED_PROPERTIES.iter().find(|name| has_old(members.settings(name)));
         let redefined = match earlier {
             Some(property) => property,
-            None => self.admit_property(members.class, old).map(|()| old.text.as_str())?,
+            None => self.check_property_name(members.class, old).map(|()| old.text.as_str())?,
         };
         if element.typing.is_none() || !TYPED_PROPERTIES.contains(&redefined) {
             return Ok(by_type.or(Some(redefined)));
@@ -121,7 +121,7 @@ impl<'a> Checker<'a> {
 
     /// Checks the name after an `attribute :>>`. One that is far from every known name is taken to
     /// belong to another tool.
-    fn admit_property(&mut self, class: Class, written: &Name) -> Checked<()> {
+    fn check_property_name(&mut self, class: Class, written: &Name) -> Checked<()> {
         let name = written.text.as_str();
         let read = PROPERTIES.iter().map(|&(name, _)| name);
         let known = read.chain(UNSUPPORTED_PROPERTIES.iter().chain(INERT_PROPERTIES).copied());
@@ -166,7 +166,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Leaves out the attributes that are only declared.
+    /// The settings that have a value, without those that are only declared.
     pub(super) fn with_values(&self, settings: &[Setting]) -> Vec<Setting> {
         let sets = |setting: &Setting| {
             let element = &self.tree[setting.id];

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::function::{HomeId, Named, Variables};
+use super::function::{EnvId, Named, Variables};
 use super::instance::{Instance, Instances};
 use super::members::Members;
 use super::{Checked, Checker, Reported};
@@ -18,8 +18,8 @@ const DEFAULT_SLOT_NANOS: u64 = 50_000_000;
 const DEFAULT_STACK_BYTES: u64 = 8192;
 const PAGE_BYTES: u64 = 4096;
 
-/// For the index of each thread's instance, the thread and the home of its contract's names.
-pub(super) type Threads = HashMap<usize, (ThreadId, HomeId)>;
+/// Maps the index of each thread's instance to the thread and its contract's environment.
+pub(super) type Threads = HashMap<usize, (ThreadId, EnvId)>;
 
 impl<'a> Checker<'a> {
     pub(super) fn threads(&mut self, instances: &Instances<'a>) -> Checked<Threads> {
@@ -120,7 +120,7 @@ impl<'a> Checker<'a> {
     }
 
     fn domain(&mut self, process: &Instance<'a>) -> Checked<u32> {
-        let setting = self.whole(&process.members, "Domain");
+        let setting = self.integer_property(&process.members, "Domain");
         let (domain, span) = self.required(setting, &process.members, process.id, "Domain = 2")?;
         let help = format!("use a domain from {MIN_DOMAIN} to {MAX_DOMAIN}");
         match u32::try_from(domain) {
@@ -195,7 +195,7 @@ impl<'a> Checker<'a> {
             setting.ok().flatten().map(|(value, _)| value)
         }
         let members = &instance.members;
-        self.only(members, "Dequeue_Protocol", "OneItem");
+        self.require_literal(members, "Dequeue_Protocol", "OneItem");
         let protocols = [("Periodic", Dispatch::Periodic), ("Sporadic", Dispatch::Sporadic)];
         let protocol = self.choice(members, "Dispatch_Protocol", &protocols);
         let dispatch = self

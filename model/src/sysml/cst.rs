@@ -1,4 +1,4 @@
-//! Ways into `sysmlv2-syntax`'s lossless tree, and around its rough edges.
+//! Helpers for reading `sysmlv2-syntax`'s lossless tree, and workarounds for its parser.
 
 use sysml_syntax::{
     Diagnostic, Parse, SyntaxElement, SyntaxKind as K, SyntaxNode, SyntaxToken, TextRange,
@@ -30,7 +30,8 @@ fn unqualify_arrows(text: &str) -> String {
     blanked
 }
 
-/// The parser names tokens by their kinds, such as `R_BRACE`, which users have never seen.
+/// Rewords the parser's error, which names tokens by kinds such as `R_BRACE` that users have never
+/// seen.
 pub(super) fn syntax_error(file: usize, text: &str, error: &Diagnostic) -> Fault {
     let span = span_of(file, error.range);
     let found = match excerpt(text, span) {

@@ -54,7 +54,7 @@ impl Lowering<'_> {
             let before = copies.partition_point(|copy| copy.text_range().start() <= at.start());
             copies[..before].last().is_some_and(|copy| copy.text_range().contains_range(at))
         };
-        // What follows a file's first syntax error is mostly its echo.
+        // The errors after a file's first syntax error are mostly caused by it.
         let errors = parse.errors().iter().filter(|error| !is_copied(error.range));
         if let Some(error) = errors.min_by_key(|error| error.range.start()) {
             return self.errors.push(cst::syntax_error(self.file, self.text, error));
@@ -72,7 +72,7 @@ impl Lowering<'_> {
         match node.kind() {
             K::DOCUMENTATION | K::COMMENT_ELEM => self.comment(node, parent),
             K::REP => self.representation(node, parent),
-            _ if self.runs_on(node) => {}
+            _ if self.refuse_missing_semicolon(node) => {}
             K::IMPORT => self.import(node, parent),
             _ if depth == MAX_NESTING => self.errors.push(Fault::limit(
                 self.head(node),
@@ -252,7 +252,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Comments do not nest, so one that is left open ends where the next GUMBO block does.
+    /// Refuses a comment that is left open. Comments do not nest, so it would hide the next GUMBO
+    /// block and end where that does.
     fn refuse_swallowed_blocks(&mut self, root: &SyntaxNode) {
         for token in root.descendants_with_tokens().filter_map(SyntaxElement::into_token) {
             let text = token.text();
@@ -280,8 +281,8 @@ impl Lowering<'_> {
         }
     }
 
-    /// Reports a declaration that has taken in the next one.
-    fn runs_on(&mut self, node: &SyntaxNode) -> bool {
+    /// Reports a declaration that has run into the next one, and says whether it has.
+    fn refuse_missing_semicolon(&mut self, node: &SyntaxNode) -> bool {
         let starts_another = |part: &SyntaxElement| match part.kind() {
             K::USAGE
             | K::DEFINITION

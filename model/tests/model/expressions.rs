@@ -144,9 +144,9 @@ fn conjuncts_keep_their_guards() {
         );
         assert_eq!(split("b implies a > 0", how), ["(Implies b (Greater a 0)) at b implies a > 0"]);
         assert_eq!(split("b and b or b", how).len(), 1);
-        assert_eq!(split("exists(0 .. 2, i => row(i) > 0 and b)", how).len(), 1);
+        assert_eq!(split("(0..2) -> exists { i; i > 0 and b }", how).len(), 1);
     }
-    for expr in ["'->:'(b, HasEvent(msg) and msg > 0)", "forAll(0 .. 2, i => row(i) > 0 and b)"] {
+    for expr in ["'->:'(b, HasEvent(msg) and msg > 0)", "(0..2) -> forAll { i; i > 0 and b }"] {
         assert_eq!([Split::Exact, Split::Finest].map(|it| split(expr, it).len()), [1, 2], "{expr}");
     }
 }

@@ -24,7 +24,7 @@ pub enum Kind {
     Overlap,
     Scope,
     Format,
-    /// A string that is printed.
+    /// A string that is printed ends in a NUL.
     Terminated,
     /// C's own `assert`.
     Assert,
@@ -35,9 +35,9 @@ pub enum Kind {
 /// An entailment on one path.
 #[derive(Clone)]
 pub struct Obligation {
-    /// Its left side.
+    /// The state that the path has reached, which is the left side of the entailment.
     pub state: State,
-    /// Its right side, if that is more than the goal.
+    /// The right side of the entailment, if that is more than the goal.
     pub wanted: Option<Rc<[Case]>>,
     /// What is left for the solver: that these facts give this goal.
     pub facts: Term,
@@ -46,7 +46,7 @@ pub struct Obligation {
     pub flaw: Option<String>,
 }
 
-/// What one place asks, on every path that gets there.
+/// One check at one place in the code, with an obligation for each path that gets there.
 pub struct Condition {
     pub kind: Kind,
     pub at: At,

@@ -1,4 +1,4 @@
-//! Decides conditions, and words what is left.
+//! Decides conditions, and explains those that are not proved.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -80,16 +80,16 @@ impl Reasoner<'_> {
         }
     }
 
-    pub fn finding(&self, group: &str, condition: &Condition, only_lists: bool) -> Finding {
-        let (outcome, lines) = match (!only_lists).then(|| self.decide(&condition.obligations)) {
+    pub fn finding(&self, group: &str, condition: &Condition, list_only: bool) -> Finding {
+        let (outcome, lines) = match (!list_only).then(|| self.decide(&condition.obligations)) {
             None => (Outcome::Listed, self.listing(condition)),
             Some(Decision::Holds) => (Outcome::Proved, Vec::new()),
             Some(Decision::Fails(it)) => {
-                (Outcome::Refuted, [self.left(it), self.counterexample(it)].concat())
+                (Outcome::Refuted, [self.unproved_part(it), self.counterexample(it)].concat())
             }
             Some(Decision::Unknown(it, why)) => (
                 Outcome::Unknown,
-                [self.left(it), vec![format!("the solver cannot tell: {why}")]].concat(),
+                [self.unproved_part(it), vec![format!("the solver cannot tell: {why}")]].concat(),
             ),
         };
         let (group, place) = (group.to_owned(), condition.at.place.clone());
@@ -121,8 +121,8 @@ impl Reasoner<'_> {
         indented(self.shown(&it.state).lines()).chain(["|--".to_owned()]).chain(right).collect()
     }
 
-    /// The entailment, and which part of it is left.
-    fn left(&self, it: &Obligation) -> Vec<String> {
+    /// Shows the entailment, and which part of it does not follow.
+    fn unproved_part(&self, it: &Obligation) -> Vec<String> {
         let part = it.wanted.as_ref().map(|_| match it.goal.is_false() {
             true => "a value or a fact on the right is plainly wrong on this path".to_owned(),
             false => format!("fact({}) does not follow", it.goal),
@@ -153,7 +153,7 @@ impl Reasoner<'_> {
         Vec::from_iter((!pairs.is_empty()).then(|| format!("counterexample: {pairs}")))
     }
 
-    /// Whether some memory is as one of the states says. `Unsat` means that none is.
+    /// Whether any real memory satisfies one of the states. `Unsat` means that none does.
     pub fn is_inhabited(&self, states: &[State]) -> Answer {
         let mut pending = VecDeque::from(states.to_vec());
         let (started, mut count) = (Instant::now(), 0);

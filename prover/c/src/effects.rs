@@ -15,7 +15,7 @@ pub struct Access {
     target: Target,
     /// The struct and the index of the innermost member that it lies in, if its address shows one.
     member: Option<(usize, usize)>,
-    /// Unless it is of a whole struct.
+    /// The type of the cell, or `None` for an access to a whole struct.
     scalar: Option<Scalar>,
     pub is_write: bool,
 }
@@ -46,7 +46,7 @@ fn may_meet(one: Target, other: Target, program: &Program) -> bool {
 
 #[derive(Clone, Default)]
 pub struct Effects {
-    /// Its own, and not those of its callees.
+    /// The code's own reads and writes, without those of its callees.
     pub accesses: Vec<Access>,
     pub reads: BTreeSet<Target>,
     pub writes: BTreeSet<Target>,
@@ -79,7 +79,7 @@ impl Effects {
     pub fn statements(&mut self, statements: &[Stmt]) {
         for statement in statements {
             match statement {
-                Stmt::Block(_, body, _) | Stmt::Rehearse(body) => self.statements(body),
+                Stmt::Block(_, body, _) | Stmt::CheckOnly(body) => self.statements(body),
                 Stmt::Evaluate(expr) => self.expr(expr),
                 Stmt::Store { address: to, value: from, .. } | Stmt::Copy { to, from, .. } => {
                     self.writes.insert(to.variable());
@@ -116,12 +116,13 @@ impl Effects {
                     [&it.body, &it.step].into_iter().for_each(|it| self.statements(it))
                 }
                 Stmt::Line(..) | Stmt::Declare(_) | Stmt::Break | Stmt::Continue => {}
-                Stmt::Seal(_) | Stmt::Return(_) | Stmt::Assert(_) | Stmt::Apply(..) => {}
+                Stmt::MakeConst(_) | Stmt::Return(_) | Stmt::Assert(_) | Stmt::Apply(..) => {}
             }
         }
     }
 
-    /// With the effects of all that it calls, however indirectly, but not on their own locals.
+    /// Adds the effects of all that the code calls, however indirectly, except those on the
+    /// callees' own locals.
     pub fn with_callees(mut self, program: &Program) -> Self {
         let mut pending = Vec::from_iter(self.calls.iter().copied());
         while let Some(id) = pending.pop() {
@@ -143,7 +144,7 @@ impl Effects {
     }
 
     /// Whether it may write something that the other touches.
-    pub fn disturbs(&self, other: &Self, program: &Program) -> bool {
+    pub fn may_interfere(&self, other: &Self, program: &Program) -> bool {
         self.writes.iter().any(|&written| {
             other.reads.iter().chain(&other.writes).any(|&it| may_meet(written, it, program))
         })

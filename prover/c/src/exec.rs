@@ -10,7 +10,7 @@ mod repeat;
 use std::collections::BTreeSet;
 
 pub use assertion::site;
-pub use call::{Argument, Frame, Outside, Returned};
+pub use call::{Argument, ExternalCalls, Frame, Returned};
 
 use hyperstep_term::Term;
 
@@ -22,11 +22,11 @@ use crate::source::{Place, Refusal};
 
 pub type Result<T> = std::result::Result<T, Refusal>;
 
-/// How many paths may be apart at once, and how many statements may run in all.
+/// How many unmerged paths there may be at once, and how many statements may run in all.
 const MAX_PATHS: usize = 512;
 const MAX_STEPS: usize = 4_000_000;
 
-/// The states in which some statements end, by how they do.
+/// The states after some statements, grouped by how control leaves them.
 #[derive(Default)]
 struct Flow {
     next: Vec<State>,
@@ -40,7 +40,7 @@ pub struct Executor<'a> {
     pub reasoner: Reasoner<'a>,
     pub conditions: Conditions,
     /// What gives a meaning to functions that have neither a body nor a contract.
-    pub outside: Option<&'a dyn Outside>,
+    pub external: Option<&'a dyn ExternalCalls>,
     /// The functions whose contracts were relied on.
     pub relied_on: BTreeSet<FunctionId>,
     pub gaps: BTreeSet<Gap>,
@@ -50,14 +50,14 @@ pub struct Executor<'a> {
     pub watch: Option<(Place, Vec<(&'static str, State)>)>,
     frames: Vec<Frame>,
     /// The addresses of the `const` locals. They have no lock, so that a contract can borrow them.
-    sealed: BTreeSet<Term>,
+    const_locals: BTreeSet<Term>,
     /// How many loops with invariants are around the statement.
     pub loops: Lock,
     steps: usize,
 }
 
 impl Flow {
-    /// Keeps the other's jumps, and gives the states that go on.
+    /// Takes over the states that leave `other` by a jump, and returns those that fall through.
     fn absorb(&mut self, other: Self) -> Vec<State> {
         self.breaks.extend(other.breaks);
         self.continues.extend(other.continues);
@@ -78,24 +78,24 @@ impl Flow {
 
 impl<'a> Executor<'a> {
     pub fn new(program: &'a Program, reasoner: Reasoner<'a>) -> Self {
-        let (conditions, outside, relied_on, gaps, dead_ends, watch, frames) = Default::default();
+        let (conditions, external, relied_on, gaps, dead_ends, watch, frames) = Default::default();
         Self {
             program,
             reasoner,
             conditions,
-            outside,
+            external,
             relied_on,
             gaps,
             dead_ends,
             watch,
             frames,
-            sealed: BTreeSet::new(),
+            const_locals: BTreeSet::new(),
             loops: 0,
             steps: 0,
         }
     }
 
-    /// Leaves a condition, and goes on as if it held.
+    /// Records a condition to prove, and goes on as if it held.
     pub fn check(&mut self, state: &mut State, kind: Kind, at: &At, goal: Term) {
         if !goal.is_true() && !state.is_dead() {
             self.conditions.add(kind, at, Obligation::new(state, goal));
@@ -181,7 +181,7 @@ impl<'a> Executor<'a> {
                 let passing = if all.contains(&None) { Vec::new() } else { entering(&[None]) };
                 flow.next = merge([std::mem::take(&mut flow.breaks), falling, passing].concat());
             }
-            Stmt::Rehearse(body) => {
+            Stmt::CheckOnly(body) => {
                 self.run(body, states.clone())?;
                 flow.next = states;
             }
@@ -208,8 +208,8 @@ impl<'a> Executor<'a> {
                 self.declare(&mut state, variable, None);
                 next.push(state);
             }
-            &Stmt::Seal(variable) => {
-                self.sealed.insert(self.address(&state, variable));
+            &Stmt::MakeConst(variable) => {
+                self.const_locals.insert(self.address(&state, variable));
                 next.push(state);
             }
             Stmt::Evaluate(expr) => next.extend(self.eval(state, expr)?.into_iter().map(|it| it.0)),

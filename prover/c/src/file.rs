@@ -58,15 +58,15 @@ pub fn prove_file(source: Source, options: Options<'_>) -> Result<Report, Error>
     for id in roots(&program) {
         let _task = options.limits.begin(format_args!("`{}`", program[id].name));
         let refusal =
-            Executor::new(&program, reasoner).prove(id, options.only_lists, &mut report).err();
+            Executor::new(&program, reasoner).prove(id, options.list_only, &mut report).err();
         match refusal {
-            Some(wrong) if wrong.cause == Cause::Wrong && !options.only_lists => {
+            Some(wrong) if wrong.cause == Cause::Wrong && !options.list_only => {
                 report.findings.push(Finding::wrong(&program[id].name, wrong));
             }
             refusal => report.refusals.extend(refusal.map(|it| (program[id].name.clone(), it))),
         }
     }
-    prove_logic(&program, reasoner, options.only_lists, &mut report);
+    prove_logic(&program, reasoner, options.list_only, &mut report);
     oracle.finish()?;
     Ok(report)
 }

@@ -15,14 +15,14 @@ use crate::source::Place;
 use crate::spec::{Assertion, Case, Contract};
 
 /// The states in which a function begins, and the facts with which it ends.
-pub struct Ends {
+pub struct EntriesAndExits {
     starts: Vec<State>,
     exits: Vec<Term>,
 }
 
 impl Executor<'_> {
     /// Runs a function from its precondition. One with no contract owns nothing, and promises nothing.
-    pub fn verify(&mut self, id: FunctionId) -> Result<Ends> {
+    pub fn verify(&mut self, id: FunctionId) -> Result<EntriesAndExits> {
         let (function, nothing) = (&self.program[id], Case::default());
         let body = function.body.as_ref().expect("it is defined").as_ref().map_err(Clone::clone)?;
         let empty = || Assertion::empty(function.place.clone());
@@ -44,8 +44,10 @@ impl Executor<'_> {
             Argument { cells: self.unknown(&format!("{name}__pre"), &ty), ty }
         }));
         let (frame, mut ends) =
-            (Frame::new(id, &arguments), Ends { starts: Vec::new(), exits: Vec::new() });
-        for (start, bindings) in self.resume(&constants, (&contract.require, &nothing), &frame) {
+            (Frame::new(id, &arguments), EntriesAndExits { starts: Vec::new(), exits: Vec::new() });
+        for (start, bindings) in
+            self.assume_assertion(&constants, (&contract.require, &nothing), &frame)
+        {
             let frame = frame.given(contract, &bindings);
             ends.starts.push(start.clone());
             for (mut state, result, place) in self.enter(body, frame.clone(), start, &arguments)? {
@@ -68,15 +70,15 @@ impl Executor<'_> {
     }
 
     /// Adds its conditions so far to a report, with what they trust.
-    pub fn report(&mut self, group: &str, only_lists: bool, report: &mut Report) {
+    pub fn report(&mut self, group: &str, list_only: bool, report: &mut Report) {
         let conditions = std::mem::take(&mut self.conditions).all;
         report
             .findings
-            .extend(conditions.iter().map(|it| self.reasoner.finding(group, it, only_lists)));
-        self.report_trust(group, only_lists, report);
+            .extend(conditions.iter().map(|it| self.reasoner.finding(group, it, list_only)));
+        self.report_trust(group, list_only, report);
     }
 
-    pub fn report_trust(&mut self, group: &str, only_lists: bool, report: &mut Report) {
+    pub fn report_trust(&mut self, group: &str, list_only: bool, report: &mut Report) {
         report.gaps.append(&mut self.gaps);
         for function in
             self.relied_on.iter().map(|&it| &self.program[it]).filter(|it| it.body.is_none())
@@ -87,24 +89,24 @@ impl Executor<'_> {
             )));
         }
         self.dead_ends.dedup();
-        for at in self.dead_ends.drain(..).filter(|_| !only_lists) {
+        for at in self.dead_ends.drain(..).filter(|_| !list_only) {
             let title = format!("the trusted contract of `{}` can hold", at.text);
-            report.findings.push(possible(group, &at.place, &title, Answer::Unsat));
+            report.findings.push(satisfiability_finding(group, &at.place, &title, Answer::Unsat));
         }
     }
 
     /// Proves a function, and that the proof is about some run.
-    pub fn prove(&mut self, id: FunctionId, only_lists: bool, report: &mut Report) -> Result<()> {
+    pub fn prove(&mut self, id: FunctionId, list_only: bool, report: &mut Report) -> Result<()> {
         let (function, first) = (&self.program[id], report.findings.len());
         let ends = self.verify(id)?;
-        self.report(&function.name, only_lists, report);
+        self.report(&function.name, list_only, report);
         if callees(self.program, id).contains(&id) {
             report.gaps.insert(Gap::Undecided(format!(
                 "the recursion of `{}` ({}) is not proved to end",
                 function.name, function.place
             )));
         }
-        if only_lists {
+        if list_only {
             return Ok(());
         }
         let is_clean = report.findings[first..].iter().all(|it| it.outcome == Outcome::Proved);
@@ -117,14 +119,16 @@ impl Executor<'_> {
                     && !is_endless
                     && self.reasoner.oracle.refutes(Term::any(ends.exits)) =>
             {
-                possible(
+                satisfiability_finding(
                     &function.name,
                     &function.place,
                     "it can return, unless it ensures `fact(false)`",
                     Answer::Unsat,
                 )
             }
-            answer => possible(&function.name, place, "the precondition can hold", answer),
+            answer => {
+                satisfiability_finding(&function.name, place, "the precondition can hold", answer)
+            }
         };
         report.findings.extend(
             (finding.outcome != Outcome::Proved || report.findings.len() == first)
@@ -143,7 +147,7 @@ pub fn callees(program: &Program, id: FunctionId) -> BTreeSet<FunctionId> {
 }
 
 /// A finding on whether something can be satisfied.
-pub fn possible(group: &str, place: &Place, title: &str, answer: Answer) -> Finding {
+pub fn satisfiability_finding(group: &str, place: &Place, title: &str, answer: Answer) -> Finding {
     let (outcome, lines) = match answer {
         Answer::Sat(_) => (Outcome::Proved, Vec::new()),
         Answer::Unsat => {

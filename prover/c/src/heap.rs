@@ -22,7 +22,8 @@ use crate::program::Variable;
 use crate::spec::{Case, Logic, Resource};
 use crate::types::Scalar;
 
-/// The depth of the loop whose invariant leaves some memory out, which can then only be read.
+/// Says whether memory may be written. It is [`FREE`], [`CONSTANT`], or the depth of a loop whose
+/// invariant leaves the memory out, so that the loop's body can only read it.
 pub type Lock = usize;
 
 pub const FREE: Lock = 0;
@@ -40,7 +41,7 @@ pub struct Cell {
 pub struct Array {
     pub address: Term,
     pub scalar: Scalar,
-    /// Never negative.
+    /// The number of elements, which is never negative.
     pub length: Term,
     pub values: Term,
     /// An array that has 1 for each element that is initialized, and else 0.
@@ -60,7 +61,7 @@ pub struct State {
     pub is_exact: bool,
 }
 
-/// What reasons about states.
+/// Finds, adds and removes memory in states, and asks the solver where the terms do not tell.
 #[derive(Clone, Copy)]
 pub struct Reasoner<'a> {
     pub logic: &'a Logic,
@@ -167,7 +168,7 @@ impl State {
             .collect()
     }
 
-    /// Changes the locks of what has a lock.
+    /// Gives the lock `to` to all memory that has the lock `from`.
     pub fn relock(&mut self, from: Lock, to: Lock) {
         for (&address, &cell) in self.cells.clone().iter().filter(|it| it.1.lock == from) {
             self.cells.insert_mut(address, Cell { lock: to, ..cell });

@@ -16,14 +16,14 @@ use crate::spec::{Case, Claim, Function, Lemma, Resource, bind};
 pub fn prove_logic(
     program: &Program,
     reasoner: Reasoner<'_>,
-    only_lists: bool,
+    list_only: bool,
     report: &mut Report,
 ) {
     let (logic, built_in) = (reasoner.logic, Place { file: "(built in)".into(), line: 0 });
     let is_used =
         reasoner.oracle.has_recursed.get() || logic.lemmas.iter().any(|it| it.place.is_some());
     let mut add = |place: &Option<Place>, prove: &mut dyn FnMut(&Place) -> Finding| {
-        let finding = (place.is_some() || is_used && !only_lists)
+        let finding = (place.is_some() || is_used && !list_only)
             .then(|| prove(place.as_ref().unwrap_or(&built_in)));
         report
             .findings
@@ -31,7 +31,7 @@ pub fn prove_logic(
     };
     for function in logic.functions.iter().filter(|it| it.is_recursive) {
         let _task = reasoner.oracle.limits.begin(format_args!("the function `{}`", function.name));
-        add(&function.place, &mut |place| reasoner.ends(function, place, only_lists));
+        add(&function.place, &mut |place| reasoner.prove_termination(function, place, list_only));
     }
     for (index, lemma) in logic.lemmas.iter().enumerate() {
         let _task = reasoner.oracle.limits.begin(format_args!("the lemma `{}`", lemma.name));
@@ -50,13 +50,13 @@ pub fn prove_logic(
         }
         add(&lemma.place, &mut |place| {
             let mut it = match &lemma.claim {
-                Claim::Pure(claim) => reasoner.pure(lemma, *claim, place, only_lists),
+                Claim::Pure(claim) => reasoner.pure(lemma, *claim, place, list_only),
                 Claim::Spatial { from, to } => {
-                    reasoner.spatial(program, lemma, (from, to), place, only_lists)
+                    reasoner.prove_entailment(program, lemma, (from, to), place, list_only)
                 }
             };
             // An axiom is only tried for a counterexample.
-            if lemma.is_axiom && it.outcome != Outcome::Refuted && !only_lists {
+            if lemma.is_axiom && it.outcome != Outcome::Refuted && !list_only {
                 finding = Some(trusted(place));
                 (it.outcome, it.title, it.lines) =
                     (Outcome::Proved, "no counterexample is found".to_owned(), Vec::new());
@@ -104,8 +104,9 @@ fn single(place: &Place, title: &str, obligation: Obligation) -> Condition {
 }
 
 impl Reasoner<'_> {
-    /// One list must get shorter in every call, or one number or difference smaller and not negative.
-    fn ends(&self, function: &Function, place: &Place, only_lists: bool) -> Finding {
+    /// Proves that a recursive function ends. One list must get shorter in every call, or one
+    /// number or difference must get smaller and stay non-negative.
+    fn prove_termination(&self, function: &Function, place: &Place, list_only: bool) -> Finding {
         let (values, mut calls) = (fresh(&function.parameters), Vec::new());
         guarded_calls(
             function.name,
@@ -139,7 +140,7 @@ impl Reasoner<'_> {
                 })
             });
         let why = "it is ill-founded: no list gets shorter in every call, and no number, or difference of two, falls toward 0";
-        let (outcome, lines) = match (only_lists, ends) {
+        let (outcome, lines) = match (list_only, ends) {
             (true, _) => (Outcome::Listed, Vec::new()),
             (_, true) => (Outcome::Proved, Vec::new()),
             _ => (Outcome::Refuted, vec![why.to_owned()]),
@@ -149,7 +150,7 @@ impl Reasoner<'_> {
         Finding { group, place: place.clone(), title, outcome, lines, trace: None }
     }
 
-    fn pure(&self, lemma: &Lemma, claim: Term, place: &Place, only_lists: bool) -> Finding {
+    fn pure(&self, lemma: &Lemma, claim: Term, place: &Place, list_only: bool) -> Finding {
         let (values, group) =
             (bind(&lemma.variables, &fresh(&lemma.variables)), format!("lemma {}", lemma.name));
         let goal = claim.substitute(&values);
@@ -167,28 +168,29 @@ impl Reasoner<'_> {
                     .map(|it| has.implies(it)),
             )
         });
-        let is_proved = !only_lists
+        let is_proved = !list_only
             && hypotheses.any(|both| both.iter().any(|&it| self.oracle.refutes(it & !goal)));
         let shown = if is_proved { Term::bool(true) } else { goal };
         let condition = single(place, "it holds", Obligation::new(&State::default(), shown));
-        if lemma.is_axiom && !only_lists && !matches!(self.oracle.quickly(!shown), Answer::Sat(_)) {
+        if lemma.is_axiom && !list_only && !matches!(self.oracle.quickly(!shown), Answer::Sat(_)) {
             return self.finding(
                 &group,
                 &Condition { obligations: Vec::new(), ..condition },
                 false,
             );
         }
-        self.finding(&group, &condition, only_lists)
+        self.finding(&group, &condition, list_only)
     }
 
-    /// By matching, or else by induction on one of the predicates on the left.
-    fn spatial(
+    /// Proves a lemma about memory: by matching, or else by induction on one of the predicates on
+    /// its left.
+    fn prove_entailment(
         &self,
         program: &Program,
         lemma: &Lemma,
         (from, to): (&Case, &[Case]),
         place: &Place,
-        only_lists: bool,
+        list_only: bool,
     ) -> Finding {
         let values = bind(&lemma.variables, &fresh(&lemma.variables));
         let (start, wanted) = (
@@ -197,9 +199,9 @@ impl Reasoner<'_> {
         );
         let attempt = |states: Vec<State>| {
             let (mut executor, at) = (Executor::new(program, *self), site(place, "it holds"));
-            states
-                .into_iter()
-                .for_each(|state| _ = executor.show(state, &wanted, Some(&|_, _| false), &at));
+            states.into_iter().for_each(|state| {
+                _ = executor.prove_cases(state, &wanted, Some(&|_, _| false), &at)
+            });
             let obligations =
                 executor.conditions.all.pop().map(|it| it.obligations).unwrap_or_default();
             Condition { kind: Kind::Claim, at, obligations }
@@ -207,7 +209,7 @@ impl Reasoner<'_> {
         let holds =
             |condition: &Condition| matches!(self.decide(&condition.obligations), Decision::Holds);
         let mut condition = attempt(vec![start.clone()]);
-        for position in (0..start.instances.len()).filter(|_| !only_lists) {
+        for position in (0..start.instances.len()).filter(|_| !list_only) {
             if holds(&condition) {
                 break;
             }
@@ -219,7 +221,7 @@ impl Reasoner<'_> {
                     .collect(),
             );
         }
-        self.finding(&format!("lemma {}", lemma.name), &condition, only_lists)
+        self.finding(&format!("lemma {}", lemma.name), &condition, list_only)
     }
 
     /// Applies a lemma to the first instance from `inner` on, which came of unfolding its predicate at

@@ -8,6 +8,9 @@
 //!
 //! [`prove_file`] takes each function's annotations as its specification, and [`prove_thread`] takes
 //! a thread's GUMBO contract. Either must run on a thread with a stack of [`STACK_BYTES`].
+//!
+//! It may use `model`, `glue`, `term`, and the encoder and solver of `prover`. It takes C that is
+//! already preprocessed, runs no compiler and prints nothing.
 
 #![forbid(unsafe_code)]
 

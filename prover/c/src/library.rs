@@ -23,12 +23,12 @@ pub fn only_reads(name: &str) -> bool {
     prints(name) || name == "assert"
 }
 
-/// Whether it takes `void *` for the bytes there.
+/// Whether a function of this name treats its `void *` arguments as plain bytes.
 pub fn is_on_bytes(name: &str) -> bool {
     matches!(name, "memcpy" | "memmove" | "memset")
 }
 
-/// Does a call, if the function is one of these.
+/// Executes a call, if the function is one of this library.
 pub fn call(
     executor: &mut Executor<'_>,
     mut state: State,
@@ -49,13 +49,13 @@ pub fn call(
         }
         ("memset", [to, byte, bytes]) => {
             let to = Block::new(executor, to, bytes, at)?;
-            to.spare_constants(executor, &mut state);
+            to.check_const_members(executor, &mut state);
             to.fill(executor, state, byte.value())?
         }
         (name @ ("memcpy" | "memmove"), [to, from, bytes]) => {
             let (to, from) =
                 (Block::new(executor, to, bytes, at)?, Block::new(executor, from, bytes, at)?);
-            to.spare_constants(executor, &mut state);
+            to.check_const_members(executor, &mut state);
             to.copy(executor, state, &from, name == "memmove")?
         }
         _ => return Ok(None),
@@ -101,7 +101,7 @@ impl<'a> Block<'a> {
     }
 
     /// Checks that a write of it changes no `const` member, which only allocated memory allows.
-    fn spare_constants(&self, executor: &mut Executor<'_>, state: &mut State) {
+    fn check_const_members(&self, executor: &mut Executor<'_>, state: &mut State) {
         let records = &executor.program.records;
         let has_const =
             |ty: &Type| matches!(*ty, Type::Struct(it) if !records.0[it].constants.is_empty());
@@ -144,7 +144,7 @@ impl<'a> Block<'a> {
             crate::exec::site(&self.at.place, format_args!("`{}` has its arrays", self.at.text));
         let (given, paths) = (
             Case { resources: given, ..Case::default() },
-            executor.show(state, &[taken], None, &at),
+            executor.prove_cases(state, &[taken], None, &at),
         );
         paths
             .into_iter()

@@ -36,9 +36,9 @@ enum Name {
     Variable(VariableId),
     Function(FunctionId),
     Constant(i128),
-    /// An earlier one, while their list is read.
+    /// An earlier parameter of the parameter list that is being read.
     Parameter,
-    /// With whether it is `const`.
+    /// A `typedef`, and whether it is `const`.
     Type(Type, bool),
     Unsupported(Rc<str>),
 }
@@ -73,13 +73,14 @@ struct Lowerer<'a> {
     scopes: Vec<Scope>,
     /// The records that this translation unit has defined.
     defined: BTreeSet<usize>,
-    /// Those not yet used, by the offset of the token that follows them.
+    /// The annotations that are not yet attached to anything, by the offset of the token that
+    /// follows them.
     annotations: BTreeMap<usize, Vec<Annotation>>,
     current: Option<Current>,
     out: Vec<Stmt>,
     /// The variables that end with the innermost block.
     locals: Vec<VariableId>,
-    /// Those that end with the statement.
+    /// The temporaries, which end with the current statement.
     temporaries: Vec<VariableId>,
     /// How many expressions are around the one that is being lowered.
     depth: usize,
@@ -121,7 +122,7 @@ pub fn lower(sources: &[Source]) -> Result<Program> {
         let what = format!("`{}`, whose result may depend on the order of evaluation,", at.text);
         let flaw = if any(Effects::may_race) {
             at.place.doubtful(format_args!("{what} may be undefined: split it into statements"))
-        } else if any(Effects::disturbs) {
+        } else if any(Effects::may_interfere) {
             at.place.unsupported(what)
         } else {
             Ok(())
@@ -150,7 +151,7 @@ impl Lowerer<'_> {
                 return place.unsupported(format_args!("the syntax at `{near}`"));
             }
         };
-        self.refuse_buried_types(&parsed.unit)?;
+        self.refuse_nested_types(&parsed.unit)?;
         let list = Name::Type(Type::Unsupported("a variadic function".into()), false);
         self.bind("__builtin_va_list", list);
         for item in &parsed.unit.0 {
@@ -203,8 +204,8 @@ impl Lowerer<'_> {
         Ok(id)
     }
 
-    /// Runs `lower`, and gives the statements that it made in place of adding them.
-    fn apart<T>(&mut self, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Vec<Stmt>)> {
+    /// Runs `lower`, and returns the statements that it made without adding them to the output.
+    fn capture<T>(&mut self, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Vec<Stmt>)> {
         let outer = mem::take(&mut self.out);
         let result = lower(self);
         let inner = mem::replace(&mut self.out, outer);
@@ -212,9 +213,13 @@ impl Lowerer<'_> {
     }
 
     /// Adds what `lower` makes, in a block with its temporaries.
-    fn full(&mut self, place: &Place, lower: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    fn with_temporaries(
+        &mut self,
+        place: &Place,
+        lower: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let outer = mem::take(&mut self.temporaries);
-        let result = self.apart(lower);
+        let result = self.capture(lower);
         let (own, ((), body)) = (mem::replace(&mut self.temporaries, outer), result?);
         if own.is_empty() {
             self.out.extend(body);
@@ -229,7 +234,7 @@ impl Lowerer<'_> {
     fn block(&mut self, end: Place, lower: impl FnOnce(&mut Self) -> Result<()>) -> Result<Stmt> {
         let outer = mem::take(&mut self.locals);
         self.scopes.push(Scope::default());
-        let result = self.apart(lower);
+        let result = self.capture(lower);
         self.scopes.pop();
         Ok(Stmt::Block(mem::replace(&mut self.locals, outer), result?.1, end))
     }

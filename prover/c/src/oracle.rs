@@ -16,7 +16,7 @@ use theory::Theory;
 
 /// The limit for a question that only guides the search, and for a first try at any other.
 const QUICK: Duration = Duration::from_secs(2);
-/// Where resources are counted, such a question gets one in so many, and no limit by the clock.
+/// Under a resource limit, such a question gets the limit divided by this, and no shorter time.
 const QUICK_SHARE: u32 = 4;
 
 pub struct Oracle<'a> {
@@ -54,7 +54,8 @@ impl<'a> Oracle<'a> {
         }
     }
 
-    /// No answer counts until this has been called.
+    /// Returns the solver's failure, if it had one. No answer may be trusted until this has
+    /// returned `Ok`.
     pub fn finish(self) -> Result<(), Error> {
         self.error.into_inner().map_or(Ok(()), Err)
     }

@@ -31,7 +31,7 @@ pub struct Program {
 }
 
 pub struct Variable {
-    /// An object that the lowering made has none.
+    /// Its name, or `None` for an object that the lowering made.
     pub name: Option<String>,
     pub ty: Type,
     /// Whether a pointer to it is ever made.
@@ -51,7 +51,7 @@ pub struct Function {
     pub name: String,
     pub place: Place,
     pub result: Type,
-    /// Unless it is variadic, or has no prototype.
+    /// The parameters' types, or `None` if it is variadic or has no prototype.
     pub parameters: Option<Rc<[Type]>>,
     pub contract: Option<Contract>,
     pub body: Option<Result<Body, Refusal>>,
@@ -107,7 +107,7 @@ pub enum Check {
     /// It was converted to lead to this type, and keeps no trace of the type that it had.
     Converted(Type),
     /// It is an offset that leads to an object that is owned, or just past one.
-    Beside,
+    InObject,
     /// It was a `void *`, and must have the alignment of the type that it now leads to.
     Retyped(Type),
     /// It becomes a `void *`, and is known to have the alignment of the type that it led to.
@@ -134,14 +134,14 @@ pub enum Operator {
 pub enum Stmt {
     /// Where the state can be shown, `before` or `after` a statement of the source.
     Line(Place, &'static str),
-    /// The variables end with it.
+    /// A block, with the variables that end when it does.
     Block(Vec<VariableId>, Vec<Stmt>, Place),
     Declare(VariableId),
     /// A `const` variable has its first value, and must not be written again.
-    Seal(VariableId),
+    MakeConst(VariableId),
     Evaluate(Expr),
-    /// Leaves their conditions, and goes on from the state before them.
-    Rehearse(Vec<Stmt>),
+    /// Runs statements only to record their conditions, and goes on from the state before them.
+    CheckOnly(Vec<Stmt>),
     Store {
         address: Expr,
         scalar: Scalar,

@@ -16,13 +16,13 @@ pub struct Options<'a> {
     /// How long each question, function and thread may take.
     pub limits: &'a Limits,
     /// Whether to give every condition in full, and decide none.
-    pub only_lists: bool,
+    pub list_only: bool,
 }
 
 /// What stops a whole proof.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The code cannot be taken.
+    /// The prover does not accept the code.
     #[error(transparent)]
     Refused(#[from] Refusal),
     /// The solver did not work.
@@ -65,7 +65,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// C that is seen to be wrong without being run.
+    /// The finding for C that is seen to be wrong without being run.
     pub fn wrong(group: &str, refusal: Refusal) -> Self {
         Self {
             group: group.to_owned(),

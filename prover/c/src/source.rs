@@ -20,7 +20,7 @@ impl Display for Place {
     }
 }
 
-/// Why some code cannot be taken.
+/// Why the prover does not accept some code.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{place}: {why}")]
 pub struct Refusal {
@@ -50,7 +50,7 @@ impl Place {
         Refusal { place: self.clone(), why: why.to_string(), cause }
     }
 
-    /// For a limit of the prover.
+    /// Refuses the code at this place because of a limit of the prover.
     pub(crate) fn refuse<T>(&self, why: impl Display) -> Result<T, Refusal> {
         Err(self.refusal(Cause::Unsupported, why))
     }
@@ -159,7 +159,7 @@ impl Source {
     }
 
     /// What a compiler would make code of: its tokens, without prototypes and empty statements.
-    pub fn substance(&self) -> Vec<&str> {
+    pub fn code_tokens(&self) -> Vec<&str> {
         let (mut tokens, mut start, mut depth) = (Vec::new(), 0, 0);
         let lines = self.text.lines().filter(|line| !line.starts_with('#'));
         for token in lines.flat_map(|line| WORD.find_iter(line)).map(|it| it.as_str()) {

@@ -19,7 +19,7 @@ pub type Bindings = Vec<(Term, Term)>;
 
 #[derive(Clone)]
 pub enum Resource {
-    /// With no value, it may be uninitialized.
+    /// One scalar in memory. If it has no value, it may be uninitialized.
     Cell {
         address: Term,
         scalar: Scalar,
@@ -31,7 +31,7 @@ pub enum Resource {
         length: Term,
         values: Option<Term>,
     },
-    /// A recursive one. Any other is written out where it is used.
+    /// An instance of a recursive predicate. Any other predicate is written out where it is used.
     Predicate(&'static str, Vec<Term>),
 }
 
@@ -63,7 +63,7 @@ pub struct Assertion {
     pub cases: Vec<Case>,
     /// The variables that stand for something of the program.
     pub names: Vec<(Term, Meaning)>,
-    /// Those of the `exists` with which it begins.
+    /// The variables of the `exists` with which the assertion begins.
     pub outermost: Vec<Term>,
     pub place: Place,
 }
@@ -96,7 +96,7 @@ pub struct Function {
     pub parameters: Vec<Term>,
     pub body: Term,
     pub is_recursive: bool,
-    /// The prelude's have none.
+    /// Where it is defined, or `None` for a function of the prelude.
     pub place: Option<Place>,
 }
 
@@ -131,7 +131,7 @@ pub enum Known {
 }
 
 pub trait Names {
-    /// Or why it has none.
+    /// What a name means, or why it has no meaning here.
     fn meaning(&self, name: &str) -> Result<Known, String>;
     fn ty(&self, name: &str) -> Option<Type>;
     fn records(&self) -> &Records;
@@ -180,7 +180,7 @@ impl Resource {
         it
     }
 
-    /// What says which memory it is.
+    /// The terms that identify this memory, as opposed to its contents.
     pub fn extent(&self) -> Vec<Term> {
         match *self {
             Self::Cell { address, .. } => vec![address],
@@ -200,7 +200,7 @@ impl Resource {
 }
 
 impl Case {
-    /// With values for its free variables.
+    /// The case with values for its free variables.
     pub fn substitute(&self, values: &[(Term, Term)]) -> Self {
         Self {
             exists: Vec::from_iter(
@@ -211,7 +211,8 @@ impl Case {
         }
     }
 
-    /// The same, and with new bound variables, which no other use of it shares.
+    /// Like [`Self::substitute`], and also gives the case new bound variables, which no other use
+    /// of it shares.
     pub fn renamed(&self, values: &[(Term, Term)]) -> Self {
         let exists = Vec::from_iter(self.exists.iter().map(|it| it.fresh(Role::Variable)));
         Self {
@@ -238,7 +239,7 @@ impl Assertion {
         self.cases.iter().all(|case| case.resources.is_empty())
     }
 
-    /// What a pure one says.
+    /// The formula of an assertion that describes no memory.
     pub fn fact(&self) -> Term {
         let each =
             |case: &Case| Term::all(case.facts.iter().copied()).exists(case.exists.iter().copied());

@@ -96,9 +96,9 @@ pub fn prove_thread(
         Some(why) => refusal.place.refusal(Cause::Doubtful, format_args!("{why}: raise --timeout")),
         None => refusal,
     };
-    let mut pending = runner.prove(options.only_lists, &mut report).unwrap_or_else(|refusal| {
+    let mut pending = runner.prove(options.list_only, &mut report).unwrap_or_else(|refusal| {
         refusals.push(blame(refusal));
-        if !options.only_lists {
+        if !options.list_only {
             report.findings = runner.early_faults();
         }
         runner.effects.calls.iter().copied().filter(|&id| program[id].contract.is_some()).collect()
@@ -109,11 +109,11 @@ pub fn prove_thread(
         if program[id].body.is_some() && done.insert(id) {
             let _task = options.limits.begin(format_args!("`{}`", program[id].name));
             let mut executor = Executor::new(&program, reasoner);
-            refusals.extend(executor.prove(id, options.only_lists, &mut report).err().map(blame));
+            refusals.extend(executor.prove(id, options.list_only, &mut report).err().map(blame));
             pending.append(&mut executor.relied_on);
         }
     }
-    prove_logic(&program, reasoner, options.only_lists, &mut report);
+    prove_logic(&program, reasoner, options.list_only, &mut report);
     oracle.finish()?;
     match refusals.into_iter().rev().max_by_key(|it| it.cause) {
         Some(refusal) if refusal.cause != Cause::Unsupported => Err(refusal.into()),

@@ -61,17 +61,17 @@ impl Scalar {
         if self.is_signed() { (-count / 2, count / 2 - 1) } else { (0, count - 1) }
     }
 
-    /// The bytes that so many take.
+    /// The bytes that `count` scalars of this type take.
     pub fn bytes(self, count: Term) -> Term {
         count * Term::int(self.size() as i128)
     }
 
-    /// After the integer promotions.
+    /// The type after the integer promotions.
     pub fn promoted(self) -> Self {
         if self.size() < 4 { INT } else { self }
     }
 
-    /// After the usual arithmetic conversions.
+    /// The type of two operands after the usual arithmetic conversions.
     pub fn common(self, other: Self) -> Self {
         std::cmp::max_by_key(self.promoted(), other.promoted(), |it| (it.size(), !it.is_signed()))
     }
@@ -152,7 +152,7 @@ impl Type {
     }
 }
 
-/// Those of a struct, or what it is if they cannot be known.
+/// A struct's members, or a description of the struct if they cannot be known.
 pub type Members = Result<Vec<(&'static str, Type)>, Rc<str>>;
 
 pub struct Record {
@@ -193,7 +193,7 @@ impl Records {
         matches!(*ty, Type::Struct(record) if self.0[record].is_ambiguous)
     }
 
-    /// Or what it is, if no object can have it.
+    /// A type's layout, or a description of the type if no object can have it.
     pub fn layout(&self, ty: &Type) -> Result<Layout, Rc<str>> {
         let layout = match ty {
             Type::Number(_) | Type::LongLong(_) | Type::Enum(..) | Type::Pointer(_) => {
@@ -247,14 +247,14 @@ impl Records {
     }
 
     /// One scalar of each member at any depth. For an array, those of its first element.
-    pub fn samples(&self, address: Term, ty: &Type) -> Vec<(Term, Scalar)> {
+    pub fn sample_scalars(&self, address: Term, ty: &Type) -> Vec<(Term, Scalar)> {
         let ty = ty.element();
         match ty.scalar() {
             Some(scalar) => vec![(address, scalar)],
             None => self
                 .parts(address, ty)
                 .into_iter()
-                .flat_map(|it| self.samples(it.0, it.1))
+                .flat_map(|it| self.sample_scalars(it.0, it.1))
                 .collect(),
         }
     }

@@ -6,14 +6,14 @@ use hyperstep_model::{Clause, Direction, System, ThreadId, Variable};
 use super::expr::Writer;
 use super::names::{Names, Scope, cell_type, ident, is_event};
 use super::vocabulary::predicate;
-use crate::{Cell, Origin, Stated, When};
+use crate::{Cell, Origin, StatedClause, When};
 
 /// Every clause of a thread, with its function's name.
-pub fn named_clauses(system: &System, thread: ThreadId) -> Vec<(Stated, String)> {
+pub fn named_clauses(system: &System, thread: ThreadId) -> Vec<(StatedClause, String)> {
     let (contract, mut scope, mut all) = (&system[thread].contract, Scope::default(), Vec::new());
     let mut add = |origin, clause: Clause, start: &str, end: &str| {
         let name = scope.claim(&format!("{start} {} {end}", clause.name));
-        all.push((Stated { origin, clause, when: When::Before }, name));
+        all.push((StatedClause { origin, clause, when: When::Before }, name));
     };
     for clause in &contract.initialize {
         add(Origin::Initialize(thread), clause.clone(), "initialize", "");
@@ -36,7 +36,7 @@ pub fn named_clauses(system: &System, thread: ThreadId) -> Vec<(Stated, String)>
 }
 
 /// What a clause's function takes: the state before, the state after, and then ports, by name.
-pub fn parameters(system: &System, stated: &Stated) -> Vec<Variable> {
+pub fn parameters(system: &System, stated: &StatedClause) -> Vec<Variable> {
     let mut variables = match stated.origin {
         Origin::Integration(port) => vec![Variable::Port(port)],
         _ => Vec::from_iter(Reads::of(&stated.clause.expr).variables),
@@ -59,7 +59,7 @@ fn parameter(system: &System, variable: Variable) -> String {
     }
 }
 
-fn definition(system: &System, stated: &Stated, name: &str) -> String {
+fn definition(system: &System, stated: &StatedClause, name: &str) -> String {
     let parameters = Vec::from_iter(parameters(system, stated).into_iter().map(|variable| {
         let cell: Cell = stated.locate(system, variable).0;
         format!("{}: {}", parameter(system, variable), cell_type(system, cell))
@@ -79,7 +79,7 @@ fn definition(system: &System, stated: &Stated, name: &str) -> String {
     predicate(name, &parameters.join(", "), &body)
 }
 
-pub fn module(system: &System, names: &Names, clauses: &[Vec<(Stated, String)>]) -> String {
+pub fn module(system: &System, names: &Names, clauses: &[Vec<(StatedClause, String)>]) -> String {
     String::from_iter(names.threads.iter().zip(clauses).map(|(thread, clauses)| {
         let text = String::from_iter(clauses.iter().map(|(it, name)| definition(system, it, name)));
         let lines =

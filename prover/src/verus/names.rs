@@ -68,7 +68,8 @@ pub fn owner(system: &System, id: FunctionId) -> &str {
 pub struct Scope(BTreeSet<String>);
 
 impl Scope {
-    /// `wish` with only the characters of an identifier, and a number if that is taken.
+    /// Reserves a name: `wish` with only the characters of an identifier, and a number if that is
+    /// taken.
     pub fn claim(&mut self, wish: &str) -> String {
         let words = wish.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
         let wish = Vec::from_iter(words.filter(|word| !word.is_empty())).join("_");

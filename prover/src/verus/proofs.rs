@@ -5,7 +5,7 @@ use hyperstep_model::{Place, PortId};
 use super::Crate;
 use super::contracts::parameters;
 use super::names::{Scope, cell_type, ident};
-use crate::{Cell, Condition, Fact, Kind, Origin, Site, Stated, When};
+use crate::{Cell, Condition, Fact, Kind, Origin, Site, StatedClause, When};
 
 impl Crate<'_> {
     /// The conditions of these kinds that belong to a property, or to none.
@@ -97,7 +97,7 @@ impl Crate<'_> {
         terms
     }
 
-    fn application(&self, condition: &Condition, stated: &Stated) -> String {
+    fn application(&self, condition: &Condition, stated: &StatedClause) -> String {
         let state = |when| match (condition.thread(), when) {
             (None, _) => "st",
             (_, When::Before) => "pre",
@@ -112,7 +112,7 @@ impl Crate<'_> {
             }
             Origin::Integration(port) => port.thread,
         };
-        let is_it = |it: &Stated| {
+        let is_it = |it: &StatedClause| {
             it.origin == stated.origin
                 && (&it.clause.name, &it.clause.expr) == (&stated.clause.name, &stated.clause.expr)
         };

@@ -37,18 +37,18 @@ pub(in crate::check) enum Access {
 impl Typer<'_, '_> {
     /// What a name that is not local stands for.
     pub(super) fn named(&mut self, name: &Name) -> Checked<Named> {
-        let home = self.checker.functions.homes[self.home].clone();
-        if let Some(&named) = home.variables.get(&name.text) {
+        let env = self.checker.functions.envs[self.env].clone();
+        if let Some(&named) = env.variables.get(&name.text) {
             return named;
         }
-        if home.incomplete {
+        if env.incomplete {
             return Err(Reported);
         }
         let resolver = self.checker.resolver;
         let types = resolver
             .visible(self.scope)
             .flat_map(|scope| resolver.members(scope, Namespace::Types));
-        let variables = home.variables.keys().chain(self.declared.keys()).map(String::as_str);
+        let variables = env.variables.keys().chain(self.declared.keys()).map(String::as_str);
         let otherwise = match self.section {
             Section::Assertion => "give it an alias under the composition's `ports` or `state`",
             Section::Function => "make it a parameter; a member of an enumeration is `Enum.Member`",

@@ -30,7 +30,7 @@ impl<'a> Typer<'_, 'a> {
         arguments: &'a [gumbo::Expr],
         span: Span,
     ) -> Checked<Expr> {
-        if let Some(index) = self.checker.find_function(self.scope, self.home, path)? {
+        if let Some(index) = self.checker.find_function(self.scope, self.env, path)? {
             return self.function(index, path, arguments, span);
         }
         if path.qualifiers.iter().all(|name| library::is_package(&name.text))
@@ -59,7 +59,7 @@ impl<'a> Typer<'_, 'a> {
         }
         Err(self.checker.unknown_function(
             self.scope,
-            self.home,
+            self.env,
             path,
             &BUILT_IN.map(|(name, _)| name),
         ))

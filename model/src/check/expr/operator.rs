@@ -44,9 +44,9 @@ impl<'a> Typer<'_, 'a> {
             And | Or | Implies | EagerImplies | Xor => self.both(left, right, Type::Bool),
             Remainder => self.both(left, right, Type::Integer),
             Power => self.power(left, right, hint),
-            Add | Subtract | Multiply | Divide => self.alike(left, right, hint),
+            Add | Subtract | Multiply | Divide => self.same_typed(left, right, hint),
             Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual => {
-                self.alike(left, right, None)
+                self.same_typed(left, right, None)
             }
         };
         let [first, second] = operands?;
@@ -71,7 +71,7 @@ impl<'a> Typer<'_, 'a> {
         span: Span,
     ) -> Checked<Expr> {
         let condition = self.expect(condition, Type::Bool);
-        let [then, otherwise] = self.alike(then, otherwise, hint)?;
+        let [then, otherwise] = self.same_typed(then, otherwise, hint)?;
         let ty = if then.ty == otherwise.ty { then.ty } else { Type::Integer };
         Ok(typed(ExprKind::If(Box::new(condition?), Box::new(then), Box::new(otherwise)), ty, span))
     }
@@ -109,7 +109,7 @@ impl<'a> Typer<'_, 'a> {
     }
 
     /// Two operands of one type. The more rigid one is checked first, and the other adapts.
-    fn alike(
+    fn same_typed(
         &mut self,
         left: &'a gumbo::Expr,
         right: &'a gumbo::Expr,

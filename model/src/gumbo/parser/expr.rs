@@ -38,11 +38,11 @@ pub(super) fn operator(text: &str) -> Option<(u8, Option<BinaryOp>)> {
 
 impl Parser<'_> {
     pub(super) fn expr(&mut self) -> Parsed<Expr> {
-        self.binding(0)
+        self.expr_at_precedence(0)
     }
 
     /// An expression whose operators bind at least as tightly as `lowest`.
-    fn binding(&mut self, lowest: u8) -> Parsed<Expr> {
+    fn expr_at_precedence(&mut self, lowest: u8) -> Parsed<Expr> {
         if self.depth == MAX_EXPRESSION_DEPTH {
             return Err(too_deep(self.peek().span));
         }
@@ -54,7 +54,7 @@ impl Parser<'_> {
         {
             self.bump();
             let to_the_right = matches!(op, Some(BinaryOp::Implies | BinaryOp::Power));
-            let right = self.binding(precedence + u8::from(!to_the_right))?;
+            let right = self.expr_at_precedence(precedence + u8::from(!to_the_right))?;
             left = self.node(
                 start,
                 match op {
@@ -92,7 +92,7 @@ impl Parser<'_> {
 
     fn unary(&mut self, start: Span) -> Parsed<Expr> {
         let is_not = self.bump().text == "not";
-        let mut operand = self.binding(UNARY)?;
+        let mut operand = self.expr_at_precedence(UNARY)?;
         match &mut *operand.kind {
             _ if is_not => self.node(start, ExprKind::Not(operand)),
             // The sign belongs to the literal, or `-128 [i8]` would be out of range.
@@ -171,7 +171,8 @@ impl Parser<'_> {
         Ok(ExprKind::Quantified { universal, range, variable, body })
     }
 
-    /// A chain of operators deepens the tree with no recursion here, so the tree is measured too.
+    /// Makes a node, and checks the depth of its tree. A chain of operators deepens the tree
+    /// without making the parser recurse.
     fn node(&self, start: Span, kind: ExprKind) -> Parsed<Expr> {
         let below = match &kind {
             ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::Name(_) => 0,

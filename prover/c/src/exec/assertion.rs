@@ -1,4 +1,4 @@
-//! Annotations on a path: showing one, going on from one, and applying a lemma.
+//! Annotations on a path: proving an assertion, assuming one, and applying a lemma.
 
 use std::rc::Rc;
 
@@ -28,7 +28,7 @@ impl Executor<'_> {
         self.frames.last().expect("annotations are in functions").clone()
     }
 
-    /// The cell that a bare name means.
+    /// The cell that an annotation reads when it names a variable's value.
     pub fn cell_of(&self, state: &State, meaning: Meaning) -> Option<(Term, Scalar)> {
         let Meaning::Value(Subject::Variable(id), leaf) = meaning else { return None };
         Some(self.program.records.leaves(self.address(state, id), &self.program[id].ty)[leaf])
@@ -45,8 +45,9 @@ impl Executor<'_> {
         assertion.fact().substitute(&Vec::from_iter(values))
     }
 
-    /// The values of all names but the bare names of variables.
-    fn fixed(&self, state: &State, names: &[(Term, Meaning)], frame: &Frame) -> Bindings {
+    /// The values of the names that need no read of memory: addresses, arguments, the result and
+    /// logical variables.
+    fn constant_names(&self, state: &State, names: &[(Term, Meaning)], frame: &Frame) -> Bindings {
         let values = names.iter().filter_map(|&(name, meaning)| match meaning {
             Meaning::Address(variable) => Some((name, self.address(state, variable))),
             Meaning::Value(Subject::Argument(index), leaf) => {
@@ -58,7 +59,7 @@ impl Executor<'_> {
         values.chain(frame.logical.iter().copied()).collect()
     }
 
-    /// The values of all names, for which variables are read.
+    /// The values of all an annotation's names. Reading a variable for one can split the path.
     fn resolve(
         &mut self,
         state: State,
@@ -66,7 +67,7 @@ impl Executor<'_> {
         frame: &Frame,
         place: &Place,
     ) -> Vec<(State, Bindings)> {
-        let mut paths = vec![(state.clone(), self.fixed(&state, names, frame))];
+        let mut paths = vec![(state.clone(), self.constant_names(&state, names, frame))];
         for &(name, meaning) in names {
             let Some((address, scalar)) = self.cell_of(&state, meaning) else { continue };
             for (state, known) in std::mem::take(&mut paths) {
@@ -79,7 +80,7 @@ impl Executor<'_> {
         paths
     }
 
-    /// Leaves the goals of matches as a condition, and goes on as if they held.
+    /// Records the goals of matches as a condition to prove, and goes on as if they held.
     pub fn discharge(
         &mut self,
         before: &State,
@@ -106,8 +107,8 @@ impl Executor<'_> {
         paths
     }
 
-    /// Shows that a state has what some cases describe, and gives what is left.
-    pub fn show(
+    /// Proves that a state has the memory that some cases describe, and returns the rest of it.
+    pub fn prove_cases(
         &mut self,
         state: State,
         cases: &[Case],
@@ -116,12 +117,15 @@ impl Executor<'_> {
     ) -> Vec<(State, Bindings)> {
         let mut matches = self.reasoner.consume(Match::new(state.clone(), Vec::new()), cases);
         if let Some(keep) = keep {
-            matches = matches.into_iter().flat_map(|it| self.reasoner.exhaust(it, keep)).collect();
+            matches = matches
+                .into_iter()
+                .flat_map(|it| self.reasoner.require_nothing_left(it, keep))
+                .collect();
         }
         self.discharge(&state, cases, matches, Kind::Claim, at)
     }
 
-    /// The same for an assertion, together with `more`.
+    /// Like [`Self::prove_cases`], for an assertion together with `more`.
     pub fn establish(
         &mut self,
         state: State,
@@ -135,19 +139,20 @@ impl Executor<'_> {
             let cases = Vec::from_iter(
                 assertion.cases.iter().map(|case| case.and(more).substitute(&known)),
             );
-            paths.extend(self.show(state, &cases, keep, at));
+            paths.extend(self.prove_cases(state, &cases, keep, at));
         }
         paths
     }
 
     /// Adds what an assertion and `more` describe, and gives the values of its variables.
-    pub fn resume(
+    pub fn assume_assertion(
         &mut self,
         state: &State,
         (assertion, more): (&Assertion, &Case),
         frame: &Frame,
     ) -> Vec<(State, Bindings)> {
-        let (mut known, mut later) = (self.fixed(state, &assertion.names, frame), Vec::new());
+        let (mut known, mut later) =
+            (self.constant_names(state, &assertion.names, frame), Vec::new());
         for &(name, meaning) in &assertion.names {
             match self.cell_of(state, meaning).map(|cell| (cell, state.cells.get(&cell.0))) {
                 Some((_, Some(cell))) => known.push((name, cell.value)),
@@ -176,7 +181,8 @@ impl Executor<'_> {
         paths
     }
 
-    /// One that has only facts adds them. Any other becomes the state, beside the variables it leaves out.
+    /// Proves an assertion. If it has only facts, they are added to the state. Otherwise it
+    /// replaces the state, except for the variables that it does not mention.
     pub(super) fn assert(&mut self, assertion: &Assertion, state: State) -> Result<Vec<State>> {
         let (frame, at) = (self.frame(), site(&assertion.place, "the assertion holds"));
         let whole = (assertion, &Case::default());
@@ -187,7 +193,7 @@ impl Executor<'_> {
         let mut states = Vec::new();
         for (rest, _) in self.establish(state, whole, &frame, Some(&is_variable), &at) {
             let rest = State { facts: Term::bool(true), is_exact: false, ..rest };
-            states.extend(self.resume(&rest, whole, &frame).into_iter().map(|it| it.0));
+            states.extend(self.assume_assertion(&rest, whole, &frame).into_iter().map(|it| it.0));
         }
         Ok(states)
     }
@@ -206,7 +212,7 @@ impl Executor<'_> {
                 Claim::Spatial { from, to } => {
                     let from =
                         Case { exists: lemma.variables.clone(), ..from.clone() }.substitute(&given);
-                    for (rest, found) in self.show(state, &[from], None, &at) {
+                    for (rest, found) in self.prove_cases(state, &[from], None, &at) {
                         let cases =
                             to.iter().map(|case| case.substitute(&[&given[..], &found].concat()));
                         states

@@ -17,25 +17,25 @@ use crate::types::Type;
 #[derive(Clone)]
 pub struct Frame {
     pub function: FunctionId,
-    /// The scalars of each.
+    /// The scalars of each argument.
     pub arguments: Vec<Vec<Term>>,
     pub result: Vec<Term>,
-    /// The variables of its `require`.
+    /// The values of the logical variables that the function's `require` binds.
     pub logical: Bindings,
 }
 
 #[derive(Clone)]
 pub struct Argument {
     pub cells: Vec<Cell>,
-    /// From before any conversion to `void *`.
+    /// The argument's type before any conversion to `void *`.
     pub ty: Type,
 }
 
 /// Each state after a call, with the scalars of its result.
 pub type Returned = Vec<(State, Vec<Cell>)>;
 
-pub trait Outside {
-    /// Does a call, if it knows the function.
+pub trait ExternalCalls {
+    /// Executes a call, or returns `None` if it does not know the function.
     fn call(
         &self,
         executor: &mut Executor<'_>,
@@ -140,8 +140,8 @@ impl Executor<'_> {
             let exits =
                 self.enter(body.as_ref().map_err(Clone::clone)?, frame, state, arguments)?;
             return Ok(exits.into_iter().map(|(state, cells, _)| (state, cells)).collect());
-        } else if let Some(outside) = self.outside
-            && let Some(returned) = outside.call(self, &state, name, arguments, at)?
+        } else if let Some(external) = self.external
+            && let Some(returned) = external.call(self, &state, name, arguments, at)?
         {
             return Ok(returned);
         }
@@ -223,7 +223,9 @@ impl Executor<'_> {
             };
             let rest = State { is_exact: false, ..rest };
             let after = Vec::from_iter(
-                self.resume(&rest, (&contract.ensure, &nothing), &frame).into_iter().map(|it| it.0),
+                self.assume_assertion(&rest, (&contract.ensure, &nothing), &frame)
+                    .into_iter()
+                    .map(|it| it.0),
             );
             let is_meant = contract.ensure.is_pure() && contract.ensure.fact().is_false();
             if function.body.is_none()

@@ -80,7 +80,7 @@ impl Executor<'_> {
                     results.push((state, base + index * Term::int(*size as i128)));
                 }
             }
-            Expr::Checked(offset, Check::Beside, at) => {
+            Expr::Checked(offset, Check::InObject, at) => {
                 let Expr::Offset(pair, size, ty) = &**offset else {
                     unreachable!("it is made for one")
                 };
@@ -90,7 +90,7 @@ impl Executor<'_> {
                     results.push((state, address));
                 }
             }
-            Expr::Checked(_, Check::Retyped(_), at) if self.outside.is_some() => {
+            Expr::Checked(_, Check::Retyped(_), at) if self.external.is_some() => {
                 return at.place.unsupported("a conversion from `void *` in a thread");
             }
             Expr::Checked(operand, check, at) => {
@@ -118,7 +118,7 @@ impl Executor<'_> {
                         Check::Row(dimensions) => self.note_row(state, *value, dimensions, at),
                         Check::Struct(record) => self.check_struct(state, *value, record, at),
                         Check::Untyped(ref ty) => state.imply(self.is_aligned(*value, ty)),
-                        Check::Beside => {}
+                        Check::InObject => {}
                     }
                 }
             }

@@ -34,7 +34,8 @@ impl Executor<'_> {
         }
     }
 
-    /// Adds the lasting variables that some code names and that pass a test, as they are at the start.
+    /// Adds the static variables that some code names and that pass a test, with their initial
+    /// values.
     pub fn with_statics(
         &mut self,
         mut effects: Effects,
@@ -173,7 +174,7 @@ impl Executor<'_> {
         all
     }
 
-    /// The cell may be uninitialized.
+    /// Reads a cell without requiring that it is initialized.
     pub fn peek(
         &mut self,
         state: State,
@@ -217,7 +218,7 @@ impl Executor<'_> {
     pub fn write(&mut self, state: State, address: Term, cell: Cell, at: &At) -> Vec<State> {
         let all = self.owned(state, address, cell.scalar, Kind::Write, at);
         let write = |mut found: Found| {
-            let goal = found.is_writable(&self.sealed);
+            let goal = found.is_writable(&self.const_locals);
             self.check(&mut found.state, Kind::Locked, at, goal);
             found.write(cell.value, cell.is_set)
         };
@@ -251,7 +252,7 @@ impl Executor<'_> {
         self.write_all(state, leaves.into_iter().map(|it| it.0).zip(cells.iter().copied()), at)
     }
 
-    /// What is uninitialized stays so.
+    /// Copies an object. What is uninitialized in the source is so in the copy.
     pub fn copy(&mut self, state: State, to: Term, from: Term, ty: &Type, at: &At) -> Vec<State> {
         let reads = self.peek_all(state, &self.program.records.leaves(from, ty), at);
         reads.into_iter().flat_map(|(state, cells)| self.put(state, to, ty, &cells, at)).collect()

@@ -21,7 +21,7 @@ impl Executor<'_> {
         record: usize,
         at: &At,
     ) {
-        let samples = self.program.records.samples(pointer, &Type::Struct(record));
+        let samples = self.program.records.sample_scalars(pointer, &Type::Struct(record));
         let goal = |state: &State| {
             if samples.iter().any(|it| state.cells.contains_key(&it.0)) {
                 return Term::bool(true);
@@ -33,7 +33,7 @@ impl Executor<'_> {
     }
 
     /// The declared type of the variable or member that an address counts from, if it shows one.
-    fn home(&self, state: &State, address: Term) -> Option<&Type> {
+    fn declared_type(&self, state: &State, address: Term) -> Option<&Type> {
         let (base, program) = (address.base()?.0, self.program);
         if let Op::Field(_, name, record) = base.op() {
             return program.records.members(record).iter().find(|it| it.0 == name).map(|it| &it.1);
@@ -44,10 +44,13 @@ impl Executor<'_> {
         local.or_else(lasting).map(|it| &it.ty)
     }
 
-    /// Leaves a caveat, unless the array of so many dimensions at a pointer is seen to be no row.
+    /// Records a caveat, unless the array of so many dimensions at a pointer is known not to be a
+    /// row of a larger array.
     pub(super) fn note_row(&mut self, state: &State, pointer: Term, dimensions: usize, at: &At) {
         let is_first = pointer.base().is_some_and(|it| it.1.as_int() == Some(0));
-        if !is_first || self.home(state, pointer).is_none_or(|it| it.dimensions() > dimensions) {
+        if !is_first
+            || self.declared_type(state, pointer).is_none_or(|it| it.dimensions() > dimensions)
+        {
             self.gaps.insert(Gap::Undecided(format!(
                 "the pointer from `{}` ({}) is not proved to stay in one row of its array",
                 at.text, at.place
@@ -57,7 +60,7 @@ impl Executor<'_> {
 
     /// Leaves the caveats of a `void *` that now leads to `ty`.
     pub(super) fn note_retyped(&mut self, state: &State, pointer: Term, ty: &Type, at: &At) {
-        if self.home(state, pointer).is_some_and(|it| it.dimensions() > 1) {
+        if self.declared_type(state, pointer).is_some_and(|it| it.dimensions() > 1) {
             self.note_row(state, pointer, 1, at);
         }
         let is_mistaken = |other: &Type| match (other, ty) {
@@ -113,7 +116,8 @@ impl Executor<'_> {
         )));
     }
 
-    /// A cell that holds a pointer does not say what that leads to, or whether it is `const`.
+    /// Records a caveat for pointers that are reached as raw memory: a cell that holds a pointer
+    /// does not say what that leads to, or whether it is `const`.
     pub fn note_pointers(&mut self, at: &At) {
         self.gaps.insert(Gap::Undecided(format!(
             "the pointers that `{}` ({}) leads to are not proved to be of their type",

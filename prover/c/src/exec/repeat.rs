@@ -1,4 +1,4 @@
-//! Loops: cut at their invariants, or else unrolled.
+//! Loops. One with an invariant is proved by induction, and any other is unrolled.
 
 use hyperstep_term::{Sort, Term};
 
@@ -41,7 +41,7 @@ impl Executor<'_> {
             let earlier = (round <= EARLY_ROUNDS).then(|| states.clone());
             states = self.round(it, states, &mut exits)?;
             if let (Some([before]), [after]) = (earlier.as_deref(), &mut states[..])
-                && self.outside.is_some()
+                && self.external.is_some()
                 && after.is_exact
                 && (&before.cells, &before.arrays) == (&after.cells, &after.arrays)
             {
@@ -79,7 +79,7 @@ impl Executor<'_> {
         ))
     }
 
-    /// The states that come back to the head.
+    /// Runs one round of a loop, and returns the states that come back to its head.
     fn round(&mut self, it: &Loop, mut states: Vec<State>, exits: &mut Flow) -> Result<Vec<State>> {
         for part in [&it.body, &it.step] {
             let Flow { next, breaks, continues, returns } = self.run(part, states)?;
@@ -90,8 +90,9 @@ impl Executor<'_> {
         Ok(states)
     }
 
-    /// The body knows only the invariant. A variable that it leaves out keeps its value and cannot
-    /// be written, unless the loop assigns it by name: then its value is unknown.
+    /// Proves a loop by its invariant, which is all that the body knows. A variable that the
+    /// invariant leaves out keeps its value and cannot be written, unless the loop assigns it by
+    /// name: then its value is unknown.
     fn cut(&mut self, it: &Loop, invariant: &Assertion, state: State) -> Result<Flow> {
         let (frame, mut all) = (self.frame(), Flow::default());
         let [entry, again] = ["holds on entry", "is preserved"]
@@ -104,7 +105,7 @@ impl Executor<'_> {
             rest.relock(FREE, self.loops);
             (rest.facts, rest.is_exact) = (Term::bool(true), false);
             let heads = self
-                .resume(&rest, (invariant, &assigned), &frame)
+                .assume_assertion(&rest, (invariant, &assigned), &frame)
                 .into_iter()
                 .map(|it| it.0)
                 .collect();

@@ -17,8 +17,9 @@ pub enum Holder {
     Element(usize, Term),
 }
 
-/// What may hold an address in a state, each if its guard holds. Since memory is disjoint, at most
-/// one does. That one does is still to be shown.
+/// The cells and array elements of a state that may be at an address, each with the guard under
+/// which it is. Memory is disjoint, so at most one guard holds. The caller must still prove that
+/// one does.
 pub struct Found {
     pub state: State,
     pub holders: Vec<(Term, Holder)>,
@@ -114,10 +115,10 @@ impl Found {
     }
 
     /// That it is not locked, and lies in none of the variables at the `sealed` addresses.
-    pub fn is_writable(&self, sealed: &BTreeSet<Term>) -> Term {
+    pub fn is_writable(&self, const_locals: &BTreeSet<Term>) -> Term {
         let is_fixed = |holder| {
             self.state.cell(holder).lock != FREE
-                || self.state.start(holder).root().is_some_and(|it| sealed.contains(&it))
+                || self.state.start(holder).root().is_some_and(|it| const_locals.contains(&it))
         };
         !Term::any(self.holders.iter().filter(|it| is_fixed(it.1)).map(|it| it.0))
     }
@@ -169,7 +170,8 @@ impl Found {
 }
 
 impl Reasoner<'_> {
-    /// One for each case of the predicates that had to be unfolded.
+    /// Finds the memory at an address. There is a result for each case of the predicates that had
+    /// to be unfolded.
     pub fn locate(&self, state: State, address: Term, scalar: Scalar) -> Vec<Found> {
         let narrowed = |state: &State| {
             let mut holders = state.holders(address, scalar);
@@ -244,7 +246,8 @@ impl Reasoner<'_> {
         })
     }
 
-    /// The cases of an instance that may hold, each in place of it.
+    /// Unfolds the predicate instance at `position`, and returns a state for each of its cases that
+    /// may hold.
     pub fn unfold(&self, state: &State, position: usize) -> Vec<State> {
         let mut rest = state.clone();
         let (name, arguments) = rest.instances.remove(position);

@@ -17,7 +17,7 @@ const FOLDS: usize = 400;
 /// One path of the state, after an assertion has been matched against it.
 #[derive(Clone)]
 pub struct Match {
-    /// What is left.
+    /// The state without the memory that the assertion has taken.
     pub state: State,
     pub bindings: Bindings,
     /// The facts that are still to be shown.
@@ -61,7 +61,8 @@ struct Search<'a> {
 }
 
 impl Reasoner<'_> {
-    /// In each result every variable has a value, and no goal has a variable.
+    /// Takes the memory that one of the cases describes out of a state. In each result every
+    /// variable has a value, and no goal has a variable.
     pub fn consume(&self, start: Match, cases: &[Case]) -> Vec<Match> {
         let search = Search { reasoner: self, folds: Cell::new(FOLDS) };
         let mut matches = match cases {
@@ -92,8 +93,12 @@ impl Reasoner<'_> {
         matches
     }
 
-    /// Each path must have nothing left, but what `keep` accepts.
-    pub fn exhaust(&self, mut it: Match, keep: &dyn Fn(Term, Lock) -> bool) -> Vec<Match> {
+    /// Marks a path as flawed if it still owns memory, other than what `keep` accepts.
+    pub fn require_nothing_left(
+        &self,
+        mut it: Match,
+        keep: &dyn Fn(Term, Lock) -> bool,
+    ) -> Vec<Match> {
         let left = it.state.resources(|address, lock| !address.is_some_and(|it| keep(it, lock)));
         let leaked = |resource: &Resource| format!("{resource} is left over");
         match left.iter().find(|it| !matches!(it, Resource::Array { .. })) {
@@ -110,7 +115,7 @@ impl Reasoner<'_> {
                             }
                             .flawed(leaked(instance)),
                         ],
-                        false => self.exhaust(Match { state, ..it.clone() }, keep),
+                        false => self.require_nothing_left(Match { state, ..it.clone() }, keep),
                     }
                 });
                 each.collect()

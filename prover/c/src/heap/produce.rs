@@ -50,19 +50,19 @@ fn instantiate(case: &Case) -> Bindings {
 }
 
 impl Reasoner<'_> {
-    /// Also gives the values of the case's variables.
+    /// Adds a case's memory and facts to a state. Also returns the values of the case's variables.
     pub fn produce(&self, state: State, case: &Case) -> (State, Bindings) {
         let known = state.instances.len();
         let (mut state, bindings) = self.produce_folded(state, case);
         for position in known..state.instances.len() {
             let (name, arguments) = &state.instances[position];
-            state.imply(self.outline(name, arguments));
+            state.imply(self.implied_facts(name, arguments));
         }
         (state, bindings)
     }
 
     /// What an instance implies without being unfolded: the facts of one of its cases.
-    fn outline(&self, name: &str, arguments: &[Term]) -> Term {
+    fn implied_facts(&self, name: &str, arguments: &[Term]) -> Term {
         let cases = self.logic.predicate(name).expect("it was parsed").unfolded(arguments);
         Term::any(cases.iter().map(|case| {
             // Their own names are kept for when they are shown.

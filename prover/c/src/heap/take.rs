@@ -37,7 +37,7 @@ impl State {
 
 impl Reasoner<'_> {
     /// Takes a slice that lies within an array.
-    fn carve(&self, state: &mut State, position: usize, from: Term, length: Term) -> Array {
+    fn take_slice(&self, state: &mut State, position: usize, from: Term, length: Term) -> Array {
         let (whole, end) = (state.arrays.remove(position), from + length);
         for rest in [whole.slice(Term::int(0), from), whole.slice(end, whole.length - end)] {
             if !self.proves(state, !rest.length.truth()) {
@@ -71,7 +71,7 @@ impl Reasoner<'_> {
                 match holder {
                     Holder::Cell(address) => _ = rest.cells.remove_mut(&address),
                     Holder::Element(position, index) => {
-                        self.carve(&mut rest, position, index, Term::int(1));
+                        self.take_slice(&mut rest, position, index, Term::int(1));
                         rest.imply(cell.fits());
                     }
                 }
@@ -134,13 +134,13 @@ impl Reasoner<'_> {
         if let Some(&(position, (_, index), _)) =
             reaching.iter().find(|it| self.proves(state, has_all(it.1.1, it.2)))
         {
-            return Some(self.carve(state, position, index, wanted));
+            return Some(self.take_slice(state, position, index, wanted));
         }
         // One that only ends here has nothing to give.
         if let Some(&(position, (_, index), length)) =
             reaching.iter().find(|it| !self.proves(state, it.1.1.equals(it.2)))
         {
-            return Some(self.carve(state, position, index, length - index));
+            return Some(self.take_slice(state, position, index, length - index));
         }
         let mut cells = state.cells.iter().filter(|(at, it)| {
             at.root() == address.root() && it.scalar == scalar && it.lock == FREE

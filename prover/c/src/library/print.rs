@@ -159,7 +159,7 @@ fn check_string(
         Term::all(choices(string.value()).into_iter().map(|(guard, address)| {
             guard.implies(match is_name(address) && !state.cells.contains_key(&address) {
                 true => Term::bool(true),
-                false => ends(state, address, scalar, most),
+                false => is_terminated(state, address, scalar, most),
             })
         }))
     };
@@ -167,7 +167,7 @@ fn check_string(
 }
 
 /// That the characters from an address on are owned and initialized, up to a NUL or `most` of them.
-fn ends(state: &State, address: Term, scalar: Scalar, most: Option<Term>) -> Term {
+fn is_terminated(state: &State, address: Term, scalar: Scalar, most: Option<Term>) -> Term {
     let is_cut = |count: Term| most.map_or(Term::bool(false), |it| it.equals(count));
     let in_arrays = state.arrays.iter().filter(|it| it.scalar == scalar).map(|array| {
         let ((is_inside, first), count) = (array.index(address), Term::variable("n", Sort::Int));

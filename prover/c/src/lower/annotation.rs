@@ -78,7 +78,7 @@ impl spec::Names for Names<'_> {
 }
 
 impl Lowerer<'_> {
-    /// Those of some kinds that come before a token in this range.
+    /// Removes and returns the annotations of these kinds that come before a token in this range.
     fn take(&mut self, range: Range<usize>, kinds: &[&str]) -> Vec<Annotation> {
         let lists = self.annotations.range_mut(range).map(|it| it.1);
         lists.flat_map(|list| list.extract_if(.., |it| kinds.contains(&&*it.kind))).collect()
@@ -180,7 +180,7 @@ impl Lowerer<'_> {
     }
 
     /// Adds the assertions and lemmas that stand before the token at an offset.
-    pub(super) fn hints(&mut self, offset: usize) -> Result<()> {
+    pub(super) fn inline_annotations(&mut self, offset: usize) -> Result<()> {
         for annotation in self.take(offset..offset + 1, &["assert", "apply"]) {
             let (logic, names) = (&self.program.logic, self.names());
             let hint = match annotation.kind.as_str() {

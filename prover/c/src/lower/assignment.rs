@@ -23,7 +23,7 @@ impl Lowerer<'_> {
         Ok(object)
     }
 
-    /// A scalar as it is now, whatever is stored later.
+    /// Saves a scalar's current value, so that later stores do not change it.
     fn hold(&mut self, value: Value, at: &At) -> Result<Value> {
         let id = self.temporary(&value.ty, &at.place)?;
         self.store(Expr::Address(id), &value.ty, value.expr, at);

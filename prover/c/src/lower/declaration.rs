@@ -47,10 +47,12 @@ impl Lowerer<'_> {
                 self.out.push(Stmt::Declare(id));
                 let at = self.at(*span);
                 if let Some(initializer) = initializer {
-                    self.full(&at.place, |this| this.initialize(id, &initializer.node, &at))?;
+                    self.with_temporaries(&at.place, |this| {
+                        this.initialize(id, &initializer.node, &at)
+                    })?;
                 }
                 self.size(&self.program[id].ty, &at.place)?;
-                self.out.extend(declared.is_const.then_some(Stmt::Seal(id)));
+                self.out.extend(declared.is_const.then_some(Stmt::MakeConst(id)));
             }
         }
         Ok(())
@@ -70,7 +72,7 @@ impl Lowerer<'_> {
         id
     }
 
-    /// Gives a lasting variable what `lower` stores in it.
+    /// Gives a static variable the initializer that `lower` makes.
     pub(super) fn define_static(
         &mut self,
         id: VariableId,
@@ -78,8 +80,8 @@ impl Lowerer<'_> {
         lower: impl FnOnce(&mut Self) -> Result<()>,
     ) {
         let current = self.current.take();
-        let stores = self.apart(|this| {
-            this.full(place, lower)?;
+        let stores = self.capture(|this| {
+            this.with_temporaries(place, lower)?;
             // GCC folds a `const` variable here, but initializers are run in no particular order.
             let is_lasting = |it: VariableId| this.program[it].storage.is_some();
             if Effects::of(&this.out).reads.iter().any(|it| it.is_none_or(is_lasting)) {
@@ -246,7 +248,7 @@ impl Lowerer<'_> {
                 );
             }
             let constants = variables.iter().zip(&declared.parameters).filter(|it| it.1.is_const);
-            this.out.extend(constants.map(|it| Stmt::Seal(*it.0)));
+            this.out.extend(constants.map(|it| Stmt::MakeConst(*it.0)));
             this.statement(statement)
         });
         self.current = None;

@@ -38,13 +38,13 @@ impl Lowerer<'_> {
         value.map_or_else(|| self.place(expr.span).unsupported("this constant expression"), Ok)
     }
 
-    /// Lowers what is never run.
+    /// Lowers an operand that C does not evaluate, such as that of `sizeof`.
     pub(super) fn unevaluated<T>(
         &mut self,
         lower: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(T, Vec<Stmt>)> {
         let counts = (self.locals.len(), self.temporaries.len(), self.linker.unsequenced.len());
-        let result = self.apart(lower);
+        let result = self.capture(lower);
         self.locals.truncate(counts.0);
         self.temporaries.truncate(counts.1);
         self.linker.unsequenced.truncate(counts.2);
@@ -67,7 +67,8 @@ impl Lowerer<'_> {
         self.scalar(&value.ty, expr.span).map(|_| value.expr)
     }
 
-    /// A struct that is only a value cannot be written, and ends sooner than its temporary.
+    /// Refuses the address of a struct that is only a value. Such a struct cannot be written, and
+    /// ends sooner than the temporary that holds it here.
     pub(super) fn require_lasting(&self, address: &Expr, place: &Place) -> Result<()> {
         match address.variable().is_some_and(|it| self.temporaries.contains(&it)) {
             true => place.unsupported("a pointer into a struct that is only a value"),

@@ -68,7 +68,7 @@ pub fn constant(constant: &Constant, at: &At) -> Result<Value> {
     }
 }
 
-/// With the 0 that ends it.
+/// The bytes of a string literal, with the NUL that ends it.
 pub fn string(parts: &[String], place: &Place) -> Result<Vec<u8>> {
     // The preprocessor's output was read as UTF-8, so other bytes are no longer known.
     let parts = parts.iter().map(|part| unquote(part).filter(|_| !part.contains('\u{fffd}')));

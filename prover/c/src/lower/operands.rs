@@ -22,14 +22,14 @@ pub struct Operands {
 }
 
 impl Lowerer<'_> {
-    /// Lowers the next of them.
+    /// Lowers the next operand.
     pub(super) fn operand(
         &mut self,
         all: &mut Operands,
         lower: impl FnOnce(&mut Self) -> Result<Value>,
     ) -> Result<Value> {
         let start = *all.start.get_or_insert(self.out.len());
-        let (value, statements) = self.apart(lower)?;
+        let (value, statements) = self.capture(lower)?;
         let mut effects = Effects::of(&statements);
         effects.expr(&value.expr);
         if !effects.calls.is_empty() {
@@ -37,7 +37,7 @@ impl Lowerer<'_> {
         }
         if all.effects.iter().any(|it| !it.calls.is_empty()) {
             let alone = [&statements[..], &[Stmt::Evaluate(value.expr.clone())]].concat();
-            self.out.insert(start, Stmt::Rehearse(alone));
+            self.out.insert(start, Stmt::CheckOnly(alone));
         }
         self.out.extend(statements);
         all.pending.push(value.expr.clone());
@@ -45,7 +45,7 @@ impl Lowerer<'_> {
         Ok(value)
     }
 
-    /// The same for an operand whose value is used, which for a struct is a read of it.
+    /// Like [`Self::operand`], where the value is used. For a struct, that is a read of it.
     pub(super) fn value_operand(
         &mut self,
         all: &mut Operands,

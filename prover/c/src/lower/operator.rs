@@ -5,7 +5,7 @@ use lang_c::ast::{self, BinaryOperator as Binary, Expression, UnaryOperator as U
 
 use super::expr::Value;
 use super::operands::Operands;
-use super::pointer::{kept, unaligned};
+use super::pointer::{checked_address, unaligned};
 use super::{Lowerer, Result};
 use crate::arithmetic::constant;
 use crate::program::{At, Expr, Operator, Stmt};
@@ -84,7 +84,7 @@ impl Lowerer<'_> {
         if let Binary::LogicalAnd | Binary::LogicalOr = operator {
             let is_or = *operator == Binary::LogicalOr;
             let test = self.test(&it.lhs)?;
-            let right = self.apart(|this| Ok(Value::number(truth(this.test(&it.rhs)?), INT)))?;
+            let right = self.capture(|this| Ok(Value::number(truth(this.test(&it.rhs)?), INT)))?;
             let decided = (Value::number(Expr::Int(is_or.into()), INT), Vec::new());
             return self.select(test, if is_or { [decided, right] } else { [right, decided] }, at);
         } else if let Some(value) = self.assignment(it, at)? {
@@ -150,7 +150,7 @@ impl Lowerer<'_> {
                     self.size(ty, &at.place)?,
                     (**ty).clone(),
                 );
-                return Ok(Value { expr: kept(sum, at), ty: left.ty });
+                return Ok(Value { expr: checked_address(sum, at), ty: left.ty });
             }
             _ => return at.place.unsupported("an operator on these types"),
         };
@@ -170,8 +170,8 @@ impl Lowerer<'_> {
         at: &At,
     ) -> Result<Value> {
         let test = self.test(&it.condition)?;
-        let then = self.apart(|this| this.value(&it.then_expression))?;
-        let otherwise = self.apart(|this| this.value(&it.else_expression))?;
+        let then = self.capture(|this| this.value(&it.then_expression))?;
+        let otherwise = self.capture(|this| this.value(&it.else_expression))?;
         self.select(test, [then, otherwise], at)
     }
 
@@ -201,7 +201,7 @@ impl Lowerer<'_> {
         }
         let result = (ty != Type::Void).then(|| self.temporary(&ty, &at.place)).transpose()?;
         let [then, otherwise] = sides.map(|(value, statements)| {
-            self.apart(|this| {
+            self.capture(|this| {
                 this.out = statements;
                 match result {
                     Some(id) => {

@@ -10,11 +10,12 @@ fn checked(expr: Expr, check: Check, at: &At) -> Expr {
     Expr::Checked(expr.into(), check, at.clone())
 }
 
-/// An address that is kept. No read or write shows it to be valid, so it is checked itself.
-pub fn kept(address: Expr, at: &At) -> Expr {
+/// Adds checks to an address that becomes a pointer value, since no read or write follows to show
+/// that it is valid.
+pub fn checked_address(address: Expr, at: &At) -> Expr {
     match address {
         Expr::Member(whole, record, index) => {
-            let mut whole = kept(*whole, at);
+            let mut whole = checked_address(*whole, at);
             let is_object = match &whole {
                 Expr::Address(_) | Expr::Member(..) => true,
                 Expr::Offset(pair, ..) => matches!(pair[1], Expr::Checked(_, Check::Below(_), _)),
@@ -33,8 +34,8 @@ pub fn kept(address: Expr, at: &At) -> Expr {
             // A pointer's type is no evidence that there is such an array.
             let is_checked = matches!(index, Expr::Checked(_, Check::Below(_) | Check::UpTo(_), _))
                 && matches!(base, Expr::Address(_) | Expr::Member(..));
-            let offset = Expr::Offset([kept(base, at), index].into(), size, ty);
-            if is_checked { offset } else { checked(offset, Check::Beside, at) }
+            let offset = Expr::Offset([checked_address(base, at), index].into(), size, ty);
+            if is_checked { offset } else { checked(offset, Check::InObject, at) }
         }
         other => other,
     }
@@ -66,7 +67,7 @@ impl Lowerer<'_> {
         if let Some(id) = address.variable() {
             self.program.variables[id.0].escapes = true;
         }
-        Ok(Value { expr: kept(address, at), ty: ty.pointer() })
+        Ok(Value { expr: checked_address(address, at), ty: ty.pointer() })
     }
 
     /// The address of an array, for a pointer to its elements, which must not leave it.
@@ -79,7 +80,7 @@ impl Lowerer<'_> {
         if declared == Some(ty) {
             return address;
         }
-        checked(kept(address, at), Check::Row(ty.dimensions()), at)
+        checked(checked_address(address, at), Check::Row(ty.dimensions()), at)
     }
 
     /// Makes a pointer to `from` into one to `to`, which is another type.

@@ -13,12 +13,12 @@ use crate::types::{INT, Members, Record, Type, UNSIGNED};
 
 /// Finds a tag or an enum that is defined in the name of a type, as in a cast or after `sizeof`.
 #[derive(Default)]
-struct Buried {
+struct NestedTypeFinder {
     depth: usize,
     found: Option<Span>,
 }
 
-impl<'a> Visit<'a> for Buried {
+impl<'a> Visit<'a> for NestedTypeFinder {
     fn visit_type_name(&mut self, name: &'a TypeName, span: &'a Span) {
         self.depth += 1;
         visit::visit_type_name(self, name, span);
@@ -39,12 +39,13 @@ impl<'a> Visit<'a> for Buried {
 }
 
 impl Lowerer<'_> {
-    /// Such a name would hide another from a place that is never lowered, such as `_Static_assert`.
-    pub(super) fn refuse_buried_types(&self, unit: &TranslationUnit) -> Result<()> {
-        let mut buried = Buried::default();
-        buried.visit_translation_unit(unit);
+    /// Refuses a type that is defined in an expression. Its name could hide another from a place
+    /// that is never lowered, such as `_Static_assert`.
+    pub(super) fn refuse_nested_types(&self, unit: &TranslationUnit) -> Result<()> {
+        let mut finder = NestedTypeFinder::default();
+        finder.visit_translation_unit(unit);
         let refuse = |span| self.place(span).unsupported("a type that is defined in an expression");
-        buried.found.map_or(Ok(()), refuse)
+        finder.found.map_or(Ok(()), refuse)
     }
 
     fn tag(&self, name: &str) -> Option<Type> {
@@ -149,7 +150,7 @@ impl Lowerer<'_> {
         Ok(Type::Struct(record))
     }
 
-    /// With the positions of those that are `const`.
+    /// A struct's members, and the positions of those that are `const`.
     fn members(
         &mut self,
         declarations: &[Node<StructDeclaration>],

@@ -31,13 +31,13 @@ impl Lowerer<'_> {
     fn simple(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let place = self.place(span);
         self.line(&place, "before");
-        self.full(&place, lower)?;
+        self.with_temporaries(&place, lower)?;
         self.line(&place, "after");
         Ok(())
     }
 
     fn item(&mut self, item: &Node<BlockItem>) -> Result<()> {
-        self.hints(self.source.token_from(item.span.start))?;
+        self.inline_annotations(self.source.token_from(item.span.start))?;
         match &item.node {
             BlockItem::Declaration(it) => self.simple(item.span, |this| this.declaration(it)),
             BlockItem::Statement(statement) => self.statement(statement),
@@ -51,7 +51,7 @@ impl Lowerer<'_> {
 
     pub(super) fn statement(&mut self, statement: &Node<Statement>) -> Result<()> {
         let (span, place) = (statement.span, self.place(statement.span));
-        self.hints(self.source.token_from(span.start))?;
+        self.inline_annotations(self.source.token_from(span.start))?;
         if !matches!(statement.node, Statement::Compound(_) | Statement::Expression(_)) {
             self.line(&place, "before");
         }
@@ -62,12 +62,12 @@ impl Lowerer<'_> {
             }
             Statement::Compound(items) => self.block(self.end(span), |this| {
                 items.iter().try_for_each(|item| this.item(item))?;
-                this.hints(this.last(span))?;
+                this.inline_annotations(this.last(span))?;
                 this.line(&this.end(span), "at the end of");
                 Ok(())
             })?,
             Statement::If(Node { node: it, .. }) => self.block(self.end(span), |this| {
-                this.full(&place, |this| {
+                this.with_temporaries(&place, |this| {
                     let test = this.test(&it.condition)?;
                     let then = this.nested(&it.then_statement)?;
                     let otherwise =
@@ -76,9 +76,9 @@ impl Lowerer<'_> {
                     Ok(())
                 })
             })?,
-            Statement::Switch(it) => {
-                self.block(self.end(span), |this| this.full(&place, |this| this.switch(&it.node)))?
-            }
+            Statement::Switch(it) => self.block(self.end(span), |this| {
+                this.with_temporaries(&place, |this| this.switch(&it.node))
+            })?,
             Statement::While(Node { node: it, .. }) => {
                 self.repeat(span, &it.statement, [Some(&it.expression), None], None)?
             }
@@ -86,7 +86,7 @@ impl Lowerer<'_> {
                 self.repeat(span, &it.statement, [None, Some(&it.expression)], None)?
             }
             Statement::For(Node { node: it, .. }) => self.block(self.end(span), |this| {
-                this.full(&place, |this| match &it.initializer.node {
+                this.with_temporaries(&place, |this| match &it.initializer.node {
                     ForInitializer::Expression(expr) => this.discard(expr),
                     ForInitializer::Declaration(declaration) => this.declaration(declaration),
                     ForInitializer::Empty | ForInitializer::StaticAssert(_) => Ok(()),
@@ -99,7 +99,7 @@ impl Lowerer<'_> {
             Statement::Break => Stmt::Break,
             Statement::Continue => Stmt::Continue,
             Statement::Return(value) => {
-                self.full(&place, |this| this.give(value.as_deref(), span))?;
+                self.with_temporaries(&place, |this| this.give(value.as_deref(), span))?;
                 Stmt::Return(place)
             }
             Statement::Goto(_) => return place.unsupported("`goto`"),
@@ -139,7 +139,7 @@ impl Lowerer<'_> {
         let invariant = self.invariant(span.start..self.source.token_from(body.span.start) + 1)?;
         let mut part = |test: Test<'_>, step: Test<'_>| {
             self.block(place.clone(), |this| {
-                this.full(&place, |this| {
+                this.with_temporaries(&place, |this| {
                     if let Some(test) = test {
                         let test = this.test(test)?;
                         this.out.push(Stmt::If(test, Vec::new(), vec![Stmt::Break]));
@@ -165,12 +165,15 @@ impl Lowerer<'_> {
         let block = self.block(self.end(switch.statement.span), |this| {
             for item in items {
                 let BlockItem::Statement(statement) = &item.node else {
-                    arms.last_mut().expect("one").1.extend(this.apart(|this| this.item(item))?.1);
+                    arms.last_mut().expect("one").1.extend(this.capture(|this| this.item(item))?.1);
                     continue;
                 };
                 let (mut statement, mut labels) = (statement, Vec::new());
                 let start = this.source.token_from(statement.span.start);
-                arms.last_mut().expect("one").1.extend(this.apart(|this| this.hints(start))?.1);
+                arms.last_mut()
+                    .expect("one")
+                    .1
+                    .extend(this.capture(|this| this.inline_annotations(start))?.1);
                 while let Statement::Labeled(Node { node: it, span }) = &statement.node {
                     labels.push(match &it.label.node {
                         Label::Case(value) => {
@@ -188,7 +191,7 @@ impl Lowerer<'_> {
                 arms.last_mut()
                     .expect("one")
                     .1
-                    .extend(this.apart(|this| this.statement(statement))?.1);
+                    .extend(this.capture(|this| this.statement(statement))?.1);
             }
             // A jump to a label can pass a declaration.
             for (_, body) in &mut arms {

@@ -8,11 +8,13 @@ use lang_c::span::{Node, Span};
 use super::{Lowerer, Name, Result, Scope};
 use crate::types::{Scalar, Type};
 
-/// These change nothing that a run can see.
+/// Attributes that change nothing that a run can see.
 const HARMLESS: &str = "always_inline cold deprecated fallthrough format hot noinline nothrow \
     unused used warn_unused_result";
-/// These make code run, or one name mean another, with no use that could be refused.
-const PERVASIVE: [&str; 6] = ["alias", "constructor", "destructor", "ifunc", "section", "weakref"];
+/// Attributes that make code run, or one name mean another, even if nothing uses the declaration.
+/// So the declaration itself is refused.
+const ALWAYS_REFUSED: [&str; 6] =
+    ["alias", "constructor", "destructor", "ifunc", "section", "weakref"];
 
 /// What a declaration says before its declarators.
 #[derive(Default)]
@@ -62,7 +64,7 @@ impl Lowerer<'_> {
             };
             let name = attribute.name.node.trim_matches('_');
             let what = format!("the attribute `{name}`");
-            if PERVASIVE.contains(&name) {
+            if ALWAYS_REFUSED.contains(&name) {
                 return self.place(extension.span).unsupported(what);
             } else if !HARMLESS.split_whitespace().any(|it| it == name) {
                 flaw = Some(what.into());

@@ -13,13 +13,13 @@ const INSTANCES: u32 = 2000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Theory {
-    /// Nothing.
+    /// The solver is told nothing about the functions.
     Opaque,
     /// What the calls in the formula unfold to.
     Unfolded,
-    /// That, the lemmas, and how functions act on an empty list and on a longer one.
+    /// The unfolded calls, the lemmas, and how functions act on an empty list and on a longer one.
     Lemmas,
-    /// Their definitions. Only here does a model mean anything.
+    /// The functions' definitions. Only with these does a model mean anything.
     Exact,
 }
 

@@ -7,7 +7,8 @@ use super::{Case, Claim, Function, Known, Lemma, Logic, Names, Predicate, Resour
 use crate::source::{Annotation, Place, Refusal};
 use crate::types::{Records, Type};
 
-/// Its lemmas are proved like any others, whenever a condition uses its functions.
+/// The definitions that every file has. Their lemmas are proved like any others, whenever a
+/// condition uses their functions.
 const PRELUDE: [(&str, &str); 10] = [
     ("function", "APPEND xs ys := xs == [] ? ys : HD xs :: APPEND (TL xs) ys"),
     ("function", "REVERSE xs := xs == [] ? [] : REVERSE (TL xs) ++ [HD xs]"),

@@ -7,7 +7,7 @@ use super::parser::{Parser, Result};
 use super::{Known, Meaning, Subject, bind};
 use crate::types::{NAMES, SIZE, Scalar, Type};
 
-/// The loosest first.
+/// The binary operators by precedence, the loosest first.
 const LEVELS: [&[&str]; 12] = [
     &["<=>"],
     &["==>"],

@@ -22,7 +22,7 @@ pub struct Token<'a> {
     pub is_joined: bool,
 }
 
-/// Or the text that is no token.
+/// An annotation's tokens, or else the text that is no token.
 pub fn tokens(text: &str) -> Result<Vec<Token<'_>>, &str> {
     let mut end = 0;
     let token = |(kind, span): (Result<Kind, ()>, logos::Span)| {

@@ -148,7 +148,7 @@ impl<'a> Parser<'a> {
         self.sorts.get(&token).copied().unwrap_or(Sort::Int)
     }
 
-    /// Settles a guess, unless it was settled before.
+    /// Fixes the sort of the variable at a token, unless it was fixed before.
     pub fn settle(&mut self, token: usize, sort: Sort) {
         self.sorts.entry(token).or_insert(sort);
     }

@@ -9,7 +9,7 @@ use hyperstep_term::Term;
 use super::clause::Values;
 use super::ports::{Ghost, Ghosts, claim, is_data};
 use super::waiting::Waiting;
-use crate::exec::{Argument, Executor, Outside, Result, Returned};
+use crate::exec::{Argument, Executor, ExternalCalls, Result, Returned};
 use crate::heap::{Cell, State};
 use crate::program::{At, Program};
 use crate::types::{SIZE, Scalar, Type};
@@ -41,8 +41,10 @@ fn functions(ghosts: &Ghosts<'_>) -> Vec<String> {
                 vec![format!("get_{name}"), format!("get_{name}_poll"), format!("{name}_is_empty")]
             }
         });
-    let typed =
-        ghosts.going(Direction::In).map(|it| &system[it.0]).filter(|it| it.kind != PortKind::Event);
+    let typed = ghosts
+        .in_direction(Direction::In)
+        .map(|it| &system[it.0])
+        .filter(|it| it.kind != PortKind::Event);
     let ports = ports.chain(typed.map(|it| format!("get_{}_num_invalid", it.name)));
     ports.chain(ghosts.state.keys().map(|&id| format!("put_sv_{}", system[id].name))).collect()
 }
@@ -77,8 +79,9 @@ impl Api<'_> {
         values
     }
 
-    /// What a value owes as it is put: the port's demands, and the guarantees on a deep queue.
-    fn owed(&self, port: PortId, value: &[Term]) -> Result<Vec<(At, Term)>> {
+    /// What must hold of a value that is put: the port's demands, and the guarantees on a deep
+    /// queue.
+    fn put_conditions(&self, port: PortId, value: &[Term]) -> Result<Vec<(At, Term)>> {
         let (ghosts, system) = (self.ghosts, self.ghosts.thread.system);
         let mut owed = ghosts.demands(port, value)?;
         let (what, guarantees) = match self.is_boot {
@@ -154,7 +157,7 @@ impl Api<'_> {
         Ok(answer(states, delivers))
     }
 
-    /// What is uninitialized is put as any bytes.
+    /// Executes a put. An uninitialized part of the value is sent as arbitrary bytes.
     fn put(
         &self,
         executor: &mut Executor<'_>,
@@ -176,7 +179,7 @@ impl Api<'_> {
     }
 }
 
-impl Outside for Api<'_> {
+impl ExternalCalls for Api<'_> {
     fn call(
         &self,
         executor: &mut Executor<'_>,
@@ -191,7 +194,7 @@ impl Outside for Api<'_> {
         }
         let port = |direction, prefix: &str, suffix: &str| {
             let stem = name.strip_prefix(prefix)?.strip_suffix(suffix)?;
-            ghosts.going(direction).find(|it| system[it.0].name == stem)
+            ghosts.in_direction(direction).find(|it| system[it.0].name == stem)
         };
         let variable = ghosts
             .state
@@ -228,7 +231,7 @@ impl Outside for Api<'_> {
             Self::allow(executor, arguments, payloads, at)?;
             let states = self.put(executor, state, ghost, arguments.first(), at)?;
             for state in &states {
-                for (at, goal) in self.owed(id, &ghost.values(state))? {
+                for (at, goal) in self.put_conditions(id, &ghost.values(state))? {
                     claim(executor, state, &at, goal);
                 }
             }

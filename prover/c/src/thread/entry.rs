@@ -106,7 +106,7 @@ impl<'a> Runner<'a> {
 
     pub fn executor<'b>(&'b self, api: &'b Api<'b>) -> Executor<'b> {
         let mut executor = Executor::new(self.program, self.reasoner);
-        executor.outside = Some(api);
+        executor.external = Some(api);
         executor
     }
 
@@ -144,7 +144,8 @@ impl<'a> Runner<'a> {
                 }
             }
             // The first dispatch's checks would see an event that the thread no longer has.
-            for (port, ghost) in self.ghosts.going(Direction::In).filter(|it| it.1.unread.is_some())
+            for (port, ghost) in
+                self.ghosts.in_direction(Direction::In).filter(|it| it.1.unread.is_some())
             {
                 if !self.reasoner.proves(&state, !ghost.counted(&state).truth()) {
                     let what = format!(
@@ -155,7 +156,7 @@ impl<'a> Runner<'a> {
                 }
             }
             for (port, ghost) in
-                self.ghosts.going(Direction::Out).filter(|it| is_data(system, it.0))
+                self.ghosts.in_direction(Direction::Out).filter(|it| is_data(system, it.0))
             {
                 for (at, goal) in self.ghosts.demands(port, &ghost.values(&state))? {
                     claim(executor, &state, &at, goal);
@@ -214,7 +215,9 @@ impl<'a> Runner<'a> {
                 .push(Term::any(system[id].triggers.iter().map(|it| api.inputs[it].count.truth())));
         }
         // Each of these was a condition of the entry point before.
-        for (port, ghost) in self.ghosts.going(Direction::Out).filter(|it| is_data(system, it.0)) {
+        for (port, ghost) in
+            self.ghosts.in_direction(Direction::Out).filter(|it| is_data(system, it.0))
+        {
             facts.extend(
                 self.ghosts.demands(port, &ghost.values(state))?.into_iter().map(|it| it.1),
             );
@@ -260,7 +263,7 @@ impl<'a> Runner<'a> {
     /// Records which queues of one still hold their event. Code that always takes it needs no
     /// invariant to show that.
     fn note_unread(&self, api: &Api<'_>, state: &mut State) {
-        for (port, ghost) in self.ghosts.going(Direction::In) {
+        for (port, ghost) in self.ghosts.in_direction(Direction::In) {
             let Some(address) = ghost.unread else { continue };
             let is_left = ghost.counted(state).lt(api.inputs[&port].count);
             let is_left = is_left & Term::bool(!self.reasoner.proves(state, !is_left));
@@ -312,7 +315,7 @@ impl<'a> Runner<'a> {
         (what, guarantees): (&str, &[Clause]),
     ) -> Result<Vec<State>> {
         let system = self.ghosts.thread.system;
-        for (port, ghost) in self.ghosts.going(Direction::Out) {
+        for (port, ghost) in self.ghosts.in_direction(Direction::Out) {
             values.scalars.insert(Variable::Port(port), ghost.values(&state));
             values
                 .events

@@ -10,7 +10,7 @@ use super::loops;
 use crate::condition::{Condition, Obligation};
 use crate::decide::Decision;
 use crate::exec::{Executor, Result};
-use crate::function::possible;
+use crate::function::satisfiability_finding;
 use crate::heap::{Cell, State};
 use crate::program::FunctionId;
 use crate::report::{Finding, Outcome, Report};
@@ -22,28 +22,29 @@ const CONSTANTS: usize = 24;
 
 const HINT: &str = "a longer run may fail. If none can, say why in a `cst::static_invariant` or a helper's contract";
 
-/// One state after initialization, and what is known of all that follow it.
-struct Lineage {
+/// An induction hypothesis: one state after initialization, and what holds in every state that
+/// dispatches lead to from it.
+struct Hypothesis {
     first: State,
     /// The address of each cell that a dispatch can change, with a variable for its value.
     changing: BTreeMap<Term, Term>,
     invariants: Vec<Term>,
 }
 
-impl Lineage {
-    /// Each invariant, of one state.
-    fn of(&self, state: &State) -> Vec<Term> {
+impl Hypothesis {
+    /// Each invariant, with one state's values for its variables.
+    fn invariants_in(&self, state: &State) -> Vec<Term> {
         let values = Vec::from_iter(
             self.changing.iter().map(|(address, &variable)| (variable, state.cells[address].value)),
         );
         self.invariants.iter().map(|it| it.substitute(&values)).collect()
     }
 
-    /// That a state is again one of these.
+    /// That a state meets the hypothesis.
     fn includes(&self, state: &State) -> Term {
         let steady = self.first.cells.iter().filter(|it| !self.changing.contains_key(it.0));
         let same = steady.map(|(address, cell)| state.cells[address].value.equals(cell.value));
-        Term::all(same.chain(self.of(state)))
+        Term::all(same.chain(self.invariants_in(state)))
     }
 
     fn guess(&mut self, constants: &BTreeSet<i128>) {
@@ -84,9 +85,9 @@ impl Lineage {
 
 impl Runner<'_> {
     /// Any state in which a dispatch can begin.
-    fn any(&self, lineage: &Lineage, executor: &Executor<'_>) -> State {
-        let mut state = lineage.first.clone();
-        for (&address, variable) in &lineage.changing {
+    fn any_state(&self, hypothesis: &Hypothesis, executor: &Executor<'_>) -> State {
+        let mut state = hypothesis.first.clone();
+        for (&address, variable) in &hypothesis.changing {
             let scalar = state.cells[&address].scalar;
             state.cells.insert_mut(
                 address,
@@ -94,88 +95,101 @@ impl Runner<'_> {
             );
         }
         let stated = self.program.static_invariants.iter().map(|it| executor.fact(it, &state));
-        Vec::from_iter(stated.chain(lineage.of(&state)))
+        Vec::from_iter(stated.chain(hypothesis.invariants_in(&state)))
             .into_iter()
             .for_each(|fact| state.assume(fact));
         state
     }
 
     /// One dispatch from any state, with its conditions thrown away.
-    fn trial(&self, lineage: &Lineage) -> Result<(State, Vec<State>)> {
+    fn trial(&self, hypothesis: &Hypothesis) -> Result<(State, Vec<State>)> {
         let api = self.api(Some(SIZE.range().1));
         let mut executor = self.executor(&api);
-        let before = self.any(lineage, &executor);
+        let before = self.any_state(hypothesis, &executor);
         Ok((before.clone(), self.dispatch(&mut executor, &api, None, before)?))
     }
 
     /// Adds the cells that a trial changed, and says whether any is new.
-    fn widen(&self, lineage: &mut Lineage, before: &State, after: &[State]) -> bool {
-        let count = lineage.changing.len();
+    fn widen(&self, hypothesis: &mut Hypothesis, before: &State, after: &[State]) -> bool {
+        let count = hypothesis.changing.len();
         for (&address, cell) in &before.cells {
             if after.iter().any(|it| it.cells[&address] != *cell) {
                 let own = || address.to_string().replace("__addr", "");
                 let name = self.ghosts.owner(address).map_or_else(own, |it| format!("last_{it}"));
-                lineage.changing.entry(address).or_insert_with(|| Term::variable(&name, Sort::Int));
+                hypothesis
+                    .changing
+                    .entry(address)
+                    .or_insert_with(|| Term::variable(&name, Sort::Int));
             }
         }
-        lineage.changing.len() > count
+        hypothesis.changing.len() > count
     }
 
     /// Finds the cells that can change: those that a dispatch changes when the others are unknown.
-    fn lineage(&self, first: State) -> Result<Lineage> {
-        let mut lineage = Lineage { first, changing: BTreeMap::new(), invariants: Vec::new() };
+    fn hypothesis(&self, first: State) -> Result<Hypothesis> {
+        let mut hypothesis =
+            Hypothesis { first, changing: BTreeMap::new(), invariants: Vec::new() };
         let limits = loops::limits(self.program, &self.effects.calls);
         loop {
             // Such a trial would be slow to fail.
-            if lineage.changing.keys().any(|it| it.root().is_some_and(|it| limits.contains(&it))) {
-                return self.bounded(lineage);
+            if hypothesis.changing.keys().any(|it| it.root().is_some_and(|it| limits.contains(&it)))
+            {
+                return self.hypothesis_with_guesses(hypothesis);
             }
-            let (before, after) = match self.trial(&lineage) {
-                Err(_) if !lineage.changing.is_empty() => return self.bounded(lineage),
+            let (before, after) = match self.trial(&hypothesis) {
+                Err(_) if !hypothesis.changing.is_empty() => {
+                    return self.hypothesis_with_guesses(hypothesis);
+                }
                 trial => trial?,
             };
-            if !self.widen(&mut lineage, &before, &after) {
-                return Ok(lineage);
+            if !self.widen(&mut hypothesis, &before, &after) {
+                return Ok(hypothesis);
             }
         }
     }
 
-    /// The same for code that cannot be run from just any state, as when a static bounds a loop.
-    /// Each trial assumes the guesses that are left.
-    fn bounded(&self, mut lineage: Lineage) -> Result<Lineage> {
-        self.guess(&mut lineage);
+    /// Like [`Self::hypothesis`], for code that cannot be run from just any state, as when a static
+    /// bounds a loop. Each trial assumes the guesses that are left.
+    fn hypothesis_with_guesses(&self, mut hypothesis: Hypothesis) -> Result<Hypothesis> {
+        self.guess(&mut hypothesis);
         loop {
-            let (before, after) = self.trial(&lineage)?;
-            if self.widen(&mut lineage, &before, &after) {
-                self.guess(&mut lineage);
-            } else if !self.winnow(&mut lineage, None, &after) {
-                return Ok(lineage);
+            let (before, after) = self.trial(&hypothesis)?;
+            if self.widen(&mut hypothesis, &before, &after) {
+                self.guess(&mut hypothesis);
+            } else if !self.drop_failing_guesses(&mut hypothesis, None, &after) {
+                return Ok(hypothesis);
             }
         }
     }
 
     /// Starts again with all the guesses that hold at first.
-    fn guess(&self, lineage: &mut Lineage) {
-        lineage.guess(&self.effects.constants);
-        let first = [lineage.first.clone()];
-        self.winnow(lineage, None, &first);
+    fn guess(&self, hypothesis: &mut Hypothesis) {
+        hypothesis.guess(&self.effects.constants);
+        let first = [hypothesis.first.clone()];
+        self.drop_failing_guesses(hypothesis, None, &first);
     }
 
     /// Keeps the guesses that hold at first, and that a dispatch keeps if all those hold.
-    fn strengthen(&self, lineage: &mut Lineage) -> Result<()> {
-        let (before, after) = self.trial(lineage)?;
-        self.guess(lineage);
-        self.winnow(lineage, Some(&before), &after);
+    fn strengthen(&self, hypothesis: &mut Hypothesis) -> Result<()> {
+        let (before, after) = self.trial(hypothesis)?;
+        self.guess(hypothesis);
+        self.drop_failing_guesses(hypothesis, Some(&before), &after);
         Ok(())
     }
 
     /// Drops guesses until the rest hold `after` if they held `before`. Says whether it dropped any.
-    fn winnow(&self, lineage: &mut Lineage, before: Option<&State>, after: &[State]) -> bool {
-        let (count, mut is_stable) = (lineage.invariants.len(), false);
+    fn drop_failing_guesses(
+        &self,
+        hypothesis: &mut Hypothesis,
+        before: Option<&State>,
+        after: &[State],
+    ) -> bool {
+        let (count, mut is_stable) = (hypothesis.invariants.len(), false);
         while !std::mem::replace(&mut is_stable, true) {
             for after in after {
-                let given = Term::all(before.map(|it| lineage.of(it)).unwrap_or_default());
-                let wanted = lineage.of(after);
+                let given =
+                    Term::all(before.map(|it| hypothesis.invariants_in(it)).unwrap_or_default());
+                let wanted = hypothesis.invariants_in(after);
                 let failure = after.facts & given & !Term::all(wanted.clone());
                 let truths = match self.reasoner.oracle.satisfy(failure, &wanted) {
                     _ if wanted.is_empty() => continue,
@@ -187,15 +201,15 @@ impl Runner<'_> {
                 };
                 let mut truths =
                     if truths.contains(&false) { truths } else { Vec::new() }.into_iter();
-                lineage.invariants.retain(|_| truths.next() == Some(true));
+                hypothesis.invariants.retain(|_| truths.next() == Some(true));
                 is_stable = false;
             }
         }
-        lineage.invariants.len() < count
+        hypothesis.invariants.len() < count
     }
 
-    /// Gives the functions whose contracts it relied on.
-    pub fn prove(&self, only_lists: bool, report: &mut Report) -> Result<BTreeSet<FunctionId>> {
+    /// Proves the thread, and returns the functions whose contracts the proof relied on.
+    pub fn prove(&self, list_only: bool, report: &mut Report) -> Result<BTreeSet<FunctionId>> {
         let group = &self.ghosts.thread.system[self.ghosts.thread.id].name;
         let (boot, step) = (self.boot_api(Some(SIZE.range().1)), self.api(Some(SIZE.range().1)));
         // Guessing costs time, and most threads need none.
@@ -206,35 +220,36 @@ impl Runner<'_> {
             let (firsts, mut ends) =
                 if self.is_dispatched() { (firsts, Vec::new()) } else { (Vec::new(), firsts) };
             let mut all =
-                firsts.into_iter().map(|it| self.lineage(it)).collect::<Result<Vec<_>>>()?;
+                firsts.into_iter().map(|it| self.hypothesis(it)).collect::<Result<Vec<_>>>()?;
             is_last |= all.iter().all(|it| !it.invariants.is_empty());
             let mut bare = all.iter_mut().filter(|it| is_last && it.invariants.is_empty());
             bare.try_for_each(|it| self.strengthen(it))?;
-            executor.outside = Some(&step);
-            let mut closures = Vec::new();
-            for lineage in &all {
-                let state = self.any(lineage, &executor);
+            executor.external = Some(&step);
+            let mut inductive_steps = Vec::new();
+            for hypothesis in &all {
+                let state = self.any_state(hypothesis, &executor);
                 let after = self.dispatch(&mut executor, &step, None, state)?;
-                let states = after.iter().chain([&lineage.first]);
-                closures.extend(states.map(|it| Obligation::new(it, lineage.includes(it))));
+                let states = after.iter().chain([&hypothesis.first]);
+                inductive_steps
+                    .extend(states.map(|it| Obligation::new(it, hypothesis.includes(it))));
                 ends.extend(after);
             }
             let conditions = std::mem::take(&mut executor.conditions).all;
             let mut findings = Vec::from_iter(
-                conditions.iter().map(|it| self.reasoner.finding(group, it, only_lists)),
+                conditions.iter().map(|it| self.reasoner.finding(group, it, list_only)),
             );
             let is_clean =
                 findings.iter().all(|it| matches!(it.outcome, Outcome::Proved | Outcome::Listed));
-            let has_memory = all.iter().any(|it| !it.changing.is_empty());
-            if !is_clean && has_memory && !is_last {
+            let has_changing_state = all.iter().any(|it| !it.changing.is_empty());
+            if !is_clean && has_changing_state && !is_last {
                 is_last = true;
                 continue;
             }
-            self.confirm(&conditions, &mut findings, has_memory);
-            if is_clean && !only_lists {
-                findings.extend(self.unclosed(group, &closures));
+            self.confirm(&conditions, &mut findings, has_changing_state);
+            if is_clean && !list_only {
+                findings.extend(self.check_inductive(group, &inductive_steps));
                 let answer = self.reasoner.is_inhabited(&ends);
-                let finding = possible(
+                let finding = satisfiability_finding(
                     group,
                     &self.place,
                     "its assumptions can hold, and a dispatch can end",
@@ -245,15 +260,15 @@ impl Runner<'_> {
                 );
             }
             report.findings.extend(findings);
-            executor.report_trust(group, only_lists, report);
+            executor.report_trust(group, list_only, report);
             return Ok(executor.relied_on);
         }
     }
 
-    /// The trials knew less than the proof, and may have lost a path that it follows. So what they
-    /// gave is checked again.
-    fn unclosed(&self, group: &str, closures: &[Obligation]) -> Option<Finding> {
-        (!matches!(self.reasoner.decide(closures), Decision::Holds)).then(|| Finding {
+    /// Checks that each hypothesis is inductive, and returns a finding if not. The trials that
+    /// produced it knew less than the proof, and may have lost a path that the proof follows.
+    fn check_inductive(&self, group: &str, inductive_steps: &[Obligation]) -> Option<Finding> {
+        (!matches!(self.reasoner.decide(inductive_steps), Decision::Holds)).then(|| Finding {
             group: group.to_owned(),
             place: self.place.clone(),
             title: "a dispatch keeps what was inferred of the statics".to_owned(),
@@ -263,11 +278,17 @@ impl Runner<'_> {
         })
     }
 
-    /// Looks for a run for each refutation. One that has none is only unproved.
-    fn confirm(&self, conditions: &[Condition], findings: &mut [Finding], has_memory: bool) {
+    /// Looks for a run from the start for each refuted condition. A condition that has none is
+    /// reported as unproved.
+    fn confirm(
+        &self,
+        conditions: &[Condition],
+        findings: &mut [Finding],
+        has_changing_state: bool,
+    ) {
         let refuted = conditions.iter().zip(findings).filter(|it| it.1.outcome == Outcome::Refuted);
         let (wanted, findings): (Vec<_>, Vec<_>) = refuted.unzip();
-        let (traces, depth) = self.search(&wanted, has_memory);
+        let (traces, depth) = self.search(&wanted, has_changing_state);
         for (finding, trace) in findings.into_iter().zip(traces) {
             if trace.is_some() {
                 finding.lines.clear();

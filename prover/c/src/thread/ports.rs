@@ -19,7 +19,7 @@ use crate::program::At;
 use crate::source::Place;
 use crate::types::{CHAR, INT, SIZE, Scalar, UNSIGNED};
 
-/// The cells of one port or state variable.
+/// The ghost cells of one port or state variable: memory that only the proof has.
 pub struct Ghost {
     /// For an input, how many values were taken. For any other, whether one was put.
     pub count: Term,
@@ -138,7 +138,7 @@ impl<'a> Ghosts<'a> {
         }
     }
 
-    pub fn going(&self, direction: Direction) -> impl Iterator<Item = (PortId, &Ghost)> {
+    pub fn in_direction(&self, direction: Direction) -> impl Iterator<Item = (PortId, &Ghost)> {
         self.ports
             .iter()
             .map(|(&id, it)| (id, it))
@@ -156,13 +156,13 @@ impl<'a> Ghosts<'a> {
         all.find(|it| has(it.1)).map(|it| it.0.as_str())
     }
 
-    /// Any inputs, with at most so many dropped. With `None`, nothing has been sent.
+    /// Unknown inputs, with at most so many events dropped. With `None`, nothing has been sent.
     pub fn inputs(&self, most_dropped: Option<i128>) -> BTreeMap<PortId, Waiting> {
         let waiting = |(id, ghost)| match most_dropped {
             Some(most) => (id, Waiting::any(self.thread.system, id, ghost, most)),
             None => (id, Waiting::nothing(ghost)),
         };
-        self.going(Direction::In).map(waiting).collect()
+        self.in_direction(Direction::In).map(waiting).collect()
     }
 
     pub fn translated(&self, term: Option<Term>, location: &model::Location) -> Result<Term> {
@@ -208,7 +208,7 @@ impl<'a> Ghosts<'a> {
     }
 }
 
-/// Leaves a clause as a condition. It is not assumed after, so that it hides no other.
+/// Records a clause as a condition. It is not assumed afterwards, so its failure hides no other.
 pub fn claim(executor: &mut Executor<'_>, state: &State, at: &At, goal: Term) {
     executor.conditions.add(Kind::Claim, at, Obligation::new(state, goal));
 }

@@ -23,9 +23,13 @@ const DROPPED: i128 = 8;
 
 impl Runner<'_> {
     /// The shortest run for each condition, and how many dispatches were tried.
-    pub fn search(&self, wanted: &[&Condition], has_memory: bool) -> (Vec<Option<Trace>>, usize) {
+    pub fn search(
+        &self,
+        wanted: &[&Condition],
+        has_changing_state: bool,
+    ) -> (Vec<Option<Trace>>, usize) {
         let (mut traces, mut states) = (vec![None; wanted.len()], Vec::new());
-        let count = if has_memory { DISPATCHES } else { 1 };
+        let count = if has_changing_state { DISPATCHES } else { 1 };
         let mut apis = vec![self.boot_api(None)];
         for depth in 0..=count {
             if traces.iter().all(Option::is_some) {
@@ -142,7 +146,7 @@ impl Runner<'_> {
         let last = |ghost: &Ghost| {
             (number(ghost.counted(state)) != Some(0), value(ghost.ty, &ghost.values(state)))
         };
-        for (port, ghost) in self.ghosts.going(Direction::Out).filter(|_| has_outputs) {
+        for (port, ghost) in self.ghosts.in_direction(Direction::Out).filter(|_| has_outputs) {
             match last(ghost) {
                 (false, _) if !is_data(system, port) => _ = trace.outputs.insert(port, None),
                 (_, value) => trace.outputs.extend(value.map(|it| (port, Some(it)))),

@@ -30,13 +30,13 @@ fn may_be_invalid(system: &System, port: PortId, ghost: &Ghost) -> bool {
 }
 
 impl Waiting {
-    /// Nothing has been sent.
+    /// The queue before anything has been sent.
     pub fn nothing(ghost: &Ghost) -> Self {
         let (zero, are_valid) = (Term::int(0), vec![Term::bool(true)]);
         Self { count: zero, values: vec![ghost.zeros()], are_valid, dropped: zero, is_stale: None }
     }
 
-    /// Anything, after at most so many were overwritten.
+    /// A queue with unknown contents, in which at most so many events were overwritten.
     pub fn any(system: &System, id: PortId, ghost: &Ghost, most_dropped: i128) -> Self {
         let port = &system[id];
         let unknown = |what: &str, most| Term::unknown(&format!("{}.{what}", port.name), (0, most));

@@ -14,7 +14,9 @@ use hyperstep_term::Term;
 use crate::generate::{facts, on_ports};
 use crate::query::Query;
 use crate::solver::{Answer, Error, Solver};
-use crate::{Cell, Condition, Counterexample, Fact, Kind, Limits, Origin, Stated, When, decide};
+use crate::{
+    Cell, Condition, Counterexample, Fact, Kind, Limits, Origin, StatedClause, When, decide,
+};
 
 /// A thread's entry point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,12 +38,12 @@ pub struct Contract {
 
 /// Whether a contract can be met.
 #[derive(Clone, Debug)]
-pub enum Meeting {
+pub enum Feasibility {
     /// For each input and state that its assumptions allow, some output meets it.
     Possible,
     /// No output meets these guarantees, of which none can be left out, from these values. If there
     /// are no guarantees, no value meets the invariants of an output's type.
-    Impossible(Vec<Stated>, Counterexample),
+    Impossible(Vec<StatedClause>, Counterexample),
     /// The solver could not tell, for this reason.
     Unknown(String),
 }
@@ -77,17 +79,17 @@ pub fn contracts(system: &System, conditions: &[Condition]) -> BTreeSet<Contract
 }
 
 /// Decides each contract. A solver that does not work ends it all.
-pub fn meetings(
+pub fn feasibilities(
     system: &System,
     contracts: &[Contract],
     program: &Path,
     limits: &Limits,
-) -> Result<Vec<Meeting>, Error> {
+) -> Result<Vec<Feasibility>, Error> {
     let work = || {
         let mut solver = Solver::new(program, limits.clone());
         let each = contracts.iter().map(|contract| {
             let _task = limits.begin(contract.name(system));
-            contract.meeting(system, &mut solver)
+            contract.feasibility(system, &mut solver)
         });
         each.collect()
     };
@@ -101,7 +103,7 @@ impl Contract {
     }
 
     /// What the entry point may assume, and what it guarantees.
-    fn clauses(&self, system: &System) -> [Vec<Stated>; 2] {
+    fn clauses(&self, system: &System) -> [Vec<StatedClause>; 2] {
         let thread = self.thread;
         let (assumptions, own) = match self.entry {
             Entry::Initialize => {
@@ -120,34 +122,34 @@ impl Contract {
         [assumptions, guarantees].map(|all| all.iter().filter_map(Fact::stated).cloned().collect())
     }
 
-    fn meeting(&self, system: &System, solver: &mut Solver) -> Result<Meeting, Error> {
+    fn feasibility(&self, system: &System, solver: &mut Solver) -> Result<Feasibility, Error> {
         let [assumptions, guarantees] = self.clauses(system);
-        let mut meeting = Meeting::Possible;
+        let mut feasibility = Feasibility::Possible;
         for group in independent(system, self.thread, guarantees) {
-            match self.meeting_of(system, solver, &assumptions, group)? {
-                Meeting::Possible => {}
-                unknown @ Meeting::Unknown(_) => meeting = unknown,
+            match self.group_feasibility(system, solver, &assumptions, group)? {
+                Feasibility::Possible => {}
+                unknown @ Feasibility::Unknown(_) => feasibility = unknown,
                 impossible => return Ok(impossible),
             }
         }
-        Ok(meeting)
+        Ok(feasibility)
     }
 
-    fn meeting_of(
+    fn group_feasibility(
         &self,
         system: &System,
         solver: &mut Solver,
-        assumptions: &[Stated],
-        guarantees: Vec<Stated>,
-    ) -> Result<Meeting, Error> {
+        assumptions: &[StatedClause],
+        guarantees: Vec<StatedClause>,
+    ) -> Result<Feasibility, Error> {
         let needs_event =
             self.entry == Entry::Compute && system[self.thread].dispatch == Dispatch::Sporadic;
         let mut query = Query::before(system, (self.thread, needs_event), assumptions, &guarantees);
         let (wanted, assumes_spec) = (query.wanted(), query.calls_spec());
         let failure = query.nothing_meets(&guarantees);
         let values = match solver.check(query.assuming([failure]), &wanted)? {
-            Answer::Unsat => return Ok(Meeting::Possible),
-            Answer::Unknown(why) => return Ok(Meeting::Unknown(why)),
+            Answer::Unsat => return Ok(Feasibility::Possible),
+            Answer::Unknown(why) => return Ok(Feasibility::Unknown(why)),
             Answer::Sat(values) => values,
         };
         let unreadable = || Error::Garbage("a value that is not of its type".to_owned());
@@ -161,14 +163,14 @@ impl Contract {
             .map(|(term, value)| Some(term.equals(value.constant(term.sort())?)));
         let fixed = fixed.collect::<Option<Vec<_>>>().ok_or_else(unreadable)?;
         let mut kept = Vec::from_iter(guarantees.into_iter().map(|it| (query.holds(&it), it)));
-        let mut ask = |kept: &[(Term, Stated)]| {
+        let mut ask = |kept: &[(Term, StatedClause)]| {
             let terms = fixed.iter().chain(kept.iter().map(|it| &it.0)).copied();
             solver.check(query.assuming(terms), &[])
         };
         match ask(&kept)? {
             Answer::Unsat if !assumes_spec => {}
-            Answer::Unknown(why) => return Ok(Meeting::Unknown(why)),
-            _ => return Ok(Meeting::Unknown("it depends on a `@spec` function".to_owned())),
+            Answer::Unknown(why) => return Ok(Feasibility::Unknown(why)),
+            _ => return Ok(Feasibility::Unknown("it depends on a `@spec` function".to_owned())),
         }
         for index in (0..kept.len()).rev() {
             let guarantee = kept.remove(index);
@@ -179,13 +181,17 @@ impl Contract {
         let guarantees = Vec::from_iter(kept.into_iter().map(|it| it.1));
         let read = BTreeSet::from_iter(guarantees.iter().flat_map(|it| it.reads(system)));
         input.before.retain(|&cell, _| read.contains(&(cell, When::Before)));
-        Ok(Meeting::Impossible(guarantees, input))
+        Ok(Feasibility::Impossible(guarantees, input))
     }
 }
 
 /// Splits guarantees into groups that constrain different outputs, and so can be met one by one.
-fn independent(system: &System, thread: ThreadId, guarantees: Vec<Stated>) -> Vec<Vec<Stated>> {
-    let mut groups: Vec<(BTreeSet<Cell>, Vec<Stated>)> = Vec::new();
+fn independent(
+    system: &System,
+    thread: ThreadId,
+    guarantees: Vec<StatedClause>,
+) -> Vec<Vec<StatedClause>> {
+    let mut groups: Vec<(BTreeSet<Cell>, Vec<StatedClause>)> = Vec::new();
     for guarantee in guarantees {
         let after = guarantee.reads(system).into_iter().filter(|it| it.1 == When::After);
         let written = after.map(|it| it.0).filter(|cell| cell.writer(system) == Some(thread));

@@ -7,7 +7,7 @@ use hyperstep_term::Term;
 
 use super::{Query, Scenario};
 use crate::encode::Encoder;
-use crate::{Cell, Stated, When};
+use crate::{Cell, StatedClause, When};
 
 impl<'a> Query<'a> {
     /// Declares what the guarantees read of the time before a thread runs. Its premises are the
@@ -15,12 +15,12 @@ impl<'a> Query<'a> {
     pub fn before(
         system: &'a System,
         (thread, needs_event): (ThreadId, bool),
-        assumptions: &[Stated],
-        guarantees: &[Stated],
+        assumptions: &[StatedClause],
+        guarantees: &[StatedClause],
     ) -> Self {
         let mut query = Self {
             system,
-            scenario: Scenario::Stated,
+            scenario: Scenario::StatedClause,
             written: Cell::written_by(system, thread),
             encoder: Encoder::new(system),
             cells: BTreeMap::new(),
@@ -41,7 +41,7 @@ impl<'a> Query<'a> {
     }
 
     /// That nothing which the thread could write meets all the guarantees.
-    pub fn nothing_meets(&mut self, guarantees: &[Stated]) -> Term {
+    pub fn nothing_meets(&mut self, guarantees: &[StatedClause]) -> Term {
         let before = self.cells.clone();
         let write = |query: &mut Self| !Term::all(guarantees.iter().map(|it| query.holds(it)));
         let term = Encoder::for_any_values(self, |query| &mut query.encoder, write);

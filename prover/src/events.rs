@@ -13,7 +13,7 @@ use hyperstep_model::{
 };
 
 use crate::Cell;
-use crate::schedule::{Arrival, cells, walk};
+use crate::schedule::{Arrival, cells, follow_schedule};
 use crate::state::ports;
 
 /// The steps at which a property takes a sender's latest event for the one that a receiver gets,
@@ -41,10 +41,10 @@ pub(crate) fn assumptions(
     let mut all = BTreeSet::from_iter(
         steps.filter_map(|(input, slot)| Link::new(system, input, slot)?.assumption()),
     );
-    for arrival in walk(system, composition).unwrap_or_default() {
+    for arrival in follow_schedule(system, composition).unwrap_or_default() {
         for assertion in property.assertions.iter().filter(|it| it.place == arrival.place) {
             let inputs = aliased_ports(assertion).filter(|&it| system[it].source.is_some());
-            all.extend(inputs.filter_map(|it| of_alias(system, assertion, &arrival, it)));
+            all.extend(inputs.filter_map(|it| alias_assumption(system, assertion, &arrival, it)));
         }
     }
     all
@@ -58,7 +58,7 @@ fn aliased_ports(assertion: &Assertion) -> impl Iterator<Item = PortId> {
 }
 
 /// What must be assumed for an alias of a connected input to mean its connection's value.
-fn of_alias(
+fn alias_assumption(
     system: &System,
     assertion: &Assertion,
     arrival: &Arrival,
@@ -113,7 +113,7 @@ fn relied_on(
             let read = BTreeSet::from_iter(around.iter().flat_map(|it| cells(system, it)));
             let is_used = |&input: &PortId| {
                 let cell = Cell::of(system, input);
-                read.contains(&cell) && cell.is_event(system) && is_heeded(system, input)
+                read.contains(&cell) && cell.is_event(system) && affects_contract(system, input)
             };
             found.extend(ports(system, receiver).filter(is_used).map(|input| (input, slot)));
         }
@@ -121,8 +121,8 @@ fn relied_on(
     found
 }
 
-/// Whether what a thread owes or promises depends on this event input.
-fn is_heeded(system: &System, input: PortId) -> bool {
+/// Whether a thread's dispatch, assumptions or guarantees depend on this event input.
+fn affects_contract(system: &System, input: PortId) -> bool {
     let thread = input.thread;
     let all = [clauses::assumes(system, thread), clauses::guarantees(system, thread)].concat();
     system[thread].dispatch == Dispatch::Sporadic
@@ -130,7 +130,7 @@ fn is_heeded(system: &System, input: PortId) -> bool {
 }
 
 /// Whether some clause says outright that an event is sent, or with `is_sent` false that none is.
-fn states(clauses: &[Clause], output: PortId, is_sent: bool) -> bool {
+fn guarantees_send(clauses: &[Clause], output: PortId, is_sent: bool) -> bool {
     clauses.iter().flat_map(|it| it.expr.conjuncts(Split::Exact)).any(|part| match part.kind {
         ExprKind::Not(inner) => !is_sent && inner.kind == ExprKind::HasEvent(output),
         kind => is_sent && kind == ExprKind::HasEvent(output),
@@ -139,7 +139,7 @@ fn states(clauses: &[Clause], output: PortId, is_sent: bool) -> bool {
 
 fn may_send_at_boot(system: &System, port: PortId) -> bool {
     system[port].direction == Direction::Out
-        && !states(&system[port.thread].contract.initialize, port, false)
+        && !guarantees_send(&system[port.thread].contract.initialize, port, false)
 }
 
 fn no_initial_event(system: &System, output: PortId) -> String {
@@ -173,11 +173,11 @@ impl<'a> Link<'a> {
     }
 
     /// Whether each slot of the sender overwrites all earlier events.
-    fn replaces(&self) -> bool {
+    fn overwrites_earlier_events(&self) -> bool {
         let Self { system, input, source, .. } = *self;
         system[input].queue_size == 1
             && system[source.thread].dispatch == Dispatch::Periodic
-            && states(&clauses::guarantees(system, source.thread), source, true)
+            && guarantees_send(&clauses::guarantees(system, source.thread), source, true)
     }
 
     /// Why the schedule or a contract makes the receiver see another event than the latest slot's.
@@ -186,10 +186,10 @@ impl<'a> Link<'a> {
         let (to, from) = (&system[input.thread].name, &system[source.thread].name);
         match sends {
             0 => Some(format!("{to} has taken that event already, and {from} has not run since")),
-            _ if self.replaces() => None,
+            _ if self.overwrites_earlier_events() => None,
             2.. => Some(format!("{from} runs {sends} times, so {to} may get an earlier event")),
             _ if follows_boot
-                && states(&system[source.thread].contract.initialize, source, true) =>
+                && guarantees_send(&system[source.thread].contract.initialize, source, true) =>
             {
                 Some(format!("{to} may get the event that {from} sent when it was initialized"))
             }
@@ -204,7 +204,10 @@ impl<'a> Link<'a> {
         let why = match self.known_difference() {
             Some(why) => why,
             None if depth > 1 => format!("its queue can hold {depth} events"),
-            None if follows_boot && !self.replaces() && may_send_at_boot(system, source) => {
+            None if follows_boot
+                && !self.overwrites_earlier_events()
+                && may_send_at_boot(system, source) =>
+            {
                 return Some(no_initial_event(system, source));
             }
             None => return None,
