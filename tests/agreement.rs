@@ -97,8 +97,8 @@ impl Binding for Inputs {
     }
 }
 
-/// The facts about the inputs, and the claim that the expression comes to `truth`. The encoder folds
-/// constants, so unless `is_folded` the inputs are unknowns that assertions pin down.
+/// The facts about the inputs, and the claim that the expression comes to `truth`. The encoder
+/// folds constants, so unless `is_folded` the inputs are unknowns that the facts pin down.
 fn question(
     system: &System,
     expr: &Expr,

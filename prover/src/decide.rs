@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use hyperstep_model::{PortId, System};
-use hyperstep_term::{Script, Term};
+use hyperstep_term::{Script, Sort, Term};
 
 use crate::query::{Query, Scenario};
 use crate::solver::{Answer, Error, Solver};
@@ -123,7 +123,7 @@ impl Decider<'_> {
                 Answer::Unsat if scenario != Scenario::StatedClause => continue,
                 Answer::Unsat => {}
             }
-            match self.ask(query.assuming([]))? {
+            match self.satisfy_premises(&query)? {
                 Answer::Sat(_) => {}
                 Answer::Unsat => return self.contradiction(&query).map(Verdict::Vacuous),
                 Answer::Unknown(why) => {
@@ -136,6 +136,23 @@ impl Decider<'_> {
         Ok(Verdict::Proved)
     }
 
+    /// Whether the premises can all hold.
+    ///
+    /// In nonlinear arithmetic Z3 can use up its limit on a hard case although an easy one exists.
+    /// Any one state that meets the premises will do, so it is then asked about a state of zeros.
+    fn satisfy_premises(&mut self, query: &Query) -> Result<Answer, Error> {
+        let answer = self.ask(query.assuming([]))?;
+        if let Answer::Unknown(_) = answer {
+            let integers = query.wanted().into_iter().filter(|it| it.sort() == Sort::Int);
+            let are_zero = integers.map(|it| it.equals(Term::int(0)));
+            if let found @ Answer::Sat(_) = self.ask(query.assuming(are_zero))? {
+                return Ok(found);
+            }
+        }
+        Ok(answer)
+    }
+
+    /// A minimal set of premises that contradict each other, by index.
     fn contradiction(&mut self, query: &Query) -> Result<Vec<usize>, Error> {
         let mut kept = query.premises.clone();
         for index in 0..kept.len() {

@@ -17,8 +17,8 @@ pub enum Split {
 impl Expr {
     /// The conjuncts of a Boolean expression, in the order in which they are written.
     ///
-    /// Each keeps the guards and quantifiers around it, so `g implies (a and b)` gives `g implies a`
-    /// and `g implies b`. Their spans are those of `a` and `b`.
+    /// Each keeps the guards and quantifiers around it, so `g implies (a and b)` gives
+    /// `g implies a` and `g implies b`. Their spans are those of `a` and `b`.
     pub fn conjuncts(&self, split: Split) -> Vec<Self> {
         let is_finest = split == Split::Finest;
         let around = |inner: &Self, wrap: &dyn Fn(Self) -> ExprKind| {
