@@ -1,7 +1,7 @@
 //! Proves a system's properties from its threads' contracts.
 //!
 //! [`conditions`] says what must be shown, in the model's own terms. [`encode`] turns expressions
-//! into terms, and [`solver`] asks Z3 about them. [`decide`] joins the three. [`feasibilities`]
+//! into terms, and [`solver`] asks Z3 about them. [`decide()`] joins the three. [`feasibilities`]
 //! checks that some code could meet the [`contracts`] which the conditions take as given.
 //!
 //! It may use `model`, `glue` and `term`. It prints nothing and reads no project.

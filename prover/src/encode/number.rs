@@ -17,6 +17,8 @@ pub(super) fn at_most(left: Term, right: Term) -> Term {
         (Some(left), Some(right)) => Term::bool(left <= right),
         (Some(i128::MIN), _) if right.bounds().0 > i128::MIN => Term::bool(true),
         (_, Some(i128::MAX)) if left.bounds().1 < i128::MAX => Term::bool(true),
+        // `le` would find this too, but only after building the difference of the two.
+        _ if left.bounds().1 <= right.bounds().0 => Term::bool(true),
         _ => left.le(right),
     }
 }

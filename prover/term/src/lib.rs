@@ -6,7 +6,7 @@
 //! Nodes are never freed, so a term is `Copy`. Each thread has its own nodes, so a term cannot be
 //! sent to another.
 //!
-//! This crate uses no other. It knows nothing of models, of C's syntax or of the solver's process.
+//! It may use no other crate of Hyperstep's: it knows nothing of models or of the solver's process.
 
 #![forbid(unsafe_code)]
 
@@ -20,9 +20,10 @@ mod smt;
 
 use std::cell::RefCell;
 use std::cmp::Ordering;
-use std::collections::{HashMap, HashSet};
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use bits::Bitwise;
 pub use float::{FloatOp, Precision};
@@ -152,11 +153,11 @@ pub struct Term(&'static Node, PhantomData<*const ()>);
 
 #[derive(Default)]
 struct Arena {
-    nodes: HashMap<(Op, Vec<Term>), Term>,
+    nodes: FxHashMap<(Op, Vec<Term>), Term>,
     /// How many symbols have asked for each name.
-    names: HashMap<String, usize>,
-    named_symbols: HashMap<(&'static str, Sort, Bounds), Term>,
-    strings: HashSet<&'static str>,
+    names: FxHashMap<String, usize>,
+    named_symbols: FxHashMap<(&'static str, Sort, Bounds), Term>,
+    strings: FxHashSet<&'static str>,
     count: usize,
 }
 
@@ -168,7 +169,7 @@ impl Arena {
         free.sort();
         free.dedup();
         if let (true, [variables @ .., _]) = (op.is_binder(), &operands[..]) {
-            let bound = HashSet::<_>::from_iter(variables);
+            let bound = FxHashSet::<_>::from_iter(variables);
             free.retain(|it| !bound.contains(it));
         }
         let is_quantified = op == Op::ForAll || operands.iter().any(|it| it.is_quantified());
@@ -314,7 +315,7 @@ impl Term {
         terms: impl IntoIterator<Item = Self>,
         is_entered: impl Fn(Self) -> bool,
     ) -> Vec<Self> {
-        let (mut seen, mut stack) = (HashSet::new(), Vec::from_iter(terms));
+        let (mut seen, mut stack) = (FxHashSet::default(), Vec::from_iter(terms));
         while let Some(term) = stack.pop() {
             if seen.insert(term) && is_entered(term) {
                 stack.extend(term.operands());
@@ -327,10 +328,10 @@ impl Term {
 
     /// Replaces each free variable that is first in a pair by the second, and simplifies.
     pub fn substitute(self, values: &[(Self, Self)]) -> Self {
-        self.replace(values, &mut HashMap::new())
+        self.replace(values, &mut FxHashMap::default())
     }
 
-    fn replace(self, values: &[(Self, Self)], done: &mut HashMap<Self, Self>) -> Self {
+    fn replace(self, values: &[(Self, Self)], done: &mut FxHashMap<Self, Self>) -> Self {
         let Some(&(_, value)) =
             values.iter().find(|it| self.free_variables().any(|free| free == it.0))
         else {

@@ -1,7 +1,8 @@
 //! Truth values, and the facts of a path.
 
-use std::collections::HashSet;
 use std::ops::{BitAnd, BitOr, Not};
+
+use rustc_hash::FxHashSet;
 
 use super::{Op, Sort, Term, UNBOUNDED};
 
@@ -12,7 +13,11 @@ impl Term {
 
     /// `true` or `false`.
     pub fn bool(truth: bool) -> Self {
-        Self::formula(Op::Bool(truth), Vec::new())
+        // These two are asked for far more often than any other term.
+        thread_local! {
+            static TRUTHS: [Term; 2] = [false, true].map(|it| Term::formula(Op::Bool(it), vec![]));
+        }
+        TRUTHS.with(|truths| truths[usize::from(truth)])
     }
 
     /// Its value, if it is the constant `true` or `false`.
@@ -109,7 +114,7 @@ impl Term {
     /// That this holds for all values of the variables. The first of them is bound innermost.
     pub fn for_all(self, variables: impl IntoIterator<Item = Self>) -> Self {
         let is_free = |it: &Self| *it == self || self.0.free.binary_search(it).is_ok();
-        let mut seen = HashSet::new();
+        let mut seen = FxHashSet::default();
         let variables = variables.into_iter().filter(|it| is_free(it) && seen.insert(*it));
         let mut operands = Vec::from_iter(variables);
         if operands.is_empty() {

@@ -1,7 +1,8 @@
 //! Prints terms as SMT-LIB. No other code writes a term or a declaration for the solver.
 
-use std::collections::{HashMap, HashSet};
 use std::fmt::{Display, Write};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Bitwise, FloatOp, Op, Precision, Role, Sort, Term, UNBOUNDED};
 
@@ -17,8 +18,8 @@ const LONGEST_UNNAMED: usize = 60;
 pub struct Script {
     text: String,
     /// The name or short text of each symbol, variable and closed term that has been printed.
-    printed: HashMap<Term, String>,
-    declarations: HashSet<String>,
+    printed: FxHashMap<Term, String>,
+    declarations: FxHashSet<String>,
     name_count: usize,
     has_recursive_definition: bool,
 }
@@ -158,7 +159,7 @@ impl Script {
 
     /// The text of a term, after what it needs has been added to the script.
     fn print(&mut self, root: Term, naming: Naming) -> String {
-        let (mut texts, mut lets) = (HashMap::<Term, String>::new(), Vec::new());
+        let (mut texts, mut lets) = (FxHashMap::<Term, String>::default(), Vec::new());
         // A binder's body is printed by a call of its own, so that its `let`s are in the binder.
         let is_entered = |it: Term| !it.op().is_binder() && !self.printed.contains_key(&it);
         for term in Term::subterms_through([root], is_entered) {
