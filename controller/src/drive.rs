@@ -1,16 +1,16 @@
-//! What the fuzzer calls. Each of its runs is a case, whose lines are held back.
-
-use core::sync::atomic::Ordering::Relaxed;
+//! What the fuzzer calls. Each of its runs is recorded as a property's case is, with its lines held back.
 
 use hyperstep_board::snapshot::Level;
-use hyperstep_board::{Bytes, copy, meter};
+use hyperstep_board::{Bytes, copy};
 use hyperstep_observers::Kind;
 use hyperstep_protocol::{Data, fuzz};
-use hyperstep_scheduler::{Cause, FLAG_OVERRUN, TICK_MILLISECONDS, Verb};
+use hyperstep_scheduler::{Cause, FLAG_OVERRUN, Verb};
 
 use crate::ledger::Stage;
 use crate::line::Line;
-use crate::session;
+use crate::session::Session;
+use crate::system::SystemUnderTest;
+use crate::{runtime, supervisor};
 
 /// What went wrong in a slot.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,25 +27,23 @@ pub enum Trouble {
 
 /// Begins a run, from the state after initialization.
 pub fn begin() {
-    session::with(|session| {
-        session.restore(Level::Boot);
-        session.observer.on = session.observer.live;
-        session.ledger.case.begin(Line::default());
-        session.ledger.stage = Stage::Run;
+    runtime::with(|Session { system: threads, ledger, .. }| {
+        threads.restore(Level::Boot);
+        threads.enable_checks();
+        ledger.case.begin(Line::default());
+        ledger.stage = Stage::FuzzRun;
     });
 }
 
 /// Passes one slot.
 pub fn step() -> Option<Trouble> {
-    session::with(|session| {
-        let flags = session.command(Verb::Sstep, 1, 0).flags;
-        match session.ledger.case.record.violations.kept.first() {
+    runtime::with(|Session { system: threads, ledger, .. }| {
+        let flags = threads.try_command(Verb::Sstep, 1, 0, ledger).flags;
+        match ledger.case.record.violations.kept.first() {
             Some(violation) => Some(Trouble::Violation(violation.kind)),
             None if flags & FLAG_OVERRUN != 0 => Some(Trouble::Hang),
             None if flags == 0 => None,
-            None if session.control.fault.get().cause() == Some(Cause::Memory) => {
-                Some(Trouble::Stray)
-            }
+            None if threads.schedule.fault_cause() == Some(Cause::Memory) => Some(Trouble::Stray),
             None => Some(Trouble::Fault),
         }
     })
@@ -53,43 +51,39 @@ pub fn step() -> Option<Trouble> {
 
 /// As `inspect::put`, for the bytes of a value.
 pub fn put(connection: usize, value: &Bytes) {
-    session::with(|session| {
-        let connection = &session.plan.system.connections[connection];
+    runtime::with(|Session { system: threads, ledger, .. }| {
+        let connection = &threads.plan.system.connections[connection];
         copy(value, connection.inspector.queue.push());
-        session.announce_put(connection);
+        threads.announce_put(connection, ledger);
     });
 }
 
 /// Turns the system assertions off for the rest of the run, and says whether they were on.
 pub fn mute() -> bool {
-    session::with(|session| core::mem::take(&mut session.observer.on.sysverif))
+    runtime::with(|session| session.system.checks.mute_assertions())
 }
 
-/// Ends the last run. If it is reported, all that went wrong in it is the test's.
+/// Ends the last run. If it is reported, its lines are printed and its failures fail the test.
 pub fn end(is_reported: bool) {
-    session::with(|session| {
-        let ledger = &mut *session.ledger;
+    runtime::with(|Session { ledger, .. }| {
         ledger.stage = Stage::Test;
         if is_reported {
-            ledger.case.report_to(&mut ledger.test);
+            ledger.case.report_to(&mut ledger.test, &ledger.printer);
         }
     });
 }
 
 /// Prints a line for the driver.
 pub fn tell(line: fuzz::Line<'_>) {
-    session::with(|_| Line::of(Data::Fuzz(line)).print());
+    runtime::with(|session| session.ledger.printer.print(Data::Fuzz(line)));
 }
 
 /// A clock with no fixed start.
 pub fn milliseconds() -> u64 {
-    session::with(|session| match session.is_timed {
-        true => meter::milliseconds(),
-        false => session.control.now.load(Relaxed) * TICK_MILLISECONDS,
-    })
+    runtime::with(|session| supervisor::milliseconds(session.system.has_counter))
 }
 
 /// Whether a contract was broken before any test began.
 pub fn has_failed_at_boot() -> bool {
-    session::with(|session| session.ledger.init_failed)
+    runtime::with(|session| session.ledger.init_failed)
 }

@@ -2,72 +2,55 @@
 
 use core::fmt::Debug;
 
-use hyperstep_observers::table::{Connection, Port, System};
-use hyperstep_ports::{Input, Wire};
+use hyperstep_observers::table::Connection;
+use hyperstep_ports::Wire;
 
-use crate::session::{self, Session};
+use crate::runtime;
+use crate::session::Session;
+use crate::threads::{Ledger, Threads, consumer_port};
 
-/// A setter's call in the current batch.
-pub(crate) struct Mark {
-    connection: usize,
-    consumer: usize,
-    has_value: bool,
-}
-
-fn reader(system: &'static System, connection: usize, consumer: usize) -> &'static Port<Input> {
-    let (thread, input) = system.connections[connection].consumers[consumer];
-    &system.threads[thread].inputs[input]
-}
-
-impl Session {
-    fn inject<T: Wire>(&mut self, connection: &Connection, value: &T) {
-        connection.inspector.queue.put(value);
-        self.announce_put(connection);
-    }
-
-    /// Tells the observers of a value that no thread has sent.
-    pub(crate) fn announce_put(&mut self, connection: &Connection) {
-        let status = self.status();
-        let (hp, slot) = (status.hyperperiod_num, status.current_timeslice);
-        self.observer.injected(connection, hp, slot, self.ledger);
-    }
+fn inject<T: Wire>(threads: &mut Threads, connection: &Connection, value: &T, ledger: &mut Ledger) {
+    connection.inspector.queue.put(value);
+    threads.announce_put(connection, ledger);
 }
 
 /// Sends a value that every consumer receives.
 pub fn put<T: Wire>(connection: usize, value: T) {
-    session::with(|session| {
-        session.batch.retain(|mark| mark.connection != connection);
-        session.inject(&session.plan.system.connections[connection], &value);
+    runtime::with(|Session { system: threads, ledger, .. }| {
+        threads.batch.forget_connection(connection);
+        inject(threads, &threads.plan.system.connections[connection], &value, ledger);
     });
 }
 
 /// Discards what is pending for one consumer.
 pub fn clear(connection: usize, consumer: usize) {
-    session::with(|session| reader(session.plan.system, connection, consumer).keep_last(0));
+    runtime::with(|Session { system: threads, .. }| {
+        consumer_port(threads.plan.system, connection, consumer).keep_last(0);
+    });
 }
 
 /// Makes exactly `value` pending for one consumer, whatever else its batch sets, and in any order.
 ///
 /// A data port holds one value for all its consumers, so it is simply written.
 pub fn set<T: Wire + Debug + PartialEq>(connection: usize, consumer: usize, value: Option<T>) {
-    session::with(|session| {
-        let system = session.plan.system;
+    runtime::with(|Session { system: threads, ledger, .. }| {
+        let system = threads.plan.system;
         let shared = &system.connections[connection];
-        session.batch.retain(|mark| (mark.connection, mark.consumer) != (connection, consumer));
-        let mut marks = session.batch.iter().filter(|_| shared.is_event);
-        let rival = marks.find(|mark| mark.connection == connection && mark.has_value);
+        threads.batch.forget_consumer(connection, consumer);
+        // If another consumer was given an event, it is in the queue already, and must be the same.
+        let other = threads.batch.consumers(connection, true).next().filter(|_| shared.is_event);
 
-        match (value, rival.map(|mark| mark.consumer)) {
+        match (value, other) {
             (None, _) => {}
-            (Some(value), None) => session.inject(shared, &value),
-            (Some(value), Some(rival)) => {
+            (Some(value), None) => inject(threads, shared, &value, ledger),
+            (Some(value), Some(other)) => {
                 let theirs = T::decode(shared.inspector.queue.latest());
                 if let Some(theirs) = theirs.filter(|&theirs| theirs != value) {
-                    let [(t, p), (u, q)] = [rival, consumer].map(|consumer| {
+                    let [(t, p), (u, q)] = [other, consumer].map(|consumer| {
                         let (thread, input) = shared.consumers[consumer];
                         (system.threads[thread].name, system.threads[thread].inputs[input].name)
                     });
-                    session.ledger.fail(format_args!(
+                    ledger.fail(format_args!(
                         "setup conflict on {}: {t}.{p} set {theirs:?} and {u}.{q} set {value:?}; \
                          the consumers of one connection receive the same events",
                         shared.name,
@@ -75,10 +58,10 @@ pub fn set<T: Wire + Debug + PartialEq>(connection: usize, consumer: usize, valu
                 }
             }
         }
-        reader(system, connection, consumer).keep_last(value.is_some().into());
-        for cleared in session.batch.iter().filter(|m| m.connection == connection && !m.has_value) {
-            reader(system, connection, cleared.consumer).keep_last(0);
+        consumer_port(system, connection, consumer).keep_last(value.is_some().into());
+        for cleared in threads.batch.consumers(connection, false) {
+            consumer_port(system, connection, cleared).keep_last(0);
         }
-        session.batch.push(Mark { connection, consumer, has_value: value.is_some() });
+        threads.batch.add(connection, consumer, value.is_some());
     });
 }

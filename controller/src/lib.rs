@@ -1,4 +1,9 @@
-//! The test runner, and all that a test calls.
+//! The test runner on the target, and all that a test calls: [`api`], [`harness`] and the macros.
+//!
+//! It is `no_std` and has no `unsafe`. It may use `hyperstep-protocol` for its lines, and `-board`,
+//! `-scheduler`, `-ports` and `-observers`, but nothing of the host's.
+//!
+//! # A run
 //!
 //! ```text
 //!  driver        controller                  scheduler          thread
@@ -11,13 +16,33 @@
 //!    |<- VIOLATION --|<------------------ parked |<---------- done |  CEP_Post, assertions
 //!    |<- FAIL -------|<------------------- fault |<--------- crash |
 //!    |<- BEGIN ------|-- restore --------------->|-- start ------->|
-//!    |               X  the body dies  --------->|                 |
+//!    |               X  the body panics -------->|                 |
 //!    |<- FAIL -------|<------------------- start |                 |
 //!    |<- DONE -------|                           |                 |
 //! ```
 //!
-//! The controller is itself the scheduler's child. What it knows of the run is in a ledger that
-//! outlasts its restarts, so a body that dies fails only its own test.
+//! The controller is itself the scheduler's child, and is restarted if a test's body panics, crashes
+//! or runs out of time. The results so far are in a *ledger* that outlasts the restart, so only that
+//! test fails.
+//!
+//! # Layers
+//!
+//! A module uses only those in its own row and below, and never in a circle.
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `entry`, `console`, `drive` | The entry point, and what `hyperstep console` and the fuzzer use |
+//! | `api`, `harness`, `inspect`, `observe`, `macros` | What a test calls |
+//! | `runtime` | The session of a running image |
+//! | `threads`, `plan` | HAMR's threads as a system under test |
+//! | `supervisor` | The controller's own time limit and restart |
+//! | `runner`, `property`, `selection` | Which tests and cases run, and how |
+//! | `session`, `system` | The traits `Platform` and `SystemUnderTest` |
+//! | `ledger`, `record`, `timeline` | What went wrong, and whether a test passes |
+//! | `declared`, `fault`, `printer`, `line` | Tests, faults and text as plain data |
+//!
+//! The rows from `runner` down know no model and touch no hardware. This crate's own tests run them
+//! in process, against a fake system.
 
 #![cfg_attr(not(test), no_std)]
 #![forbid(unsafe_code)]
@@ -26,11 +51,11 @@ extern crate alloc;
 
 pub mod api;
 mod console;
+mod declared;
 #[doc(hidden)]
 pub mod drive;
+mod entry;
 mod fault;
-mod figures;
-mod gaps;
 pub mod harness;
 #[doc(hidden)]
 pub mod inspect;
@@ -41,16 +66,20 @@ pub mod macros;
 #[doc(hidden)]
 pub mod observe;
 mod plan;
+mod printer;
 mod property;
 mod record;
-mod reset;
 mod runner;
+mod runtime;
 mod selection;
 mod session;
-mod stepping;
+mod supervisor;
+mod system;
+mod threads;
 mod timeline;
 
+pub use declared::{Node, Test};
+pub use entry::run;
 #[doc(hidden)]
 pub use hyperstep_board as board;
-pub use plan::{Node, Plan, Test};
-pub use runner::run;
+pub use plan::Plan;

@@ -4,18 +4,41 @@
 
 use core::fmt::Debug;
 
-/// Declares tests, in suites or on their own.
+use crate::line::Draft;
+use crate::runtime;
+
+/// Declares tests, in suites or on their own. They run in the order written, as `suite::name`, and
+/// each starts from the state after initialization.
 ///
-/// ```text
+/// ```standalone_crate
+/// # pub use hyperstep_controller::{sys_assert_eq, system_tests};
+/// # pub mod system_tests {
+/// # pub use hyperstep_controller::{api, observe};
+/// # pub mod tests {
+/// use crate::system_tests::api;
+/// use crate::{sys_assert_eq, system_tests};
+///
 /// system_tests! {
-///     suite dosing(sysverif = off) {
+///     suite endurance(sysverif = off) {
 ///         #[timeout(120)]
-///         fn an_order_moves_the_motor() { ... }
+///         fn a_long_run_ends_at_slot_0() {
+///             sys_assert_eq!(api::hstep(10_000).current_timeslice, 0);
+///         }
 ///     }
 /// }
+/// # }}
+/// # fn main() {}
 /// ```
 ///
-/// A test takes `#[ignore]`, `#[should_panic]`, `#[timeout(SECS)]` and `#[cfg]`.
+/// | On a test | Effect |
+/// |---|---|
+/// | `#[ignore]` | It runs only under `--ignored` |
+/// | `#[should_panic]`, `#[should_panic(expected = "text")]` | Its own body must panic. A thread's panic still fails it |
+/// | `#[timeout(SECS)]` | Its time limit |
+/// | `#[cfg]`, `#[allow]`, `#[expect]`, doc comments | As in Rust |
+///
+/// A suite takes `#[cfg]` and `#[allow]`. It can switch a layer of checks for its tests, with
+/// `gumbo` or `sysverif` set to `on` or `off`.
 #[macro_export]
 macro_rules! system_tests {
     ($(
@@ -49,6 +72,13 @@ macro_rules! system_tests {
 
 /// Splits the tests across files: `mod NAME;` loads `tests/NAME.rs`, which has its own
 /// [`system_tests!`].
+///
+/// ```text
+/// system_test_files! {
+///     mod alarms;
+///     mod dosing;
+/// }
+/// ```
 #[macro_export]
 macro_rules! system_test_files {
     ($($(#[$attribute:meta])* mod $file:ident;)+) => {
@@ -59,7 +89,16 @@ macro_rules! system_test_files {
     };
 }
 
-/// Unless the condition holds, fails the test and returns. A message may follow, as in `assert!`.
+/// Unless the condition holds, fails the test and returns from the enclosing function. A message may
+/// follow, as in `assert!`.
+///
+/// ```
+/// # use hyperstep_controller::{api, sys_assert};
+/// fn some_thread_runs() {
+///     let status = api::hstep(1);
+///     sys_assert!(status.completed_seq > 0, "nothing ran: {status:?}");
+/// }
+/// ```
 #[macro_export]
 macro_rules! sys_assert {
     ($condition:expr $(, $($($message:tt)+)?)?) => {{
@@ -71,7 +110,17 @@ macro_rules! sys_assert {
     }};
 }
 
-/// Unless both sides are equal, fails the test and returns. It prints them if they are `Debug`.
+/// Unless both sides are equal, fails the test and returns from the enclosing function. It prints
+/// them if they are `Debug`. A message may follow, as in `assert_eq!`.
+///
+/// ```
+/// # use hyperstep_controller::{api, sys_assert_eq};
+/// fn hyperperiods_are_counted() {
+///     for hp in 1..=3 {
+///         sys_assert_eq!(api::hstep(1).hyperperiod_num, hp, "in round {hp}");
+///     }
+/// }
+/// ```
 #[macro_export]
 macro_rules! sys_assert_eq {
     ($left:expr, $right:expr $(, $($($message:tt)+)?)?) => {
@@ -110,7 +159,8 @@ macro_rules! __fail {
     };
 }
 
-/// Tests in a module that is not registered would never run, and nobody would notice.
+/// Fails to compile unless the runner can reach the tests of this module. They would never run
+/// otherwise, and nobody would notice.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __must_be_registered {
@@ -119,7 +169,8 @@ macro_rules! __must_be_registered {
             crate::system_tests::tests::__TESTS.includes(::core::module_path!()),
             "these tests would never run: name their file in `system_test_files!`"
         );
-        // Inside a function, only the first of these names finds the struct.
+        // If the macro is called inside a function, `self::` does not find this struct, and the
+        // compiler's error shows its name.
         #[allow(non_camel_case_types, dead_code)]
         struct system_tests_must_not_be_inside_a_function {
             in_module: (),
@@ -129,6 +180,8 @@ macro_rules! __must_be_registered {
     };
 }
 
+/// The functions of a list of tests, and their table.
+///
 /// A body is matched as tokens, not as a `block`, so that an editor can expand one that is half typed.
 #[doc(hidden)]
 #[macro_export]
@@ -150,7 +203,8 @@ macro_rules! __tests {
     };
 }
 
-/// The compiler would drop `#[ignore]` or `#[should_panic]` from a module.
+/// Refuses an attribute that a suite does not take. The compiler would let `#[ignore]` or
+/// `#[should_panic]` stand on a module, with no effect.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __suite_attribute {
@@ -183,8 +237,8 @@ macro_rules! __switch {
     };
 }
 
-/// Fails to compile. `compile_error!` can point only at the whole block of tests, so a second
-/// error points at the words.
+/// Fails to compile. `compile_error!` can point only at the whole block of tests, so this also
+/// calls itself in a way that matches no rule. That second error points at the offending words.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __refuse {
@@ -258,7 +312,8 @@ macro_rules! controller {
     };
 }
 
-/// One side of a failed comparison. Method lookup finds [`ShowValue`] first, where it applies.
+/// One side of a failed comparison. Method lookup finds [`ShowValue`] if the value is `Debug`, and
+/// [`ShowNothing`] if it is not.
 pub struct Side<'a, T: ?Sized>(pub &'static str, pub &'a T);
 
 pub trait ShowValue {
@@ -267,7 +322,8 @@ pub trait ShowValue {
 
 impl<T: Debug + ?Sized> ShowValue for Side<'_, T> {
     fn show(&self) {
-        crate::session::note(format_args!(" {}: {:?}", self.0, self.1));
+        let note = Draft::of(format_args!(" {}: {:?}", self.0, self.1));
+        runtime::with(|session| session.ledger.note(&note));
     }
 }
 

@@ -1,14 +1,14 @@
-//! What the generated `observe` module is made of.
+//! What the generated `observe` module calls: expecting and taking violations, and switching checks.
 
 use hyperstep_observers::Name;
 pub use hyperstep_observers::{Expect, Kind, Violation};
 
 pub use crate::ledger::MAX_EXPECTED;
-use crate::ledger::{Expectation, Ledger, Stage};
 pub use crate::record::MAX_RECORDED;
-use crate::session;
+use crate::runtime;
+use crate::threads::Layer;
 
-/// The generated `Thread`.
+/// The generated enum of the system's threads.
 pub trait Thread: Copy + Eq + 'static {
     /// Every thread, with its name.
     const ALL: &'static [(Self, &'static str)];
@@ -48,21 +48,16 @@ fn find<T: Thread>(wanted: impl Fn(T, Name) -> bool) -> (T, Name) {
     threads.find(|&(thread, name)| wanted(thread, name)).expect("`ALL` has every thread")
 }
 
+/// Declares that the test causes this violation. The violation no longer fails the test, and the
+/// test fails if it never occurs.
 pub fn expect<T: Thread>(expect: Expect<T>) {
     let expect = expect.map(|wanted| find(|thread: T, _| thread == wanted).1);
-    session::with(|session| {
-        let Ledger { expectations, stage, .. } = session.ledger;
-        if let Some(known) = expectations.iter_mut().find(|known| known.expect == expect) {
-            // Each case of a property repeats the call, and the last case is no special one.
-            known.is_met &= *stage != Stage::Test;
-        } else if expectations.push(Expectation { expect, is_met: false }).is_err() {
-            session.ledger.fail(format_args!("more than {MAX_EXPECTED} expectations in one test"));
-        }
-    });
+    runtime::with(|session| session.ledger.expect(expect));
 }
 
+/// Takes the violations so far, which then no longer fail the test or its running case.
 pub fn take<T: Thread>() -> Taken<T> {
-    let taken = session::with(|session| core::mem::take(&mut session.ledger.record().violations));
+    let taken = runtime::with(|session| core::mem::take(&mut session.ledger.record().violations));
     let rename = |wanted| find(|_, name| name == wanted).0;
     Taken {
         kept: taken.kept.iter().map(|violation| violation.map(rename)).collect(),
@@ -70,34 +65,17 @@ pub fn take<T: Thread>() -> Taken<T> {
     }
 }
 
+/// Switches the checks of threads' contracts, for the rest of the test.
 pub fn set_gumbo(on: bool) {
-    session::with(|session| {
-        session.observer.on.gumbo = on && session.observer.live.gumbo;
-        session.ledger.gaps.gumbo.was_switched_off |= !on;
-        if on && !session.observer.live.gumbo {
-            session.refuse_switch("GUMBO", "GUMBO_CHECKS");
-        }
-    });
+    runtime::with(|session| session.system.checks.switch(Layer::Gumbo, on, session.ledger));
 }
 
+/// Switches the system assertions, for the rest of the test.
 pub fn set_sysverif(on: bool) {
-    session::with(|session| {
-        session.observer.on.sysverif = on && session.observer.live.sysverif;
-        session.ledger.gaps.sysverif.was_switched_off |= !on;
-        if on && !session.observer.live.sysverif {
-            session.refuse_switch("system-verification", "SYSVERIF_CHECKS");
-        }
-    });
+    runtime::with(|session| session.system.checks.switch(Layer::Sysverif, on, session.ledger));
 }
 
+/// Whether the run has any layer of checks, even one that the test has switched off.
 pub fn any_live() -> bool {
-    session::with(|session| session.observer.live.any())
-}
-
-impl session::Session {
-    fn refuse_switch(&mut self, layer: &str, variable: &str) {
-        self.ledger.fail(format_args!(
-            "the {layer} checks are off for this build ({variable}=off); a test cannot turn them back on"
-        ));
-    }
+    runtime::with(|session| session.system.checks.any_live())
 }

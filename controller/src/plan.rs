@@ -1,9 +1,10 @@
-//! What generated code and the macros hand to the runner.
+//! What generated code tells the controller about a system of HAMR threads.
 
 use hyperstep_observers::Layers;
 use hyperstep_observers::table::System;
+use hyperstep_scheduler::MAX_SCHEDULE_SLOTS;
 
-use crate::api::TestSchedule;
+use crate::declared::Node;
 
 /// One image's system and tests.
 pub struct Plan {
@@ -11,9 +12,9 @@ pub struct Plan {
     pub system: &'static System,
     /// Its schedule, as tests see it.
     pub schedule: TestSchedule,
-    /// The layers that the model has.
+    /// The layers of checks that the model has.
     pub layers: Layers,
-    /// The room that one level of the archive takes.
+    /// The size of one saved copy of the shared memory.
     pub archive_bytes: usize,
     /// The size of the controller's stack.
     pub stack_bytes: usize,
@@ -23,88 +24,37 @@ pub struct Plan {
     pub tests: Node,
 }
 
-/// The tests as they are declared.
-#[derive(Clone, Copy)]
-pub enum Node {
-    /// One test.
-    Test(Test),
-    /// The tests of the module with this path.
-    Module(&'static str, &'static [Node]),
-    /// A test that `#[cfg]` left out.
-    Absent,
+/// The static schedule.
+#[derive(Clone, Copy, Debug)]
+pub struct TestSchedule {
+    /// How many slots it has.
+    pub num_timeslices: u32,
+    /// Each slot's channel, or 0 for padding.
+    pub timeslice_ch: [u32; MAX_SCHEDULE_SLOTS],
+    /// Each slot's budget in nanoseconds.
+    pub timeslices: [u64; MAX_SCHEDULE_SLOTS],
+    /// Whether each slot runs a thread.
+    pub is_user_partition: [bool; MAX_SCHEDULE_SLOTS],
 }
 
-impl Node {
-    pub(crate) fn each(&'static self, visit: &mut impl FnMut(&'static Test)) {
-        match self {
-            Self::Test(test) => visit(test),
-            Self::Module(_, nodes) => nodes.iter().for_each(|node| node.each(visit)),
-            Self::Absent => {}
-        }
-    }
-
-    /// Whether the module with this path is among these.
-    pub const fn includes(&self, module: &str) -> bool {
-        let &Self::Module(path, mut nodes) = self else {
-            return false;
+impl TestSchedule {
+    #[doc(hidden)]
+    pub const fn of(system: &System) -> Self {
+        let mut schedule = Self {
+            num_timeslices: system.slots.len() as u32,
+            timeslice_ch: [0; MAX_SCHEDULE_SLOTS],
+            timeslices: [0; MAX_SCHEDULE_SLOTS],
+            is_user_partition: [false; MAX_SCHEDULE_SLOTS],
         };
-        if is_same(path.as_bytes(), module.as_bytes()) {
-            return true;
-        }
-        while let [node, rest @ ..] = nodes {
-            if node.includes(module) {
-                return true;
+        let mut index = 0;
+        while index < system.slots.len() {
+            schedule.timeslices[index] = system.slots[index].nanos;
+            if let Some(thread) = system.slots[index].thread {
+                schedule.timeslice_ch[index] = system.threads[thread].channel;
+                schedule.is_user_partition[index] = true;
             }
-            nodes = rest;
+            index += 1;
         }
-        false
-    }
-}
-
-/// `==`, which is not yet `const`.
-const fn is_same(mut left: &[u8], mut right: &[u8]) -> bool {
-    while let ([l, lefts @ ..], [r, rights @ ..]) = (left, right) {
-        if *l != *r {
-            return false;
-        }
-        (left, right) = (lefts, rights);
-    }
-    left.is_empty() && right.is_empty()
-}
-
-/// One test with its attributes.
-#[derive(Clone, Copy)]
-pub struct Test {
-    pub(crate) name: &'static str,
-    pub(crate) body: fn(),
-    /// Sets its suite's switches.
-    pub(crate) switches: fn(),
-    pub(crate) is_ignored: bool,
-    /// What the message of the panic that it must end in contains.
-    pub(crate) panic: Option<&'static str>,
-    pub(crate) timeout: Option<u64>,
-}
-
-impl Test {
-    /// A test with no attributes.
-    pub const fn new(name: &'static str, body: fn(), switches: fn()) -> Self {
-        assert!(name.len() <= 200, "a test's name, with its suite, has at most 200 bytes");
-        Self { name, body, switches, is_ignored: false, panic: None, timeout: None }
-    }
-
-    /// `#[ignore]`.
-    pub const fn ignore(self) -> Self {
-        Self { is_ignored: true, ..self }
-    }
-
-    /// `#[should_panic(expected = ...)]`.
-    pub const fn should_panic(self, expected: &'static str) -> Self {
-        Self { panic: Some(expected), ..self }
-    }
-
-    /// `#[timeout(SECS)]`.
-    pub const fn timeout(self, seconds: u32) -> Self {
-        assert!(seconds > 0, "a test's timeout is at least 1 second");
-        Self { timeout: Some(seconds as u64), ..self }
+        schedule
     }
 }

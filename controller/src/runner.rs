@@ -1,257 +1,172 @@
-//! One boot: the listing, initialization, each test, and `DONE`.
+//! The course of one boot: the listing, initialization, each test, and `DONE`.
 
-use core::hint::black_box;
+use core::marker::PhantomData;
+use core::ops::ControlFlow;
 
-use hyperstep_board::float::Mode;
-use hyperstep_board::parameters::{DEFAULT_TIMEOUT, Key};
+use hyperstep_board::parameters::Key;
 use hyperstep_board::snapshot::Level;
-use hyperstep_board::{Unit, outbox, unit};
-use hyperstep_observers::{Expect, coverage};
 use hyperstep_protocol::{Data, Done, FATAL, Note, TestLine};
-use hyperstep_scheduler::{FLAG_OVERRUN, FLAG_STOPPED, Slot, Verb};
 
-use crate::fault::Obituary;
-use crate::figures;
+use crate::declared::{Node, Test};
+use crate::fault::{FaultReport, Origin};
 use crate::ledger::Stage;
-use crate::line::{self, Line};
-use crate::plan::{Plan, Test};
+use crate::property;
 use crate::selection::Selection;
-use crate::session::{self, Session};
-use crate::stepping::{HALTED, Why};
+use crate::session::{Platform, Session};
+use crate::system::SystemUnderTest;
 
-/// Runs the plan's tests, or the rest of them if a body has just died.
-pub fn run(plan: &'static Plan) -> ! {
-    // First of all, while the dead body's frames are still on the stack.
-    let obituary = Obituary::of_last_fault(plan);
-    outbox::install_logger();
-    session::open(plan);
-    let selection = session::with(|session| {
-        session.set_deadline(None);
-        let is_console = session.parameters.has(Key::Console);
-        let tests = if is_console { &crate::console::TESTS } else { &plan.tests };
-        let selection = Selection::new(tests, session.parameters);
-        match obituary {
-            Some(obituary) => session.recover(&obituary, &selection),
-            None => session.boot(&selection),
-        }
-        selection
+/// Runs the selected tests, and returns when the run is over.
+///
+/// After a restart, `fault` is its reason. The test that was running gets its result, and the run
+/// goes on with the next.
+pub fn run<P: Platform>(tests: &'static Node, fault: Option<FaultReport>) {
+    let selection = P::with(|session| {
+        P::set_time_limit(None);
+        Selection::new(tests, session.options.parameters)
     });
-    let finished = session::with(|session| session.finished());
-    for test in selection.tests().skip(finished) {
-        if session::with(|session| session.begin(test)) {
-            run_body(test);
-            if test.panic.is_some() {
-                crate::harness::fail_with(format_args!("the test did not panic"));
-            }
-        }
-        session::with(|session| session.end(test));
+    let runner = Runner::<P> { selection, platform: PhantomData };
+    let flow = P::with(|session| match fault {
+        Some(fault) => runner.recover(session, &fault),
+        None => runner.boot(session),
+    });
+    if flow.is_continue() {
+        runner.run_remaining_tests();
     }
-    session::with(|session| {
-        session.print_figures();
-        session.print_gaps();
-        session.finish(&selection)
-    })
 }
 
-/// Runs a body well down the stack, out of the way of a restart's first calls.
-#[inline(never)]
-fn run_body(test: &Test) {
-    let gap = [core::mem::MaybeUninit::<u8>::uninit(); 4096];
-    black_box(&gap);
-    (test.switches)();
-    unit::expect_panic(test.panic);
-    (test.body)();
-    unit::expect_panic(None);
-    Mode::DEFAULT.set();
-    black_box(&gap);
+struct Runner<P> {
+    selection: Selection,
+    platform: PhantomData<P>,
 }
 
-impl Session {
-    fn finished(&self) -> usize {
-        self.ledger.passed + self.ledger.failed
+impl<P: Platform> Runner<P> {
+    /// Lists the tests and initializes the system. It breaks if that ends the run.
+    fn boot(&self, session: &mut Session<P::System>) -> ControlFlow<()> {
+        let (parameters, printer) = (session.options.parameters, &session.ledger.printer);
+        session.system.prepare();
+        if let Some(run) = parameters.get(Key::Run) {
+            printer.note(Note::Run(run));
+        }
+        self.selection.list(printer);
+        if parameters.has(Key::List) {
+            self.print_done(session);
+            return ControlFlow::Break(());
+        }
+        if parameters.has(Key::ProbeTick) {
+            printer.print(Data::Watchdog(P::probe_watchdog(&session.options)));
+        }
+        if let Some(seed) = parameters.get(Key::Shuffle) {
+            printer.note(format_args!("shuffle={seed}"));
+        }
+
+        let Session { system, ledger, .. } = session;
+        system.boot();
+        system.drain_logs(ledger);
+        if let Some(fault) = system.take_fault() {
+            self.fail_every_test(session, &fault);
+            self.print_done(session);
+            return ControlFlow::Break(());
+        }
+        system.check_initial_state(ledger);
+        if ledger.init_failed {
+            ledger.test.print_log(&ledger.printer);
+        }
+        system.save(Level::Boot);
+        ledger.stage = Stage::BetweenTests;
+        ControlFlow::Continue(())
     }
 
-    fn boot(&mut self, selection: &Selection) {
-        self.ledger.stage = Stage::Boot;
-        self.load_schedule();
-        self.prepare_figures();
-        if let Some(run) = self.parameters.get(Key::Run) {
-            Line::note(Note::Run(run)).print();
+    /// Reports a fault during initialization, after which no test can run.
+    fn fail_every_test(&self, session: &mut Session<P::System>, fault: &FaultReport) {
+        let ledger = &mut *session.ledger;
+        ledger.init_failed = true;
+        ledger.test.print_log(&ledger.printer);
+        if let Origin::Thread(name) = fault.origin {
+            ledger.printer.print(Data::Halted(name));
         }
-        selection.list();
-        if self.parameters.has(Key::List) {
-            self.finish(selection);
-        }
-        if self.parameters.has(Key::ProbeTick) {
-            self.probe_tick();
-        }
-        if let Some(seed) = self.parameters.get(Key::Shuffle) {
-            Line::note(format_args!("shuffle={seed}")).print();
-        }
+        let reason = ledger.printer.line(format_args!("not run: during initialization, {fault}"));
+        self.selection.tests().for_each(|test| ledger.fail_unstarted_test(test.name, &reason));
+    }
 
-        self.control.request(Verb::Restore, 0, 0);
-        (0..self.plan.system.threads.len()).for_each(|index| self.collect_log(Unit::thread(index)));
-        if let Some(obituary) = Obituary::of_last_fault(self.plan) {
-            self.ledger.init_failed = true;
-            self.ledger.test.print_log();
-            obituary.thread.inspect(|thread| line::print(Data::Halted(thread)));
-            let reason = Line::new(format_args!("not run: during initialization, {obituary}"));
-            for test in selection.tests() {
-                line::print(TestLine::Begin(test.name));
-                line::print(TestLine::Fail(reason.as_str()));
-                self.ledger.failed += 1;
+    /// Ends the test during which the controller was restarted.
+    ///
+    /// If no test was running, the fault is the controller's own. The run then ends with no `DONE`.
+    fn recover(&self, session: &mut Session<P::System>, fault: &FaultReport) -> ControlFlow<()> {
+        let Session { system, ledger, options, .. } = session;
+        let test = self.selection.tests().nth(ledger.finished());
+        let (Some(test), Stage::Test | Stage::Case(_) | Stage::FuzzRun) = (test, ledger.stage)
+        else {
+            ledger.printer.print(format_args!("{FATAL}: outside every test, {fault}"));
+            return ControlFlow::Break(());
+        };
+        system.drain_logs(ledger);
+        property::report_interrupted(ledger);
+        ledger.stage = Stage::Test;
+        if fault.is_timeout() {
+            let (limit, place) = (options.time_limit(test.timeout), fault.timeout_place());
+            ledger.fail(format_args!("the test ran past its time limit of {limit} s{place}"));
+        } else if !fault.is_expected_panic() {
+            ledger.fail(fault);
+        }
+        Self::end(session, test);
+        ControlFlow::Continue(())
+    }
+
+    fn run_remaining_tests(&self) {
+        let finished = P::with(|session| session.ledger.finished());
+        for test in self.selection.tests().skip(finished) {
+            if P::with(|session| Self::begin(session, test)) {
+                P::run_body(test);
+                if test.panic.is_some() {
+                    P::with(|session| session.ledger.fail("the test did not panic"));
+                }
             }
-            self.finish(selection);
+            P::with(|session| Self::end(session, test));
         }
-        self.observer.boot(self.ledger);
-        if self.ledger.init_failed {
-            self.ledger.test.print_log();
-        }
-        self.save(Level::Boot);
-        self.ledger.stage = Stage::Between;
-    }
-
-    fn load_schedule(&self) {
-        let (system, control) = (self.plan.system, self.control);
-        for (shared, slot) in control.slots.iter().zip(system.slots) {
-            shared.set(Slot {
-                nanos: slot.nanos,
-                channel: slot.thread.map_or(0, |index| system.threads[index].channel),
-                unit: slot.thread.map_or(0, |index| Unit::thread(index).number() as u32),
-            });
-        }
-        control.slot_count.set(system.slots.len() as u32);
-        control.unit_count.set(system.threads.len() as u32 + 1);
-        control.observing.set(self.observer.live.any().into());
-    }
-
-    fn time_limit(&self, test: &Test) -> u64 {
-        test.timeout.or(self.parameters.number(Key::Timeout)).unwrap_or(DEFAULT_TIMEOUT)
+        P::with(|session| {
+            session.system.print_summary(&session.ledger.printer);
+            self.print_done(session);
+        });
     }
 
     /// Begins a test, and says whether its body can run.
-    fn begin(&mut self, test: &'static Test) -> bool {
-        line::print(TestLine::Begin(test.name));
+    fn begin(session: &mut Session<P::System>, test: &'static Test) -> bool {
+        session.ledger.begin_test(test.name);
         if let Some(seconds) = test.timeout {
-            Line::note(format_args!("timeout={seconds}")).print();
-            line::print(Data::Timeout(seconds.try_into().unwrap_or(u32::MAX)));
+            let printer = &session.ledger.printer;
+            printer.note(format_args!("timeout={seconds}"));
+            printer.print(Data::Timeout(seconds.try_into().unwrap_or(u32::MAX)));
         }
-        self.test = Some(test);
-        self.ledger.test.clear();
-        self.ledger.expectations.clear();
-        self.ledger.failed_property = None;
-        self.observer.on = self.observer.live;
-
-        if self.resets || self.status().flags & HALTED != 0 {
-            self.restore(Level::Boot);
+        session.test = Some(test);
+        session.system.enable_checks();
+        if session.needs_restore() {
+            session.system.restore(Level::Boot);
         } else {
-            coverage::pause(true);
-            self.rewind();
-            coverage::pause(false);
+            session.system.run_to_start(session.ledger);
         }
-        self.ledger.stage = Stage::Test;
-        self.set_deadline(Some(self.time_limit(test)));
-        self.ledger.test.is_clean()
+        session.ledger.stage = Stage::Test;
+        P::set_time_limit(Some(session.options.time_limit(test.timeout)));
+        session.ledger.test.is_clean()
     }
 
-    /// Without a reset, runs on to the start of a hyperperiod.
-    fn rewind(&mut self) {
-        let status = self.command(Verb::RunToSlot, 0, 0);
-        let (flags, slot) = (status.flags, status.current_timeslice);
-        if flags & FLAG_STOPPED != 0 {
-            self.ledger.fail(format_args!(
-                "not run: the session was stopped (api::stop) by an earlier test, so nothing runs \
-                 (flags {flags:#x})"
-            ));
-        } else if flags != 0 {
-            Line::note(format_args!("between tests, run_to_slot failed: {}", Why(flags))).print();
-            let overran = match flags & FLAG_OVERRUN {
-                0 => "",
-                _ => ", whose thread overran and has not completed",
-            };
-            self.ledger.fail(format_args!(
-                "not run: the test could not start at the frame's start: the schedule is at slot \
-                 {slot}{overran} (flags {flags:#x})"
-            ));
-        }
+    fn end(session: &mut Session<P::System>, test: &Test) {
+        P::set_time_limit(None);
+        let Session { system, ledger, .. } = session;
+        system.drain_test_log(ledger);
+        ledger.end_test(test.name, |expectation| system.disabled_layer(expectation));
     }
 
-    /// Ends the test whose body has died. The scheduler's flags make the next one reset.
-    fn recover(&mut self, obituary: &Obituary, selection: &Selection) {
-        let test = selection.tests().nth(self.finished());
-        let (Some(test), Stage::Test | Stage::Case(_) | Stage::Run) = (test, self.ledger.stage)
-        else {
-            Line::new(format_args!("{FATAL}: outside every test, {obituary}")).print();
-            self.halt();
-        };
-        (0..=self.plan.system.threads.len()).for_each(|n| self.collect_log(Unit::numbered(n)));
-        self.abandon_property();
-        self.ledger.stage = Stage::Test;
-        if obituary.is_timeout() {
-            let (limit, place) = (self.time_limit(test), obituary.whereabouts());
-            self.ledger.fail(format_args!("the test ran past its time limit of {limit} s{place}"));
-        } else if !obituary.is_expected_panic() {
-            self.ledger.fail(format_args!("{obituary}"));
-        }
-        self.end(test);
-    }
-
-    fn end(&mut self, test: &Test) {
-        self.set_deadline(None);
-        self.collect_log(Unit::CONTROLLER);
-        self.settle_accounts();
-        let ledger = &mut *self.ledger;
-        ledger.stage = Stage::Between;
-        let [first, others @ ..] = &ledger.test.failures[..] else {
-            ledger.passed += 1;
-            return line::print(TestLine::Pass(test.name));
-        };
-        ledger.failed += 1;
-        ledger.test.print_log();
-        ledger.test.timeline.print(self.plan.system);
-        line::print(TestLine::Fail(first.as_str()));
-        others.iter().for_each(|reason| Line::note(Note::AlsoFailed(reason.as_str())).print());
-    }
-
-    /// Turns whatever the test has left open into failures.
-    fn settle_accounts(&mut self) {
-        let (ledger, on) = (&mut *self.ledger, self.observer.on);
-        for expect in ledger.expectations.iter().filter(|e| !e.is_met).map(|e| e.expect) {
-            let (layer, is_on) = match expect {
-                Expect::SysAssert(..) => ("system-verification", on.sysverif),
-                _ => ("GUMBO", on.gumbo),
-            };
-            ledger.test.fail(match is_on {
-                true => Line::new(format_args!("expected violation did not occur: {expect:?}")),
-                false => Line::new(format_args!(
-                    "expected violation {expect:?} cannot be reported: the {layer} checks are off"
-                )),
-            });
-        }
-        if let count @ 1.. = ledger.test.violations.count {
-            ledger.fail(format_args!("contract violation ({count} in this test)"));
-        }
-        if let Some(reason) = ledger.failed_property.take().filter(|_| ledger.test.is_clean()) {
-            ledger.test.fail(reason);
-        }
-    }
-
-    fn finish(&mut self, selection: &Selection) -> ! {
-        figures::print_checksum();
-        line::print(TestLine::Done(Done {
-            matched: selection.matched(),
-            passed: self.ledger.passed,
-            failed: self.ledger.failed,
-            init_ok: !self.ledger.init_failed,
-            list: self.parameters.has(Key::List),
-            ignored: selection.ignored(),
-            run: self.parameters.get(Key::Run),
+    fn print_done(&self, session: &Session<P::System>) {
+        let (ledger, parameters) = (&*session.ledger, session.options.parameters);
+        ledger.printer.print_checksum();
+        ledger.printer.print(TestLine::Done(Done {
+            matched: self.selection.matched(),
+            passed: ledger.passed(),
+            failed: ledger.failed(),
+            init_ok: !ledger.init_failed,
+            list: parameters.has(Key::List),
+            ignored: self.selection.ignored(),
+            run: parameters.get(Key::Run),
         }));
-        self.halt()
-    }
-
-    fn halt(&self) -> ! {
-        self.control.request(Verb::Finish, 0, 0);
-        unreachable!("the scheduler does not answer `Finish`")
     }
 }

@@ -8,9 +8,10 @@ use hyperstep_protocol::{Data, Note, TestLine};
 use proptest::prelude::Rng as _;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use crate::line::{self, Line};
-use crate::plan::{Node, Test};
+use crate::declared::{Node, Test};
+use crate::printer::Printer;
 
+/// The tests of one boot. It depends only on the run's parameters, so a restart finds the same.
 pub struct Selection {
     declared: Vec<&'static Test>,
     /// Indexes into `declared`, in the order in which they run.
@@ -76,16 +77,17 @@ impl Selection {
         self.order.iter().map(|&index| self.declared[index])
     }
 
-    pub fn list(&self) {
+    /// Prints every declared test, with whether this boot runs it.
+    pub fn list(&self, printer: &Printer) {
         let mut selected = alloc::vec![false; self.declared.len()];
         self.order.iter().for_each(|&index| selected[index] = true);
         for (test, selected) in self.declared.iter().zip(selected) {
-            line::print(TestLine::List { name: test.name, selected });
+            printer.print(TestLine::List { name: test.name, selected });
         }
         for test in &self.ignored {
-            Line::note(Note::Ignored(test.name)).print();
-            line::print(Data::Ignored(test.name));
+            printer.note(Note::Ignored(test.name));
+            printer.print(Data::Ignored(test.name));
         }
-        self.shared.inspect(|&count| line::print(Data::Shared(count)));
+        self.shared.inspect(|&count| printer.print(Data::Shared(count)));
     }
 }

@@ -24,6 +24,7 @@ const MAX_LINES: usize = 8000;
 pub fn check(root: &Path) -> Result<()> {
     let driver = root.join("host-driver");
     let mut faults = check_sources(&driver)?;
+    faults.extend(check_sources(&root.join("controller"))?);
     for entry in fs::read_dir(&driver)? {
         let folder = entry?.path();
         if let Ok(manifest) = fs::read_to_string(folder.join("Cargo.toml")) {

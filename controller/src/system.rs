@@ -1,0 +1,70 @@
+//! What the runner and property tests need from a system under test.
+
+use hyperstep_board::snapshot::Level;
+
+use crate::fault::FaultReport;
+use crate::ledger::Ledger;
+use crate::printer::Printer;
+use crate::record::Evidence;
+
+/// Whether every part of the system can run. Only a restore starts a halted part again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Health {
+    Running,
+    /// A part was halted because it panicked or crashed.
+    Crashed,
+    /// A part was halted because it ran until the watchdog came.
+    Hung,
+}
+
+/// A system that tests run against.
+///
+/// How a test drives it is not part of this: each kind of system has its own functions for that.
+/// Those must record each fault and violation in the ledger, which alone decides a test's result.
+pub trait SystemUnderTest {
+    /// The types of its violations and of its timeline.
+    type Evidence: Evidence;
+
+    /// Sets up what a boot needs, and runs none of the system's code. A listing goes no further.
+    fn prepare(&mut self);
+
+    /// Runs the system's initialization, up to its end or its first fault.
+    fn boot(&mut self);
+
+    /// The fault that has just halted a part of the system, if any.
+    fn take_fault(&mut self) -> Option<FaultReport>;
+
+    /// Checks the state after an initialization that had no fault.
+    fn check_initial_state(&mut self, ledger: &mut Ledger<Self::Evidence>);
+
+    /// Saves the whole state, in place of what was saved at this level before.
+    fn save(&mut self, level: Level);
+
+    /// Returns to the state that was saved at this level, with every part running.
+    fn restore(&mut self, level: Level);
+
+    /// In a run with no resets, runs on to a point at which a test can start. If it cannot get
+    /// there, it fails the test in the ledger.
+    fn run_to_start(&mut self, ledger: &mut Ledger<Self::Evidence>);
+
+    fn health(&self) -> Health;
+
+    /// Moves all that the test and the system have logged into the ledger.
+    fn drain_logs(&mut self, ledger: &mut Ledger<Self::Evidence>);
+
+    /// The same for the test alone. This is enough while the test's calls return, since each of
+    /// them drains the logs of the parts that it ran.
+    fn drain_test_log(&mut self, ledger: &mut Ledger<Self::Evidence>);
+
+    /// Switches on every layer of checks that the run has, whatever the last test switched off.
+    fn enable_checks(&mut self);
+
+    /// The name of the layer of checks that would report this violation, if that layer is off.
+    fn disabled_layer(
+        &self,
+        expectation: <Self::Evidence as Evidence>::Expectation,
+    ) -> Option<&'static str>;
+
+    /// After the last test, prints what the boot measured and what it left unchecked.
+    fn print_summary(&self, printer: &Printer);
+}

@@ -1,0 +1,272 @@
+//! HAMR's threads as a system under test: a static schedule, with contracts checked at each dispatch.
+
+mod archive;
+mod checks;
+mod dispatch;
+mod figures;
+mod inputs;
+mod schedule;
+mod units;
+
+use hyperstep_board::Unit;
+use hyperstep_board::parameters::{Key, Parameters};
+use hyperstep_board::snapshot::Level;
+use hyperstep_observers::table::Connection;
+use hyperstep_observers::{Admission, Expect, Name, coverage};
+use hyperstep_protocol::Data;
+use hyperstep_scheduler::{Cause, FLAG_OVERRUN, FLAG_STOPPED, TestStatus, Verb};
+
+use self::archive::{Archive, SavedStatus};
+use self::checks::{Checks, Gaps};
+pub use self::checks::{Contracts, Layer};
+use self::dispatch::Dispatch;
+use self::figures::Figures;
+pub use self::inputs::{Batch, consumer_port};
+pub use self::schedule::Flags;
+use self::schedule::Schedule;
+pub use self::units::last_fault;
+use crate::fault::FaultReport;
+use crate::plan::Plan;
+use crate::printer::Printer;
+use crate::supervisor;
+use crate::system::{Health, SystemUnderTest};
+
+pub type Ledger = crate::ledger::Ledger<Contracts>;
+
+/// The part of [`Threads`] that must outlast the controller's restarts.
+#[derive(Default)]
+pub struct Persistent {
+    figures: Figures,
+    gaps: Gaps,
+    saved_status: SavedStatus,
+}
+
+/// The running threads. It passes their slots, and tells its parts what happens in each.
+pub struct Threads {
+    pub plan: &'static Plan,
+    parameters: Parameters<'static>,
+    pub schedule: Schedule,
+    pub checks: Checks,
+    pub batch: Batch,
+    archive: Archive,
+    figures: &'static mut Figures,
+    keeps_timeline: bool,
+    /// Whether the board has a counter that can be read.
+    pub has_counter: bool,
+}
+
+impl Threads {
+    pub fn new(
+        plan: &'static Plan,
+        parameters: Parameters<'static>,
+        persistent: &'static mut Persistent,
+    ) -> Self {
+        let Persistent { figures, gaps, saved_status } = persistent;
+        Self {
+            plan,
+            parameters,
+            schedule: Schedule::shared(),
+            checks: Checks::new(plan, parameters, gaps),
+            batch: Batch::default(),
+            archive: Archive::new(plan, saved_status),
+            figures,
+            keeps_timeline: parameters.has(Key::Timeline),
+            has_counter: parameters.has(Key::Timed),
+        }
+    }
+
+    /// Runs a command to its end, and fails the test if it comes back with a flag.
+    pub fn command(
+        &mut self,
+        verb: Verb,
+        first: u32,
+        second: u32,
+        ledger: &mut Ledger,
+    ) -> TestStatus {
+        let status = self.try_command(verb, first, second, ledger);
+        let asked_for = if verb == Verb::Stop { FLAG_STOPPED } else { 0 };
+        if status.flags & !asked_for != 0 {
+            ledger.fail(format_args!("{} failed: {}", verb.api_name(), Flags(status.flags)));
+        }
+        status
+    }
+
+    /// Runs a command to its end. Faults and violations are recorded, and its flags are left to the
+    /// caller.
+    pub fn try_command(
+        &mut self,
+        verb: Verb,
+        first: u32,
+        second: u32,
+        ledger: &mut Ledger,
+    ) -> TestStatus {
+        self.batch.clear();
+        self.drain_test_log(ledger);
+        let mut status = self.schedule.request(verb, first, second);
+        while self.schedule.is_parked() {
+            supervisor::check_deadline();
+            status = self.pass_slot(status.hyperperiod_num, status.current_timeslice, ledger);
+        }
+        status
+    }
+
+    /// Answers the scheduler, which waits before a thread's slot, and checks what the thread then does.
+    fn pass_slot(&mut self, hp: u32, slot: u32, ledger: &mut Ledger) -> TestStatus {
+        let system = self.plan.system;
+        let index = system.slots[slot as usize].thread;
+        let index = index.expect("the scheduler does not park before padding");
+        let is_on_timeline = self.keeps_timeline && ledger.record().admit_step();
+        let admission = self.checks.admit(index, hp, slot, ledger);
+        if is_on_timeline {
+            self.start_step(index, hp, slot, admission, ledger);
+        }
+        match admission {
+            Admission::Reject => {
+                self.figures.count_rejection(index);
+                return self.schedule.request(Verb::Reject, 0, 0);
+            }
+            Admission::Idle => return self.schedule.request(Verb::Idle, 0, 0),
+            Admission::Dispatch => {}
+        }
+        let status = self.schedule.request(Verb::Dispatch, 0, 0);
+        units::drain_log(system, Unit::thread(index), ledger);
+        let fault = self.take_fault();
+        match &fault {
+            None => {
+                self.figures.count_dispatch(index, self.checks.is_on(Layer::Gumbo));
+                self.checks.complete(index, hp, slot, ledger);
+            }
+            Some(fault) => {
+                if fault.cause == Cause::Overrun {
+                    self.checks.overran(index, hp, ledger);
+                }
+                ledger.say(Data::Halted(system.threads[index].name));
+                ledger.fail(fault);
+            }
+        }
+        if is_on_timeline {
+            let record = ledger.record();
+            let is_failure = !record.is_clean();
+            let step = record.timeline.last_mut().expect("`start_step` has added it");
+            step.end(fault.is_none(), is_failure);
+        }
+        status
+    }
+
+    /// Adds a step to the timeline before its thread runs, so that it is there if the thread never
+    /// returns. A step is large, so this is kept out of the frame that every dispatch pays for.
+    #[inline(never)]
+    fn start_step(
+        &self,
+        index: usize,
+        hp: u32,
+        slot: u32,
+        admission: Admission,
+        ledger: &mut Ledger,
+    ) {
+        let (thread, record) = (&self.plan.system.threads[index], ledger.record());
+        if let Some(step) = Dispatch::start(thread, hp, slot, admission, !record.is_clean()) {
+            record.timeline.push(step);
+        }
+    }
+
+    /// Tells the checks that the last value on a connection came from the test, and from no thread.
+    pub fn announce_put(&mut self, connection: &Connection, ledger: &mut Ledger) {
+        self.checks.injected(connection, self.schedule.status(), ledger);
+    }
+
+    /// Prints what each thread has done in this boot, and the coverage if the run asks for it.
+    pub fn print_figures(&self, printer: &Printer) {
+        self.figures.print(self.plan.system, printer);
+        if self.parameters.has(Key::Coverage) {
+            figures::print_coverage(self.plan.system, printer);
+        }
+    }
+}
+
+impl SystemUnderTest for Threads {
+    type Evidence = Contracts;
+
+    fn prepare(&mut self) {
+        self.schedule.load(self.plan.system, self.checks.any_live());
+        self.figures.prepare(self.plan.system, self.has_counter);
+    }
+
+    fn boot(&mut self) {
+        // No thread has run yet, so this starts them all.
+        self.schedule.request(Verb::Restore, 0, 0);
+    }
+
+    #[inline]
+    fn take_fault(&mut self) -> Option<FaultReport> {
+        last_fault(self.plan)
+    }
+
+    fn check_initial_state(&mut self, ledger: &mut Ledger) {
+        self.checks.boot(ledger);
+    }
+
+    fn save(&mut self, level: Level) {
+        self.batch.clear();
+        self.archive.save(level, self.schedule);
+    }
+
+    fn restore(&mut self, level: Level) {
+        self.batch.clear();
+        self.archive.restore(level, self.schedule);
+    }
+
+    /// A test starts at the start of a hyperperiod.
+    fn run_to_start(&mut self, ledger: &mut Ledger) {
+        coverage::pause(true);
+        let status = self.try_command(Verb::RunToSlot, 0, 0, ledger);
+        coverage::pause(false);
+        let (flags, slot) = (status.flags, status.current_timeslice);
+        if flags & FLAG_STOPPED != 0 {
+            ledger.fail(format_args!(
+                "not run: the session was stopped (api::stop) by an earlier test, so nothing runs \
+                 (flags {flags:#x})"
+            ));
+        } else if flags != 0 {
+            let why = Flags(flags);
+            ledger.printer.note(format_args!("between tests, run_to_slot failed: {why}"));
+            let overran = match flags & FLAG_OVERRUN {
+                0 => "",
+                _ => ", whose thread overran and has not completed",
+            };
+            ledger.fail(format_args!(
+                "not run: the test could not start at the frame's start: the schedule is at slot \
+                 {slot}{overran} (flags {flags:#x})"
+            ));
+        }
+    }
+
+    fn health(&self) -> Health {
+        Flags(self.schedule.status().flags).health()
+    }
+
+    fn drain_logs(&mut self, ledger: &mut Ledger) {
+        let system = self.plan.system;
+        let every_unit = (0..=system.threads.len()).map(Unit::numbered);
+        every_unit.for_each(|unit| units::drain_log(system, unit, ledger));
+    }
+
+    #[inline]
+    fn drain_test_log(&mut self, ledger: &mut Ledger) {
+        units::drain_log(self.plan.system, Unit::CONTROLLER, ledger);
+    }
+
+    fn enable_checks(&mut self) {
+        self.checks.enable_all();
+    }
+
+    fn disabled_layer(&self, expectation: Expect<Name>) -> Option<&'static str> {
+        let layer = Layer::of(expectation);
+        (!self.checks.is_on(layer)).then(|| layer.name())
+    }
+
+    fn print_summary(&self, printer: &Printer) {
+        self.print_figures(printer);
+        self.checks.print_gaps(self.parameters, printer);
+    }
+}

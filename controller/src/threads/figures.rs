@@ -1,0 +1,73 @@
+//! What each thread has done in this boot. A reset does not undo it.
+
+use hyperstep_board::Unit;
+use hyperstep_board::meter::Meter;
+use hyperstep_board::stack::Stack;
+use hyperstep_observers::coverage::Counter;
+use hyperstep_observers::table::{Entry, System};
+use hyperstep_protocol::{Data, Usage, coverage};
+
+use crate::printer::Printer;
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    /// Dispatches that completed.
+    run: u64,
+    /// Those of them that were held to the thread's contract.
+    checked: u64,
+    /// Dispatches that were left out, because the thread's assumptions did not hold.
+    rejected: u64,
+}
+
+/// The counts of each thread, by its index.
+#[derive(Default)]
+pub struct Figures(heapless::Vec<Counts, { Unit::MAX }>);
+
+impl Figures {
+    /// Starts each thread's counts, and the measuring of its stack and its time.
+    pub fn prepare(&mut self, system: &System, has_counter: bool) {
+        for (index, thread) in system.threads.iter().enumerate() {
+            self.0.extend([Counts::default()]);
+            Meter::of(Unit::thread(index)).prepare(thread.stack_bytes, has_counter);
+        }
+    }
+
+    #[inline]
+    pub fn count_dispatch(&mut self, thread: usize, is_checked: bool) {
+        let counts = &mut self.0[thread];
+        counts.run += 1;
+        counts.checked += u64::from(is_checked);
+    }
+
+    #[inline]
+    pub fn count_rejection(&mut self, thread: usize) {
+        self.0[thread].rejected += 1;
+    }
+
+    pub fn print(&self, system: &System, printer: &Printer) {
+        let threads = system.threads.iter().zip(&self.0);
+        for (index, (thread, &Counts { run, checked, rejected })) in threads.enumerate() {
+            let unit = Unit::thread(index);
+            let stack = Meter::of(unit).peak_stack(Stack::of(unit, thread.stack_bytes));
+            let nanos = Meter::of(unit).longest_nanos().filter(|_| run > 0);
+            let (peak_stack_bytes, longest_nanos) = (stack as u64, nanos);
+            let usage = Usage { run, checked, rejected, peak_stack_bytes, longest_nanos };
+            printer.print(Data::Thread(index, usage));
+        }
+    }
+}
+
+/// Prints how often each clause was checked.
+pub fn print_coverage(system: &System, printer: &Printer) {
+    let print = |line| printer.print(Data::Coverage(line));
+    for (index, path) in system.files.iter().enumerate() {
+        print(coverage::Line::File { index, path });
+    }
+    for (index, entry) in system.catalog.iter().enumerate() {
+        let [checked, exercised] = [Counter(index).checked(), Counter(index).exercised()];
+        let (checked, exercised) = (checked.get(), exercised.get());
+        let Entry { file, line, title } = *entry;
+        print(coverage::Line::Clause { checked, exercised, file, line, title });
+    }
+    print(coverage::Line::End(system.catalog.len()));
+}
