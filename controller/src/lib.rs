@@ -75,6 +75,8 @@ mod selection;
 mod session;
 mod supervisor;
 mod system;
+#[cfg(test)]
+mod tests;
 mod threads;
 mod timeline;
 
