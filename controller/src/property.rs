@@ -170,7 +170,7 @@ fn begin_case<S: SystemUnderTest>(session: &mut Session<S>, input: &Draft, seed:
     ledger.case.begin(ledger.printer.line(input));
     // With resets, each case follows straight on from the test's steps so far.
     if options.keeps_timeline && options.resets {
-        ledger.case.record.timeline.clone_from(&ledger.test.timeline);
+        ledger.case.record.timeline.copy_from(&ledger.test.timeline);
     }
     ledger.stage = Stage::Case(seed);
 }
@@ -190,8 +190,7 @@ fn end_case<S: SystemUnderTest>(
         (Ok(()), true) => Outcome::Passed,
     };
     if let Outcome::Failed(_) = outcome {
-        ledger.simplest.clone_from(&ledger.case);
-        ledger.simplest.unreported = Some(seed);
+        ledger.simplest.copy_failed(&ledger.case, seed);
     }
     ledger.stage = Stage::Test;
     if session.needs_restore() {

@@ -169,6 +169,16 @@ impl<E: Evidence> Case<E> {
         self.lost_lines = 0;
     }
 
+    /// Becomes a copy of a case that has just failed with this seed.
+    ///
+    /// A clone passes through the stack and is large, so this is kept out of the frame that every
+    /// case runs below.
+    #[inline(never)]
+    pub fn copy_failed(&mut self, case: &Self, seed: Seed) {
+        self.clone_from(case);
+        self.unreported = Some(seed);
+    }
+
     /// Keeps a result line to print later.
     pub fn hold(&mut self, line: Line) {
         self.lost_lines += usize::from(self.lines.push(line).is_err());

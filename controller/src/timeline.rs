@@ -62,10 +62,16 @@ impl<S: Step> Timeline<S> {
         self.steps.back_mut()
     }
 
+    /// A clone passes through the stack and is large, so this is kept out of its callers' frames.
+    #[inline(never)]
+    pub fn copy_from(&mut self, other: &Self) {
+        self.clone_from(other);
+    }
+
     /// Becomes the timeline of a case that has failed, unless it is that of an earlier one.
     pub fn adopt(&mut self, case: &Self) {
         if !self.is_final {
-            self.clone_from(case);
+            self.copy_from(case);
             self.is_final = true;
         }
     }
