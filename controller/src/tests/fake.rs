@@ -50,7 +50,7 @@ impl Evidence for Names {
 
 /// A step, which added this much to the state.
 #[derive(Clone)]
-pub struct Added(u32);
+pub struct Added(pub u32);
 
 impl Step for Added {
     fn print(&mut self, printer: &Printer) {

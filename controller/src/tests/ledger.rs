@@ -1,6 +1,7 @@
 //! The rule by which a test passes: failures, violations and expectations.
 
 use hyperstep_board::parameters::Key;
+use hyperstep_protocol::MAX_LINE;
 
 use super::fake::*;
 use crate::ledger::{MAX_EXPECTED, Stage};
@@ -29,6 +30,8 @@ fn a_reason_cannot_forge_a_result() {
 fn a_reason_of_any_length_is_cut_to_one_line() {
     let output = run(|| fail(&"é".repeat(2000)));
     assert_eq!(output.body(), [format!("FAIL  {}", "é".repeat(120))]);
+    let fits = MAX_LINE - "TEST | FAIL  ".len();
+    assert_eq!(run(|| fail(&"x".repeat(2000))).body(), [format!("FAIL  {}", "x".repeat(fits))]);
 }
 
 #[test]

@@ -89,6 +89,16 @@ fn a_timeline_ends_at_the_first_failure() {
 }
 
 #[test]
+fn the_last_step_can_be_completed_after_it_has_failed_the_test() {
+    let body = || {
+        (1..=2).for_each(add);
+        fail("no");
+        with(|session| *session.ledger.record().timeline.last_mut().unwrap() = Added(9));
+    };
+    assert_eq!(timeline(&[], body), "1 9");
+}
+
+#[test]
 fn a_timeline_has_no_gap_where_violations_were_taken() {
     let body = || {
         add(1);

@@ -92,3 +92,19 @@ impl Display for Flags {
         write!(f, "{why} (flags {:#x})", self.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use hyperstep_scheduler::FLAG_STOPPED;
+
+    use super::*;
+
+    #[test]
+    fn only_a_fault_or_an_overrun_halts_a_thread() {
+        let others = FLAG_STOPPED | FLAG_BAD_COMMAND | FLAG_UNREACHABLE;
+        assert!(Flags(others).health() == Health::Running);
+        assert!(Flags(others | FLAG_FAULT).health() == Health::Crashed);
+        assert!(Flags(FLAG_OVERRUN).health() == Health::Hung);
+        assert!(Flags(FLAG_OVERRUN | FLAG_FAULT).health() == Health::Hung);
+    }
+}
