@@ -5,6 +5,7 @@ mod checksum;
 mod common;
 mod lines;
 mod properties;
+mod released;
 mod rules;
 mod shards;
 mod status;
