@@ -1,4 +1,7 @@
-/* What instrumented code calls. It is linked outside every unit, so no reset touches it. */
+/*
+ * The SanitizerCoverage hooks that instrumented code calls on `host`. This file is linked outside
+ * every unit, so no reset touches its statics. `src/feedback.rs` defines "feature" and "news".
+ */
 
 #include <stdint.h>
 
@@ -6,7 +9,7 @@
 #define PAIRS 2048
 #define SITES 65536
 
-/* `src/feedback.rs` has the twins of these, and hands over their size to be compared. */
+/* These must match `Pair` and `Feedback` in `src/feedback.rs`, which checks the total size. */
 struct pair {
     uint64_t sides[2];
     uint32_t bytes;
@@ -37,8 +40,9 @@ static inline uint32_t spread(uint64_t key)
 }
 
 /*
- * Numbers the places that call a hook, as they first do. Their addresses differ from one build to
- * the next, and a seed must not. In a table that is nearly full, places come to share a number.
+ * Numbers the call sites of the hooks in the order of their first calls. Their addresses differ
+ * from one build to the next, so using those would keep a seed from repeating a search. When the
+ * table is nearly full, some call sites share a number.
  */
 static inline uint64_t number(uint64_t address)
 {
@@ -86,7 +90,7 @@ static inline void compare(uint64_t site, uint32_t bytes, uint64_t left, uint64_
 
     reach(4 * site + 1 + (difference > 0) + (difference >= 0), level);
     if (feedback->is_logging) {
-        /* A site has a few entries, so that a loop cannot crowd out the others. */
+        /* A call site gets at most four entries, so that a loop cannot crowd out the others. */
         uint64_t key = 4 * site + spread(left + 3 * right + feedback->frame) % 4;
         feedback->pairs[spread(key) % PAIRS] = (struct pair){{left, right}, bytes, feedback->frame};
     }

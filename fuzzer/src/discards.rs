@@ -1,4 +1,4 @@
-//! Counts the runs that were discarded, by their causes.
+//! Counts discarded runs by cause. A run is discarded when what went wrong in it is no finding.
 
 use alloc::vec::Vec;
 
@@ -10,9 +10,9 @@ use crate::execute::{End, Outcome};
 
 #[derive(Clone, Copy)]
 pub enum Cause {
-    /// The driving itself broke it.
+    /// The driven values broke this clause, so the system is not to blame.
     Clause(&'static Clause),
-    /// It failed, and is not the subject.
+    /// This thread failed, in a search whose subject is another thread.
     Thread(usize),
 }
 
@@ -31,9 +31,10 @@ pub struct Discards {
     counts: Vec<(Cause, u64)>,
     /// How many runs another thread's failure has cut short.
     cut: u64,
-    /// How many frames those had.
+    /// The total number of frames in the runs that `cut` counts.
     cut_frames: u64,
-    /// How many others have lasted as long as those do on average.
+    /// How many other runs lasted at least as long as the average run that was cut short. The
+    /// driver compares the two counts to tell whether such failures block the search.
     spared: u64,
 }
 

@@ -24,7 +24,8 @@ use crate::watch::watch;
 #[derive(Clone, Copy, PartialEq)]
 pub enum End {
     Clean,
-    /// What went wrong is no finding.
+    /// Something went wrong, but it is the fault of the driven values or of a thread other than the
+    /// subject.
     Discarded(Cause),
     /// The system failed in this slot.
     Found(usize),
@@ -34,7 +35,7 @@ pub struct Outcome {
     pub end: End,
     /// How many frames began.
     pub frames: usize,
-    /// How many frames it took to reach all that was new, or 0.
+    /// The number of frames up to and including the last that brought news, or 0 if none did.
     pub novel_frames: usize,
 }
 
@@ -46,16 +47,18 @@ pub struct Executor {
     pub hangs: usize,
     /// Whether the last finding was a bad memory access.
     pub has_strayed: bool,
-    /// How many frames have begun.
+    /// How many frames have begun, over all runs.
     pub frames: u64,
     /// When to cut a run short, by the controller's clock.
     pub deadline: u64,
-    /// Whether what is done is printed for the driver.
+    /// Whether each action is printed, so that the driver can write a test that repeats the run.
     pub is_printing: bool,
-    /// An input with a stretch for each frame, which takes what the consumers are given.
+    /// If set, an input with one stretch for each frame. On each lane that is left alone, what the
+    /// producer sent is written into it as a put. The shrinker uses this.
     pub recording: Option<Input>,
     frame: Vec<u8>,
-    /// What was done on each lane in this frame.
+    /// For each lane, the action that was taken in this frame. It is `LEAVE` if the input asked for
+    /// one that is not allowed.
     done: Vec<u8>,
     /// For each connection, whether it has been driven in this run.
     was_driven: Vec<bool>,
@@ -63,9 +66,11 @@ pub struct Executor {
     was_empty: Vec<bool>,
     /// For each thread, whether it has been dispatched in this run.
     has_run: Vec<bool>,
-    /// For each input of the last slot's thread, the numbers of the values that it began with.
+    /// For each input of the thread that had the last slot, the queue numbers of the values that
+    /// were there to read when its dispatch began.
     offered: Vec<RangeInclusive<u64>>,
-    /// What some cells held before they were borrowed.
+    /// The contents of observers' cells that are overwritten to try a clause on other values, kept
+    /// so that they can be put back.
     saved: Vec<Cell<u8>>,
     state: Vec<u8>,
 }
@@ -128,7 +133,7 @@ impl Executor {
         outcome
     }
 
-    /// As `run`, and replaces `pairs` by the comparisons that it caused.
+    /// Runs an input, and fills `pairs` with the operands of the comparisons that it caused.
     pub fn run_logged(&mut self, input: &Input, pairs: &mut Vec<Pair>) -> Outcome {
         self.feedback.is_logging.set(1);
         let outcome = self.run(input);
@@ -167,7 +172,8 @@ impl Executor {
         &self.plan.system.connections[lane.connection]
     }
 
-    /// Whether nothing is pending for any consumer, or for the subject.
+    /// Whether no consumer has anything pending on a connection. If the search has a subject, only
+    /// that consumer counts.
     fn is_empty(&self, connection: &Connection) -> bool {
         let Plan { system, subject, .. } = self.plan;
         let consumers = connection.consumers.iter();
@@ -175,7 +181,8 @@ impl Executor {
         consumers.all(|&(thread, port)| system.threads[thread].inputs[port].end.is_empty())
     }
 
-    /// Looks at a site before its producer's slot, and says whether the producer will stay idle.
+    /// If `site` drives the outputs of the thread in `slot`, notes which of those queues are empty
+    /// before it runs, and returns whether it will stay idle. Otherwise returns `false`.
     fn prepare(&mut self, site: &Site, slot: usize) -> bool {
         let Some(producer) = site.producer.filter(|_| site.slot == slot + 1) else { return false };
         for lane in &self.plan.lanes[site.lanes.clone()] {
@@ -191,6 +198,8 @@ impl Executor {
         thread.is_sporadic && triggers.peek().is_some() && triggers.all(|port| port.end.is_empty())
     }
 
+    /// Runs one slot. If anything goes wrong, decides whether that is a finding or discards the
+    /// run.
     fn pass(&mut self, slot: usize) -> Result<(), End> {
         let Some(thread) = self.plan.system.slots[slot].thread else {
             drive::step();
@@ -231,6 +240,9 @@ impl Executor {
         }
     }
 
+    /// Records that `clause`, broken in `slot`, stood in the way of every lane. Each slot has three
+    /// stages of progress: the put before it, a stand-in's guarantees, and the thread's
+    /// assumptions.
     fn obstruct_all(&mut self, slot: usize, clause: &'static Clause) {
         let System { slots, threads, .. } = self.plan.system;
         let assumes = slots[slot].thread.map_or(&[][..], |thread| threads[thread].assumes);

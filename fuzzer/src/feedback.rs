@@ -1,4 +1,8 @@
-//! What the search has reached so far. On `host`, `c/hooks.c` writes to it too.
+//! The record of what the search has reached so far. On `host`, `c/hooks.c` writes to it too.
+//!
+//! A *feature* is something that a run can reach, such as a branch or a value of a state variable.
+//! *News* is a feature that is reached for the first time, or a comparison that comes nearer to
+//! equality than ever before. The search keeps each input that brings news.
 
 use alloc::boxed::Box;
 use core::cell::Cell;
@@ -11,20 +15,23 @@ const PAIRS: usize = 2048;
 #[repr(C)]
 pub struct Pair {
     pub sides: [u64; 2],
-    /// The size of each, or 0 in an entry that is not used.
+    /// The size of each operand in bytes, or 0 in an unused entry.
     pub bytes: u32,
     pub frame: u32,
 }
 
+/// The state that is shared with `c/hooks.c`, whose `struct feedback` must have the same layout.
 #[repr(C)]
 pub struct Feedback {
-    /// Whether what the code does now counts.
+    /// Whether the hooks record anything. It is set only while an input is being played.
     pub is_on: Cell<u32>,
     /// Whether comparisons go to `pairs`.
     pub is_logging: Cell<u32>,
-    /// How often a feature has been reached, or has been reached better than before.
+    /// A count of all news so far. A frame brought news if the count changed during it.
     pub news: Cell<u32>,
     pub frame: Cell<u32>,
+    /// For each feature, by its hash, the best level reached: 0 if none, and for a comparison
+    /// higher the nearer it came to equality.
     best: [Cell<u8>; FEATURES],
     pub pairs: [Cell<Pair>; PAIRS],
 }
@@ -50,6 +57,7 @@ impl Feedback {
         feedback
     }
 
+    /// Records the feature with this key, which is news the first time.
     pub fn reach(&self, key: u64) {
         let best = &self.best[(mix(key, 0) >> 40) as usize % FEATURES];
         if best.get() == 0 {

@@ -1,29 +1,33 @@
-//! What is put in each frame, from boot on.
+//! The input of one run: what to do on each lane in each frame, from the reset on.
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
-/// A lane's actions. With this one, whatever the producer sent stands.
+/// The action that leaves a lane alone, so that consumers get whatever the producer sent.
 pub const LEAVE: u8 = 0;
+/// The action that puts the lane's value on its connection.
 pub const PUT: u8 = 1;
-/// The producer's event does not arrive.
+/// The action that keeps the producer's event from reaching its consumers.
 pub const WITHHOLD: u8 = 2;
 
-/// Stretches, each of which is one frame so many times over.
+/// A list of *stretches*. A stretch is the bytes of one frame with a count of repeats, so that
+/// holding the ports steady for many frames takes little memory and is a single mutation.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Input {
+    /// For each stretch, how many frames in a row play it.
     pub repeats: Vec<usize>,
     bytes: Vec<u8>,
     frame_bytes: usize,
 }
 
 impl Input {
-    /// So many frames in which nothing is driven.
+    /// An input of `frames` frames, in which nothing is driven.
     pub fn idle(frame_bytes: usize, frames: usize) -> Self {
         Self { repeats: [frames].into(), bytes: alloc::vec![0; frame_bytes], frame_bytes }
     }
 
-    /// As `clone_from`, which when derived would allocate.
+    /// Makes this input a copy of `other`, reusing its buffers. The derived `clone_from` would
+    /// allocate new ones.
     pub fn copy(&mut self, other: &Self) {
         self.repeats.clone_from(&other.repeats);
         self.bytes.clone_from(&other.bytes);
@@ -55,7 +59,8 @@ impl Input {
         &mut self.bytes[span]
     }
 
-    /// The stretch that has this frame, or else the last, and how many frames lie before it.
+    /// Returns the stretch that plays this frame (the last stretch, if the input is shorter), and
+    /// the number of that stretch's first frame.
     pub fn locate(&self, frame: usize) -> (usize, usize) {
         let (mut stretch, mut start) = (0, 0);
         while stretch + 1 < self.stretches() && start + self.repeats[stretch] <= frame {
@@ -65,14 +70,15 @@ impl Input {
         (stretch, start)
     }
 
-    /// Inserts a copy of a stretch's frame, once, before the stretch `at`.
+    /// Inserts a stretch of one frame before the stretch `at`, with the bytes of `original`.
     pub fn insert(&mut self, at: usize, original: usize) {
         self.bytes.extend_from_within(self.span(original..original + 1));
         self.bytes[at * self.frame_bytes..].rotate_right(self.frame_bytes);
         self.repeats.insert(at, 1);
     }
 
-    /// Makes a stretch start at this frame, which the input has, and returns it.
+    /// Splits a stretch if need be, so that one starts at `frame`, and returns that one's index.
+    /// The frame must lie within the input.
     pub fn split(&mut self, frame: usize) -> usize {
         let (stretch, start) = self.locate(frame);
         if frame == start {
@@ -94,7 +100,7 @@ impl Input {
         self.repeats.drain(stretches);
     }
 
-    /// Keeps at most so many frames, which is at least one.
+    /// Cuts the input down to at most `frames` frames. `frames` must not be 0.
     pub fn truncate(&mut self, frames: usize) {
         let (stretch, start) = self.locate(frames - 1);
         self.remove(stretch + 1..self.stretches());

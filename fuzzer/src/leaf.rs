@@ -1,9 +1,10 @@
-//! The scalars in a value's bytes.
+//! Reads and writes the scalars in a value's bytes. A *leaf* says where a scalar, or an array of
+//! them, lies in the value.
 
 /// What a scalar is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// An enum or a Boolean, with so many values.
+    /// An enum or a Boolean, with its number of values.
     Choice(u32),
     /// A signed integer.
     Signed,
@@ -16,11 +17,11 @@ pub enum Kind {
 /// One scalar, or several of one kind side by side.
 #[derive(Clone, Copy, Debug)]
 pub struct Leaf {
-    /// Where the first lies.
+    /// The offset of the first scalar in the value.
     pub offset: usize,
-    /// The size of each.
+    /// The size of each scalar.
     pub bytes: usize,
-    /// What each is.
+    /// The kind of each scalar.
     pub kind: Kind,
     /// How many there are.
     pub count: usize,
@@ -32,7 +33,7 @@ pub(crate) fn extend(bits: u64, bytes: usize) -> i64 {
     (bits as i64) << unused >> unused
 }
 
-/// Every scalar of a value by itself.
+/// Splits a value's leaves into one leaf for each scalar.
 pub(crate) fn scalars(leaves: &[Leaf]) -> impl Iterator<Item = Leaf> {
     leaves.iter().flat_map(|leaf| (0..leaf.count).map(|index| leaf.nth(index)))
 }
@@ -49,7 +50,7 @@ impl Leaf {
         if self.kind == Kind::Signed { extend(bits, self.bytes).into() } else { bits.into() }
     }
 
-    /// A number that is out of range wraps, so the bytes are always a value.
+    /// Writes the scalar. A number that is out of range wraps, so the bytes are always valid.
     pub(crate) fn set(self, value: &mut [u8], number: i128) {
         let bits = match self.kind {
             Kind::Choice(count) => number as u64 % u64::from(count),
@@ -65,7 +66,8 @@ impl Leaf {
         }
     }
 
-    /// A test can spell only one NaN, so no other is tried.
+    /// The bits of a float at this leaf's size. Every NaN becomes the standard one, since a
+    /// generated test can write no other.
     pub(crate) fn bits(self, float: f64) -> i128 {
         match (self.bytes, float.is_nan()) {
             (4, true) => f32::NAN.to_bits().into(),
@@ -75,7 +77,7 @@ impl Leaf {
         }
     }
 
-    /// As `set`, for a number that may be the bits of any NaN.
+    /// Writes the scalar as `set` does, but first turns any NaN into the standard one.
     pub(crate) fn store(self, value: &mut [u8], number: i128) {
         let is_float = self.kind == Kind::Float;
         self.set(value, if is_float { self.bits(self.float(number)) } else { number });

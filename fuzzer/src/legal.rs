@@ -1,4 +1,4 @@
-//! Whether driven values meet the contracts. Each function returns the first clause that they break.
+//! Checks one driven value against the integration clauses and invariants that apply to it.
 
 use core::cell::Cell;
 
@@ -9,7 +9,8 @@ pub fn cells(bytes: &mut [u8]) -> &Bytes {
     Cell::from_mut(bytes).as_slice_of_cells()
 }
 
-/// A clause that no run can check stops nothing here either.
+/// Whether a clause is false or undefined. One that the observers would leave unchecked counts as
+/// holding. `subject` is the value that an invariant or an integration clause is about.
 pub fn is_broken(clause: &Clause, subject: &Bytes) -> bool {
     clause.holds(subject).map_or_else(|why| !why.is_excused(), |holds| !holds)
 }
@@ -27,7 +28,8 @@ fn invariant(ty: &Type, value: &Bytes) -> Option<&'static Clause> {
     })
 }
 
-/// Judges one value by the integration clauses at every end, and by its invariants if they bind.
+/// Returns the first clause that a value breaks: an invariant of its type, unless those are allowed
+/// to break, or an integration clause at any end of the connection.
 pub fn value(system: &System, connection: &Connection, value: &Bytes) -> Option<&'static Clause> {
     let output = connection.producer.map(|(thread, port)| &system.threads[thread].outputs[port]);
     let inputs = connection.consumers.iter().map(|&(t, port)| &system.threads[t].inputs[port]);

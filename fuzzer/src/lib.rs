@@ -1,4 +1,6 @@
-//! The search for a violation or a fault. It runs in the controller, as the body of one test.
+//! The engine of `hyperstep fuzz`: a search for input that causes a violation or a fault. It runs
+//! in the controller, as the body of one test. It is `no_std`, and may use the controller, the
+//! observers, the ports, the board and the protocol.
 //!
 //! ```text
 //!           ┌────────── news ◀── feedback ◀── threads' and contracts' code
@@ -7,7 +9,11 @@
 //!                                             └── finding ──▶ shrink ──▶ `DATA` lines
 //! ```
 //!
-//! The clock only ends the search, so a seed repeats it.
+//! A *frame* is one pass through the schedule, and a *run* plays one input, frame by frame, from a
+//! reset. To *drive* a port is to put values on it, or to withhold its events. The `plan` module
+//! defines *lane*, *site* and *subject*, `input` defines *stretch*, and `feedback` defines *news*.
+//!
+//! The clock decides when the search ends but never what it tries, so a seed repeats a search.
 
 #![cfg_attr(not(test), no_std)]
 

@@ -19,11 +19,11 @@ pub struct Mutator {
     pub pairs: Vec<Pair>,
 }
 
-/// Bytes of a stretch's frame that hold an operand.
+/// Where an operand of a comparison was found in a lane's value.
 #[derive(Clone, Copy)]
 enum Place {
     Scalar(Leaf),
-    /// Elements of a byte array: where they start, how many, and whether the first is the highest.
+    /// Elements of a byte array: their offset, their count, and whether they are big-endian.
     Bytes(usize, usize, bool),
 }
 
@@ -44,7 +44,8 @@ impl Mutator {
         &self.plan.lanes[self.below(self.plan.lanes.len())]
     }
 
-    /// An input ends where it reached something new, so its end is the best place to change.
+    /// Picks a stretch to change. It favours the last, since a kept input ends where it brought
+    /// news.
     fn stretch(&mut self, input: &Input) -> usize {
         if self.values.one_in(3) { input.stretches() - 1 } else { self.below(input.stretches()) }
     }
@@ -54,7 +55,7 @@ impl Mutator {
         1 + self.below(longest)
     }
 
-    /// Independent frames of values that nothing guides.
+    /// Replaces `input` with independent frames of random values, for `--random`.
     pub fn draw(&mut self, input: &mut Input) {
         input.truncate(1);
         for _ in 0..self.below(self.max_stretches()) {
@@ -78,7 +79,7 @@ impl Mutator {
                 input.remove(self.max_stretches()..input.stretches());
             }
         }
-        // What a change does to the state may show only later.
+        // Sometimes run for longer, since a change's effect on the state may show only later.
         if self.values.one_in(4) {
             *input.repeats.last_mut().expect("an input has a frame") += self.length();
         }
@@ -148,7 +149,8 @@ impl Mutator {
         }
     }
 
-    /// Lets time pass: no event comes, and the data stays.
+    /// Makes a frame put no events, and leaves its data values as they are, so that only time
+    /// passes.
     fn quieten(&mut self, frame: &mut [u8]) {
         let connections = self.plan.system.connections;
         let events = self.plan.lanes.iter().filter(|lane| connections[lane.connection].is_event);
@@ -156,7 +158,8 @@ impl Mutator {
         events.for_each(|lane| frame[lane.offset] = action);
     }
 
-    /// Finds one side of a comparison in the input, and puts the other side there, or next to it.
+    /// Picks a logged comparison, finds one operand in the input, and replaces it with the other
+    /// operand or a number next to that.
     fn solve(&mut self, input: &mut Input) {
         let index = self.below(self.pairs.len());
         let Pair { mut sides, bytes, frame } = self.pairs[index];
@@ -178,7 +181,8 @@ impl Mutator {
                 return;
             }
         }
-        // The operand was computed, perhaps as a sum with something that was put.
+        // The operand is not in the input, so it was computed. In case it is a sum with a driven
+        // value, move some scalar by the gap between the operands, or set it to the wanted one.
         let (lane, stretch) = (self.lane(), self.below(last + 1));
         let frame = input.frame_mut(stretch);
         frame[lane.offset] = PUT;
@@ -190,7 +194,7 @@ impl Mutator {
         }
     }
 
-    /// Any one of the places in a frame that hold `seen`, and have room for `wanted`.
+    /// Picks at random one of the places in a frame that hold `seen` and have room for `wanted`.
     fn find(
         &mut self,
         frame: &[u8],
@@ -203,7 +207,8 @@ impl Mutator {
         let needed = ((seen | wanted) as u64 & mask).max(1).ilog2() as usize / 8 + 1;
         for lane in lanes.iter().filter(|lane| frame[lane.offset] == PUT) {
             let value = &frame[lane.value()];
-            // Among many equal elements, the contracts' numbers hint at those that matter.
+            // Many elements of an array may match. Prefer an index that is a constant in the
+            // contracts.
             let mut offer = |place, index: usize| {
                 let weight = if named.binary_search(&(index as i128)).is_ok() { 64 } else { 1 };
                 count += weight;

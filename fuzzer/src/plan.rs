@@ -1,4 +1,8 @@
-//! What is driven and when, which generated code fills in.
+//! The tables that say which ports a search drives, and when. Generated code fills them in.
+//!
+//! A *lane* is the part of a frame's input that drives one value of one connection. A *site* is a
+//! point between two slots at which a group of lanes is applied. The *subject* is the thread that
+//! `--thread` names, if any: its inputs are driven directly, and only its failures are findings.
 
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -9,89 +13,99 @@ use hyperstep_observers::table::{Clause, System};
 use crate::leaf::scalars;
 pub use crate::leaf::{Kind, Leaf};
 
-/// One search.
+/// All that a search needs to know about the system.
 pub struct Plan {
     /// The system under test.
     pub system: &'static System,
-    /// In the schedule's order.
+    /// The sites, in the schedule's order.
     pub sites: &'static [Site],
-    /// In the order of their sites.
+    /// The lanes, in the order of their sites.
     pub lanes: &'static [Lane],
     /// The size of one frame of input.
     pub frame_bytes: usize,
-    /// The one thread whose failures count, if its inputs are driven directly.
+    /// The index of the subject: the thread whose inputs are driven, and whose failures alone
+    /// count.
     pub subject: Option<usize>,
     /// For each thread and each of its assumptions, its conjuncts in order.
     pub assumed: &'static [&'static [&'static [Conjunct]]],
     /// For each thread and each of its state variables, the scalars that are watched.
     pub state: &'static [&'static [&'static [Leaf]]],
-    /// The integers of the contracts, in ascending order.
+    /// The integer constants in the contracts, in ascending order.
     pub integers: &'static [i128],
-    /// Their floats.
+    /// The float constants in the contracts.
     pub floats: &'static [f64],
 }
 
-/// A place in the schedule at which values are put.
+/// A point between two slots of the schedule, at which the search drives a group of lanes.
 pub struct Site {
-    /// The slot that is next, or the number of slots at the end of the frame.
+    /// The slot that follows the site. At the end of the frame, this is the number of slots.
     pub slot: usize,
-    /// Its lanes.
+    /// The site's lanes, as indexes into `Plan::lanes`.
     pub lanes: Range<usize>,
     /// The thread that has just had its slot, and whose outputs these are.
     pub producer: Option<usize>,
-    /// Whether it stands for the stand-ins' initialization, and so is in the first frame alone.
+    /// Whether the site gives stand-ins' outputs their initial values. Such a site is used only in
+    /// a run's first frame.
     pub is_initial: bool,
-    /// What the values must meet together.
+    /// The producers' guarantees that the site's values must meet together.
     pub promises: &'static [Promise],
 }
 
-/// Some of a producer's guarantees.
+/// Those of one producer's guarantees that limit what a site may put on its outputs.
 pub struct Promise {
     /// The producer.
     pub thread: usize,
     /// Whether they are those of `initialize`, and not of `compute`.
     pub is_of_initialize: bool,
-    /// Their indexes.
+    /// The guarantees, as indexes into the thread's `initialize` or `guarantees`.
     pub clauses: &'static [usize],
 }
 
 /// A part of an assumption that must hold by itself.
 pub struct Conjunct {
-    /// The part, unless it is the whole.
+    /// The conjunct as a clause of its own, or `None` if it is the whole assumption.
     pub clause: Option<&'static Clause>,
     /// The connections that it reads.
     pub reads: &'static [usize],
-    /// Those that it reads outside its conditions.
+    /// The connections that it reads outside its conditions: in `a implies b`, those of `b`.
     pub demands: &'static [usize],
 }
 
-/// The room for one value of one connection in a frame: an action's byte, and then the value.
+/// The bytes of a frame's input that drive one value of one connection: an action (`LEAVE`, `PUT`
+/// or `WITHHOLD`), and then the value. A deep queue has several lanes, one for each event of a
+/// burst.
 pub struct Lane {
-    /// Its connection.
+    /// The index of the connection that the lane drives.
     pub connection: usize,
-    /// Where it starts.
+    /// The offset of the lane's action byte in a frame.
     pub offset: usize,
     /// The size of its value.
     pub size: usize,
     /// The value's scalars.
     pub leaves: &'static [Leaf],
-    /// Whether it adds to the events of the lane before it, for a deep queue.
+    /// Whether the lane is a second or later one of a deep queue, whose event is put behind that of
+    /// the lane before it.
     pub is_extra: bool,
-    /// Whether no code ever writes its connection.
+    /// Whether only the search writes the connection: it is an unconnected input or a stand-in's
+    /// output.
     pub is_ownerless: bool,
-    /// Whether a composition would still see an event that is withheld.
+    /// Whether a composition would still see an event that is withheld on this lane. Withholding
+    /// one then turns the system assertions off for the rest of the run.
     pub is_aliased: bool,
-    /// Whether a composition would see its event in the wrong frame.
+    /// Whether a composition would see this lane's event in the wrong frame. Driving the lane then
+    /// turns the system assertions off for the rest of the run.
     pub is_late: bool,
 }
 
 impl Lane {
-    /// Copies what a thread sent, as a value that a test can spell.
+    /// Copies what a thread sent into `value`, scalar by scalar, so that the result is a value that
+    /// a generated test can write as a literal.
     pub(crate) fn copy(&self, sent: &Bytes, value: &mut [u8]) {
         let sent = Vec::from_iter(sent.iter().map(|byte| byte.get()));
         scalars(self.leaves).for_each(|leaf| leaf.store(value, leaf.get(&sent)));
     }
 
+    /// Where the lane's value lies in a frame.
     pub(crate) fn value(&self) -> Range<usize> {
         self.offset + 1..self.offset + 1 + self.size
     }

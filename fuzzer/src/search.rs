@@ -16,10 +16,11 @@ use crate::shrink::Shrinker;
 
 /// How much of the controller's heap the corpus may take.
 const CORPUS_BYTES: usize = 3 << 20;
-/// How many frames are spent on one parent's children.
+/// How many frames are spent on mutations of one corpus entry before another is chosen.
 const TURN_FRAMES: u64 = 256;
 const REPORT_MILLISECONDS: u64 = 250;
-/// Only slow threads need this bound, which unlike the others depends on the machine.
+/// The time limit on shrinking. Only slow threads reach it. Unlike the limits on slots and hangs,
+/// it makes the result depend on the machine.
 const SHRINKING_MILLISECONDS: u64 = 60_000;
 
 struct Search {
@@ -31,7 +32,7 @@ struct Search {
     runs: u64,
     discards: Discards,
     longest: usize,
-    /// By the controller's clock.
+    /// When the search began, in milliseconds on the controller's clock.
     started: u64,
     reported: u64,
 }
@@ -87,7 +88,7 @@ impl Search {
     fn guided(&mut self, plan: &Plan) -> Until<core::convert::Infallible> {
         let mut child = Input::idle(plan.frame_bytes, 1);
         self.corpus.push(child.clone());
-        // What the system does by itself comes first.
+        // First see what the system does when nothing is driven.
         self.explore(&Input::idle(plan.frame_bytes, MAX_FRAMES / 8))?;
         loop {
             let parent = self.choose().clone();
@@ -104,7 +105,8 @@ impl Search {
         }
     }
 
-    /// The newest entries are the frontier. Otherwise the shorter of two is the cheaper to vary.
+    /// Picks the corpus entry to mutate next. It favours new entries, which have got furthest, and
+    /// short ones, which are cheaper to run.
     fn choose(&mut self) -> &Input {
         let (rng, count) = (&mut self.mutator.values.rng, self.corpus.len());
         let start = if rng.bool() { 0 } else { count.saturating_sub(4 << rng.usize(..5)) };
@@ -118,7 +120,7 @@ impl Search {
         let mut kept = input.clone();
         kept.truncate(frames);
         self.corpus_bytes += kept.weight();
-        // A fresh copy has no spare capacity.
+        // Clone again to shed the capacity that truncating left, which `weight` does not count.
         self.corpus.push(kept.clone());
         while self.corpus_bytes > CORPUS_BYTES {
             let index = self.mutator.values.rng.usize(1..self.corpus.len());
@@ -127,7 +129,7 @@ impl Search {
         Ok(())
     }
 
-    /// Returns how many frames it took to reach all that was new.
+    /// Runs an input, and returns the number of frames up to the last that brought news, or 0.
     fn attempt(&mut self, input: &Input) -> Until<usize> {
         let outcome = self.executor.run(input);
         self.settle(input, outcome)

@@ -8,9 +8,10 @@ use crate::leaf::{Kind, Leaf, scalars};
 use crate::mutate::{MAX_BYTES, Mutator};
 use crate::plan::{Lane, Plan};
 
-/// Each stage is bounded by slots rather than by time, so that a seed repeats it.
+/// The budget of slots for a stage of shrinking. Slots are counted rather than time, so that a seed
+/// gives the same result.
 const SLOTS: u64 = if cfg!(target_os = "none") { 10_000 } else { 300_000 };
-/// Each hang costs a whole watchdog.
+/// How many hangs shrinking may cause. Each one lasts until the watchdog fires, which is slow.
 const MAX_HANGS: usize = 8;
 
 pub struct Shrinker<'a> {
@@ -18,7 +19,8 @@ pub struct Shrinker<'a> {
     executor: &'a mut Executor,
     best: Input,
     draft: Input,
-    /// The executor's counts at which to give up.
+    /// The executor's count of frames at which this stage gives up. `last_hang` is the like for
+    /// hangs, over all stages.
     last_frame: u64,
     last_hang: usize,
 }
@@ -66,7 +68,8 @@ impl<'a> Shrinker<'a> {
         has_failed
     }
 
-    /// Puts what the producers' own code sent, so that the frames that led it there can go.
+    /// Turns what the producers' own code sent into explicit puts, so that the frames that only
+    /// brought a producer to that state can be dropped. It is undone unless the input gets shorter.
     fn spell_out(&mut self) {
         let (before, frames) = (self.best.clone(), self.best.frames());
         if frames == 1 || frames * self.plan.frame_bytes > MAX_BYTES || self.is_spent() {
@@ -85,7 +88,8 @@ impl<'a> Shrinker<'a> {
         }
     }
 
-    /// A shorter way may need other values, which leaving things out cannot find.
+    /// Mutates inputs in search of a shorter one that fails. A shorter one may need other values,
+    /// which dropping frames cannot find.
     fn shorten(&mut self, mutator: &mut Mutator, corpus: &[Input]) {
         self.allow(SLOTS);
         if self.best.frames() > 1 && !self.is_spent() {
@@ -125,7 +129,7 @@ impl<'a> Shrinker<'a> {
         }
     }
 
-    /// Goes backward, since a change that is kept may cut the input short.
+    /// Visits each stretch, last first, since a change that is kept may cut the input short.
     fn each_stretch(&mut self, mut visit: impl FnMut(&mut Self, usize)) {
         for stretch in (0..self.best.stretches()).rev() {
             if stretch < self.best.stretches() {
@@ -152,7 +156,8 @@ impl<'a> Shrinker<'a> {
         });
     }
 
-    /// Lets one of two neighbours stand for both, so that they print as a loop.
+    /// Tries to replace two adjacent stretches with one of them, repeated for the frames of both,
+    /// so that the generated test has a loop there.
     fn merge(&mut self) {
         self.each_stretch(|this, later| {
             let Some(earlier) = later.checked_sub(1) else { return };
@@ -188,7 +193,8 @@ impl<'a> Shrinker<'a> {
                 self.set(stretch, lane, leaves, 0);
             }
         }
-        // The least index that faults here may lie in mapped memory on another target.
+        // After a bad memory access, values are only zeroed. The least index that faults on this
+        // target may lie in mapped memory on the one that confirms the finding.
         if self.executor.has_strayed {
             return;
         }

@@ -8,15 +8,15 @@ use crate::leaf::{Kind, Leaf, scalars};
 use crate::legal::{self, cells};
 use crate::plan::{Lane, Plan};
 
-/// How many legal values of each lane are kept to start from.
+/// How many legal values are kept for each connection, as starting points for new ones.
 const KEPT: usize = 16;
-/// A larger value is never kept.
+/// The size of the largest value that is kept.
 const KEPT_BYTES: usize = 4096;
 
 pub struct Values {
     plan: &'static Plan,
     pub rng: Rng,
-    /// By connection.
+    /// For each connection, legal values that were seen on it.
     known: Vec<Vec<Vec<u8>>>,
 }
 
@@ -39,7 +39,8 @@ impl Values {
         legal::value(system, &system.connections[lane.connection], cells(value)).is_none()
     }
 
-    /// Keeps what the producers' own code sends, which meets contracts that chance would not.
+    /// Remembers the latest legal value on each driven port. What a producer's own code sends often
+    /// meets contracts that random values would not.
     pub fn learn_from_ports(&mut self) {
         for lane in self.plan.lanes.iter().filter(|lane| lane.size <= KEPT_BYTES) {
             let connection = &self.plan.system.connections[lane.connection];
@@ -97,7 +98,8 @@ impl Values {
         }
     }
 
-    /// One scalar. In an array it is often at an index that the contracts name.
+    /// Picks one scalar of a lane's value. In an array, it favours indexes that are constants in
+    /// the contracts.
     pub fn scalar(&mut self, lane: &Lane) -> Option<Leaf> {
         let leaf = self.among(lane.leaves)?;
         let named = self.among(self.plan.integers).and_then(|&index| index.try_into().ok());
@@ -105,9 +107,10 @@ impl Values {
         Some(leaf.nth(named.unwrap_or_else(|| self.rng.usize(..leaf.count))))
     }
 
-    /// Changes one scalar, if it can so that the value is legal.
+    /// Changes one scalar, trying a few times for a change that leaves the value legal.
     pub fn tweak(&mut self, lane: &Lane, value: &mut [u8]) {
-        // Now and then an illegal value goes on, to be led by the clause that refuses it.
+        // Now and then keep an illegal value. The comparisons in the clause that refuses it can
+        // then guide the search to a legal one.
         let tries = if self.one_in(16) { 1 } else { 8 };
         for left in (0..tries).rev() {
             let Some(leaf) = self.scalar(lane) else { return };
@@ -133,7 +136,8 @@ impl Values {
                     let number = match style {
                         0 => same,
                         1 if leaf.count > 1 => 0,
-                        // Noise tells the elements apart when one turns up in a comparison.
+                        // Random elements mostly differ, so one that turns up in a comparison can
+                        // be traced to its index.
                         _ if leaf.count > 16 => self.rng.u64(..).into(),
                         _ => self.guess(element, same),
                     };
@@ -152,7 +156,8 @@ impl Values {
         }
     }
 
-    /// A value that owes nothing to the contracts, drawn again until it meets them.
+    /// Draws a random value with no hints from the contracts, for `--random`. It draws again, a
+    /// limited number of times, until the value is legal.
     pub fn draw(&mut self, lane: &Lane, value: &mut [u8]) {
         for _ in 0..(KEPT_BYTES / lane.size).max(4) {
             scalars(lane.leaves).for_each(|leaf| leaf.store(value, self.blind(leaf)));

@@ -9,8 +9,9 @@ use crate::feedback::{Feedback, mix};
 use crate::leaf::{Kind, scalars};
 use crate::plan::Plan;
 
-/// Looks at the system after a frame. A state variable's value is news, and so is a new mixture of
-/// modes and signs, and a clause that has been exercised.
+/// Records the features that the system shows after a frame: each state variable's value, the
+/// *mixture* of all of them (each enum's or Boolean's value, and each number's sign), and on a
+/// target with no instrumentation, each clause that has been exercised.
 pub fn watch(plan: &Plan, feedback: &Feedback, scratch: &mut Vec<u8>) {
     let (mut mixture, mut key) = (0, 0);
     for (thread, watched) in plan.system.threads.iter().zip(plan.state) {
@@ -27,9 +28,10 @@ pub fn watch(plan: &Plan, feedback: &Feedback, scratch: &mut Vec<u8>) {
             }
         }
     }
-    // It is folded, so that a system with many modes cannot fill the map.
+    // Keep 10 bits of the mixture's hash, so that a system with many modes cannot fill the feature
+    // map.
     feedback.reach(mixture >> 54);
-    // On `host`, the clauses' own code has said more already.
+    // On `host` the clauses' code is instrumented, so its branches already give this guidance.
     if cfg!(target_os = "none") {
         let clauses = (0..plan.system.catalog.len()).map(Counter);
         let exercised = clauses.filter(|clause| clause.exercised().get() > 0);
@@ -37,7 +39,8 @@ pub fn watch(plan: &Plan, feedback: &Feedback, scratch: &mut Vec<u8>) {
     }
 }
 
-/// A small number stands for itself, and a large one for all of its sign and magnitude.
+/// Groups numbers, so that a counter does not bring news for ever. A small number is a class of its
+/// own, and larger ones share a class by sign and power of two.
 fn class(number: i128) -> i128 {
     match number.unsigned_abs() {
         ..32 => number,

@@ -1,4 +1,5 @@
-//! Tells an assumption that the driving broke from one that the system broke.
+//! Decides whether the driven values or the system broke a thread's assumption. The first discards
+//! the run, and the second is a finding.
 
 use hyperstep_observers::table::{Clause, Source};
 
@@ -9,7 +10,8 @@ use crate::plan::{Conjunct, Plan};
 impl Executor {
     /// Whether what the consumers see of a connection may be the search's doing.
     ///
-    /// So is what its producer sends later, which may rely on a value that never arrived.
+    /// Once driven, a connection counts as driven for the rest of the run: what its producer sends
+    /// later may rely on a value that the search kept from arriving.
     fn is_driven(&self, connection: usize) -> bool {
         self.was_driven[connection] || self.plan.subject.is_some()
     }
@@ -32,8 +34,9 @@ impl Executor {
         });
         unwritten.or_else(|| {
             self.broken_assumption(thread, |Conjunct { reads, demands, .. }| {
-                // A port that was never put is at fault only where the system cannot be: nothing
-                // else is asked for, or the thread has never accepted the port as it is.
+                // A port that the search has yet to put is blamed only where the system cannot be
+                // at fault: the conjunct demands nothing of any other port, or this is the thread's
+                // first dispatch.
                 reads.iter().any(|&it| self.is_driven(it))
                     || (!demands.is_empty() && demands.iter().all(|&it| self.is_owed(it)))
                     || (!self.has_run[thread] && reads.iter().any(|&it| self.is_owed(it)))
@@ -41,7 +44,8 @@ impl Executor {
         })
     }
 
-    /// The assumption on each value in a deep queue that a later event of a driven burst broke.
+    /// Finds an assumption that must hold of each event in a deep queue, and that an event of a
+    /// driven burst broke. `blame` sees only the queue's first event.
     pub(super) fn blame_burst(&mut self, thread: usize) -> Option<&'static Clause> {
         let system = self.plan.system;
         system.threads[thread].assumes.iter().find(|clause| {
@@ -64,7 +68,8 @@ impl Executor {
         })
     }
 
-    /// Only a clause's first false conjunct counts, since the later ones may rely on it.
+    /// Finds a broken assumption whose first false conjunct satisfies `is_blamed`. Later conjuncts
+    /// do not count, since they may rely on the first.
     fn broken_assumption(
         &self,
         thread: usize,

@@ -1,4 +1,6 @@
-//! Whether each lane has ever got a value through to its consumers, and what stood in its way.
+//! Tracks each lane's *fate*: whether its consumers have ever accepted a driven value, and if not,
+//! which clause stood in the way. A search that finds nothing reports the lanes that never got
+//! through, since it has not tested them.
 
 use alloc::vec::Vec;
 use core::ops::{Range, RangeInclusive};
@@ -11,32 +13,34 @@ use crate::plan::{Lane, Plan};
 
 /// How one lane has fared in all runs.
 pub struct Fate {
-    /// The clause that has stopped it furthest on.
+    /// Of the clauses that have stopped the lane's values, the one that they got furthest to reach.
     pub obstacle: Option<&'static Clause>,
-    /// The number in the queue of its last put in this run.
+    /// The queue number of the lane's last put in this run.
     pub(super) number: Option<u64>,
     /// The consumers that have yet to accept a value, in a frame that came to its end.
     waiting: Vec<Consumer>,
-    /// Whether it has been put by the end of some frame.
+    /// Whether a value has been put on the lane in a run that then completed a frame.
     has_been_put: bool,
-    /// Whether a value has met the clauses on single values.
+    /// Whether any of the lane's values has met its integration clauses and invariants.
     has_been_legal: bool,
-    /// Whether it had been put when `obstacle` stopped it, whether that is an assumption of a
-    /// consumer that is waiting, and how far into the frame it was.
+    /// How far the lane had got when `obstacle` stopped it, compared in this order: whether a value
+    /// had been put, whether the obstacle is an assumption of a waiting consumer, and how late in
+    /// the frame it was.
     progress: (bool, bool, usize),
 }
 
 struct Consumer {
     thread: usize,
     port: usize,
-    /// Whether it has accepted one in this frame.
+    /// Whether the consumer has accepted a driven value in this frame.
     has_accepted: bool,
 }
 
 impl Fate {
     pub(super) fn new(plan: &Plan, lane: &Lane) -> Self {
         let consumers = plan.system.connections[lane.connection].consumers.iter();
-        // With a subject, the others may never run between a put and the producer's next one.
+        // If there is a subject, wait for it alone. The other consumers may never run between the
+        // search's put and the producer's next one.
         let waiting = consumers
             .filter(|it| plan.subject.is_none_or(|subject| subject == it.0))
             .map(|&(thread, port)| Consumer { thread, port, has_accepted: false });
@@ -59,14 +63,16 @@ impl Fate {
         self.waiting.iter_mut().for_each(|it| it.has_accepted = false);
     }
 
-    /// Notes how a value fared with the clauses on single values.
+    /// Records the integration clause or invariant that refused a value, if any. Once one value has
+    /// been legal, later refusals are ignored.
     pub(super) fn offer(&mut self, refusal: Option<&'static Clause>) {
         if !self.has_been_legal {
             (self.has_been_legal, self.obstacle) = (refusal.is_none(), refusal);
         }
     }
 
-    /// Notes a clean dispatch, which began with these values on its inputs.
+    /// Records a dispatch with no violation. `offered` has, for each of the thread's inputs, the
+    /// queue numbers of the values that the dispatch began with.
     pub(super) fn accept(&mut self, thread: usize, offered: &[RangeInclusive<u64>]) {
         for consumer in self.waiting.iter_mut().filter(|it| it.thread == thread) {
             consumer.has_accepted |=
@@ -81,7 +87,8 @@ impl Fate {
 }
 
 impl Executor {
-    /// Of two clauses that have stopped a lane, the earlier in the frame has also been met.
+    /// Records that `clause` stopped these lanes. A lane keeps the obstacle that it met furthest
+    /// on, since to get there it must have passed the earlier ones.
     pub(super) fn obstruct(
         &mut self,
         lanes: Range<usize>,

@@ -1,4 +1,5 @@
-//! Holds driven values to their producers' guarantees.
+//! Checks driven values against their producers' guarantees, so that the search sends only what a
+//! correct producer could.
 
 use core::ops::Range;
 
@@ -19,7 +20,9 @@ impl Executor {
         })
     }
 
-    /// A stand-in's inputs are known once it has had its slot, and no consumer has run since the put.
+    /// Finds a guarantee of a stand-in that the values driven on its outputs break. Call this just
+    /// after the stand-in's slot: its inputs are known by then, and no consumer has seen the
+    /// values.
     pub(super) fn broken_by_stand_in(
         &mut self,
         thread: usize,
@@ -80,7 +83,8 @@ impl Executor {
         })
     }
 
-    /// Whether a lane has an event, the search's or the thread's own, with another put behind it.
+    /// Whether a lane has an event, driven or sent by the thread, and a later lane of the same
+    /// queue puts another behind it.
     fn is_followed(&self, thread: usize, lane: usize, end: usize) -> bool {
         let all = self.plan.lanes;
         let mut behind = (lane + 1..end).take_while(|&next| all[next].is_extra);

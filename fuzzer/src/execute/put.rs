@@ -33,14 +33,16 @@ impl Executor {
         Ok(())
     }
 
-    /// What can be done of what the input asks for a lane.
+    /// The action to take on a lane: the one that the input asks for, or `LEAVE` if that is not
+    /// allowed.
     fn choose(&mut self, site: &Site, index: usize) -> u8 {
         let lane = &self.plan.lanes[index];
         let connection = self.connection(lane);
         match self.frame[lane.offset] {
             PUT => {
                 let value = cells(&mut self.frame[lane.value()]);
-                // A get would drop it, so it cannot stand for something that was sent.
+                // A consumer's get would drop an invalid value, so it cannot stand for one that was
+                // sent.
                 if !connection.inspector.queue.is_valid(value) {
                     return LEAVE;
                 }
@@ -53,7 +55,8 @@ impl Executor {
         }
     }
 
-    /// An event of an earlier dispatch stays, since its producer may have been bound to send it.
+    /// Whether a lane has a pending event that the search may remove. An event from an earlier
+    /// dispatch must stay, since a guarantee may have obliged the producer to send it.
     fn can_withhold(&self, site: &Site, lane: &Lane) -> bool {
         let connection = self.connection(lane);
         connection.is_event
@@ -76,7 +79,8 @@ impl Executor {
         if (action == WITHHOLD && lane.is_aliased) || lane.is_late {
             self.mute();
         }
-        // In a queue for one, a put replaces the producer's event by itself.
+        // In a queue of one, a put replaces the producer's event. A deeper queue must be cleared
+        // first.
         let is_deep = connection.inspector.depth() > 1;
         if action == WITHHOLD || (is_deep && self.can_withhold(site, lane)) {
             let Plan { system, subject, .. } = self.plan;
