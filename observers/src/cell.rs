@@ -10,7 +10,7 @@ use crate::eval::{Eval, Undefined};
 pub struct Cell(Region);
 
 impl Cell {
-    /// Two words: whether the value is there, and a stamp.
+    /// The size of a cell's header, which is two words: whether it has a value, and its stamp.
     const HEADER: usize = 16;
 
     /// The room that a cell takes, for a value of `size` bytes.
@@ -35,7 +35,7 @@ impl Cell {
         self.is_present().then(|| self.bytes())
     }
 
-    /// All of its memory, for whoever must put it back as it was.
+    /// All of the cell's memory, header included, so that a caller can save and restore it.
     pub fn raw(self) -> &'static Bytes {
         self.0.bytes()
     }
@@ -54,7 +54,9 @@ impl Cell {
         self.0.word(0).set(1);
     }
 
-    /// A number whose meaning is up to the cell's owner.
+    /// A number that is kept with the value. For an input, it is the queue number of the last event
+    /// that the checks are done with. For an output, it is the queue's count of puts before the
+    /// dispatch. For an alias, it is the time of a test's injection, or 0.
     #[inline]
     pub(crate) fn stamp(self) -> &'static core::cell::Cell<u64> {
         self.0.word(1)

@@ -1,4 +1,11 @@
-//! The system layer: one composition's tokens, aliases and assertions.
+//! The system layer: follows one composition's schema as threads complete, and checks its
+//! assertions.
+//!
+//! A schema is a Petri net. Its *places* hold tokens, and a *transition* moves them when a thread
+//! completes, or at once if it is a *control point*, which has no thread. A *marking* is the set of
+//! places that hold a token, one bit each. A *frame* is one pass from START to END. An *alias* is
+//! the composition's name for a port or state variable, whose value is *latched* (copied to a cell)
+//! when its thread completes.
 
 use hyperstep_board::Bytes;
 use hyperstep_protocol::{self as protocol, Position};
@@ -9,7 +16,8 @@ use crate::table::{Alias, Composition, Point, Source, System, Thread, Transition
 const START: u64 = 1;
 const END: u64 = 2;
 
-/// The places of a marking. They are numbered as the schema reaches them, but for END.
+/// The places that hold a token in a marking, in the order in which the schema reaches them. That
+/// is the order of their bits, except that END comes last.
 #[inline]
 fn places(mut marking: u64) -> impl Iterator<Item = usize> {
     core::iter::from_fn(move || {
@@ -63,7 +71,7 @@ impl Alias {
         Content { ty, cell: self.cell, is_event: self.is_event(thread) }
     }
 
-    /// Its value once its thread has run, at boot or in a slot.
+    /// The value that the alias should take once its thread has run, at boot or in a slot.
     #[inline]
     fn value(&self, thread: &Thread, at: Position) -> Option<&'static Bytes> {
         match self.of {
@@ -98,7 +106,7 @@ impl Frame {
         transitions.find(|t| t.thread == thread && t.is_enabled(marking))
     }
 
-    /// Fires control points until none can.
+    /// Fires the transitions that need no thread, until none is enabled.
     #[inline]
     fn settle(self, mut step: Step) -> Step {
         while let Some(transition) = self.enabled(None, step.marking) {
@@ -149,7 +157,7 @@ impl Frame {
         }
     }
 
-    /// Reads the aliases of a thread that has just run.
+    /// Copies the current values into the aliases of a thread that has just run.
     #[inline]
     pub fn latch(self, thread: usize, at: Position) {
         for alias in self.composition.aliases[thread] {
@@ -162,7 +170,8 @@ impl Frame {
         }
     }
 
-    /// Shows an injected value to the aliases of `source`, with a stamp that is not 0.
+    /// Gives a value that a test has put to the aliases of `source`. `stamp` is the time of the
+    /// injection, and must not be 0, which marks a value that was not injected.
     pub fn inject(self, thread: usize, source: Source, value: &Bytes, stamp: u64) {
         for alias in self.composition.aliases[thread] {
             if alias.of == source {
@@ -172,7 +181,7 @@ impl Frame {
         }
     }
 
-    /// Forgets the last frame's events, but for injections that have this stamp.
+    /// Clears the event aliases for a new frame, except those injected at the time `but`.
     pub fn forget_events(self, but: Option<u64>) {
         for (aliases, thread) in self.composition.aliases.iter().zip(self.system.threads) {
             for alias in aliases.iter().filter(|alias| alias.is_event(thread)) {
@@ -201,6 +210,7 @@ impl Frame {
         }
     }
 
+    /// Stores a step's marking, and checks the assertions at each place that the step entered.
     fn enter(self, step: Step, at: Position, reporter: &mut impl Reporter) {
         self.composition.marking.word(0).set(step.marking);
         if !self.is_on {

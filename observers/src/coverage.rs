@@ -12,13 +12,13 @@ use crate::table::Clause;
 pub struct Counter(pub usize);
 
 impl Counter {
-    /// How often it was evaluated and not excused.
+    /// How often the clause was checked. An evaluation that left it unchecked does not count.
     #[inline]
     pub fn checked(self) -> &'static Cell<u64> {
         map::COVERAGE.word(2 * self.0 + 2)
     }
 
-    /// How often its antecedent was true then.
+    /// In how many of those checks the clause's antecedent was true.
     #[inline]
     pub fn exercised(self) -> &'static Cell<u64> {
         map::COVERAGE.word(2 * self.0 + 3)
@@ -44,7 +44,8 @@ fn is_paused() -> &'static Cell<u64> {
     map::COVERAGE.word(0)
 }
 
-/// Stops or resumes counting. A check whose violation nobody would hear of covers nothing.
+/// Stops or resumes counting. Pause it while violations go unreported, since such checks must not
+/// count as coverage.
 pub fn pause(paused: bool) {
     is_paused().set(paused.into());
 }

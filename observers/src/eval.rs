@@ -8,17 +8,18 @@ use hyperstep_ports::Wire;
 /// A value, or why there is none.
 pub type Eval<T> = Result<T, Undefined>;
 
-/// What a clause came to.
+/// The result of evaluating a clause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outcome {
     /// Whether it is true.
     pub holds: bool,
-    /// A bit for each of its parts whose antecedents were true, from the left.
+    /// One bit for each part of the clause, with the leftmost part in bit 0. A bit is set if that
+    /// part's antecedents were true, so that the part was really tested.
     pub exercised: u64,
 }
 
 impl Outcome {
-    /// That of an implication whose antecedent is false.
+    /// The outcome of an implication whose antecedent is false.
     pub const VACUOUS: Self = Self { holds: true, exercised: 0 };
     /// The most parts that are told apart. Any more count with the last.
     pub const MAX_PARTS: u32 = u64::BITS;
@@ -107,13 +108,15 @@ impl fmt::Display for Undefined {
     }
 }
 
-/// The value in `bytes`.
+/// Decodes the value in `bytes`, such as the *subject* of an invariant or an integration clause:
+/// the one value that the clause is about.
 #[inline]
 pub fn subject<T: Wire>(bytes: &Bytes) -> Eval<T> {
     T::decode(bytes).ok_or(Undefined::Invalid)
 }
 
-/// A value that was read at the start of a clause, where it is first needed.
+/// Uses a value that was read at the start of a clause. A failed read makes the clause undefined
+/// only here, so a branch that is not taken cannot do so.
 #[inline]
 pub fn defined<T>(value: &Eval<T>) -> Eval<&T> {
     value.as_ref().map_err(|&why| why)
@@ -132,7 +135,7 @@ pub fn at<T>(array: &[T], index: i128) -> Eval<&T> {
     array.get(index).ok_or(Undefined::Index)
 }
 
-/// An integer as a machine integer.
+/// Converts an integer to a fixed-width type, if it fits.
 #[inline]
 pub fn narrow<T: TryFrom<i128>>(value: i128) -> Eval<T> {
     T::try_from(value).map_err(|_| Undefined::Range)
@@ -144,7 +147,7 @@ pub fn truncate(value: f64) -> Eval<i128> {
     fits.then_some(value as i128).ok_or(Undefined::Range)
 }
 
-/// A float rounded to 32 bits. Only an infinity may become one.
+/// Rounds a float to 32 bits. A finite value that would become infinite is out of range.
 pub fn shorten(value: f64) -> Eval<f32> {
     let short = value as f32;
     (short.is_finite() == value.is_finite()).then_some(short).ok_or(Undefined::Range)
@@ -168,7 +171,7 @@ pub fn multiply(left: i128, right: i128) -> Eval<i128> {
     left.checked_mul(right).ok_or(Undefined::Overflow)
 }
 
-/// A number that may be divided by.
+/// Passes a divisor through, unless it is zero.
 #[inline]
 pub fn divisor<T: Default + PartialEq>(value: T) -> Eval<T> {
     if value == T::default() { Err(Undefined::ZeroDivisor) } else { Ok(value) }

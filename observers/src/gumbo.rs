@@ -1,4 +1,7 @@
-//! The GUMBO layer: one thread's contract, around one entry point.
+//! The GUMBO layer: checks one thread's contract before and after an entry point runs.
+//!
+//! The checks have HAMR's names. `IEP_Post` follows `initialize`, and `CEP_Pre` and `CEP_Post` come
+//! before and after a dispatch of `compute`.
 
 use core::fmt::{self, Display};
 use core::ops::RangeInclusive;
@@ -11,7 +14,8 @@ use crate::Cell;
 use crate::report::{Breach, Breaches, Content, Kind, Name, Reporter, Value, Violation};
 use crate::table::{Clause, Invariants, Port, Source, Thread, Type};
 
-/// The thread's cells start absent, but a data output holds its default until the thread puts one.
+/// Sets up a thread's cells at boot. They start empty, except that a data output holds its default
+/// value until the thread puts one.
 pub fn prepare(thread: &Thread) {
     for port in thread.outputs.iter().filter(|port| !port.is_event) {
         port.cell.hold_default();
@@ -25,14 +29,14 @@ pub fn capture_before(thread: &Thread) {
     for state in thread.state {
         state.before.set(state.variable.upcoming());
     }
-    // Whatever lies past this number afterwards, the thread put itself. What a test injected does
-    // not count against it.
+    // Note each output's count of puts. Only values past that count are the thread's own, so it is
+    // not blamed for what a test injected.
     for port in thread.outputs {
         port.cell.stamp().set(port.end.sent());
     }
 }
 
-/// Records what an entry point left.
+/// Records a thread's outputs and state after an entry point has run.
 #[inline]
 pub fn capture_after(thread: &Thread) {
     for port in thread.outputs {
@@ -126,7 +130,8 @@ impl Check {
         Self { thread, policy, broken_invariants, breaches }
     }
 
-    /// The numbers of the values that the entry point put. More than the queue keeps are a breach.
+    /// The queue numbers of the values that the entry point put on a port. If it put more than the
+    /// queue keeps, some cannot be checked: that is a breach, and only the last is returned.
     #[inline]
     fn puts(&mut self, port: &Port<Queue>) -> RangeInclusive<u64> {
         let (before, sent, limit) = (port.cell.stamp().get(), port.end.sent(), port.end.capacity());
@@ -174,7 +179,8 @@ impl Check {
         clauses.iter().filter(|it| it.queue.is_some()).for_each(|it| self.rest_of_queue(it));
     }
 
-    /// A clause has seen an input's first event or an output's last. It now sees each of the others.
+    /// Checks a clause on the other events in a deep queue. The ordinary check has covered only an
+    /// input's first event, or an output's last.
     fn rest_of_queue(&mut self, clause: &'static Clause) {
         let clauses = core::slice::from_ref(clause);
         match clause.queue {

@@ -18,7 +18,8 @@ impl Port<Input> {
         self.cell.stamp().set(self.end.queue.sent().saturating_sub(count));
     }
 
-    /// Prepares the checks of a dispatch. Until [`close`](Self::close), it may be done again.
+    /// Loads the input's cell for the checks of a dispatch. It consumes nothing, so it may be
+    /// called again before [`close`](Self::close).
     #[inline]
     pub(crate) fn open(&self) {
         if self.end.depth() > 1 {
@@ -27,7 +28,8 @@ impl Port<Input> {
         self.cell.set(self.first());
     }
 
-    /// Ends them, once the thread has had its slot. A rejected dispatch does not come here.
+    /// Marks the input's events as seen, once the thread has had its slot. A rejected dispatch
+    /// skips this, so its events are checked again.
     #[inline]
     pub(crate) fn close(&self) {
         self.cell.stamp().set(self.end.queue.sent());
@@ -40,7 +42,8 @@ impl Port<Input> {
         self.cell.stamp().get().max(sent.saturating_sub(self.end.depth() as u64)) + 1..=sent
     }
 
-    /// What a clause reads of the port. An invalid event is none, since a get would drop it.
+    /// The value that a clause reads: a data port's value, or the first pending event. An invalid
+    /// event counts as absent, since the thread's get would drop it.
     #[inline]
     pub(crate) fn first(&self) -> Option<&'static Bytes> {
         match self.is_event {

@@ -1,4 +1,6 @@
-//! The contract checks.
+//! The checks of threads' GUMBO contracts and of compositions' system assertions, which run in the
+//! controller. This crate is `no_std`, does not allocate, and may use the ports, the board and the
+//! protocol.
 //!
 //! Generated code describes one system in the [`table`] types, and gives each clause as a function
 //! built from [`eval`]. An [`Observer`] is told what the schedule does. It copies the values that

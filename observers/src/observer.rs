@@ -1,4 +1,5 @@
-//! Both layers, driven by what the schedule does.
+//! Runs the two layers of checks as the schedule advances: threads' contracts (the GUMBO layer) and
+//! compositions' assertions (the system layer).
 
 use core::cell::Cell;
 
@@ -20,7 +21,7 @@ pub struct Layers {
 }
 
 impl Layers {
-    /// Whether it has a layer.
+    /// Whether at least one layer is chosen.
     #[inline]
     pub fn any(self) -> bool {
         self.gumbo || self.sysverif
@@ -45,12 +46,13 @@ pub struct Observer {
     pub system: &'static System,
     /// The layers that the run has. They track the system even while they are off.
     pub live: Layers,
-    /// The live layers that report.
+    /// Those of the live layers that are switched on, and so check clauses and report violations.
     pub on: Layers,
 }
 
 impl Observer {
-    /// One more than the number of completions so far, which dates an injection.
+    /// A logical clock: one more than the number of slots that threads have completed or idled
+    /// through. Injected values are stamped with it, so it starts at 1, as 0 means "not injected".
     #[inline]
     fn clock(&self) -> &'static Cell<u64> {
         self.system.tracking.word(0)
@@ -87,7 +89,8 @@ impl Observer {
         }
     }
 
-    /// State is never withdrawn, so whatever goes unchecked later is unwritten now.
+    /// Reports each clause that cannot be checked. Doing so once, at boot, is enough: a C thread
+    /// never withdraws state that it has exposed, so no clause becomes uncheckable later.
     fn name_unchecked_clauses(&self, reporter: &mut impl Reporter) {
         for clause in self.system.doubtful {
             let (check, name, place) = (clause.check, clause.name, clause.place);
@@ -108,7 +111,8 @@ impl Observer {
         }
     }
 
-    /// Decides on the slot of the thread with this index.
+    /// Decides whether the thread with this index is dispatched in its slot, and checks its
+    /// `CEP_Pre`.
     pub fn admit(
         &self,
         index: usize,
@@ -154,7 +158,7 @@ impl Observer {
             }
             self.advance(index, at, reporter);
         }
-        // A report's timeline shows the inputs even of a run with no checks.
+        // Close the inputs even if no layer is live, since a report's timeline still shows them.
         thread.inputs.iter().for_each(Port::close);
     }
 
@@ -169,7 +173,8 @@ impl Observer {
         }
     }
 
-    /// Takes in a value that a test has just put, while the schedule stands before this slot.
+    /// Shows the compositions a value that a test has just put. `slot` is the next slot to run. If
+    /// an event comes too late for a consumer in this hyperperiod, a note says so.
     pub fn injected(
         &self,
         connection: &Connection,
@@ -217,7 +222,8 @@ impl Observer {
         }
     }
 
-    /// Suspends the system layer for the rest of `hp`, and returns `words` if there is one.
+    /// Suspends the system layer for the rest of `hp`, and returns `words` for the caller's note.
+    /// If that layer is not live, it does nothing and returns an empty string.
     fn suspend(&self, hp: u32, words: &'static str) -> &'static str {
         if !self.live.sysverif {
             return "";

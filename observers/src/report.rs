@@ -109,20 +109,22 @@ impl Debug for Name {
 
 /// Where the observers' findings go.
 pub trait Reporter {
-    /// Takes a violation with its line, and says whether it was unexpected.
+    /// Reports a violation, and returns whether the test did not expect it. `what` is the line to
+    /// print.
     fn violation(&mut self, violation: Violation<Name>, what: protocol::Violation<'_>) -> bool;
 
-    /// Takes a note, which is for people.
+    /// Reports a note for people to read.
     fn note(&mut self, note: fmt::Arguments<'_>);
 
-    /// Takes a fact, which is for the driver.
+    /// Reports a fact for the driver to parse.
     fn data(&mut self, data: Data<'_>);
 
-    /// Takes an invariant that is allowed to break and has, with the wording of how.
+    /// Reports that a value broke an invariant that is allowed to break. `how` describes the
+    /// breach.
     fn allowed(&mut self, invariant: &'static Clause, how: fmt::Arguments<'_>);
 }
 
-/// The start of some text: as many of its pieces as fit in a line.
+/// Formats text, and stops at the first piece that does not fit in a line.
 pub(crate) fn clipped(text: fmt::Arguments<'_>) -> heapless::String<MAX_LINE> {
     let mut start = heapless::String::new();
     // An error only means that the rest does not fit.
@@ -208,7 +210,8 @@ impl Breaches {
     }
 
     pub fn add(&mut self, breach: Breach) {
-        // A full list is not empty, which is all that decides the check.
+        // A breach that does not fit is dropped. The check still fails, since the list is not
+        // empty.
         let _ = self.0.push(breach);
     }
 
@@ -237,7 +240,7 @@ impl Breaches {
         }
     }
 
-    /// The clauses among them, each with its breach.
+    /// The broken clauses, each with its breach.
     pub fn clauses(&self) -> impl Iterator<Item = (&'static Clause, &Breach)> {
         self.0.iter().filter_map(|breach| match breach {
             &Breach::Clause { clause, .. } => Some((clause, breach)),
@@ -249,7 +252,8 @@ impl Breaches {
         self.clauses().any(|(known, _)| core::ptr::eq(known, clause))
     }
 
-    /// Gives each reason a note. The driver learns of the clauses of an unexpected violation.
+    /// Prints a note for each breach. For an unexpected violation, it also tells the driver each
+    /// broken clause.
     pub fn explain(&self, is_unexpected: bool, reporter: &mut impl Reporter) {
         for breach in &self.0 {
             reporter.note(format_args!("{breach}"));

@@ -25,7 +25,7 @@ pub struct System {
     pub doubtful: &'static [Doubtful],
     /// Every clause, or part of one, that a run could cover.
     pub catalog: &'static [Entry],
-    /// The files that hold them.
+    /// The model files that hold the catalog's clauses.
     pub files: &'static [&'static str],
     /// What becomes of a value that breaks an invariant of its type.
     pub invariants: Invariants,
@@ -60,7 +60,7 @@ pub struct Slot {
 pub struct Thread {
     /// Its instance path.
     pub name: &'static str,
-    /// Its domain number.
+    /// The thread's domain number, which messages call its channel.
     pub channel: u32,
     /// Whether it runs only when an event is pending.
     pub is_sporadic: bool,
@@ -110,7 +110,7 @@ pub struct State {
     pub variable: Variable,
     /// Its value before the dispatch under way.
     pub before: Cell,
-    /// Its value after it.
+    /// Its value after the last entry point that ran.
     pub after: Cell,
 }
 
@@ -132,7 +132,7 @@ pub struct Connection {
 pub struct Type {
     /// Its size.
     pub size: usize,
-    /// Whether bytes are one of its values, unless all are.
+    /// Tests whether bytes are a valid value of the type. It is `None` if all bit patterns are.
     pub is_value: Option<fn(&Bytes) -> bool>,
     /// Prints a value.
     pub show: fn(&Bytes, &mut fmt::Formatter<'_>) -> fmt::Result,
@@ -169,7 +169,7 @@ impl Type {
 
 /// A field, or all of an array's elements.
 pub struct Part {
-    /// Where the first lies.
+    /// The offset of the field, or of the first element.
     pub offset: usize,
     /// How many there are.
     pub count: usize,
@@ -184,22 +184,24 @@ pub struct Clause {
     pub name: &'static str,
     /// Its file and line.
     pub place: &'static str,
-    /// Evaluates it. An invariant or an integration clause is given its subject.
+    /// Evaluates the clause. An invariant or an integration clause is passed its *subject*, the
+    /// value that it is about. Other clauses read cells, and ignore the argument.
     pub outcome: fn(&Bytes) -> Eval<Outcome>,
     /// Its parts, as indices into [`System::catalog`].
     pub counters: Range<usize>,
-    /// The port with a deep queue that it alone reads. It then holds of each value in that queue.
+    /// If the clause reads only one port, and that has a deep queue, the port. The clause must then
+    /// hold of each value in the queue.
     pub queue: Option<Source>,
 }
 
 impl Clause {
-    /// Whether it is true. This is no check, and is not counted.
+    /// Evaluates the clause without reporting a violation or counting it as coverage.
     pub fn holds(&self, subject: &Bytes) -> Eval<bool> {
         Ok((self.outcome)(subject)?.holds)
     }
 }
 
-/// What a report says of a clause.
+/// A clause, or a part of one, as a coverage report lists it.
 pub struct Entry {
     /// Its kind, its owner and its name, with spaces between.
     pub title: &'static str,
@@ -227,11 +229,11 @@ pub struct Doubtful {
 pub struct Composition {
     /// Its name.
     pub name: &'static str,
-    /// One word, with a bit for each place that holds a token.
+    /// Where the *marking* is kept: one word, with a bit for each place that holds a token.
     pub marking: Region,
-    /// By place, the transition that takes its token. END has none.
+    /// For each place, the transition that takes its token. END has none.
     pub transitions: &'static [Option<Transition>],
-    /// By thread, what its assertions read.
+    /// For each thread, the aliases of its ports and state that the assertions read.
     pub aliases: &'static [&'static [Alias]],
     /// Its concrete properties.
     pub properties: &'static [Property],
@@ -241,17 +243,17 @@ pub struct Composition {
 pub struct Transition {
     /// The thread whose completion fires it, or `None` for a control point.
     pub thread: Option<usize>,
-    /// Its in-places, one bit each.
+    /// The places that it takes tokens from, one bit each.
     pub inputs: u64,
-    /// Its out-places.
+    /// The places that it puts tokens in, one bit each.
     pub outputs: u64,
 }
 
-/// A value that a composition reads.
+/// A composition's name for a port or a state variable, through which its assertions read it.
 pub struct Alias {
     /// Its name in the composition.
     pub name: &'static str,
-    /// What it is of its thread.
+    /// The port or state variable that it names.
     pub of: Source,
     /// What assertions see of it.
     pub cell: Cell,
@@ -278,9 +280,10 @@ pub struct Property {
     pub points: &'static [&'static [Point]],
 }
 
-/// A property's assertions at one place, under one spelling.
+/// A property's assertions at one place. The model may have several names for a place, and each
+/// name that is used has its own point.
 pub struct Point {
-    /// Its spelling.
+    /// The point's name, as the model writes it.
     pub name: &'static str,
     /// The property's own and inherited clauses there.
     pub clauses: &'static [Clause],
