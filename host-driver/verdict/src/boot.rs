@@ -15,7 +15,7 @@ pub struct Boot {
     pub(crate) account: Result<Done, String>,
     pub(crate) boot_violation: Option<String>,
     pub(crate) can_resume: bool,
-    /// If it is a shard, how many tests all the shards have.
+    /// If the boot is one shard of a run, the number of tests in all the shards together.
     pub(crate) shared: Option<usize>,
 }
 

@@ -75,7 +75,8 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// The monitor's report spans many lines, and only this one says who faulted.
+    /// Whether this line names the domain that faulted. Only one line of the monitor's long report
+    /// does.
     pub(crate) fn names_domain(&self) -> bool {
         self.text.contains("faulting PD: ")
     }
@@ -186,7 +187,8 @@ const SIGNS: &[(Sign, &[&str])] = &[
     (Sign::Fault(Origin::Runtime), &["HYPERSTEP|FATAL"]),
 ];
 
-/// U-Boot prints this as a whole line. Within a line it may be any domain's words.
+/// U-Boot's message on a reset. It counts only as a whole line, since any domain might print these
+/// words within one.
 const RESETTING: &str = "resetting ...";
 /// Opens a debug kernel's message about a system call that it refused.
 const KERNEL_COMPLAINT: &str = "<<seL4(CPU";
@@ -214,7 +216,8 @@ pub(crate) fn search(line: &str) -> Option<(Sign, &str)> {
             Sign::Fault(_) if marker == KERNEL_COMPLAINT && is_harmless(onward) => {}
             Sign::Fault(_) => return Some((sign, excerpt)),
             Sign::Boot(_) if marker == RESETTING && line.trim() != marker => {}
-            // The loader's banner starts as its other lines do.
+            // The loader's banner has the same prefix as its other lines, so a later match may
+            // replace `Loading`.
             Sign::Boot(_) if matches!(banner, None | Some((Sign::Boot(Stage::Loading), _))) => {
                 banner = Some((sign, excerpt));
             }

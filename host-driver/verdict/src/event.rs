@@ -65,12 +65,12 @@ impl Event {
         }
     }
 
-    /// Its fact, if it is a `DATA` line that can be read.
+    /// The parsed contents of a `DATA` line, if this is one and it can be read.
     pub fn data(&self) -> Option<Data<'_>> {
         if let Self::Data(text) = self { Data::parse(text).ok() } else { None }
     }
 
-    /// Its fact, if it is one of the notes that have a fixed form.
+    /// The parsed contents of an `INFO` line, if this is one of the notes that have a fixed form.
     pub fn note(&self) -> Option<Note<'_>> {
         if let Self::Info(text) = self { Note::parse(text) } else { None }
     }
@@ -98,7 +98,8 @@ impl Event {
             TestLine::Fail(reason) => Self::Fail(reason.to_owned()),
             TestLine::Violation(what) => Self::Violation(what.to_owned()),
             TestLine::Info(note) => Self::Info(note.to_owned()),
-            // An unknown field must not hide a fault that ran into it.
+            // `DONE` may have unknown fields, so a fault's text that ran into the line could pass
+            // for one. Treat such a line as malformed.
             TestLine::Done(_) if console::search(line).is_some() => return None,
             TestLine::Done(done) => Self::Done(done.map(str::to_owned)),
         })

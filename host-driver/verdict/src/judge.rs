@@ -36,13 +36,13 @@ pub struct Judge {
     stray_violation: Option<String>,
     /// The first `also failed` note.
     failure_note: Option<String>,
-    /// The checksum of the result lines that were weighed.
+    /// The checksum of the result and `DATA` lines that `weigh` has been given.
     sum: u64,
     /// Whether the target's own checksum agreed with it.
     sums_agree: Option<bool>,
     needs_checksum: bool,
     forbids_run_id: bool,
-    /// How many tests this boot says that it shares with others.
+    /// If this boot is a shard, the number of tests that it says all the shards have.
     shared: Option<usize>,
     has_output: bool,
     has_started: bool,
@@ -69,12 +69,14 @@ impl Judge {
         Self { forbids_run_id: true, ..Self::default() }
     }
 
-    /// Holds a saved log to the checksum, once it shows that Hyperstep built its image.
+    /// Makes a missing checksum a flaw. Call this when a saved log shows that Hyperstep built its
+    /// image.
     pub fn require_checksum(&mut self) {
         self.needs_checksum = true;
     }
 
-    /// Takes the next line as it arrived, before its event.
+    /// Adds a line to the checksum. Pass the line exactly as it arrived, before passing its event
+    /// to `see`.
     pub fn weigh(&mut self, line: &str) {
         self.sum = checksum::add(self.sum, line);
     }
@@ -97,7 +99,7 @@ impl Judge {
             Event::Boot(stage) => self.see_banner(*stage),
             Event::Fault(fault) => self.see_fault(fault),
             result => {
-                // What broke a line is a better cause than the broken line.
+                // If a fault or a boot banner broke into the line, report that as the cause.
                 if let Event::Malformed(line) = result
                     && let Some(intruder) = Event::boot_or_fault(line)
                 {
@@ -131,7 +133,7 @@ impl Judge {
         self.fault.is_some() || self.has_rebooted
     }
 
-    /// Whether the output is another run's, so that there is no point in hearing it out.
+    /// Whether the output is from another run, so that there is no point in reading the rest.
     pub fn is_stale(&self) -> bool {
         self.flaw.as_ref().is_some_and(Flaw::is_stale)
     }
@@ -142,7 +144,7 @@ impl Judge {
             (None, Some(done)) => Ok(done.clone()),
             (cause, _) => Err(self.in_context(cause.unwrap_or_else(|| self.silence()))),
         };
-        // Another run's results are none of this one's.
+        // Stale output is from another run, so keep none of its results.
         if let (true, Err(cause)) = (self.is_stale(), &account) {
             return Boot::unstarted(cause.clone());
         }
@@ -198,7 +200,8 @@ impl Judge {
                 self.note(flaw);
             }
         } else if run_id.is_some_and(|id| is_hex(id, RUN_ID_DIGITS) || self.running().is_none()) {
-            // A release kernel boots silently, so this may be the only sign.
+            // A second run ID means a reboot. A release kernel prints no banner, so there may be no
+            // other sign of it.
             self.reboot();
             return Ok(());
         }
@@ -304,7 +307,7 @@ impl Judge {
         }
     }
 
-    /// How far a boot with no `DONE` got.
+    /// Describes how far a boot got, when it has no `DONE`.
     fn silence(&self) -> String {
         let how_far = if self.has_started {
             "the output ends with no DONE line"

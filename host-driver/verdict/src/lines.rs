@@ -45,7 +45,7 @@ impl Lines {
 
     fn shorten(&mut self) {
         self.overlong.get_or_insert_with(|| Overlong::new(&self.text)).search(&self.text);
-        // The overlap finds a fault that straddles two stretches.
+        // Keep the end of the text, so that a fault's message that spans the cut is still found.
         let overlap = self.text.len() - console::EXCERPT;
         self.text.drain(..self.text.floor_char_boundary(overlap));
     }

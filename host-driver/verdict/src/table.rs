@@ -49,7 +49,7 @@ enum State {
     Begun,
 }
 
-/// Holds only listed, selected tests as begun, and each at most once.
+/// The tests of one boot. A test can begin only if it was listed and selected, and only once.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Table {
     listed: IndexMap<String, State>,
@@ -74,7 +74,8 @@ impl Table {
     }
 
     pub(crate) fn begin(&mut self, name: &str) -> Result<(), Flaw> {
-        // The new test is recorded either way, so that one lost line costs a report one result.
+        // Record the new test even if the last one never ended, so that a lost line costs the
+        // report only one result.
         let closed = self.close();
         closed.and(self.open(name))
     }
@@ -117,7 +118,8 @@ impl Table {
         }
         let selected = waiting.len() + self.begun.len();
         let passed = self.begun.iter().filter(|test| test.outcome == Outcome::Passed);
-        // Ignored tests are only some of the unselected ones.
+        // The log does not show which unselected tests were ignored, so only check that `DONE`
+        // claims no more than there are.
         let ignored = done.ignored.min(self.listed.len() - selected);
         [
             ("matched", done.matched, selected),

@@ -51,12 +51,12 @@ impl Verdict {
         Self::new(Status::Untrusted, cause)
     }
 
-    /// The same for a cause that fails a run whose output is whole.
+    /// A failure, for a cause that only the driver knows, of a run whose output can be trusted.
     pub fn failed(cause: &str) -> Self {
         Self::new(Status::Failed, cause)
     }
 
-    /// Fails a run that would otherwise pass.
+    /// If there is a `cause`, turns a pass into a failure. Any other verdict stays as it is.
     pub fn unless(self, cause: Option<String>) -> Self {
         match cause {
             Some(cause) if self.status == Status::Passed => {
