@@ -11,10 +11,11 @@ use tabwriter::TabWriter;
 
 use crate::figures::Figures;
 
-/// The host's frames are of other sizes. They are taken to be at most this many times aarch64's.
+/// Stack frames on `host` differ in size from aarch64's. They are assumed to be at most this many
+/// times as large, so only a greater excess on `host` is sure to be real.
 const HOST_MARGIN: u64 = 2;
 
-/// Each thread that was measured.
+/// The budget and the usage of each thread that was measured.
 pub fn rows<'a>(
     label: &'a Label,
     figures: &'a Figures,
@@ -22,7 +23,7 @@ pub fn rows<'a>(
     figures.threads.iter().filter_map(|(&index, &usage)| Some((label.threads.get(index)?, usage)))
 }
 
-/// Counts the dispatches.
+/// Prints how many dispatches were run, checked and rejected.
 pub fn summarize(figures: &Figures, printer: &Printer) {
     let total = figures.threads.values().copied().reduce(Usage::plus);
     let Some(Usage { run, checked, rejected, .. }) = total else { return };
@@ -36,7 +37,7 @@ pub struct Excess<'a> {
     size: u64,
 }
 
-/// Each such thread.
+/// The threads that used more stack than they ship with.
 pub fn excesses<'a>(label: &'a Label, figures: &'a Figures) -> impl Iterator<Item = Excess<'a>> {
     rows(label, figures).filter_map(|(budget, Usage { peak_stack_bytes: used, .. })| {
         let size = budget.stack_bytes.filter(|&size| used > size)?;
@@ -65,7 +66,8 @@ pub fn judge_stacks(verdict: Verdict, label: &Label, figures: &Figures) -> Verdi
     verdict.with(caveats).unless((!faults.is_empty()).then_some(cause))
 }
 
-/// Prints the table. `place` is where the times were taken.
+/// Prints a table of each thread's time and stack against its budget. `place` is where the times
+/// were taken.
 pub fn print(label: &Label, figures: &Figures, place: &str, printer: &Printer) {
     let time = |nanos| format!("{:.1?}", Duration::from_nanos(nanos));
     let bytes = |bytes| format!("{bytes} B");

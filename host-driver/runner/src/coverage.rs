@@ -1,4 +1,5 @@
-//! Contract coverage: how often each clause was checked, and how often it had something to say.
+//! Contract coverage: how often each clause was checked, and how often it was *exercised*, which
+//! means checked with its antecedent true.
 
 use std::collections::BTreeMap;
 
@@ -76,7 +77,8 @@ pub struct Clause {
 }
 
 impl Coverage {
-    /// The counts of several boots of one image, if each gave all of its own.
+    /// Adds up the counts of several boots of one image. It is `None` if any boot's counts are
+    /// incomplete.
     pub fn sum<'a>(boots: impl IntoIterator<Item = &'a Counts>) -> Option<Self> {
         let mut boots = boots.into_iter();
         let mut clauses = boots.next()?.whole()?.to_vec();
@@ -141,7 +143,8 @@ pub struct Counts {
 }
 
 impl Counts {
-    /// Takes in the next line. The boot's checksum vouches for its digits.
+    /// Takes in the next coverage line. The boot's checksum covers these lines, so a corrupted
+    /// count is caught there.
     pub fn see(&mut self, line: Line<'_>) -> Option<()> {
         self.is_whole = false;
         match line {

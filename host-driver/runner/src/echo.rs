@@ -25,7 +25,8 @@ impl<'a> Echo<'a> {
     pub fn see(&mut self, event: &Event, line: &str) {
         match event {
             _ if let Some(listener) = self.listener => return listener(event),
-            // Another shard may have it.
+            // A test that this shard did not select may be run by another, so do not show it as
+            // left out.
             Event::List { selected: false, .. } if self.is_shared => return,
             Event::Begin(_) => self.flush(),
             Event::Log { .. } | Event::Fault(_) => {}

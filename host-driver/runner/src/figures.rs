@@ -13,13 +13,14 @@ use crate::seeds::TriedSeeds;
 /// The figures of one boot, or of several together.
 #[derive(Clone, Default)]
 pub struct Figures {
-    /// By their index in the system.
+    /// What each thread used, by its index in the system.
     pub threads: BTreeMap<usize, Usage>,
     /// What went unchecked.
     pub gaps: Gaps,
     /// The seeds that each test's properties ran with.
     pub seeds: TriedSeeds,
-    /// Those of one boot. `Coverage::sum` adds them up.
+    /// The coverage counts of one boot. `Figures::sum` leaves them out, and `Coverage::sum` adds
+    /// them up.
     pub counts: Counts,
 }
 

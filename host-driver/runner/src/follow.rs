@@ -17,9 +17,9 @@ use crate::trace::Symbols;
 use crate::transcript::Transcript;
 use crate::wait::{MARGIN, Wait};
 
-/// How long a fault after `DONE`, or the rest of a crash report, is waited for.
+/// How long to wait for a fault after `DONE`, or for the rest of a crash report.
 const AFTERMATH: Duration = Duration::from_millis(100);
-/// How long is waited after the scheduler has said that nothing more will run.
+/// How long to wait after the scheduler has said that nothing more will run.
 const LAST_MOMENT: Duration = Duration::from_millis(5);
 
 pub struct Follower<'a> {
@@ -33,7 +33,8 @@ pub struct Follower<'a> {
     pub seeds: Option<&'a Seeds>,
     /// The time limit of a test that has none of its own.
     pub timeout: Duration,
-    /// Whether [`END`] has come. It shortens the wait once, and so cannot prolong it.
+    /// Whether [`END`] has been seen. Only the first one restarts the wait, so a target that
+    /// repeats it cannot keep the run going.
     pub has_ended: bool,
 }
 
@@ -98,7 +99,7 @@ impl Follower<'_> {
         Ok(event)
     }
 
-    /// If the event is a step forward, the wait for the next one.
+    /// Returns a new wait if the event shows progress, or `None` to keep the current deadline.
     fn next_wait(&mut self, event: &Event, was_over: bool, console: &dyn Console) -> Option<Wait> {
         match event {
             Event::Other(text)
@@ -115,7 +116,8 @@ impl Follower<'_> {
                 Some(Wait::for_limit(self.timeout, console))
             }
             _ => match event.data()? {
-                // Only `DONE` follows it, so a `DONE` that is lost need not cost a test's time.
+                // Only `DONE` follows the checksum, so if it is lost there is no need to wait for a
+                // test's whole time limit.
                 Data::Checksum(_) => Some(Wait::for_step(MARGIN, console)),
                 Data::Timeout(limit) => {
                     Some(Wait::for_limit(Duration::from_secs(limit.into()), console))

@@ -8,7 +8,7 @@ use hyperstep_protocol::{Data, LayerUse, UncheckedClause, may_be_cut};
 use hyperstep_text::counted;
 use hyperstep_verdict::{Caveat, CaveatKind, Event};
 
-/// A clause that no dispatch was held to.
+/// A clause that the observers could not check.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Unchecked {
     /// Its thread, type or property, and then the check that it is a part of.

@@ -1,4 +1,5 @@
-//! Boots an image on each station, follows what it prints, and adds up what it measured.
+//! Boots an image, follows what it prints, and adds up what it measured. A *station* is a place
+//! where an image boots: a process, QEMU or a board.
 //!
 //! ```text
 //! Run ──▶ Station ──▶ Console ──▶ lines ──▶ events ──▶ Record
@@ -6,7 +7,8 @@
 //!         QEMU or a board                              transcript and its figures
 //! ```
 //!
-//! It knows no project and no model. It uses `image`, `support`, `verdict`, `protocol` and `board`.
+//! It knows no project and no model. It may use `image`, `support`, `verdict`, `protocol`, `board`
+//! and `text`.
 
 #![forbid(unsafe_code)]
 

@@ -17,7 +17,7 @@ use crate::station::{Clocks, Console, Station};
 
 /// A station that needs no hardware.
 pub struct Local {
-    /// With none, the image is a native executable.
+    /// The board that QEMU emulates, or `None` if the image is a native executable.
     board: Option<&'static Board>,
     /// The loopback port on which to wait for a debugger.
     gdb: Option<u16>,
@@ -27,10 +27,11 @@ pub struct Local {
 }
 
 impl Local {
-    /// One that emulates `board`, or with none runs the image itself. Its files go in `parent`.
+    /// Makes a station that emulates `board`, or runs the image natively if that is `None`. Its
+    /// files go in `parent`.
     pub fn new(board: Option<&'static Board>, gdb: Option<u16>, parent: PathBuf) -> Result<Self> {
         let station = Self { board, gdb, parent, folder: None };
-        // A missing program is found before anything is built.
+        // Look for QEMU or `gdbserver` now, so that a missing one is reported before the build.
         station.command(Path::new("image"))?;
         Ok(station)
     }
@@ -69,13 +70,16 @@ impl Station for Local {
     }
 
     fn clocks(&self) -> Clocks {
-        // QEMU 7.2 traps the counter unless the kernel exports the timer too, as only these do.
+        // Under QEMU 7.2, reading the counter traps unless the kernel also exports the timer. Only
+        // the kernels of the `qemu_virt` boards do.
         let is_sure = self.board.is_none_or(|board| board.name.starts_with("qemu_virt"));
         Clocks { has_counter: is_sure, has_tick: is_sure }
     }
 
     fn boot(&mut self, image: &[u8], _: &mut File, cx: &Context) -> Result<Box<dyn Console + '_>> {
-        // A child that is forked while an executable is being written keeps it from running.
+        // Start one image at a time. A child that is forked while another thread writes an
+        // executable inherits the open file, and Linux will not run a file that is open for
+        // writing.
         static STARTING: Mutex<()> = Mutex::new(());
         let _alone = STARTING.lock();
         let file =

@@ -14,7 +14,8 @@ use hyperstep_verdict::Event;
 use miette::{Result, miette};
 
 const KEPT_LOGS: usize = 100;
-/// No thread has this name, since a thread's name has its process's in it.
+/// The source of the `LOG` line that holds the label. It cannot clash with a thread's name, which
+/// always includes the name of the thread's process.
 const SOURCE: &str = "hyperstep";
 const LABEL: &str = "image ";
 

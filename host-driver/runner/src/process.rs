@@ -12,11 +12,13 @@ use miette::{IntoDiagnostic, Result, miette};
 
 use crate::station::{Console, Received};
 
-/// The first argument with which the driver runs itself, on the way to becoming a child.
+/// The driver starts a child by running itself with this first argument. See
+/// `become_child_if_asked`.
 const BECOME: &str = "--become-child-of";
 
-/// Asks the kernel to kill this process when its parent dies, and then becomes the real child.
-/// Doing that between `fork` and `exec` would take `unsafe`.
+/// If the driver was started with `--become-child-of`, asks the kernel to kill this process when
+/// its parent dies, and then execs the real child. Otherwise it returns at once. Making that
+/// request between `fork` and `exec` would need `unsafe`.
 pub fn become_child_if_asked() {
     let mut args = env::args_os().skip(1);
     let (Some(BECOME), Some(parent), Some(program)) =
@@ -37,7 +39,8 @@ pub fn become_child_if_asked() {
 
 pub struct Process {
     name: String,
-    /// When it started, if a debugger may hold it for any time.
+    /// When the process started, if it runs under a debugger. All its time then counts as starved,
+    /// so that no deadline passes.
     debugged: Option<Instant>,
     child: Child,
     chunks: Receiver<Vec<u8>>,
@@ -45,7 +48,8 @@ pub struct Process {
 }
 
 impl Process {
-    /// The child lives no longer than the thread that calls this.
+    /// Starts the child. On Linux it is killed when the calling thread ends, so that thread must
+    /// outlive the boot.
     pub fn start(command: &Command, name: String, is_debugged: bool) -> Result<Self> {
         let errors = tempfile::tempfile().into_diagnostic()?;
         let driver = env::current_exe().into_diagnostic()?;

@@ -20,7 +20,7 @@ use crate::transcript::Transcript;
 
 /// One run of the tests. Each station has a shard of them, and boots once unless it is lost.
 pub struct Run<'a> {
-    /// The command that runs them.
+    /// The context of the command that runs the tests.
     pub cx: &'a Context,
     /// The image to boot.
     pub image: &'a Image,
@@ -30,7 +30,7 @@ pub struct Run<'a> {
     pub logs: PathBuf,
     /// Where failing seeds are kept, as soon as they are printed.
     pub seeds: Option<&'a Seeds>,
-    /// What takes the lines, if they are not to be printed.
+    /// If set, receives each event, and the lines are not printed.
     pub listener: Option<Listener<'a>>,
 }
 

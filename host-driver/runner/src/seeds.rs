@@ -11,9 +11,9 @@ use miette::{Result, miette};
 
 /// A project's two seed files.
 pub struct Seeds {
-    /// Under `target/`.
+    /// The file under `target/`, which gets each seed that fails on this machine.
     local: PathBuf,
-    /// Beside the tests, if there are any.
+    /// The file beside the tests, which is meant to be committed. A project with no tests has none.
     committed: Option<PathBuf>,
     cx: Context,
 }
@@ -37,13 +37,14 @@ impl TriedSeeds {
         }
     }
 
-    /// Takes in those of another boot of the same run.
+    /// Adds the seeds that another boot of the same run tried.
     pub fn add(&mut self, other: &Self) {
         merge(&mut self.by_test, other.by_test.clone());
     }
 
     fn has_all(&self, test: &str, seeds: &BTreeSet<Seed>) -> bool {
-        // All zeros stands for the default seed, and the target names that one.
+        // Skip a seed of all zeros. It stands for the default seed, which the target reports under
+        // its real value.
         let mut named =
             seeds.iter().filter(|seed| seed.as_str().bytes().any(|digit| digit != b'0'));
         self.by_test.get(test).is_some_and(|tried| named.all(|seed| tried.contains(seed)))
@@ -82,7 +83,7 @@ fn merge(seeds: &mut SavedSeeds, more: SavedSeeds) {
 }
 
 impl Seeds {
-    /// Those of a project that has this output folder and this file of tests.
+    /// The seed files of a project that has this output folder and this file of tests.
     pub fn of(output: &Path, tests: Option<&Path>, cx: &Context) -> Self {
         Self {
             local: output.join("seeds.toml"),

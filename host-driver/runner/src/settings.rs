@@ -9,7 +9,7 @@ use hyperstep_image::seed::{SavedSeeds, Seed};
 
 use crate::station::Clocks;
 
-/// More than the parameters of a [`BootSettings`] take.
+/// The room to reserve for the parameters of a [`BootSettings`], which is more than they need.
 const BOOT_BYTES: usize = 256;
 
 /// Which tests to run, and how.
@@ -121,7 +121,7 @@ impl Settings {
         Self { values, timeout, has_explicit_seed: false }
     }
 
-    /// Has seeds that failed before tried first, unless the user has chosen a seed.
+    /// Tells the target to try saved seeds first, unless the user has chosen a seed.
     pub fn replay(&mut self, saved: &SavedSeeds) {
         for (test, seeds) in saved.iter().filter(|_| !self.has_explicit_seed) {
             self.values.extend(
@@ -130,9 +130,10 @@ impl Settings {
         }
     }
 
-    /// Has these tests run first, as far as there is room for their names.
+    /// Tells the target to run these tests first, as many as the parameters have room to name.
     pub fn lead_with(&mut self, tests: &[String]) {
-        // Without resets the order decides the results, and a shuffle's seed must repeat its order.
+        // Keep the order under `--no-reset`, where it affects the results, and under `--shuffle`,
+        // where the seed must repeat it.
         if self.value(Key::NoReset).or(self.value(Key::Shuffle)).is_some() {
             return;
         }

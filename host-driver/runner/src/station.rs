@@ -37,7 +37,7 @@ pub trait Console {
     /// Waits for output, but not past `deadline`.
     fn receive(&mut self, deadline: Instant) -> Received;
 
-    /// Types at the target. An error means that it is lost.
+    /// Sends text to the target's console. An error means that the target is lost.
     fn send(&mut self, text: &str) -> Result<()>;
 
     /// For how long in all this machine's load, or a debugger, has kept the target from running.

@@ -8,7 +8,8 @@ use hyperstep_verdict::Event;
 
 use crate::timeline::{Step, Timeline};
 
-/// The most text that is kept of each kind in one test, and of one boot.
+/// The most text that is kept for one test, counted separately for its result lines and its other
+/// lines. `BOOT_BYTES` is the limit for a whole boot.
 const TEST_BYTES: usize = 64 << 10;
 const BOOT_BYTES: usize = 16 << 20;
 
@@ -50,7 +51,8 @@ pub struct Output {
     pub input: Option<(String, bool)>,
     /// How many more lines are only in the console log.
     pub omitted: usize,
-    /// Whether a violation was among those, so that later reasons may not be those of the last one.
+    /// Whether a violation's line was omitted. Later broken clauses are then dropped, since they
+    /// may not belong to the last finding that was kept.
     lacks_finding: bool,
     /// The size of its log lines and that of its other lines, so that a talkative thread cannot
     /// crowd out a violation.

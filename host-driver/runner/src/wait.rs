@@ -19,23 +19,25 @@ pub struct Wait {
     pub patience: Duration,
     deadline: Instant,
     last_look: Instant,
-    /// For how long the target had been starved when this last asked. A moment's wait does not ask.
+    /// The console's `time_starved` when it was last read, or `None` for a wait that is not
+    /// extended when the target is starved.
     starved: Option<Duration>,
 }
 
 impl Wait {
-    /// For something that the target itself must end within `limit`, by a clock that runs slow on a
-    /// loaded machine.
+    /// A wait for something on which the target enforces `limit` itself. It allows over twice that,
+    /// since the target's clock runs slow on a loaded machine.
     pub fn for_limit(limit: Duration, console: &dyn Console) -> Self {
         Self::for_step(2 * limit + MARGIN, console)
     }
 
-    /// For something that takes no longer than `patience`, unless the target is kept from running.
+    /// A wait of `patience`, extended by any time for which the target is kept from running.
     pub fn for_step(patience: Duration, console: &dyn Console) -> Self {
         Self { starved: Some(console.time_starved()), ..Self::for_moment(patience) }
     }
 
-    /// For what may or may not follow a run that is over.
+    /// A wait that starvation does not extend, for output that may or may not follow the end of a
+    /// run.
     pub fn for_moment(patience: Duration) -> Self {
         let now = Instant::now();
         Self { patience, deadline: now + patience, last_look: now, starved: None }
@@ -50,7 +52,8 @@ impl Wait {
                 true => Received::Nothing,
                 false => console.receive(self.deadline.min(now + SLICE)),
             };
-            // Ctrl-C reaches QEMU too, whose end is then not the cause.
+            // Check for Ctrl-C first. It also ends QEMU, and that must not be reported as the
+            // cause.
             if let Err(cause) = interrupt.check() {
                 return Received::End { is_clean: false, cause: cause.to_string() };
             }
@@ -60,7 +63,7 @@ impl Wait {
         }
     }
 
-    /// Gives back the time for which the driver was stopped, and returns `now`.
+    /// Extends the deadline by any time for which the driver was stopped, and returns `now`.
     fn look(&mut self, now: Instant) -> Instant {
         let gap = now - std::mem::replace(&mut self.last_look, now);
         if gap > LONGEST_GAP {
@@ -69,7 +72,8 @@ impl Wait {
         now
     }
 
-    /// Gives back the time for which the target was starved, and says whether none is left.
+    /// Extends the deadline by any time for which the target was starved, and returns whether it
+    /// has passed.
     fn is_up(&mut self, console: &dyn Console) -> bool {
         if let Some(starved) = &mut self.starved {
             let before = std::mem::replace(starved, console.time_starved());
