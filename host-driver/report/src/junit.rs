@@ -26,8 +26,8 @@ pub fn render(summary: &Summary) -> Result<String, SerializeError> {
     report.add_test_suite(suite).to_string()
 }
 
-/// Spells out what XML cannot hold. The library would drop some of it, with the text that follows
-/// an escape, and let the two non-characters through.
+/// Escapes the characters that XML cannot hold. Left to itself, `quick-junit` would drop some of
+/// them, along with the text after an ESC, and would let U+FFFE and U+FFFF through.
 pub fn text(raw: &str) -> String {
     let mut text = String::with_capacity(raw.len());
     for c in raw.chars() {
@@ -68,7 +68,8 @@ fn case(test: &TestEntry) -> Option<TestCase> {
     Some(case)
 }
 
-/// Readers of JUnit count only cases, so a run that fails for more than its tests is one.
+/// An extra test case for a run that did not pass, unless a failed test already accounts for that.
+/// Tools that read JUnit count only cases, and would otherwise show a pass.
 fn run_case(summary: &Summary) -> Option<TestCase> {
     let has_failure = summary.tests.iter().any(|test| test.outcome == Fate::Failed);
     let (kind, message) = match summary.status {

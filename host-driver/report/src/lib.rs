@@ -1,7 +1,7 @@
 //! The reports of a run: JSON, JUnit XML and an HTML page. Each is written from one [`Summary`].
 //!
-//! This crate knows no project, only an image's topology. It uses `runner`, `image`, `support`,
-//! `verdict` and `protocol`.
+//! This crate knows no project, only an image's topology. It may use `runner`, `image`, `support`,
+//! `verdict`, `protocol` and `text`.
 
 #![forbid(unsafe_code)]
 

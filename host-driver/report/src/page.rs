@@ -11,7 +11,7 @@ use listing::Listing;
 
 use crate::summary::{Conclusion, Fate, Summary};
 
-/// By which a page is known for one of Hyperstep's.
+/// The tag that marks a page as Hyperstep's, so that `--report` may overwrite it.
 pub const MARK: &str = r#"<meta name="generator" content="Hyperstep">"#;
 
 #[derive(Template)]
@@ -35,7 +35,7 @@ pub fn render(summary: &Summary) -> askama::Result<String> {
 }
 
 impl Page<'_> {
-    /// The verdict in a word, and its class.
+    /// The verdict's heading, and its CSS class.
     fn verdict(&self) -> (&'static str, &'static str) {
         match self.summary.status {
             Conclusion::Passed if self.summary.caveats.is_empty() => ("Passed", "good"),

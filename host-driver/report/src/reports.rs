@@ -39,7 +39,8 @@ impl Reports {
     ) -> Result<Status> {
         self.reserve_stdout(printer);
         let attempt = || {
-            // A driver that is killed leaves this, and not an earlier run's pass.
+            // Write "unfinished" reports first, so that a driver that is killed does not leave an
+            // earlier run's pass behind.
             self.write_files(&Summary::unfinished())?;
             let (verdict, summary) = run()?;
             self.write_files(&summary)?;
@@ -55,7 +56,7 @@ impl Reports {
     pub fn refuse(&self, error: &miette::Report, printer: &Printer) {
         self.reserve_stdout(printer);
         let summary = Summary::refused(error);
-        // The first error is the one to show, and what is left in the file fails already.
+        // Ignore errors here. The caller shows the original one, which matters more.
         _ = self.write_files(&summary);
         _ = self.print(&summary, printer);
     }
@@ -71,7 +72,8 @@ impl Reports {
             let path = replaceable(file, "<testsuite", "a JUnit report, so --junit")?;
             files::write(&path, junit::render(summary).about("write", file)?)
         });
-        // One that cannot be written must not leave an earlier pass in the other.
+        // Write the page even if the JUnit file failed, so that it does not keep an earlier run's
+        // pass.
         let page = self.page.iter().try_for_each(|file| {
             let path = replaceable(file, page::MARK, "a page of Hyperstep's, so --report")?;
             files::write(&path, page::render(summary).about("write", file)?)
@@ -84,7 +86,8 @@ impl Reports {
     }
 }
 
-/// A flag with its value forgotten takes the next argument, which may be a log or a source.
+/// Returns the path to write, unless it holds something other than an earlier report. If the user
+/// forgets a flag's value, the flag takes the next argument, which may name a log or a source file.
 fn replaceable(file: &Path, mark: &str, what: &str) -> Result<PathBuf> {
     let Ok(old) = fs::metadata(file) else { return path::absolute(file).about("write", file) };
     let mut head = Vec::new();

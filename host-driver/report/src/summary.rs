@@ -10,7 +10,7 @@ use hyperstep_runner::{BrokenClause, Finding, Transcript};
 use hyperstep_verdict::{Boot, Caveat, Status, Verdict};
 use serde::{Deserialize, Serialize};
 
-/// Raised when a field goes or changes its meaning.
+/// The version of the JSON form. Raise it when a field is removed or changes its meaning.
 const VERSION: u32 = 1;
 
 /// One run, however it ended.
@@ -38,13 +38,14 @@ pub struct Summary {
     pub subject: Option<Subject>,
     /// Each boot of the target.
     pub boots: Vec<BootEntry>,
-    /// In the order of the listing.
+    /// The tests, in the order of the listing.
     pub tests: Vec<TestEntry>,
     /// What each thread used.
     pub threads: Vec<ThreadEntry>,
     /// The counts of each clause's checks, if the target gave them all.
     pub coverage: Option<Coverage>,
-    /// For the page, if the image was built in this run.
+    /// The system's threads, connections and model text, for the page. It is known only if the
+    /// image was built in this run.
     #[serde(skip)]
     pub topology: Option<Topology>,
 }
@@ -56,7 +57,7 @@ pub enum Conclusion {
     Failed,
     Untrusted,
     Refused,
-    /// A whole listing, which is no run.
+    /// The tests were listed, and none ran.
     Listed,
 }
 
@@ -139,7 +140,7 @@ impl TestEntry {
     }
 }
 
-/// From best to worst.
+/// What became of a test, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Fate {
@@ -197,14 +198,15 @@ impl Summary {
         Self::new(Conclusion::Untrusted, "the run did not finish: it was stopped, or is under way")
     }
 
-    /// That of a command that ended in an error.
+    /// The summary of a command that ended in an error.
     pub fn refused(error: &miette::Report) -> Self {
         let text = Vec::from_iter(error.chain().map(ToString::to_string)).join("\n");
         let summary = Self::new(Conclusion::Refused, text.lines().next().unwrap_or_default());
         Self { output: text.lines().map(str::to_owned).collect(), ..summary }
     }
 
-    /// What the console showed. Only the driver knows the rest.
+    /// A summary of what the console showed. The caller fills in what only the driver knows, such
+    /// as the subject and the times.
     pub fn judged(verdict: &Verdict, boots: &[(&Boot, &Transcript)]) -> Self {
         let status = match verdict.status() {
             Status::Passed => Conclusion::Passed,
@@ -236,7 +238,7 @@ impl Summary {
         }
     }
 
-    /// Leaves the ignored tests to another report.
+    /// Removes the ignored tests, for a partition whose ignored tests another partition reports.
     pub fn drop_ignored(&mut self) {
         self.tests.retain(|test| test.outcome != Fate::Ignored);
     }

@@ -120,7 +120,7 @@ impl<'a> Diagram<'a> {
     }
 }
 
-/// In the order of the columns in which they end.
+/// The system's connections, sorted by the column in which they end.
 fn links(system: &Topology, order: &[usize]) -> Vec<Link> {
     let column = |end: End| order.iter().position(|&id| id == end.domain);
     let links = system.links.iter().filter_map(|link| {

@@ -11,7 +11,7 @@ use crate::summary::Summary;
 
 const MOST_UNFOLDED: usize = 24;
 
-/// From best to worst. A line that several threads share shows the worst.
+/// How a clause fared, from best to worst. A line that several threads share shows the worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Grade {
     Exercised,
@@ -67,7 +67,8 @@ impl Line<'_> {
 }
 
 impl<'a> File<'a> {
-    /// Its lines in stretches, each with whether it is long, has no clause, and so is folded.
+    /// Groups the file's lines into runs with and without clauses. Each run comes with whether the
+    /// page folds it, as it does a long run with no clause.
     pub fn stretches(&self) -> Vec<(bool, &[Line<'a>])> {
         let stretches =
             self.lines.chunk_by(|one, next| one.grade.is_some() == next.grade.is_some());
@@ -91,7 +92,8 @@ impl<'a> Listing<'a> {
         Self { clauses, files }
     }
 
-    /// How many clauses have each grade that any has, the best first.
+    /// The number of clauses with each grade, the best first. A grade that no clause has is left
+    /// out.
     pub fn shares(&self) -> Vec<(Grade, usize)> {
         let runs = self.clauses.chunk_by(|one, other| one.0 == other.0);
         runs.rev().map(|run| (run[0].0, run.len())).collect()
@@ -119,7 +121,8 @@ impl<'a> Listing<'a> {
 
 fn grade(clause: &Clause, findings: &[&Finding]) -> Grade {
     let place = format!("{}:{}", clause.file, clause.line);
-    // Threads share clauses, but a violation names a thread and not the type of an invariant.
+    // Several threads may share a clause, so match the violation to the clause's owner. An
+    // invariant's owner is a type, which violations do not name, so any of them may match it.
     let is_own = |finding: &Finding| match finding.violation() {
         _ if clause.kind == "invariant" => true,
         Some(Violation::Thread { thread, .. }) => thread == clause.owner,

@@ -56,7 +56,7 @@ fn begun(test: &Test, printed: Option<&TestOutput>) -> TestEntry {
     };
     entry.seed.clone_from(&test.seed);
     if let Some(TestOutput { time, output, timeline, .. }) = printed {
-        // A lost test ran on past its last line.
+        // A lost test has no known duration, since it ran on past its last line.
         entry.seconds = (entry.outcome != Fate::Lost).then_some(time.as_secs_f64());
         entry.violations = output.findings.iter().map(|it| it.what.clone()).collect();
         entry.findings.clone_from(&output.findings);
