@@ -29,12 +29,13 @@ pub fn run(link: Link<'_>, names: &Names<'_>, printer: &Printer) -> Result<Verdi
     Ok(session.end().or_else(Trouble::ending)?.unless(shortfall))
 }
 
-/// Even a lost target does not end it, since the user may yet save.
+/// Takes commands from a terminal. It goes on even after the target is lost, so that the user can
+/// still save the session.
 fn converse(session: &mut Session<'_>, names: &Names<'_>, printer: &Printer) -> Result<()> {
     let mut prompt = Prompt::new(names)?;
     printer.diagnostic("`help` lists the commands, and Tab completes them.");
     while let Some(text) = prompt.read(&format!("{}> ", session.position()))? {
-        // What is pasted comes as one text. Its lines after a bad one are dropped.
+        // Pasted text arrives all at once. After a bad line, the rest of it is dropped.
         for line in text.lines() {
             let outcome = match Command::parse(line, names) {
                 Ok(None) => Ok(()),

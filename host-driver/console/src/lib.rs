@@ -6,7 +6,7 @@
 //!            values      done        messages
 //! ```
 //!
-//! It uses `hamr`, and any crate below that.
+//! It may use `hamr`, and any crate below that.
 
 #![forbid(unsafe_code)]
 
@@ -61,7 +61,8 @@ pub fn run(options: &Options, cx: &Context) -> Result<Verdict> {
         fleet.stations(&platform, Some(1), None, &dir.output().join("runs"))?.remove(0);
     let mut project = Project::open(&dir, tests.as_deref(), printer)?;
     project.note_target(&dir, destination, &target);
-    // The tests are in the image, so that it shares their build, but none of them runs.
+    // The console uses the same image as the tests, to share their build. No test runs, so caveats
+    // about tests do not apply.
     project
         .caveats
         .retain(|caveat| !matches!(caveat.kind(), CaveatKind::SmokeTests | CaveatKind::UnrunTests));

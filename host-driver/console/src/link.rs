@@ -26,7 +26,7 @@ pub struct Link<'a> {
     limit: Duration,
     lines: Lines,
     unread: VecDeque<String>,
-    /// Why nothing more can be asked.
+    /// Once the target takes no more requests, the reason.
     end: Option<Trouble>,
 }
 
@@ -80,7 +80,7 @@ impl<'a> Link<'a> {
         self.exchange(&Message::new(kind, numbers))
     }
 
-    /// Sends the value for the next request.
+    /// Sends the value that the next request will put. Chunks that are all zeros are left out.
     pub fn load(&mut self, value: &[u8]) -> Result<(), Trouble> {
         for (index, chunk) in value.chunks(CHUNK).enumerate() {
             if chunk.iter().any(|&byte| byte != 0) {
@@ -113,7 +113,8 @@ impl<'a> Link<'a> {
         answer
     }
 
-    /// An empty part ends a value, so that no part can go missing unnoticed.
+    /// Reads the answer to a request. Pass `lacks_parts` as true if it should carry a value. A
+    /// value comes in parts and ends with an empty one, so that a lost part is noticed.
     fn answer(&mut self, mut lacks_parts: bool) -> Result<Answer, Trouble> {
         let mut wait = Wait::for_limit(self.limit, &*self.target);
         let (mut bytes, mut failure) = (Vec::new(), None);

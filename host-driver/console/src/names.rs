@@ -7,7 +7,7 @@ use hyperstep_hamr::{Code, Notation, Project};
 use hyperstep_model::{Direction, PortId, PortKind, StateId, System, ThreadId, Type};
 use hyperstep_text::suggest;
 
-/// What holds a value.
+/// A port or a state variable.
 #[derive(Clone, Copy)]
 pub enum Holder {
     Port(PortId),

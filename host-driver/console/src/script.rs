@@ -5,10 +5,12 @@ use std::io::{BufRead, BufReader, Read};
 use encoding_rs_io::DecodeReaderBytes;
 use miette::{Result, miette};
 
-/// Unicode's line ends other than LF. One that ended no line would let a comment hide commands.
+/// Unicode's line ends other than LF. Each must end a line here too, or a comment would hide the
+/// commands that an editor shows on the lines after it.
 const LINE_ENDS: [char; 6] = ['\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 
-/// Each line is given as soon as its LF has come, so that a program can hold a conversation.
+/// Splits a script into lines. Each is yielded as soon as its LF arrives, so that a program on a
+/// pipe can read one answer before it sends the next command.
 pub fn lines(input: impl Read) -> impl Iterator<Item = Result<String>> {
     BufReader::new(DecodeReaderBytes::new(input)).split(b'\n').flat_map(|bytes| match bytes {
         Err(error) => vec![Err(miette!(error))],
@@ -18,7 +20,7 @@ pub fn lines(input: impl Read) -> impl Iterator<Item = Result<String>> {
             ))]
         }
         Ok(bytes) => {
-            // A comment may be in any encoding.
+            // Invalid UTF-8 is no error, since a comment may be in any encoding.
             let text = String::from_utf8_lossy(&bytes);
             let lines = text.trim_end_matches('\r').split(LINE_ENDS);
             lines.map(|line| Ok(line.trim_start_matches('\u{feff}').to_owned())).collect()

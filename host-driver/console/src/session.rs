@@ -27,9 +27,10 @@ pub struct Session<'a> {
     violations: usize,
     /// How many commands met a fault, or failed otherwise.
     failures: usize,
-    /// What was done after the boot, and after each reset.
+    /// The steps taken so far: one list from the boot, and another from each reset.
     stretches: Vec<Vec<Step>>,
-    /// The files that it has written, with what it wrote. It replaces nothing else.
+    /// The files that this session has saved, with their text. `save` overwrites a file only if it
+    /// is one of these and is unchanged.
     saved: Vec<(PathBuf, String)>,
 }
 
@@ -140,7 +141,8 @@ impl<'a> Session<'a> {
     fn step(&mut self, verb: Verb, numbers: &[u32], step: Step) -> Result<(), Trouble> {
         let was_alive = self.link.is_alive();
         let outcome = self.ask(Kind::Step, &[&[verb as u32], numbers].concat());
-        // The step that ends the target is the one most worth saving.
+        // Record the step even if the target was lost in it, since that is the one most worth
+        // repeating.
         if was_alive && !matches!(outcome, Err(Trouble::BadLine(_))) {
             self.record(step);
         }
@@ -154,7 +156,7 @@ impl<'a> Session<'a> {
             .map(|n| n as u32)
     }
 
-    /// Makes whichever of two requests fits the holder.
+    /// Sends the request `of_port` for a port, or `of_state` for a state variable.
     fn access(
         &mut self,
         holder: Holder,
@@ -184,7 +186,7 @@ impl<'a> Session<'a> {
     fn get(&mut self, holder: Holder) -> Result<(), Trouble> {
         let bytes = self.access(holder, Kind::Get, Kind::GetState)?;
         let value = self.names.glue.decode(self.names.ty(holder), &bytes);
-        // A test panics on bytes that are no value, whatever it expects.
+        // Count invalid bytes as a failure, since a saved test would panic on this get.
         self.failures += usize::from(value.is_none() && !bytes.is_empty());
         self.record(match holder {
             Holder::Port(port) => Step::Get(port, value),
@@ -237,7 +239,8 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// A test cannot reset, but each starts from a reset. So each stretch is a test.
+    /// Writes the session as tests, to a file or to standard output. A test starts from a reset and
+    /// cannot do another, so each `reset` begins a new test.
     fn save(&mut self, file: Option<PathBuf>) -> Result<(), String> {
         let stretches = self.stretches.iter().filter(|steps| !steps.is_empty());
         let tests = Vec::from_iter(

@@ -6,7 +6,7 @@ use miette::{Report, Result, bail};
 /// Why a line was not carried out.
 #[derive(Clone)]
 pub enum Trouble {
-    /// It is wrong, and has changed nothing.
+    /// The line is wrong, and has changed nothing.
     BadLine(String),
     /// The target takes no more commands.
     Ended(Verdict),
