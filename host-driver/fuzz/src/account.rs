@@ -10,17 +10,19 @@ use hyperstep_text::counted;
 
 use crate::discards::Discards;
 
-/// More than any input has.
+/// A bound on the length of a finding. No input is this long, so a line that says so is damaged.
 const MAX_FRAMES: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Account {
     pub effort: Effort,
-    /// The lanes on which nothing was ever driven, each with the clause in its way, if any.
+    /// The lanes that never got a driven value through to their consumers, each with the clause
+    /// that stood in its way, if any. A lane is the fuzzer's room for one value of one port in a
+    /// frame.
     pub unmet: BTreeMap<usize, Option<String>>,
     pub discards: Discards,
     pub end: Option<End>,
-    /// Each with its frame.
+    /// What the finding's input did, each action after the number of its frame.
     actions: Vec<(usize, Raw)>,
     is_damaged: bool,
 }
@@ -84,7 +86,8 @@ impl Account {
         self.end.is_some() && !self.is_damaged
     }
 
-    /// The finding as a test's steps, unless its lines make no sense.
+    /// The steps of a test that repeats the finding. It is `None` if there is no finding, or if its
+    /// lines are damaged or do not fit the system.
     pub fn steps(&self, system: &System, glue: &Glue<'_>, edge: &DrivenPorts) -> Option<Vec<Step>> {
         let Some(End::Found { frames, slot }) = self.end.filter(|_| self.is_whole()) else {
             return None;

@@ -2,11 +2,12 @@
 
 #[derive(Default)]
 pub struct Discards {
-    /// The clauses that the driving broke, each after its count of runs.
+    /// Each clause that driven values broke, with the number of runs that it discarded.
     pub clauses: Vec<(u64, String)>,
-    /// Likewise the threads that failed, and were not the one under test.
+    /// Each thread, other than the one under test, that failed, with the number of runs that it cut
+    /// short.
     pub threads: Vec<(u64, String)>,
-    /// How many runs got past the frame in which those threads fail on average.
+    /// How many other runs lasted at least as long as the average run that those threads cut short.
     pub spared: u64,
 }
 
@@ -20,7 +21,9 @@ impl Discards {
         format!("{total} of {runs} runs{}", commonest.unwrap_or_default())
     }
 
-    /// A run that is too short to meet a failure says nothing of it, and many runs are short.
+    /// Says why the search cannot be trusted, if other threads' failures ended a tenth of all runs
+    /// and nine in ten of those that got that far. Shorter runs are left out of the second ratio,
+    /// since they end before the failure could occur.
     pub fn obstruction(&self, runs: u64) -> Option<String> {
         let (_, thread) = self.threads.iter().max()?;
         let cut: u64 = self.threads.iter().map(|it| it.0).sum();

@@ -1,7 +1,7 @@
-//! The host's half of a search: it chooses the ports, follows what `fuzzer` prints on the target,
-//! and turns a finding into a test.
+//! The host's half of `hyperstep fuzz`: it chooses the ports to drive, follows what the `fuzzer`
+//! crate prints on the target, and turns a finding into a test.
 //!
-//! It uses `hamr`, and any crate below that.
+//! It may use `hamr`, and any crate below that.
 
 #![forbid(unsafe_code)]
 

@@ -12,12 +12,12 @@ use crate::options::Options;
 
 const LISTED: &str = "`hyperstep check` lists them";
 
-/// As `hyperstep check` prints it.
+/// A port's name, as `hyperstep check` prints it: `thread.port`.
 pub fn name(system: &System, port: PortId) -> String {
     format!("{}.{}", system[port.thread].name, system[port].name)
 }
 
-/// Chooses the edge, and prints it.
+/// Chooses the ports to drive, and prints their names.
 pub fn choose(
     options: &Options,
     system: &System,
@@ -55,7 +55,7 @@ fn thread(system: &System, wanted: &str) -> Result<ThreadId> {
     }
 }
 
-/// A port may also be spelled as tests spell it.
+/// Finds a port by its name, which is either `thread.port` or the name that tests use.
 fn port(system: &System, glue: &Glue<'_>, wanted: &str) -> Result<PortId> {
     let ports = system.threads.iter().enumerate().flat_map(|(thread, it)| {
         (0..it.ports.len()).map(move |index| PortId { thread: ThreadId(thread), index })

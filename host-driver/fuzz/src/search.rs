@@ -96,8 +96,8 @@ fn failure(record: &Record) -> Option<String> {
     })
 }
 
-/// What is the same of a failure on every target: its first violation, or else the thread that was
-/// halted. A fault's manner and place differ between targets.
+/// What identifies a failure on any target: its first violation, or else the thread that was
+/// halted. How and where a thread faults is left out, since that differs between targets.
 fn identity(record: &Record) -> Option<String> {
     let mut causes = outputs(record).filter_map(|output| {
         output.findings.first().map(|it| it.what.clone()).or(output.halted.clone())
@@ -106,7 +106,8 @@ fn identity(record: &Record) -> Option<String> {
 }
 
 impl Search<'_> {
-    /// Where to search, and where to confirm. A board and a kernel are for whichever is not `host`.
+    /// Chooses the target to search on, and the one to confirm a finding on. The options for a
+    /// board and a kernel apply to whichever of them is not `host`.
     fn targets(&self) -> Result<(Target, Option<Target>)> {
         let destination = &self.options.destination;
         let request = TargetRequest {
@@ -133,7 +134,8 @@ impl Search<'_> {
     ) -> Result<Record> {
         let (cx, dir, cache, boards) =
             (self.cx, &self.dir, &self.cache, &self.options.destination.boards);
-        // A search on `host` must run the code that is then confirmed.
+        // Build the search with the same checks as the confirmation, so that both run the same
+        // code.
         let checks = Checks::of(self.options.destination.config);
         Launcher { cx, dir, cache, target, boards, checks }.boot(&self.project, settings, listen)
     }
