@@ -1,11 +1,12 @@
-//! Tries on the real code a state that a prover has found.
+//! Replays a prover's counterexample on the real code, to see whether the code really fails there.
 //!
 //! ```text
 //! state ──▶ Script ──▶ two tests ──▶ Finding
 //! ```
 //!
-//! One test only sets the state up, and the other goes on to the dispatch. A reset makes their
-//! common steps do the same, so a failure of the setup is never taken for the code's.
+//! Each script becomes two tests. One only sets up the state, and the other also runs the dispatch.
+//! Both start from a reset, so the setup behaves the same in each, and a failure of the setup is
+//! never blamed on the code.
 
 mod finding;
 mod script;
@@ -19,7 +20,7 @@ use hyperstep_verdict::Event;
 use miette::{IntoDiagnostic, Result};
 pub use script::{Script, State, Watched};
 
-/// What came of one script.
+/// The result of replaying one script.
 pub struct Replay {
     /// Its test, to be put in `system_tests!`.
     pub test: String,

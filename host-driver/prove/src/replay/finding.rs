@@ -1,4 +1,5 @@
-//! What a replay's run says of the code. It goes by the target's facts, and never by its notes.
+//! Decides what a replay shows about the code. It relies on the target's result and `DATA` lines,
+//! and never on the wording of notes, which are for people.
 
 use hyperstep_hamr::Project;
 use hyperstep_protocol::{Note, TestLine, ThreadCheck, Violation};
@@ -42,7 +43,8 @@ pub fn judge(
     } else if let Some(found) = opening.findings.iter().find(is_of_schedule) {
         return undecided(format!("the schedule does not fit the schema: {}", found.what));
     } else if let Some(why) = failure(setup) {
-        // The script's own assertion reads a value back, and the reason quotes that assertion.
+        // The setup asserts on a `get_` call for each value that it cannot set, and a failure's
+        // reason quotes the assertion that failed.
         return undecided(match why.contains("get_") && !script.unsettable.is_empty() {
             true => format!("no test can set {}", script.unsettable.join(" or ")),
             false => format!("the way to the state failed: {why}"),
@@ -102,10 +104,11 @@ fn may_be_cut(found: &runner::Finding) -> bool {
     found.violation().is_none() || found.clauses.iter().any(|clause| clause.is_cut)
 }
 
-/// The watched clause if it goes unchecked, or, with none to watch, such a clause of the thread.
+/// Finds the watched clause among those that went unchecked. If the script watches none, finds any
+/// unchecked clause of its thread.
 fn unchecked<'a>(project: &Project, script: &Script, record: &'a Record) -> Option<&'a Unchecked> {
     record.figures.gaps.clauses.iter().find(|clause| {
-        // A field that was cut is only the start of the true one.
+        // If the target's line was cut, a field may hold only the start of its text.
         let fits = |field: &str, wanted: &str| {
             field == wanted || clause.is_cut && wanted.starts_with(field)
         };

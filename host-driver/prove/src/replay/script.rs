@@ -10,8 +10,8 @@ use hyperstep_model::{
 };
 use hyperstep_prover_c::Trace;
 
-/// A value for each state variable and connection that matters, or `None` for an absent event.
-/// A connection goes by its output, and an unconnected input by itself.
+/// A value for each state variable and connection that matters, or `None` for an absent event. A
+/// connection's key is its output port, and an unconnected input is its own key.
 pub type State = BTreeMap<Variable, Option<Value>>;
 
 /// An assertion that is to hold after the entry point.
@@ -26,7 +26,8 @@ pub struct Script {
     pub(super) thread: Option<ThreadId>,
     pub(super) watched: Option<Watched>,
     pub(super) setup: Vec<Step>,
-    /// What no test can set. The setup asserts that it has the wanted value already.
+    /// The ports and variables that no test can set, each with the reason. The setup instead
+    /// asserts that they already have the wanted values.
     pub(super) unsettable: Vec<String>,
 }
 
@@ -60,7 +61,8 @@ impl Script {
         Ok(Self { thread: None, watched: Some(watched), setup: Vec::new(), unsettable: Vec::new() })
     }
 
-    /// Dispatches a thread from `state`, in the slot that follows so many `earlier` ones of its own.
+    /// A script that dispatches a thread from `state`. For a thread with several slots, `earlier`
+    /// is how many of them to pass first.
     pub fn dispatch(
         project: &Project,
         (thread, earlier): (ThreadId, usize),
@@ -87,7 +89,8 @@ impl Script {
         for (index, arrivals) in trace.dispatches.iter().enumerate() {
             let first = if index == 0 { Step::Checks(false) } else { Step::Api("sstep", vec![1]) };
             setup.extend([first, Step::RunToThread(thread)]);
-            // An event that is not fresh is the one that the last dispatch left.
+            // Clear each event input, except where the trace wants the event that the last dispatch
+            // left.
             let renewed = arrivals.iter().filter(|it| it.1.is_fresh || it.1.values.is_empty());
             let events = renewed.map(|it| *it.0).filter(|&port| is_event(system, port));
             setup.extend(events.map(Step::Clear));
