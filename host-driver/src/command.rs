@@ -1,4 +1,4 @@
-//! Carries out a command. Each that has no crate of its own has a module here.
+//! Carries out a command. Each command that has no crate of its own has a module here.
 
 mod boards;
 mod build;

@@ -1,4 +1,5 @@
-//! Reports for a command line that never becomes a run.
+//! Writes failing reports when a command line is refused before any run, so that CI does not read
+//! an earlier run's pass.
 
 use std::env;
 use std::path::PathBuf;
@@ -6,8 +7,8 @@ use std::path::PathBuf;
 use hyperstep_report::Reports;
 use hyperstep_support::Printer;
 
-/// Fails the reports that the command line asks for. The parser stops at its first error, so the
-/// flags are looked for here.
+/// Writes `error` to the reports that the command line asks for. It looks for their flags itself,
+/// since clap stops at its first error.
 pub fn report(error: &miette::Report, printer: &Printer) {
     let directory = value("-C").unwrap_or_else(|| ".".into());
     let [junit, page] = ["--junit", "--report"].map(|flag| {

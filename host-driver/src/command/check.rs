@@ -42,7 +42,8 @@ fn show(
     printer: &Printer,
 ) -> Result<Design> {
     design.announce(dir, printer);
-    // With no tree of its own, the manifest may be about one of the others.
+    // Among several designs, do not apply the manifest to one that has no tree, since the manifest
+    // may describe another.
     if !has_others || design.tree.is_some() {
         design.apply(dir)?;
     }

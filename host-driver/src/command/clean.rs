@@ -13,7 +13,8 @@ use miette::Result;
 
 /// The folder of a search's builds, which has a lock of its own.
 const SEARCH: &str = "fuzz";
-/// The folders that lie among a project's builds and are none. Runs use them with no lock held.
+/// The folders of `target/hyperstep/` that are not builds, and so are kept. Runs use them without
+/// holding the lock.
 const KEPT: [&str; 6] = [SEARCH, "images", "logs", "replay", "runs", "tests"];
 /// Where a folder is moved before it is emptied.
 const BIN: &str = ".removed";
@@ -21,7 +22,8 @@ const BIN: &str = ".removed";
 pub fn run(cx: &Context) -> Result<()> {
     let printer = &cx.printer;
     let (cache, output) = (Cache::open()?, ProjectDir::locate(&cx.inputs)?.output());
-    // A build takes both locks, so holding one here while waiting for the other could deadlock.
+    // Take the project's lock and the cache's one at a time. A build takes both, so holding one
+    // while waiting for the other could deadlock.
     let mut count = clean_builds(&output, printer)?;
     if !output.is_symlink() {
         count += clean_builds(&output.join(SEARCH), printer)?;
@@ -67,7 +69,8 @@ fn remove_all(
     let mut count = 0;
     for folder in folders.into_iter().filter(|folder| folder.is_symlink() || folder.is_dir()) {
         let size = if folder.is_symlink() { "only the link".to_owned() } else { size(&folder) };
-        // If this is interrupted, no build may take half a folder for a whole one.
+        // Move the folder away first, so that an interrupted removal leaves no partial folder for a
+        // build to trust.
         fs::rename(&folder, &bin).about("remove", &folder)?;
         empty_bin()?;
         printer.status("Removed", format_args!("{} ({size})", folder.display()));

@@ -69,7 +69,7 @@ fn examine(target: TargetName, sdk: Option<&Path>, cache: &Cache) -> Vec<Finding
             absent => finding("rustc", absent, RUSTC.install),
         },
         program("Cargo", &CARGO),
-        // On every target, it links Cargo's build scripts.
+        // Every target needs the host's GCC, which links Cargo's build scripts.
         program("GCC", &HOST_CC),
     ];
     if target == TargetName::Host {
@@ -93,7 +93,8 @@ fn examine(target: TargetName, sdk: Option<&Path>, cache: &Cache) -> Vec<Finding
     findings
 }
 
-/// It is asked in the cache, as builds are, so that no project's toolchain file applies.
+/// The first line of a tool's `--version`. The tool runs in the cache's folder, as it does for
+/// builds, so that no project's toolchain file applies.
 fn version(tool: &Tool, cache: &Cache) -> Result<String> {
     let mut command = tool.command()?;
     let printed = tool::run(command.arg("--version").current_dir(cache.folder()), "running it")?;
@@ -153,7 +154,8 @@ fn microkit(flag: Option<&Path>, cache: &Cache) -> Result<String> {
     let Target::Sel4(kernel) = Target::choose(request, cache)? else {
         unreachable!("a named target never falls back to another");
     };
-    // An SDK for another platform has every file, and a tool that cannot start.
+    // Run the SDK's tool. An SDK for another host platform has all the right files, but its tool
+    // cannot start.
     let mut tool = Command::new(kernel.sdk.tool());
     tool::run(tool.arg("--help").env("MICROKIT_SDK", &kernel.sdk.folder), "Microkit's tool")?;
     Ok(format!("Microkit {} in {}", kernel.sdk.version, kernel.sdk.folder.display()))

@@ -17,7 +17,8 @@ macro_rules! starter {
     };
 }
 
-/// The manifest is last, so that a folder is a project only once it is whole.
+/// The starter project's files. The manifest is written last, so that the folder counts as a
+/// project only once it is complete.
 const STARTER: [(&str, &str); 5] =
     starter!("sysml/CarPark.sysml", "src/counter.rs", "src/sign.c", "tests.rs", "hyperstep.toml");
 const FIRST_TESTS: &str = include_str!("first_tests.rs.in");

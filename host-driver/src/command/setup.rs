@@ -60,8 +60,8 @@ fn install_sdfgen(cache: &Cache, printer: &Printer) -> Result<()> {
     Ok(())
 }
 
-/// It goes into the Python environment that sdfgen has. One on the `PATH` does not count: another
-/// version may not decide what this one does.
+/// Installs the tested version of Z3 into sdfgen's Python environment. A Z3 on the `PATH` is not
+/// enough, since another version may fail to decide the same conditions.
 fn install_z3(cache: &Cache, printer: &Printer) -> Result<()> {
     if !tool::z3_version(&cache.z3()).is_ok_and(|it| tool::is_tested_z3(&it)) {
         printer.status("Installing", format_args!("z3-solver {Z3_VERSION}"));

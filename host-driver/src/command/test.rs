@@ -29,7 +29,7 @@ struct Ready {
     platform: Platform,
     stations: Vec<Box<dyn Station>>,
     seeds: Seeds,
-    /// There is none for `--image`.
+    /// What the image was built from, or `None` with `--image`.
     origin: Option<stacks::Origin>,
 }
 
@@ -83,7 +83,7 @@ fn attempt(
     }
     let coverage = Coverage::sum(records().map(|record| &record.figures.counts));
     let verdict = verdict.unless(args.coverage.goal().conclude(coverage.as_ref(), printer));
-    // A listing claims nothing, so it leaves nothing out.
+    // A listing runs no test, so it gets no caveats.
     let verdict = if args.list {
         verdict
     } else {
@@ -211,7 +211,8 @@ fn judge(args: &TestArgs, shards: &[Vec<Record>]) -> Verdict {
     }
 }
 
-/// A test that is renamed must not drop out of a run that names it beside others.
+/// Names a filter that matches no test, which fails the run. Otherwise a renamed test would
+/// silently drop out of a run whose other filters still match.
 fn idle_filter(args: &TestArgs, boot: &Boot) -> Option<String> {
     let is_idle = |filter: &&String| {
         let mut names = boot.listed().map(|test| test.name);

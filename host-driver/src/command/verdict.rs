@@ -69,9 +69,10 @@ pub fn run(log: &Path, is_strict: bool, printer: &Printer) -> Result<(Verdict, S
 /// What a log shows of the run that it came from.
 #[derive(Default)]
 struct Origin {
-    /// Only an image that Hyperstep built prints one.
+    /// Whether the log has a run ID, which only an image that Hyperstep built prints.
     has_run_id: bool,
-    /// A run's saved standard output ends with its verdict, whose cause no result line may show.
+    /// The `FAILED:` line that follows `DONE`, if the log is a run's saved standard output. It must
+    /// count, since its cause may not show in any result line.
     failure: Option<String>,
 }
 

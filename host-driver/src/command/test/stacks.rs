@@ -1,4 +1,5 @@
-//! Makes sure that it is a thread that outgrew its stack, and not the checks in its frames.
+//! Measures stacks again without the checks that are compiled into threads. Those checks enlarge
+//! stack frames, so a thread may seem to outgrow a stack that is big enough as it ships.
 
 use hyperstep_hamr::{Project, build};
 use hyperstep_image::{Allowable, Checks, Target};

@@ -16,7 +16,7 @@ pub fn subject(
     platform: Platform,
     place: String,
 ) -> Subject {
-    // An image that HAMR built is told nothing.
+    // An image with no label, such as one that HAMR built, takes no run parameters, so report none.
     let told = |key| run.image.label().and(run.settings.value(key));
     let is_on = |layer| matches!(layer, LayerUse::Unused | LayerUse::Checked);
     Subject {
