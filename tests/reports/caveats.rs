@@ -128,6 +128,9 @@ fn a_part_of_a_runs_output_is_no_plain_pass() {
     let run = project.test("host", &[]).ends(0, "OK");
     judge(&run.stdout).ends(0, "OK: 4 of 4 tests passed, with 1 caveat").says("lacks its image's");
     let whole = fs::read_to_string(last_log(&project)).unwrap();
+    judge(&whole.replacen(r#"{"version":3"#, r#"{"version":2"#, 1))
+        .ends(0, "OK: 4 of 4 tests passed, with 1 caveat")
+        .says("another version of Hyperstep saved the log");
     let lines = whole.split_inclusive('\n').filter(|line| !line.starts_with("DATA"));
     judge(&String::from_iter(lines)).ends(3, "FAILED: ").says("checksum");
 

@@ -39,7 +39,7 @@ pub use allow::Allowable;
 pub use builder::{Builder, Checks, Plan, in_parallel};
 pub use compiler::{C_FLAGS, Compiler, Source};
 pub use image::Image;
-pub use label::{Budget, Label};
+pub use label::{Budget, LABEL_VERSION, Label};
 pub use link::{Parts, Unit, link};
 pub use rustc::Rustc;
 pub use seal::{check_c_unit, seal};

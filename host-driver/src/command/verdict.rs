@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytes;
-use hyperstep_image::Label;
+use hyperstep_image::{LABEL_VERSION, Label};
 use hyperstep_protocol::Note;
 use hyperstep_report::Summary;
 use hyperstep_runner::{Figures, Transcript, seeds, shortfalls};
@@ -90,7 +90,11 @@ impl Origin {
     /// What this one log leaves out of its run.
     fn caveats(&self, boot: &Boot, label: Option<&Label>, figures: &Figures) -> Vec<Caveat> {
         let mut caveats = Vec::new();
-        if let Some(label) = label {
+        if label.is_some_and(|label| label.version != LABEL_VERSION) {
+            let what = "another version of Hyperstep saved the log, so its unchecked clauses, \
+                        broken invariants and tried seeds are unknown";
+            caveats.push(Caveat::new(CaveatKind::Unguarded, what));
+        } else if let Some(label) = label {
             caveats.extend(seeds::unused(&label.seeds, &[boot], &figures.seeds, false));
         } else if self.has_run_id {
             let what = "the log lacks its image's label, so the stacks and the build's caveats \
