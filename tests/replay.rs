@@ -81,3 +81,20 @@ fn a_thread_that_runs_twice_is_replayed_in_the_right_slot() {
     let late = ends(&run, "Late: Next-Assert (component) at doubler", "code breaks the property");
     assert!(late.contains("main/Late at at done hp=0 slot=2"), "{late}");
 }
+
+#[test]
+fn neither_a_second_clause_nor_an_odd_file_name_hides_a_violation() {
+    let project = Project::fixture("replay");
+    let file = project.file("Replay.sysml");
+    let model = std::fs::read_to_string(&file).unwrap();
+    std::fs::remove_file(file).unwrap();
+    let rest = "abstract property Zero { at START: mode == 0; }
+        property Both :> Zero { at START: mode == 1; }
+        } }*/ } }";
+    let start = model.split_once("property Starts").unwrap().0;
+    project.write("sysml/Replay | v2.sysml", start.to_owned() + rest);
+    let run = project.run(&["prove", "--replay", "--target", "host"]);
+    ends(&run, "Both: Init-State", "the real initialization breaks the property");
+    ends(&run, "Wrong: Next-Assert", "real code breaks the property");
+    ends(&run, "Weak: Next-Assert", "code is fine from this state");
+}

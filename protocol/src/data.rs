@@ -4,7 +4,7 @@ use core::fmt::{self, Display};
 
 use crate::console::Message;
 use crate::line::DATA;
-use crate::reader::{BAR, Reader, words};
+use crate::reader::{Reader, SEPARATOR, words};
 use crate::seed::Seed;
 use crate::{coverage, fuzz, timeline};
 
@@ -176,15 +176,15 @@ impl<'a> Data<'a> {
             "ignored" => Self::Ignored(text.rest()),
             "watchdog" => Self::Watchdog(text.keyed::<u8>("works")? != 0),
             "unchecked" | "unexposed" => Self::Unchecked(UncheckedClause {
-                check: text.field(),
-                name: text.field(),
                 place: text.field(),
+                name: text.field(),
+                check: text.field(),
                 obstacle: Some(text.last_field()).filter(|_| kind == "unchecked"),
             }),
             "timeout" => Self::Timeout(text.value()?),
             "broken" => Self::Broken(BrokenClause {
-                name: text.field(),
                 place: text.field(),
+                name: text.field(),
                 undefined: text.field(),
                 subject: text.last_field(),
             }),
@@ -225,14 +225,20 @@ impl Display for Data<'_> {
             Self::Ignored(test) => write!(f, "ignored {test}"),
             Self::Watchdog(works) => write!(f, "watchdog works={}", u8::from(*works)),
             Self::Unchecked(UncheckedClause { check, name, place, obstacle }) => match obstacle {
-                Some(why) => write!(f, "unchecked {check}{BAR} {name}{BAR} {place}{BAR} {why}"),
-                None => write!(f, "unexposed {check}{BAR} {name}{BAR} {place}"),
+                Some(why) => write!(
+                    f,
+                    "unchecked {place}{SEPARATOR} {name}{SEPARATOR} {check}{SEPARATOR} {why}"
+                ),
+                None => write!(f, "unexposed {place}{SEPARATOR} {name}{SEPARATOR} {check}"),
             },
             Self::Timeout(seconds) => write!(f, "timeout {seconds}"),
             Self::Broken(BrokenClause { name, place, undefined, subject }) => {
-                write!(f, "broken {name}{BAR} {place}{BAR} {undefined}{BAR} {subject}")
+                write!(
+                    f,
+                    "broken {place}{SEPARATOR} {name}{SEPARATOR} {undefined}{SEPARATOR} {subject}"
+                )
             }
-            Self::Allowed { name, place } => write!(f, "allowed {name}{BAR} {place}"),
+            Self::Allowed { name, place } => write!(f, "allowed {name}{SEPARATOR} {place}"),
             Self::Halted(thread) => write!(f, "halted {thread}"),
             Self::Property { has_passed, seed } => write!(f, "property passed={has_passed} {seed}"),
             Self::Input { is_shrunk, text } => write!(f, "input shrunk={is_shrunk} {text}"),

@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Display};
 
-use crate::reader::{BAR, Reader};
+use crate::reader::{Reader, SEPARATOR};
 
 /// The most bytes of a value in one line.
 pub const LINE_BYTES: usize = 32;
@@ -119,13 +119,13 @@ impl Display for Line<'_> {
                 write!(f, "progress {milliseconds} {runs} {frames} {longest} {discarded} {kept}")
             }
             Self::Broke(runs, Clause { name, place }) => {
-                write!(f, "broke {runs} {name}{BAR} {place}")
+                write!(f, "broke {runs} {name}{SEPARATOR} {place}")
             }
             Self::Failed(runs, thread) => write!(f, "failed {runs} {thread}"),
             Self::Spared(runs) => write!(f, "spared {runs}"),
             Self::Unmet(lane, None) => write!(f, "unmet {lane}"),
             Self::Unmet(lane, Some(Clause { name, place })) => {
-                write!(f, "unmet {lane} {name}{BAR} {place}")
+                write!(f, "unmet {lane} {name}{SEPARATOR} {place}")
             }
             Self::End => f.write_str("end"),
             Self::Shrinking(frames) => write!(f, "shrinking {frames}"),

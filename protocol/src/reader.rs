@@ -2,9 +2,10 @@
 
 use core::str::FromStr;
 
-/// What stands between fields that may have spaces. Such fields come last in a line, so that a line
-/// which is cut still has its numbers.
-pub const BAR: &str = " |";
+/// What stands between fields that may have spaces. No path has two slashes in a row.
+///
+/// Such fields come last in a line, the most telling first, since a long line loses its end.
+pub const SEPARATOR: &str = " //";
 
 /// The text that has not been read yet.
 pub struct Reader<'a>(&'a str);
@@ -32,14 +33,14 @@ impl<'a> Reader<'a> {
         self.word().strip_prefix(key)?.strip_prefix('=')?.parse().ok()
     }
 
-    /// The text up to the next [`BAR`].
+    /// The text up to the next [`SEPARATOR`].
     pub fn field(&mut self) -> &'a str {
-        let (field, rest) = self.0.split_once(BAR).unwrap_or((self.0, ""));
+        let (field, rest) = self.0.split_once(SEPARATOR).unwrap_or((self.0, ""));
         self.0 = rest;
         field.strip_prefix(' ').unwrap_or(field)
     }
 
-    /// The last field, which may itself have a [`BAR`].
+    /// The last field, which may itself have a [`SEPARATOR`].
     pub fn last_field(&mut self) -> &'a str {
         let rest = self.rest();
         rest.strip_prefix(' ').unwrap_or(rest)

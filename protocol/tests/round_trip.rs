@@ -8,8 +8,8 @@ use proptest::test_runner::RngSeed;
 
 /// An identifier, text with spaces, and text that may also have the separator of fields.
 const WORD: &str = "[a-zA-Z_é][a-z0-9_:]{0,12}";
-const FIELD: &str = "[a-zé(/][a-z0-9 :./()=]{0,20}[a-z0-9)]";
-const TEXT: &str = "[a-z{][a-z0-9 |:=]{0,20}[a-z}]";
+const FIELD: &str = "/?[a-zé(]([a-z0-9 :.|()=]{1,6}/?){0,4}[a-z0-9)]";
+const TEXT: &str = "[a-z{]([a-z0-9 |:=]| //){0,20}[a-z}]";
 
 fn all_data<'a>(
     n: [u32; 6],

@@ -122,7 +122,7 @@ mod tests {
             lines.iter().for_each(|line| account.see(&format!("fuzz {line}")));
             account.is_whole()
         };
-        assert!(is_whole(&["progress 1 2 3 4 5 6", "unmet 0 a | b c:1", "unmet 1", "end"]));
+        assert!(is_whole(&["progress 1 2 3 4 5 6", "unmet 0 a // b c:1", "unmet 1", "end"]));
         assert!(is_whole(&["put 0 0", "bytes 0 255 1", "found 1 0"]));
         assert!(!is_whole(&["progress 1 2 3 4 5 6"]));
         for bad in ["progress 1 2 3", "bytes 0 1", "unmet x", "found 0 0", "putt 0 0"] {

@@ -57,8 +57,13 @@ pub fn judge(
             |it| matches!(it.violation(), Some(Violation::Thread { check, .. }) if check == wanted),
         )
     };
-    let broken = script.watched.as_ref().and_then(|watched| {
-        output.findings.iter().find(|found| is_about(found, watched, &place(project, watched)))
+    // Each violation of the watched property at its point, and the one that names the watched clause.
+    let watched = script.watched.as_ref();
+    let mut at_point =
+        output.findings.iter().filter(|it| watched.is_some_and(|w| is_at_point(it, w)));
+    let broken = at_point.clone().find(|found| {
+        // At boot, the code alone has made the state, so any clause that it breaks is its fault.
+        script.thread.is_none() || watched.is_some_and(|it| names_clause(found, project, it))
     });
     if let Some(found) = of_check(ThreadCheck::CepPre) {
         let why = "the state breaks the thread's assumptions, so its dispatch was rejected";
@@ -73,6 +78,9 @@ pub fn judge(
             Some(_) => (Finding::Faults, vec![TestLine::Fail(&why).to_string()]),
             None => undecided(format!("its test failed for another reason: {why}")),
         }
+    } else if let Some(found) = at_point.next() {
+        let why = "another clause of the property is broken at the same point";
+        (Finding::Undecided(why.to_owned()), evidence(output, found))
     } else if let Some(clause) = unchecked(project, script, record) {
         let line = TestLine::Info(&clause.to_string()).to_string();
         (Finding::Undecided("the observers cannot check it".to_owned()), vec![line])
@@ -89,14 +97,17 @@ fn place(project: &Project, watched: &Watched) -> String {
     format!("{}:{}", project.relative(&location.file).display(), location.line)
 }
 
-/// Whether a violation is that of the watched clause, which is at `place`.
-fn is_about(found: &runner::Finding, watched: &Watched, place: &str) -> bool {
+fn is_at_point(found: &runner::Finding, watched: &Watched) -> bool {
     let Some(Violation::Assertion { composition, property, point, .. }) = found.violation() else {
         return false;
     };
     let Watched { assertion, .. } = watched;
     [composition, property, point] == [&watched.composition, &watched.property, &assertion.point]
-        && found.clauses.iter().any(|it| it.name == assertion.clause.name && it.place == place)
+}
+
+fn names_clause(found: &runner::Finding, project: &Project, watched: &Watched) -> bool {
+    let (name, place) = (&watched.assertion.clause.name, place(project, watched));
+    found.clauses.iter().any(|clause| clause.name == *name && clause.place == place)
 }
 
 /// Whether a violation's lines were too long to say which clause it is about.
