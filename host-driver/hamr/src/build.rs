@@ -9,7 +9,7 @@ mod units;
 use std::path::{Path, PathBuf};
 
 use hyperstep_glue::{Glue, Sources};
-use hyperstep_image::cargo::{CONTROLLER, CompileError, Libraries, Workspace, editor};
+use hyperstep_image::cargo::{CONTROLLER, CompileError, Libraries, editor};
 use hyperstep_image::topology::Topology;
 use hyperstep_image::{
     Allowable, Builder, Checks, Compiler, Image, Parts, Plan, Rustc, Target, Toolchain,
@@ -65,7 +65,11 @@ pub fn image_with(
 /// Generates the Rust that editors read, and compiles nothing.
 pub fn describe(project: &Project, cache: &Cache, cx: &Context) -> Result<()> {
     with_context(project, &Target::Host, Checks::All, cache, cx, |build| {
-        editor::update(&members::write(build)?, &Rustc::find(cache), &source_folders(project));
+        editor::update(
+            &members::write(build)?,
+            Rustc::find(cache).as_ref(),
+            &source_folders(project),
+        );
         Ok(())
     })
 }
@@ -128,15 +132,12 @@ impl BuildContext<'_> {
     fn compile_rust(&self) -> Result<CompiledRust> {
         let project = self.project;
         let (rustc, workspace) = in_parallel(|| Rustc::find(self.cache), || members::write(self));
-        let workspace: Workspace<'_> = workspace?;
+        let (rustc, workspace) = (rustc?, workspace?);
         let locks = self.thread_locks()?;
-        if rustc.is_ok() {
-            self.apply_locks(&workspace, &locks)?;
-            if !project.is_for_fuzzing {
-                editor::update(&workspace, &rustc, &source_folders(project));
-            }
+        self.apply_locks(&workspace, &locks)?;
+        if !project.is_for_fuzzing {
+            editor::update(&workspace, Ok(&rustc), &source_folders(project));
         }
-        let rustc = rustc?;
         self.note_rust_sources();
         let libraries = Libraries::compile(&workspace, &rustc).map_err(name_thread)?;
         let threads = project.threads.iter().enumerate().map(|(index, code)| match code {

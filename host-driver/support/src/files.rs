@@ -120,8 +120,8 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 /// that lead nowhere.
 pub fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<walkdir::DirEntry>> {
     let is_wanted = |entry: &walkdir::DirEntry| {
-        let is_output = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
-        entry.depth() == 0 || !(entry.file_name().as_encoded_bytes().starts_with(b".") || is_output)
+        entry.depth() == 0
+            || !(entry.file_name().as_encoded_bytes().starts_with(b".") || is_build_output(entry))
     };
     let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name();
     // Dangling links, such as Emacs's lock files, and links that loop are skipped without an error.
@@ -136,6 +136,11 @@ pub fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<walkdir::DirE
         .into_iter()
         .filter_entry(is_wanted)
         .filter(move |it| !it.as_ref().is_err_and(leads_nowhere))
+}
+
+/// Whether a walk has come to a folder that a build has marked as its output.
+pub fn is_build_output(entry: &walkdir::DirEntry) -> bool {
+    entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists()
 }
 
 /// The files with this extension that a [`walk`] finds.

@@ -11,7 +11,7 @@ use std::{env, fs};
 use cargo_metadata::{Metadata, TargetKind};
 use hyperstep_support::files::{self, FileContext};
 use hyperstep_support::{Printer, tool};
-use miette::{IntoDiagnostic, Result};
+use miette::{IntoDiagnostic, Report, Result};
 use serde_json::{Value, json};
 
 use super::workspace::Workspace;
@@ -45,7 +45,7 @@ pub fn link(root: &Path, printer: &Printer) -> Result<()> {
 
 /// Keeps the description fresh, if the project has the link. `folders` are those of the user's
 /// code. A failure costs only completions, so it is a warning.
-pub fn update(workspace: &Workspace<'_>, rustc: &Result<Rustc>, folders: &[PathBuf]) {
+pub fn update(workspace: &Workspace<'_>, rustc: Result<&Rustc, &Report>, folders: &[PathBuf]) {
     let build = workspace.build;
     if !is_linked(build.plan.root) {
         return;

@@ -151,8 +151,7 @@ fn script_inputs(script: &Artifact, runs: &[BuildScript]) -> Result<Vec<PathBuf>
 /// A path and all that is under it, hidden or not, apart from build output and Git's own folder.
 fn all_under(path: &Path) -> Vec<PathBuf> {
     let is_wanted = |entry: &DirEntry| {
-        entry.depth() == 0
-            || !(entry.file_name() == ".git" || entry.path().join("CACHEDIR.TAG").exists())
+        entry.depth() == 0 || !(entry.file_name() == ".git" || files::is_build_output(entry))
     };
     let entries = WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_wanted);
     entries.flatten().map(DirEntry::into_path).collect()
