@@ -8,10 +8,12 @@
 mod defines;
 mod layout;
 mod size;
+mod tests_module;
 
 pub use defines::c_defines;
 pub use layout::{Domain, Layout, Region};
 pub use size::{LARGE_PAGE, TooLarge, fit, pages};
+pub use tests_module::TestsModule;
 
 /// The program that turns [`Layout::json`] into Microkit's system description.
 pub const META_PY: &str = include_str!("../meta.py");

@@ -11,6 +11,7 @@ use anyhow::{Result, ensure};
 const DRIVER: &[&[&str]] = &[
     &["console", "fuzz", "prove"],
     &["hamr"],
+    &["project"],
     &["lab", "report"],
     &["runner"],
     &["image"],

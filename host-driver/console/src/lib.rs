@@ -24,8 +24,9 @@ use std::time::Duration;
 
 use hyperstep_board::parameters::{Key, Parameters};
 use hyperstep_glue::{Glue, Sources};
-use hyperstep_hamr::{Choice, Project, ProjectDir, build};
+use hyperstep_hamr::{Project, build};
 use hyperstep_lab::Destination;
+use hyperstep_project::{Choice, ProjectDir, TestFiles};
 use hyperstep_runner::{Figures, Symbols, log, shortfalls};
 use hyperstep_support::Context;
 use hyperstep_support::cache::Cache;
@@ -66,7 +67,7 @@ pub fn run(options: &Options, cx: &Context) -> Result<Verdict> {
     project
         .caveats
         .retain(|caveat| !matches!(caveat.kind(), CaveatKind::SmokeTests | CaveatKind::UnrunTests));
-    project.test_files.clear();
+    project.test_files = TestFiles::default();
     printer.status("Target", platform.describe(&station.place()));
     let image = build::image(&project, &target, &cache, cx)?;
 

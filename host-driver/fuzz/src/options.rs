@@ -1,7 +1,7 @@
 //! What to search, and how.
 
-use hyperstep_hamr::Choice;
 use hyperstep_lab::Destination;
+use hyperstep_project::Choice;
 use hyperstep_runner::coverage::CoverageGoal;
 
 /// The options of one search.

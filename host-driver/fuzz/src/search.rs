@@ -5,9 +5,10 @@ use std::sync::Mutex;
 
 use hyperstep_board::parameters::{DEFAULT_TIMEOUT, Key};
 use hyperstep_glue::{DrivenPorts, Glue, Step};
-use hyperstep_hamr::{Design, Launcher, Project, ProjectDir, build};
+use hyperstep_hamr::{Design, Launcher, Project, build};
 use hyperstep_image::{Checks, Target, TargetName, TargetRequest};
 use hyperstep_model::System;
+use hyperstep_project::ProjectDir;
 use hyperstep_protocol::fuzz::{Effort, Line};
 use hyperstep_protocol::{Data, LogLine, Note};
 use hyperstep_runner::coverage::Coverage;

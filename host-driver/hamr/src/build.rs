@@ -113,7 +113,7 @@ impl BuildContext<'_> {
         let program = builder.plan.target.c_compiler()?;
         let (tools, rust) = in_parallel(|| Toolchain::find(program), || self.compile_rust());
         let (tools, rust) = (tools?, rust?);
-        project.require_tests_built(&prerequisites(&rust.units[0].with_extension("d")))?;
+        project.test_files.require_built(&prerequisites(&rust.units[0].with_extension("d")))?;
         let compiler = Compiler::new(builder, tools, rust.units.len());
         let (units, caveats) = self.seal_units(&compiler, &rust.units)?;
         let seeds = project.tests.as_deref().map(seed::file_beside);

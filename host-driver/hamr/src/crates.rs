@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use hyperstep_glue::{Component, RustThread};
+use hyperstep_project::ProjectDir;
 use hyperstep_support::Inputs;
 use miette::{Result, bail};
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use crate::dir::ProjectDir;
 use crate::tokens::Tokens;
 
 /// These need nightly Rust and a kernel, so Hyperstep has small crates that stand for them.

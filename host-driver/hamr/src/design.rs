@@ -9,13 +9,14 @@ use std::path::PathBuf;
 use choice::Mismatch;
 pub use choice::{design as best, is_copy};
 use hyperstep_model::{Dispatch, Language, Model, Options, Slot, System, Warning};
+use hyperstep_project::{ProjectDir, manifest};
 use hyperstep_text::suggest;
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, WrapErr, bail};
 
-use crate::dir::{ModelFiles, ProjectDir};
+use crate::find::ModelFiles;
 use crate::tree::{Description, Tree};
-use crate::{drift, manifest, schedule};
+use crate::{drift, find, schedule};
 
 /// One root system, with the tree that suits it best.
 #[derive(Clone)]
@@ -49,7 +50,7 @@ impl Design {
     /// Every root system of every model in the project, or the errors that it has. A design keeps
     /// its tree only if that tree may have been generated from it.
     pub fn all(dir: &ProjectDir) -> Result<Vec<Result<Self>>> {
-        let models = dir.models()?;
+        let models = find::models(dir)?;
         let mut all = Self::of_models(dir, &models)?;
         let (copies, designs): (Vec<_>, Vec<_>) =
             all.iter_mut().flatten().partition(|design| choice::is_copy(&design.model, &models));
@@ -65,7 +66,7 @@ impl Design {
     }
 
     fn of_models(dir: &ProjectDir, models: &[ModelFiles]) -> Result<Vec<Result<Self>>> {
-        let (trees, mut designs) = (dir.trees()?, Vec::new());
+        let (trees, mut designs) = (find::trees(dir)?, Vec::new());
         let mut unknown_root = None;
         for files in models {
             let parsed = match ParsedModel::load(dir, files, &trees) {

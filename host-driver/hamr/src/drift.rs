@@ -12,12 +12,12 @@ use hyperstep_image::Allowable;
 use hyperstep_model::{
     DataType, Direction, Dispatch, Port, PortKind, Shape, System, Thread, Type, TypeId,
 };
+use hyperstep_project::ProjectDir;
+use hyperstep_project::manifest::{self, Manifest};
 use hyperstep_text::counted;
 use hyperstep_verdict::Caveat;
 use miette::{Result, miette};
 
-use crate::dir::ProjectDir;
-use crate::manifest::{self, Manifest};
 use crate::tree::{self, Description, Facts, Place, ThreadGlue, Tree};
 
 /// An image's label holds the caveats, and has little room. So only this many differences are

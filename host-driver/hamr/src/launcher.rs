@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use hyperstep_image::{Checks, Target};
+use hyperstep_project::ProjectDir;
 use hyperstep_runner::{Record, Run, Settings};
 use hyperstep_support::cache::Cache;
 use hyperstep_support::{Context, files};
@@ -10,7 +11,6 @@ use hyperstep_verdict::Event;
 use miette::Result;
 
 use crate::build;
-use crate::dir::ProjectDir;
 use crate::project::Project;
 
 impl Project {

@@ -7,7 +7,7 @@
 //! ```
 //!
 //! Reading a project prints nothing: only `open`, `build` and `launcher` tell the user what they
-//! do. This crate may use `model`, `glue`, `lab`, `runner`, `image`, `support`, `verdict` and
+//! do. This crate may use `model`, `glue`, `project`, `lab`, `runner`, `image`, `support`, `verdict` and
 //! `text`.
 
 #![forbid(unsafe_code)]
@@ -15,11 +15,10 @@
 pub mod build;
 mod crates;
 mod design;
-mod dir;
 mod drift;
+mod find;
 mod folder_kind;
 mod launcher;
-mod manifest;
 mod notation;
 mod open;
 mod outline;
@@ -29,7 +28,6 @@ mod tokens;
 mod tree;
 
 pub use design::Design;
-pub use dir::{Choice, ProjectDir};
 pub use launcher::Launcher;
 pub use notation::Notation;
 pub use outline::Outline;

@@ -5,20 +5,21 @@ use std::path::Path;
 use hyperstep_image::Target;
 use hyperstep_lab::Destination;
 use hyperstep_model::Warning;
+use hyperstep_project::{ProjectDir, TestFiles};
 use hyperstep_support::Printer;
 use hyperstep_text::counted;
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::Result;
 
 use crate::design::{self, Design};
-use crate::dir::ProjectDir;
+use crate::find;
 use crate::project::Project;
 
 impl Design {
     /// Chooses the design to run, tells the user of the choice, and applies the schedule that
     /// ships.
     pub fn choose(dir: &ProjectDir, printer: &Printer) -> Result<Self> {
-        let models = dir.models()?;
+        let models = find::models(dir)?;
         for copy in models.iter().filter(|model| design::is_copy(model, &models)) {
             let name = &copy.name;
             printer.status(
@@ -63,8 +64,8 @@ impl Project {
     /// The project in a folder. `tests` replaces its own.
     pub fn open(dir: &ProjectDir, tests: Option<&Path>, printer: &Printer) -> Result<Self> {
         let design = Design::choose(dir, printer)?;
-        let is_named = tests.is_some() || dir.manifest.tests.is_some();
-        let tests = Self::find_tests(dir, &design, tests)?;
+        let named = TestFiles::named(dir, tests)?;
+        let (is_named, tests) = (named.is_some(), named.or_else(|| design.tests(dir)));
         match &tests {
             Some(file) => printer.status("Tests", dir.relative(file).display()),
             None => printer

@@ -2,7 +2,6 @@
 
 mod code;
 mod unbuilt;
-mod unrun;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,12 +9,12 @@ use std::path::{Path, PathBuf};
 use hyperstep_glue::RustThread;
 use hyperstep_image::Allowable;
 use hyperstep_model::{FunctionId, System, ThreadId};
+use hyperstep_project::{Generated, ProjectDir, TestFiles};
 use hyperstep_verdict::{Caveat, CaveatKind};
-use miette::{Result, bail};
+use miette::Result;
 
 use crate::crates::{Crate, Crates};
 use crate::design::Design;
-use crate::dir::ProjectDir;
 
 /// All that goes into an image.
 pub struct Project {
@@ -31,7 +30,7 @@ pub struct Project {
     /// The file of its tests, unless it has none.
     pub tests: Option<PathBuf>,
     /// The files whose tests must all be in its image.
-    pub test_files: Vec<PathBuf>,
+    pub test_files: TestFiles,
     /// Whether it is built for `hyperstep fuzz`, which has an output folder of its own.
     pub is_for_fuzzing: bool,
     /// The faults that its manifest lets pass.
@@ -73,22 +72,6 @@ impl Project {
         code::gather(dir, design, None)
     }
 
-    /// The file of tests to build: the one that is `named`, the manifest's, or the design's own.
-    pub(crate) fn find_tests(
-        dir: &ProjectDir,
-        design: &Design,
-        named: Option<&Path>,
-    ) -> Result<Option<PathBuf>> {
-        match named.or(dir.manifest.tests.as_deref()) {
-            Some(file) if !file.is_file() => {
-                dir.inputs.note_file(file);
-                bail!("the tests file {} does not exist", file.display())
-            }
-            Some(file) => dir.inputs.canonical(file).map(Some),
-            None => Ok(design.tests(dir)),
-        }
-    }
-
     /// Finds the code of a design, and the files whose tests must be in the image. Unless the user
     /// has named `tests`, that is every file of the project that has system tests.
     pub(crate) fn with_tests(
@@ -97,9 +80,13 @@ impl Project {
         tests: Option<PathBuf>,
         is_named: bool,
     ) -> Result<Self> {
-        let found = unrun::test_files(dir, design.tree.as_ref(), tests.as_deref(), is_named)?;
-        let mut project = Self { test_files: found.required, ..code::gather(dir, design, tests)? };
-        project.caveats.extend(found.caveats);
+        let generated = design.tree.as_ref().map(|tree| Generated {
+            tree: tree.folder.clone(),
+            harness: tree.crate_of("test_controller"),
+        });
+        let test_files = TestFiles::find(dir, generated.as_ref(), tests.as_deref(), is_named)?;
+        let mut project = Self { test_files, ..code::gather(dir, design, tests)? };
+        project.caveats.extend(project.test_files.caveats.clone());
         if project.tests.is_none() {
             let what = "the project has no tests, so only the built-in smoke tests ran";
             project.caveats.push(Caveat::new(CaveatKind::SmokeTests, what));

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use hyperstep_model::limits::MAX_SLOTS;
 use hyperstep_model::{Slot, System, Thread, ThreadId};
+use hyperstep_project::manifest::{Manifest, SlotEntry, TimedSlot};
 use hyperstep_text::suggest;
 use miette::{Result, bail, miette};
 
-use crate::manifest::{Manifest, SlotEntry, TimedSlot};
 use crate::tree::{Description, Timeslice};
 
 /// The domain of the kernel's padding.

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use hyperstep_hamr::{Design, Launcher, Project, ProjectDir};
+use hyperstep_hamr::{Design, Launcher, Project};
 use hyperstep_image::{Checks, Target};
 use hyperstep_lab::Destination;
 use hyperstep_model::{Split, System, Variable};
+use hyperstep_project::ProjectDir;
 use hyperstep_prover::{
     self as prover, Cell, Condition, Fact, Kind, Limits, Origin, Refutation, Scenario,
     StatedClause, Verdict,

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use hyperstep_glue::{Glue, Value};
-use hyperstep_hamr::{Notation, ProjectDir};
+use hyperstep_hamr::Notation;
 use hyperstep_model::{Composition, Location, System, ThreadId};
+use hyperstep_project::ProjectDir;
 use hyperstep_prover::{
     Cell, Condition, Counterexample, Fact, Kind, Origin, Refutation, Scenario, StatedClause,
     Verdict, unconstrained_cells,

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use hyperstep_hamr::Choice;
 use hyperstep_lab::Destination;
+use hyperstep_project::Choice;
 
 /// The options of one proof.
 pub struct Options {

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use hyperstep_glue::{Glue, Sources};
-use hyperstep_hamr::{Design, ProjectDir};
+use hyperstep_hamr::Design;
 use hyperstep_image::Allowable;
 use hyperstep_model::{Clause, System, Type};
+use hyperstep_project::ProjectDir;
 use hyperstep_prover::{self as prover, Condition, Limits};
 use hyperstep_support::Printer;
 use hyperstep_text::{counted, suggest};

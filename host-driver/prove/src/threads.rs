@@ -5,9 +5,10 @@ use std::fmt::{self, Display};
 
 use hyperstep_glue::{Glue, Value, payload};
 use hyperstep_hamr::build::write_c_headers;
-use hyperstep_hamr::{CThread, Design, Notation, ProjectDir};
+use hyperstep_hamr::{CThread, Design, Notation};
 use hyperstep_image::Allowable;
 use hyperstep_model::{Language, PortId, PortKind, System, ThreadId};
+use hyperstep_project::ProjectDir;
 use hyperstep_prover_c::{self as c, Cause, Options, Outcome, Report, Trace};
 use hyperstep_text::{counted, suggest};
 use hyperstep_verdict::{Caveat, CaveatKind};

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use hyperstep_hamr::Choice;
 use hyperstep_image::{Config, TargetName};
 use hyperstep_lab::Destination;
+use hyperstep_project::Choice;
 use hyperstep_report::Reports;
 use hyperstep_runner::coverage::CoverageGoal;
 

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use hyperstep_board::boards::BOARDS;
-use hyperstep_hamr::{Choice, ProjectDir};
+use hyperstep_project::{Choice, ProjectDir};
 use hyperstep_support::Context;
 use hyperstep_support::cache::Cache;
 use hyperstep_support::sdk::Sdk;

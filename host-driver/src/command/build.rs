@@ -1,6 +1,7 @@
 //! `hyperstep build`.
 
-use hyperstep_hamr::{Project, ProjectDir, build};
+use hyperstep_hamr::{Project, build};
+use hyperstep_project::ProjectDir;
 use hyperstep_support::Context;
 use hyperstep_support::cache::Cache;
 use miette::Result;

@@ -1,7 +1,8 @@
 //! `hyperstep check`.
 
 use hyperstep_glue::{Glue, Sources};
-use hyperstep_hamr::{Choice, Design, Outline, ProjectDir};
+use hyperstep_hamr::{Design, Outline};
+use hyperstep_project::{Choice, ProjectDir};
 use hyperstep_support::{Context, Printer};
 use hyperstep_text::counted;
 use hyperstep_verdict::Verdict;

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use hyperstep_hamr::ProjectDir;
+use hyperstep_project::ProjectDir;
 use hyperstep_support::cache::Cache;
 use hyperstep_support::files::{self, FileContext};
 use hyperstep_support::{Context, Printer, lock};

@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use hyperstep_hamr::{Choice, Project, ProjectDir, build};
+use hyperstep_hamr::{Project, build};
 use hyperstep_image::cargo::editor;
+use hyperstep_project::{Choice, ProjectDir};
 use hyperstep_support::cache::Cache;
 use hyperstep_support::files::{self, FileContext};
 use hyperstep_support::{Context, Printer};

@@ -8,9 +8,10 @@ use std::path::Path;
 use std::time::Instant;
 
 use hyperstep_board::boards::VIRT;
-use hyperstep_hamr::{Project, ProjectDir, build};
+use hyperstep_hamr::{Project, build};
 use hyperstep_image::{Image, Platform, TargetName};
 use hyperstep_lab::Fleet;
+use hyperstep_project::ProjectDir;
 use hyperstep_report::Summary;
 use hyperstep_runner::coverage::Coverage;
 use hyperstep_runner::seeds::{self, Seeds};

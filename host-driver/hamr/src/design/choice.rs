@@ -5,10 +5,11 @@
 //! among models or roots.
 
 use hyperstep_model::System;
+use hyperstep_project::ProjectDir;
 use miette::{Result, bail};
 
 use super::Design;
-use crate::dir::{ModelFiles, ProjectDir};
+use crate::find::ModelFiles;
 use crate::folder_kind::FolderKind;
 use crate::tree::Tree;
 

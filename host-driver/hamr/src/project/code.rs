@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use hyperstep_model::{FunctionId, Language, Owner, Thread};
+use hyperstep_project::manifest::FILE;
+use hyperstep_project::{ProjectDir, TestFiles};
 use hyperstep_text::suggest;
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, bail};
@@ -11,8 +13,6 @@ use miette::{Result, bail};
 use super::{CThread, Code, Project, SpecCrate, unbuilt};
 use crate::crates::{self, Crates};
 use crate::design::Design;
-use crate::dir::ProjectDir;
-use crate::manifest::FILE;
 use crate::tokens::Tokens;
 use crate::tree::Tree;
 
@@ -36,7 +36,7 @@ pub fn gather(dir: &ProjectDir, design: Design, tests: Option<PathBuf>) -> Resul
         crates,
         executable,
         tests,
-        test_files: Vec::new(),
+        test_files: TestFiles::default(),
         is_for_fuzzing: false,
         allowed,
         unbuilt: Vec::new(),

@@ -1,6 +1,6 @@
 //! `hyperstep test --watch`.
 
-use hyperstep_hamr::ProjectDir;
+use hyperstep_project::ProjectDir;
 use hyperstep_support::cache::Cache;
 use hyperstep_support::{Context, Watch};
 use hyperstep_verdict::Status;

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use hyperstep_meta::TestsModule;
 use hyperstep_model::Type;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{crate_root, ident, number, path_text};
+use super::{crate_root, ident, number};
 use crate::layout::{self, CONTROLLER_HEAP};
 use crate::{Glue, clauses};
 
@@ -19,19 +20,9 @@ impl Glue<'_> {
         let [archive_bytes, stack_bytes] =
             [self.layout.archive_bytes, self.controller_stack].map(number);
 
-        // HAMR prints a test's file from its crate, as `src/system_tests/tests.rs`.
-        let folder = tests.parent().unwrap_or(tests);
-        let home = match folder.ends_with("src/system_tests") {
-            true => folder.ancestors().nth(2),
-            false => (!folder.starts_with(&self.sources.root)).then_some(folder),
-        };
-        let mut roots: Vec<_> = home
-            .into_iter()
-            .chain([&*self.sources.root])
-            .map(|root| path_text(&root.join("")))
-            .collect();
-        roots.sort_by_key(|root| std::cmp::Reverse(root.len()));
-        let (folder, tests) = (path_text(folder), Self::tests_module(tests));
+        let taken = ["api", "harness", "inspect", "observe"];
+        let TestsModule { folder, declaration: tests, roots } =
+            TestsModule::new(tests, &self.sources.root, &taken);
 
         let items = quote! {
             pub use ::hyperstep_controller::{sys_assert, sys_assert_eq, system_test_files, system_tests};
@@ -60,26 +51,6 @@ impl Glue<'_> {
             }
         };
         crate_root("The controller, with the user's tests.", items)
-    }
-
-    /// Declares the tests' module. It avoids `#[path]` where it can, since only a module that is
-    /// found by its name looks for submodules in a folder of that name.
-    fn tests_module(file: &Path) -> TokenStream {
-        let stem = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".rs"));
-        let taken = ["api", "harness", "inspect", "observe"];
-        match stem
-            .filter(|stem| stem.is_ascii() && !taken.contains(stem))
-            .map(syn::parse_str::<syn::Ident>)
-        {
-            Some(Ok(stem)) if stem == "tests" => quote!(
-                pub mod tests;
-            ),
-            Some(Ok(stem)) => quote!(pub mod #stem; pub use self::#stem as tests;),
-            _ => {
-                let file = path_text(file);
-                quote!(#[path = #file] pub mod tests;)
-            }
-        }
     }
 
     /// Whether there is any clause, invariant or value's validity to check around a dispatch.

@@ -8,6 +8,7 @@ use hyperstep_support::Inputs;
 use miette::{Result, bail};
 use serde::{Deserialize, Deserializer};
 
+/// The manifest's name.
 pub const FILE: &str = "hyperstep.toml";
 const VERSION: u32 = 1;
 
@@ -23,11 +24,17 @@ pub struct Manifest {
     /// The files and folders of the model.
     #[serde(default, deserialize_with = "paths")]
     pub model: Vec<PathBuf>,
+    /// The model's root system.
     pub system: Option<String>,
+    /// The tree that HAMR generated.
     pub tree: Option<PathBuf>,
+    /// The file of tests.
     pub tests: Option<PathBuf>,
+    /// Where tests run, unless a flag says.
     pub target: Option<TargetName>,
+    /// The most characters in a model's string.
     pub string_length: Option<usize>,
+    /// The slots, in place of the tree's.
     pub schedule: Option<Vec<SlotEntry>>,
     /// The settings of threads, by their names in the model.
     #[serde(default)]
@@ -38,28 +45,35 @@ pub struct Manifest {
     /// Entries that replace those of the same name in the user's `Cargo.toml`s.
     #[serde(default)]
     pub dependencies: toml::Table,
+    /// The lab's boards, by their names.
     #[serde(default)]
     pub boards: BTreeMap<String, hyperstep_lab::Entry>,
 }
 
+/// One slot of the schedule.
 #[derive(Deserialize)]
 #[serde(
     untagged,
     expecting = "a slot is a thread's name, or a table with `thread` or `ms` or both"
 )]
 pub enum SlotEntry {
+    /// A thread's name.
     Thread(String),
+    /// A slot with its length.
     Timed(TimedSlot),
 }
 
+/// A slot with its length.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TimedSlot {
     /// The thread that runs in the slot. A slot with none is padding.
     pub thread: Option<String>,
+    /// Its length in milliseconds.
     pub ms: u32,
 }
 
+/// The settings of one thread.
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ThreadEntry {
@@ -115,6 +129,7 @@ impl Manifest {
             .chain(threads.flat_map(|entry| entry.code.iter_mut().chain(&mut entry.include)))
     }
 
+    /// The settings of one of the model's threads.
     pub fn thread(&self, name: &str) -> &ThreadEntry {
         static PLAIN: ThreadEntry =
             ThreadEntry { name: None, code: Vec::new(), include: Vec::new(), stand_in: false };

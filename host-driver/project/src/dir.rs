@@ -1,4 +1,4 @@
-//! A project's folder, and the models and trees that are there to choose from.
+//! A project's folder.
 
 use std::path::{Path, PathBuf};
 
@@ -6,11 +6,9 @@ use hyperstep_image::{Target, TargetRequest};
 use hyperstep_lab::{Destination, Fleet, LabBoard};
 use hyperstep_support::cache::Cache;
 use hyperstep_support::{Inputs, files};
-use miette::{Result, bail};
+use miette::Result;
 
-use crate::folder_kind::FolderKind;
 use crate::manifest::{self, Manifest};
-use crate::tree::Tree;
 
 /// What the user has chosen, in place of the manifest and of discovery.
 #[derive(Clone, Default)]
@@ -28,20 +26,11 @@ pub struct ProjectDir {
     /// The folder, as an absolute path.
     pub root: PathBuf,
     /// The working folder, which may be below `root`.
-    start: PathBuf,
+    pub start: PathBuf,
     /// The manifest, with the user's [`Choice`] applied.
     pub manifest: Manifest,
     /// Records each of the project's files that is read.
     pub inputs: Inputs,
-}
-
-/// The files of one model.
-#[derive(Clone)]
-pub struct ModelFiles {
-    /// Its folder, or whatever else it was named by.
-    pub name: String,
-    pub files: Vec<PathBuf>,
-    pub kind: FolderKind,
 }
 
 /// The folders in `parent` whose names start with `prefix`.
@@ -126,86 +115,13 @@ impl ProjectDir {
         Target::choose(TargetRequest { target: request.target.or(usual), ..request }, cache)
     }
 
-    /// The one of `folders` that contains the working folder, or else all of them.
-    fn narrow(&self, folders: Vec<PathBuf>) -> Vec<PathBuf> {
+    /// The folders in `parent` whose names start with `prefix`, or only the one of them that contains
+    /// the working folder.
+    pub fn candidates(&self, parent: &Path, prefix: &str) -> Vec<PathBuf> {
+        let folders = folders(parent, prefix);
         match folders.iter().find(|folder| self.start.starts_with(folder)) {
             Some(folder) => vec![folder.clone()],
             None => folders,
-        }
-    }
-
-    /// The models that the user named or that the project has. It fails if there is none.
-    pub(crate) fn models(&self) -> Result<Vec<ModelFiles>> {
-        if !self.manifest.model.is_empty() {
-            return Ok(vec![self.named_model(&self.manifest.model)?]);
-        }
-        let mut models = Vec::new();
-        for folder in self.narrow(folders(&self.root, "sysml")) {
-            let (name, files) = (files::name(&folder), self.inputs.find(&folder, "sysml")?);
-            let kind = match self.start.starts_with(&folder) {
-                true => FolderKind::Usual,
-                false => {
-                    FolderKind::of(name.strip_prefix("sysmlv2").unwrap_or(&name["sysml".len()..]))
-                }
-            };
-            models.extend((!files.is_empty()).then_some(ModelFiles { name, files, kind }));
-        }
-        // A lone `sysml_old` may be a copy of a model that lies in a folder of another name.
-        if let [ModelFiles { name, files: own, kind: FolderKind::PossibleCopy }] = &models[..]
-            && let Some(other) =
-                self.inputs.find(&self.root, "sysml")?.iter().find(|it| !own.contains(it))
-        {
-            let other = self.relative(other).display();
-            bail!(help = "name one with --model", "the model may be {name} or that of {other}");
-        }
-        if models.is_empty() {
-            models.push(self.named_model(std::slice::from_ref(&self.root))?);
-        }
-        Ok(models)
-    }
-
-    fn named_model(&self, paths: &[PathBuf]) -> Result<ModelFiles> {
-        let mut files = Vec::new();
-        for path in paths {
-            files.extend(if path.is_dir() { self.model_in(path)? } else { vec![path.clone()] });
-        }
-        files.sort();
-        files.dedup();
-        let names: Vec<_> =
-            paths.iter().map(|path| self.relative(path).to_string_lossy()).collect();
-        Ok(ModelFiles { name: names.join(", "), files, kind: FolderKind::Usual })
-    }
-
-    fn model_in(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        let found = self.inputs.find(folder, "sysml")?;
-        if !found.is_empty() {
-            return Ok(found);
-        }
-        if let Some(file) = self.inputs.find(folder, "aadl")?.first() {
-            bail!(
-                help = "give the SysML v2 form of the model",
-                "{} is AADL, which is not supported",
-                self.relative(file).display()
-            );
-        }
-        bail!(
-            help = "a HAMR project has its model in sysml/ or sysmlv2/; --model names another \
-                    place, and `hyperstep init` starts a project",
-            "there is no .sysml file in {}",
-            folder.display()
-        )
-    }
-
-    pub(crate) fn trees(&self) -> Result<Vec<Tree>> {
-        match &self.manifest.tree {
-            Some(folder) if !folder.is_dir() => {
-                bail!("the tree {} is not a folder", folder.display())
-            }
-            Some(folder) => Ok(vec![Tree::new(folder.clone(), &self.inputs)]),
-            None => {
-                let found = self.narrow(trees_in(&self.root));
-                Ok(found.into_iter().map(|folder| Tree::new(folder, &self.inputs)).collect())
-            }
         }
     }
 }

@@ -9,41 +9,62 @@ use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, bail};
 use scan::Scan;
 
-use super::Project;
 use crate::dir::{self, ProjectDir};
-use crate::tree::Tree;
 
 /// The files that may have tests.
 #[derive(Default)]
 pub struct TestFiles {
+    root: PathBuf,
+    /// The file from which the tests are built, unless the project has none.
+    tests: Option<PathBuf>,
     /// Their tests must all be in the image.
-    pub required: Vec<PathBuf>,
+    required: Vec<PathBuf>,
     /// A caveat for each file of tests that the console has saved, which only `--tests` runs, and
     /// for each uncalled function that may be a test.
     pub caveats: Vec<Caveat>,
 }
 
-/// Finds the files whose tests must be built: `tests`, the modules in its folder, and any other
-/// file of the project that has system tests. If the user has named `tests`, the other files are
-/// left out.
-pub fn test_files(
-    dir: &ProjectDir,
-    tree: Option<&Tree>,
-    tests: Option<&Path>,
-    is_named: bool,
-) -> Result<TestFiles> {
-    let mut found = TestFiles::default();
-    found.required.extend(tests.map(Path::to_owned));
-    if let Some(folder) = tests.map(|file| file.with_extension("")).filter(|it| it.is_dir()) {
-        found.required.extend(dir.inputs.find(&folder, "rs")?);
+/// The folders of a tree that HAMR generated.
+pub struct Generated {
+    /// The whole tree.
+    pub tree: PathBuf,
+    /// The crate of HAMR's own test harness.
+    pub harness: PathBuf,
+}
+
+impl TestFiles {
+    /// The file of tests that is `named` by a flag, or else by the manifest, if either names one.
+    pub fn named(dir: &ProjectDir, named: Option<&Path>) -> Result<Option<PathBuf>> {
+        let Some(file) = named.or(dir.manifest.tests.as_deref()) else { return Ok(None) };
+        if !file.is_file() {
+            dir.inputs.note_file(file);
+            bail!("the tests file {} does not exist", file.display())
+        }
+        dir.inputs.canonical(file).map(Some)
     }
-    if !is_named {
-        add_others(&mut found, dir, tree, tests.is_some());
-    }
-    let scans = found.required.iter().map(|file| Scan::of(file)).collect::<Result<Vec<_>>>()?;
-    let all = Vec::from_iter(&scans);
-    for (file, scan) in found.required.iter().zip(&scans) {
-        found.caveats.extend(scan.uncalled_steppers(&all).map(|function| {
+
+    /// Finds the files whose tests must be built: `tests`, the modules in its folder, and any other
+    /// file of the project that has system tests. If the user has named `tests`, the other files are
+    /// left out.
+    pub fn find(
+        dir: &ProjectDir,
+        generated: Option<&Generated>,
+        tests: Option<&Path>,
+        is_named: bool,
+    ) -> Result<Self> {
+        let mut found =
+            Self { root: dir.root.clone(), tests: tests.map(Path::to_owned), ..Self::default() };
+        found.required.extend(tests.map(Path::to_owned));
+        if let Some(folder) = tests.map(|file| file.with_extension("")).filter(|it| it.is_dir()) {
+            found.required.extend(dir.inputs.find(&folder, "rs")?);
+        }
+        if !is_named {
+            add_others(&mut found, dir, generated, tests.is_some());
+        }
+        let scans = found.required.iter().map(|file| Scan::of(file)).collect::<Result<Vec<_>>>()?;
+        let all = Vec::from_iter(&scans);
+        for (file, scan) in found.required.iter().zip(&scans) {
+            found.caveats.extend(scan.uncalled_steppers(&all).map(|function| {
             let what = format!(
                 "{function} in {} steps the system and never ran: move it into `system_tests!`, \
                  or mark it `#[allow(dead_code)]`",
@@ -51,29 +72,35 @@ pub fn test_files(
             );
             Caveat::new(CaveatKind::UnrunTests, what)
         }));
+        }
+        Ok(found)
     }
-    Ok(found)
 }
 
-fn add_others(found: &mut TestFiles, dir: &ProjectDir, tree: Option<&Tree>, has_tests: bool) {
+fn add_others(
+    found: &mut TestFiles,
+    dir: &ProjectDir,
+    generated: Option<&Generated>,
+    has_tests: bool,
+) {
     // Another tree's tests are for that tree, and a project within this one has its own.
     let mut foreign = dir::trees_in(&dir.root);
-    foreign.retain(|folder| tree.is_none_or(|tree| tree.folder != *folder));
+    foreign.retain(|folder| generated.is_none_or(|it| it.tree != *folder));
     foreign.push(dir.output());
     let is_own = |path: &Path| {
         let mut folders = path.ancestors().take_while(|folder| *folder != dir.root);
         !folders.any(|folder| foreign.iter().any(|it| it == folder) || dir::is_root(folder))
     };
     // HAMR's own test harness uses the same functions, so there only `system_tests!` counts.
-    let harness = tree.map(|tree| tree.crate_of("test_controller"));
-    let outer_tree = tree.map(|tree| &tree.folder).filter(|it| !it.starts_with(&dir.root));
+    let harness = generated.map(|it| &it.harness);
+    let outer_tree = generated.map(|it| &it.tree).filter(|it| !it.starts_with(&dir.root));
     for entry in [&dir.root].into_iter().chain(outer_tree).flat_map(|it| files::walk(it)).flatten()
     {
         let path = entry.into_path();
         if path.extension().is_some_and(|end| end == "rs")
             && !found.required.contains(&path)
             && let Some(scan) = Scan::of_tests(&path)
-            && (scan.has_declaration || harness.as_ref().is_none_or(|it| !path.starts_with(it)))
+            && (scan.has_declaration || harness.is_none_or(|it| !path.starts_with(it)))
             && (!path.starts_with(&dir.root) || is_own(&path))
         {
             if has_tests && scan.is_saved_session() {
@@ -87,11 +114,11 @@ fn add_others(found: &mut TestFiles, dir: &ProjectDir, tree: Option<&Tree>, has_
     }
 }
 
-impl Project {
+impl TestFiles {
     /// Fails if any of the project's tests is missing from an image built from the `compiled`
     /// files.
-    pub(crate) fn require_tests_built(&self, compiled: &[PathBuf]) -> Result<()> {
-        let scans = self.test_files.iter().map(|file| Ok((file, Scan::of(file)?)));
+    pub fn require_built(&self, compiled: &[PathBuf]) -> Result<()> {
+        let scans = self.required.iter().map(|file| Ok((file, Scan::of(file)?)));
         let scans = scans.collect::<Result<Vec<_>>>()?;
         let all = Vec::from_iter(scans.iter().map(|(_, scan)| scan));
         let is_built = |file: &Path| {
@@ -121,6 +148,10 @@ impl Project {
             }
         }
         Ok(())
+    }
+
+    fn relative<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.root).unwrap_or(path)
     }
 
     fn advice(&self, file: &Path) -> String {
