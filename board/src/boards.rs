@@ -116,4 +116,9 @@ impl Board {
     pub fn named(name: &str) -> Option<&'static Self> {
         BOARDS.iter().find(|board| board.name == name)
     }
+
+    /// Whether it is QEMU's own `virt`, which exists nowhere else.
+    pub fn is_virt(&self) -> bool {
+        self.name.starts_with(VIRT.name)
+    }
 }

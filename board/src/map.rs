@@ -4,6 +4,8 @@
 //! and a unit whose statics are ruined can still find its snapshot. Areas lie far apart, and only
 //! their used parts are mapped, so the gaps are guard pages.
 
+pub mod shipped;
+
 use core::ops::Range;
 
 use crate::Region;

@@ -77,6 +77,11 @@ impl Outbox {
 pub struct Text(Region);
 
 impl Text {
+    /// The text that lies in a region. One that is all zeros is empty.
+    pub const fn new(region: Region) -> Self {
+        Self(region)
+    }
+
     #[inline]
     fn room(self) -> &'static Bytes {
         &self.0.bytes()[8..]

@@ -53,6 +53,8 @@ pub enum Key {
     Timeline = b'T',
     /// Find out whether the watchdog's tick comes.
     ProbeTick = b'w',
+    /// Print on QEMU's private console, which no domain can write.
+    PrivateConsole = b'P',
     /// The seed of `hyperstep fuzz`.
     SearchSeed = b'Z',
     /// How many seconds `hyperstep fuzz` searches for.

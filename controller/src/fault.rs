@@ -14,10 +14,24 @@ use crate::line::{Draft, Lossy};
 pub enum Origin {
     /// That of the thread with this name.
     Thread(&'static str),
+    /// That of the shipped domain with this name.
+    Domain(&'static str),
+    /// That of some shipped domain, which could not be found out.
+    Domains,
     /// The test's own.
     Test,
     /// The controller's, inside a call that the test made or between tests.
     Controller,
+}
+
+impl Origin {
+    /// The name of the thread or the domain, if it was one.
+    pub fn name(self) -> Option<&'static str> {
+        match self {
+            Self::Thread(name) | Self::Domain(name) => Some(name),
+            Self::Domains | Self::Test | Self::Controller => None,
+        }
+    }
 }
 
 /// Which unit the scheduler halted, why and where.
@@ -32,7 +46,7 @@ pub struct FaultReport {
     /// The address of a bad memory access.
     pub address: u64,
     pub is_stack_overflow: bool,
-    pub trace: Trace,
+    pub trace: Option<Trace>,
     /// The folders of the user's sources, which tell their panics from a library's.
     pub roots: &'static [&'static str],
 }
@@ -54,15 +68,21 @@ impl FaultReport {
             if let Origin::Thread(name) = self.origin {
                 write!(f, ", waiting for thread {name}")?;
             }
-            self.trace.fmt(f)
+            self.trace.iter().try_for_each(|trace| trace.fmt(f))
         })
     }
 }
 
 impl Display for FaultReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_domain = matches!(self.origin, Origin::Domain(_) | Origin::Domains);
+        if is_domain && self.cause == Cause::Overrun {
+            f.write_str("the system never became idle: ")?;
+        }
         match self.origin {
             Origin::Thread(name) => write!(f, "thread {name} ")?,
+            Origin::Domain(name) => write!(f, "domain {name} ")?,
+            Origin::Domains => f.write_str("a domain ")?,
             Origin::Test => f.write_str("the test ")?,
             Origin::Controller => f.write_str("the controller ")?,
         }
@@ -83,15 +103,17 @@ impl Display for FaultReport {
             }
             (Some(Death::OutOfMemory), _) => write!(f, "exhausted its heap ({message})"),
             (Some(Death::Timeout), _) | (_, Cause::Timeout) => f.write_str("ran out of time"),
+            (_, Cause::Overrun) if is_domain => f.write_str("was still running"),
             (_, Cause::Overrun) => f.write_str("overran its slot's watchdog"),
             (_, Cause::Memory) if self.is_stack_overflow => f.write_str("overflowed its stack"),
             (_, Cause::Memory) => {
                 write!(f, "crashed on a bad memory access at {:#x}", self.address)
             }
             (_, Cause::Instruction) => f.write_str("crashed on an illegal instruction"),
+            (_, Cause::SystemCall) => f.write_str("crashed on a bad system call"),
             (_, Cause::Arithmetic) => f.write_str("crashed on a division by zero"),
         }?;
-        self.trace.fmt(f)
+        self.trace.iter().try_for_each(|trace| trace.fmt(f))
     }
 }
 

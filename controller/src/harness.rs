@@ -3,23 +3,25 @@
 //! Tests find this module as `crate::system_tests::harness`.
 
 use core::fmt::Arguments;
+use core::panic::Location;
 
 use hyperstep_protocol::RESULT;
 use proptest::strategy::Strategy;
 use proptest::test_runner::TestCaseResult;
 
 use crate::line::Draft;
-use crate::property;
-use crate::runtime::{self, Image};
+use crate::property::Typed;
+use crate::runtime;
 
 /// Runs `test` on `cases` inputs from the strategy, and says whether it passed on all.
 ///
 /// Each case starts from the state in which this was called, and so does the rest of the test. A
-/// case fails by an `Err`, by a violation that it neither expects nor takes, or by a thread's fault.
+/// case fails by an `Err`, by a violation that it neither expects nor takes, or by a fault of
+/// a thread or a domain.
 /// It is then shrunk to the simplest input that fails, which is printed with the seed.
 ///
 /// If this returns `false`, the test fails, whether or not it looks at the result. It also returns
-/// `false` if `cases` is 0, if too many inputs are rejected, if a thread has already failed in this
+/// `false` if `cases` is 0, if too many inputs are rejected, if the system has already had a fault in this
 /// test, or if it is called inside a case of another property.
 ///
 /// ```
@@ -40,7 +42,7 @@ pub fn run_property<S: Strategy>(
     make_strategy: impl FnOnce() -> S,
     test: impl Fn(S::Value) -> TestCaseResult,
 ) -> bool {
-    property::run::<Image, S>(cases, make_strategy, test)
+    runtime::harness().run_property(cases, &mut Typed::new(make_strategy, test), Location::caller())
 }
 
 /// Prints a line that starts with `TEST | `.
@@ -55,7 +57,7 @@ pub fn run_property<S: Strategy>(
 /// ```
 pub fn line(text: Arguments<'_>) {
     let line = Draft::of(format_args!("{RESULT}{text}"));
-    runtime::with(|session| session.ledger.say(&line));
+    runtime::harness().say(&line);
 }
 
 /// Fails the running test, or the running case of a property. Its body goes on.
@@ -72,7 +74,7 @@ pub fn line(text: Arguments<'_>) {
 /// ```
 pub fn fail_with(reason: Arguments<'_>) {
     let reason = Draft::of(reason);
-    runtime::with(|session| session.ledger.fail(&reason));
+    runtime::harness().fail(&reason);
 }
 
 /// As [`fail_with`], with a reason in the form of [`sys_assert!`](crate::sys_assert)'s:

@@ -38,7 +38,7 @@ struct Expected<E: Evidence> {
 pub struct Ledger<E: Evidence> {
     pub printer: Printer,
     /// Whether log lines are kept, and printed only if their test fails.
-    captures_logs: bool,
+    pub captures_logs: bool,
     pub stage: Stage,
     passed: usize,
     failed: usize,

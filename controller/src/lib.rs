@@ -1,7 +1,8 @@
-//! The test runner on the target, and all that a test calls: [`api`], [`harness`] and the macros.
+//! The test runner on the target, and all that a test calls: [`api`] for HAMR's threads, [`shipped`]
+//! for any Microkit system, and [`harness`] and the macros for both.
 //!
 //! It is `no_std` and has no `unsafe`. It may use `hyperstep-protocol` for its lines, and `-board`,
-//! `-scheduler`, `-ports` and `-observers`, but nothing of the host's.
+//! `-scheduler`, `-supervisor`, `-ports` and `-observers`, but nothing of the host's.
 //!
 //! # A run
 //!
@@ -32,9 +33,9 @@
 //! | Modules | Job |
 //! |---|---|
 //! | `entry`, `console`, `drive` | The entry point, and what `hyperstep console` and the fuzzer use |
-//! | `api`, `harness`, `inspect`, `observe`, `macros` | What a test calls |
+//! | `api`, `inspect`, `observe`, `shipped`, `harness`, `macros` | What a test calls |
 //! | `runtime` | The session of a running image |
-//! | `threads`, `plan` | HAMR's threads as a system under test |
+//! | `threads`, `plan`, `domains` | HAMR's threads, and shipped domains, as systems under test |
 //! | `supervisor` | The controller's own time limit and restart |
 //! | `runner`, `property`, `selection` | Which tests and cases run, and how |
 //! | `session`, `system` | The traits `Platform` and `SystemUnderTest` |
@@ -52,6 +53,7 @@ extern crate alloc;
 pub mod api;
 mod console;
 mod declared;
+mod domains;
 #[doc(hidden)]
 pub mod drive;
 mod entry;
@@ -73,6 +75,7 @@ mod runner;
 mod runtime;
 mod selection;
 mod session;
+pub mod shipped;
 mod supervisor;
 mod system;
 #[cfg(test)]
@@ -84,4 +87,6 @@ pub use declared::{Node, Test};
 pub use entry::run;
 #[doc(hidden)]
 pub use hyperstep_board as board;
+#[doc(hidden)]
+pub use hyperstep_supervisor as supervision;
 pub use plan::Plan;

@@ -300,14 +300,18 @@ macro_rules! __entry {
     };
 }
 
-/// Makes the crate the controller's unit, running this [`Plan`](crate::Plan).
+/// Makes the crate the controller's unit, running this [`Plan`](crate::Plan), or another kind of
+/// plan with the function for it.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! controller {
     ($plan:expr) => {
+        $crate::controller!($crate::run, $plan);
+    };
+    ($run:path, $plan:expr) => {
         $crate::board::unit!(
             // SAFETY: this is the unit's entry point.
-            unsafe { $crate::board::snapshot::afresh(|| $crate::run($plan)) }
+            unsafe { $crate::board::snapshot::afresh(|| $run($plan)) }
         );
     };
 }
@@ -323,7 +327,7 @@ pub trait ShowValue {
 impl<T: Debug + ?Sized> ShowValue for Side<'_, T> {
     fn show(&self) {
         let note = Draft::of(format_args!(" {}: {:?}", self.0, self.1));
-        runtime::with(|session| session.ledger.note(&note));
+        runtime::harness().note(&note);
     }
 }
 

@@ -2,7 +2,8 @@
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
-use core::fmt::{Debug, Display};
+use core::cell::LazyCell;
+use core::fmt::Display;
 use core::marker::PhantomData;
 use core::panic::Location;
 
@@ -11,7 +12,7 @@ use hyperstep_board::snapshot::Level;
 use hyperstep_protocol::{Data, Note, Seed};
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{
-    Config, RngAlgorithm, TestCaseError, TestCaseResult, TestRng, TestRunner,
+    Config, Reason, RngAlgorithm, TestCaseError, TestCaseResult, TestRng, TestRunner,
 };
 
 use crate::ledger::{Ledger, Stage};
@@ -23,31 +24,69 @@ use crate::system::{Health, SystemUnderTest};
 
 /// Shrinking is bounded by attempts rather than by time, so that a seed repeats it.
 const MAX_SHRINKS: u32 = 1024;
-/// Shrinking also stops after this many cases have hung, since each waits for the watchdog.
-const MAX_HANGS: u32 = 3;
 const MAX_REJECTS: u32 = 1024;
 
 /// The seed of a run that is given none, or one of all zeros.
 const DEFAULT_SEED: Seed = Seed(*b"hamr-microkit-system-test-seed!!");
 
-/// Runs `test` on `cases` inputs for each seed, and says whether it passed on all. If not, the
-/// running test fails, whatever it does with the answer.
-#[track_caller]
-pub fn run<P: Platform, S: Strategy>(
-    cases: u32,
-    make_strategy: impl FnOnce() -> S,
-    test: impl Fn(S::Value) -> TestCaseResult,
-) -> bool {
+/// A strategy with its test, whatever the type of their inputs.
+pub trait Property {
+    /// Draws a new input.
+    fn generate(&mut self, runner: &mut TestRunner) -> Result<(), Reason>;
+
+    /// Moves on from the input to a simpler one if it has failed, or else back toward the last that
+    /// did. Says whether there is one.
+    fn move_on(&mut self, has_failed: bool) -> bool;
+
+    /// Passes the input's text to `begin`, and then runs the test on the input.
+    fn run(&self, begin: &dyn Fn(&Draft)) -> TestCaseResult;
+}
+
+/// The [`Property`] of a strategy that is made when its first input is needed.
+pub struct Typed<M, S: Strategy, T> {
+    strategy: LazyCell<S, M>,
+    tree: Option<S::Tree>,
+    test: T,
+}
+
+impl<M: FnOnce() -> S, S: Strategy, T: Fn(S::Value) -> TestCaseResult> Typed<M, S, T> {
+    pub fn new(make_strategy: M, test: T) -> Self {
+        Self { strategy: LazyCell::new(make_strategy), tree: None, test }
+    }
+}
+
+impl<M: FnOnce() -> S, S: Strategy, T: Fn(S::Value) -> TestCaseResult> Property for Typed<M, S, T> {
+    fn generate(&mut self, runner: &mut TestRunner) -> Result<(), Reason> {
+        // The last input may take much of the heap.
+        self.tree = None;
+        self.tree = Some(self.strategy.new_tree(runner)?);
+        Ok(())
+    }
+
+    fn move_on(&mut self, has_failed: bool) -> bool {
+        let tree = self.tree.as_mut().expect("an input was drawn");
+        if has_failed { tree.simplify() } else { tree.complicate() }
+    }
+
+    fn run(&self, begin: &dyn Fn(&Draft)) -> TestCaseResult {
+        let input = self.tree.as_ref().expect("an input was drawn").current();
+        begin(&Draft::of(format_args!("{input:?}")));
+        (self.test)(input)
+    }
+}
+
+/// Runs a property on `cases` inputs for each seed, and says whether it passed on all. If not, the
+/// running test fails at `place`, whatever it does with the answer.
+pub fn run<P: Platform>(cases: u32, property: &mut dyn Property, place: &Location<'_>) -> bool {
     let passed = match P::with(|session| begin(session, cases)) {
         Ok(seeds) => {
-            let strategy = make_strategy();
-            let mut search = Search::<P, _> { test: &test, hangs: 0, platform: PhantomData };
-            seeds.into_iter().all(|seed| search.run(&strategy, cases, seed))
+            let mut search = Search::<P> { property, hangs: 0, platform: PhantomData };
+            seeds.into_iter().all(|seed| search.run(cases, seed))
         }
         Err(why) => abort::<P>(why),
     };
     if !passed {
-        let (file, line) = (Location::caller().file(), Location::caller().line());
+        let (file, line) = (place.file(), place.line());
         P::with(|Session { ledger, .. }| {
             let reason = ledger.printer.line(format_args!("{file}:{line} the property failed"));
             ledger.failed_property = Some(reason);
@@ -66,9 +105,10 @@ fn begin<S: SystemUnderTest>(
     } else if session.ledger.stage != Stage::Test {
         return Err("a property cannot run inside a case of another");
     } else if session.system.health() != Health::Running {
-        return Err("a thread has already failed in this test");
+        return Err("the system has already had a fault in this test");
     }
-    session.system.save(Level::Property);
+    session.system.drain_logs(session.ledger);
+    session.system.save(Level::Property)?;
     let (name, parameters) = (session.test.map(|test| test.name), session.options.parameters);
     let saved = parameters.all(Key::SavedSeed).filter_map(|entry| entry.split_once(' '));
     let saved = saved.filter(|&(_, test)| Some(test) == name).map(|(seed, _)| parse_seed(seed));
@@ -95,24 +135,23 @@ enum Outcome {
 }
 
 /// The search for the simplest input on which one property fails.
-struct Search<'a, P, V> {
-    test: &'a dyn Fn(V) -> TestCaseResult,
+struct Search<'a, P> {
+    property: &'a mut dyn Property,
     hangs: u32,
     platform: PhantomData<P>,
 }
 
-impl<P: Platform, V: Debug> Search<'_, P, V> {
+impl<P: Platform> Search<'_, P> {
     /// Says whether all the cases of one seed passed.
-    fn run(&mut self, strategy: &impl Strategy<Value = V>, cases: u32, seed: Seed) -> bool {
+    fn run(&mut self, cases: u32, seed: Seed) -> bool {
         let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.0);
         let mut runner = TestRunner::new_with_rng(Config::with_cases(cases), rng);
         let (mut passed, mut rejected) = (0, 0);
         while passed < cases {
-            let mut tree = match strategy.new_tree(&mut runner) {
-                Ok(tree) => tree,
-                Err(why) => return abort::<P>(why),
-            };
-            match self.attempt(tree.current(), seed) {
+            if let Err(why) = self.property.generate(&mut runner) {
+                return abort::<P>(why);
+            }
+            match self.attempt(seed) {
                 Outcome::Passed => {
                     passed += 1;
                     P::with(|Session { ledger, .. }| ledger.case.print_lines(&ledger.printer));
@@ -122,7 +161,7 @@ impl<P: Platform, V: Debug> Search<'_, P, V> {
                 }
                 Outcome::Rejected => rejected += 1,
                 Outcome::Failed(message) => {
-                    let message = self.shrink(&mut tree, seed).unwrap_or(message);
+                    let message = self.shrink(seed).unwrap_or(message);
                     P::with(|session| report_simplest(session.ledger, &message, seed));
                     return false;
                 }
@@ -136,15 +175,13 @@ impl<P: Platform, V: Debug> Search<'_, P, V> {
     }
 
     /// Leaves the simplest failing case in the ledger, and returns its message if it is a new one.
-    fn shrink(&mut self, tree: &mut dyn ValueTree<Value = V>, seed: Seed) -> Option<String> {
+    fn shrink(&mut self, seed: Seed) -> Option<String> {
         let (mut message, mut has_failed) = (None, true);
         for _ in 0..MAX_SHRINKS {
-            if self.hangs == MAX_HANGS
-                || !(if has_failed { tree.simplify() } else { tree.complicate() })
-            {
+            if self.hangs == P::System::MAX_HANGS || !self.property.move_on(has_failed) {
                 break;
             }
-            let outcome = self.attempt(tree.current(), seed);
+            let outcome = self.attempt(seed);
             has_failed = matches!(outcome, Outcome::Failed(_));
             if let Outcome::Failed(simpler) = outcome {
                 message = Some(simpler);
@@ -154,10 +191,9 @@ impl<P: Platform, V: Debug> Search<'_, P, V> {
     }
 
     /// Runs one case.
-    fn attempt(&mut self, input: V, seed: Seed) -> Outcome {
-        let text = Draft::of(format_args!("{input:?}"));
-        P::with(|session| begin_case(session, &text, seed));
-        let result = (self.test)(input);
+    fn attempt(&mut self, seed: Seed) -> Outcome {
+        let result =
+            self.property.run(&|input| P::with(|session| begin_case(session, input, seed)));
         P::with(|session| {
             self.hangs += u32::from(session.system.health() == Health::Hung);
             end_case(session, result, seed)
@@ -181,7 +217,7 @@ fn end_case<S: SystemUnderTest>(
     seed: Seed,
 ) -> Outcome {
     let Session { system, ledger, .. } = session;
-    system.drain_test_log(ledger);
+    system.conclude(ledger, matches!(result, Err(TestCaseError::Fail(_))));
     // What the system did wrong counts even if the body then rejects the input.
     let outcome = match (result, ledger.case.record.is_clean()) {
         (Err(TestCaseError::Fail(why)), _) => Outcome::Failed(why.to_string()),

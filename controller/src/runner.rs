@@ -8,7 +8,7 @@ use hyperstep_board::snapshot::Level;
 use hyperstep_protocol::{Data, Done, FATAL, Note, TestLine};
 
 use crate::declared::{Node, Test};
-use crate::fault::{FaultReport, Origin};
+use crate::fault::FaultReport;
 use crate::ledger::Stage;
 use crate::property;
 use crate::selection::Selection;
@@ -71,7 +71,7 @@ impl<P: Platform> Runner<P> {
         if ledger.init_failed {
             ledger.test.print_log(&ledger.printer);
         }
-        system.save(Level::Boot);
+        system.save(Level::Boot).expect("the state after initialization can be saved");
         ledger.stage = Stage::BetweenTests;
         ControlFlow::Continue(())
     }
@@ -81,7 +81,7 @@ impl<P: Platform> Runner<P> {
         let ledger = &mut *session.ledger;
         ledger.init_failed = true;
         ledger.test.print_log(&ledger.printer);
-        if let Origin::Thread(name) = fault.origin {
+        if let Some(name) = fault.origin.name() {
             ledger.printer.print(Data::Halted(name));
         }
         let reason = ledger.printer.line(format_args!("not run: during initialization, {fault}"));
@@ -152,7 +152,7 @@ impl<P: Platform> Runner<P> {
     fn end(session: &mut Session<P::System>, test: &Test) {
         P::set_time_limit(None);
         let Session { system, ledger, .. } = session;
-        system.drain_test_log(ledger);
+        system.conclude(ledger, false);
         ledger.end_test(test.name, |expectation| system.disabled_layer(expectation));
     }
 

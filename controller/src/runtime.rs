@@ -1,47 +1,71 @@
 //! The session of a running image, through which every function that a test calls does its work.
 
-use hyperstep_board::parameters::{Key, Parameters};
-use hyperstep_board::unit::{self, Local};
+use core::marker::PhantomData;
+use core::panic::Location;
+
+use hyperstep_board::parameters::Key;
+use hyperstep_board::unit::Local;
 
 use crate::declared::Test;
-use crate::plan::Plan;
-use crate::printer::Printer;
+use crate::line::Draft;
+use crate::property::{self, Property};
 use crate::session::{Options, Platform, Session};
 use crate::supervisor;
-use crate::threads::{Ledger, Persistent, Threads};
+use crate::system::SystemUnderTest;
+use crate::threads::Threads;
 
-static SESSION: Local<Option<Session<Threads>>> = Local::new(None);
-
-/// Makes the session, at boot and after each restart.
-///
-/// The first ledger is built on the stack. This is not inlined, so that tests get that room back.
-#[inline(never)]
-pub fn open(plan: &'static Plan, parameters: Parameters<'static>) {
-    let (ledger, persistent) = unit::ledger(|| {
-        let printer = Printer::new(unit::write_console, plan.roots);
-        (Ledger::new(printer, !parameters.has(Key::NoCapture)), Persistent::default())
-    });
-    let threads = Threads::new(plan, parameters, persistent);
-    *SESSION.borrow() = Some(Session::new(threads, ledger, parameters));
+/// A kind of system that an image can hold.
+pub trait InImage: SystemUnderTest + Sized + 'static {
+    /// Where its session is kept.
+    fn session() -> &'static Local<Option<Session<Self>>>;
 }
 
-/// Runs `action` on the session, as [`Platform::with`] describes.
+impl InImage for Threads {
+    fn session() -> &'static Local<Option<Session<Self>>> {
+        static SESSION: Local<Option<Session<Threads>>> = Local::new(None);
+        &SESSION
+    }
+}
+
+/// What assertions and properties need, whatever kind of system the image holds. They reach it
+/// through a pointer, so that the image has no code for any other kind.
+pub trait Harness {
+    fn fail(&self, reason: &Draft);
+    fn say(&self, line: &Draft);
+    fn note(&self, text: &Draft);
+    fn run_property(&self, cases: u32, property: &mut dyn Property, place: &Location<'_>) -> bool;
+}
+
+static HARNESS: Local<Option<&'static dyn Harness>> = Local::new(None);
+
+/// Makes this the image's session, at boot and after each restart.
+pub fn open<S: InImage>(session: Session<S>) {
+    *S::session().borrow() = Some(session);
+    *HARNESS.borrow() = Some(const { &Image::<S>(PhantomData) });
+}
+
+/// The harness of the image's session.
+pub fn harness() -> &'static dyn Harness {
+    HARNESS.borrow().expect("tests run only after `open`")
+}
+
+/// Runs `action` on the session of an image of HAMR threads, as [`Platform::with`] describes.
 #[inline]
 pub fn with<R>(action: impl FnOnce(&mut Session<Threads>) -> R) -> R {
-    let mut session = SESSION.borrow();
-    let session = session.as_mut().expect("tests run only after `open`");
-    supervisor::uninterrupted(|| action(session))
+    Image::with(action)
 }
 
-/// An image of HAMR threads, on any target.
-pub struct Image;
+/// An image that holds a system of this kind, on any target.
+pub struct Image<S>(PhantomData<fn() -> S>);
 
-impl Platform for Image {
-    type System = Threads;
+impl<S: InImage> Platform for Image<S> {
+    type System = S;
 
     #[inline]
-    fn with<R>(action: impl FnOnce(&mut Session<Threads>) -> R) -> R {
-        with(action)
+    fn with<R>(action: impl FnOnce(&mut Session<S>) -> R) -> R {
+        let mut session = S::session().borrow();
+        let session = session.as_mut().expect("the image holds this kind of system");
+        supervisor::uninterrupted(|| action(session))
     }
 
     fn set_time_limit(seconds: Option<u64>) {
@@ -54,5 +78,23 @@ impl Platform for Image {
 
     fn probe_watchdog(options: &Options) -> bool {
         supervisor::probe_watchdog(options.parameters.has(Key::Timed))
+    }
+}
+
+impl<S: InImage> Harness for Image<S> {
+    fn fail(&self, reason: &Draft) {
+        Self::with(|session| session.ledger.fail(reason));
+    }
+
+    fn say(&self, line: &Draft) {
+        Self::with(|session| session.ledger.say(line));
+    }
+
+    fn note(&self, text: &Draft) {
+        Self::with(|session| session.ledger.note(text));
+    }
+
+    fn run_property(&self, cases: u32, property: &mut dyn Property, place: &Location<'_>) -> bool {
+        property::run::<Self>(cases, property, place)
     }
 }

@@ -7,11 +7,16 @@ use core::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 use core::sync::atomic::compiler_fence;
 
 use hyperstep_board::float::Mode;
-use hyperstep_board::outbox::Death;
-use hyperstep_board::{meter, unit};
-use hyperstep_scheduler::{Control, TICK_MILLISECONDS, Verb};
+use hyperstep_board::outbox::{Death, Outbox};
+use hyperstep_board::stack::Stack;
+use hyperstep_board::{Unit, meter, unit};
+use hyperstep_protocol::Trace;
+use hyperstep_scheduler::{Cause, Control, Fault, TICK_MILLISECONDS, Verb};
 
 use crate::declared::Test;
+use crate::fault::{FaultReport, Origin};
+use crate::ledger::Ledger;
+use crate::record::Evidence;
 
 /// Runs the controller's own code, as opposed to a test's.
 ///
@@ -28,14 +33,58 @@ pub fn uninterrupted<R>(action: impl FnOnce() -> R) -> R {
     result
 }
 
-/// Whether the controller is inside [`uninterrupted`], or was when it was last halted.
-pub fn is_busy() -> bool {
-    Control::shared().busy.load(Relaxed) != 0
+/// Moves a unit's log into the ledger, as that of `source`.
+#[inline]
+pub fn drain_log<E: Evidence>(unit: Unit, source: &str, ledger: &mut Ledger<E>) {
+    let log = Outbox::of(unit).log();
+    if !log.bytes().is_empty() {
+        ledger.log(source, log.bytes(), log.dropped());
+        log.clear();
+    }
+}
+
+/// The fault for which a unit has just been halted or restarted, if any. `describe` gives the name of
+/// a unit that is a thread, and the size of a unit's stack.
+#[inline]
+pub fn last_fault(
+    roots: &'static [&'static str],
+    describe: impl FnOnce(Unit) -> (Option<&'static str>, usize),
+) -> Option<FaultReport> {
+    let fault = Control::shared().fault.get();
+    let (cause, unit) = (fault.cause()?, Unit::numbered(fault.unit as usize));
+    let (thread, stack_bytes) = describe(unit);
+    Some(report(fault, cause, thread, Stack::of(unit, stack_bytes), roots))
+}
+
+fn report(
+    Fault { unit, site, .. }: Fault,
+    cause: Cause,
+    thread: Option<&'static str>,
+    stack: Stack,
+    roots: &'static [&'static str],
+) -> FaultReport {
+    let unit = Unit::numbered(unit as usize);
+    let addresses = [site.pc, site.caller].into_iter().chain(stack.backtrace(site.frame));
+    let addresses = addresses.take(Trace::DEPTH).collect();
+    FaultReport {
+        origin: match thread {
+            Some(name) => Origin::Thread(name),
+            None if Control::shared().busy.load(Relaxed) != 0 => Origin::Controller,
+            None => Origin::Test,
+        },
+        cause,
+        death: Outbox::of(unit).take_death(),
+        message: Outbox::of(unit).last_words().bytes(),
+        address: site.address,
+        is_stack_overflow: cause == Cause::Memory && stack.is_overflow(site.address),
+        trace: Some(Trace { unit: unit.number(), addresses, is_cut: false }),
+        roots,
+    }
 }
 
 /// How many ticks of the watchdog have passed.
 #[inline]
-fn ticks() -> u64 {
+pub fn ticks() -> u64 {
     Control::shared().now.load(Relaxed)
 }
 

@@ -25,6 +25,9 @@ pub trait SystemUnderTest {
     /// The types of its violations and of its timeline.
     type Evidence: Evidence;
 
+    /// Shrinking stops after this many cases have hung, since each waits for the watchdog.
+    const MAX_HANGS: u32 = 3;
+
     /// Sets up what a boot needs, and runs none of the system's code. A listing goes no further.
     fn prepare(&mut self);
 
@@ -37,8 +40,9 @@ pub trait SystemUnderTest {
     /// Checks the state after an initialization that had no fault.
     fn check_initial_state(&mut self, ledger: &mut Ledger<Self::Evidence>);
 
-    /// Saves the whole state, in place of what was saved at this level before.
-    fn save(&mut self, level: Level);
+    /// Saves the whole state, in place of what was saved at this level before. Only at
+    /// [`Level::Property`] may it fail, and it then says why.
+    fn save(&mut self, level: Level) -> Result<(), &'static str>;
 
     /// Returns to the state that was saved at this level, with every part running.
     fn restore(&mut self, level: Level);
@@ -52,9 +56,9 @@ pub trait SystemUnderTest {
     /// Moves all that the test and the system have logged into the ledger.
     fn drain_logs(&mut self, ledger: &mut Ledger<Self::Evidence>);
 
-    /// The same for the test alone. This is enough while the test's calls return, since each of
-    /// them drains the logs of the parts that it ran.
-    fn drain_test_log(&mut self, ledger: &mut Ledger<Self::Evidence>);
+    /// Ends a test or a case: fails it for whatever it may not leave behind, and moves into the
+    /// ledger what is left of its logs. `has_body_failed` is for a failure that the ledger lacks.
+    fn conclude(&mut self, ledger: &mut Ledger<Self::Evidence>, has_body_failed: bool);
 
     /// Switches on every layer of checks that the run has, whatever the last test switched off.
     fn enable_checks(&mut self);

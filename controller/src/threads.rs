@@ -101,7 +101,7 @@ impl Threads {
         ledger: &mut Ledger,
     ) -> TestStatus {
         self.batch.clear();
-        self.drain_test_log(ledger);
+        units::drain_log(self.plan.system, Unit::CONTROLLER, ledger);
         let mut status = self.schedule.request(verb, first, second);
         while self.schedule.is_parked() {
             supervisor::check_deadline();
@@ -206,9 +206,10 @@ impl SystemUnderTest for Threads {
         self.checks.boot(ledger);
     }
 
-    fn save(&mut self, level: Level) {
+    fn save(&mut self, level: Level) -> Result<(), &'static str> {
         self.batch.clear();
         self.archive.save(level, self.schedule);
+        Ok(())
     }
 
     fn restore(&mut self, level: Level) {
@@ -251,8 +252,9 @@ impl SystemUnderTest for Threads {
         every_unit.for_each(|unit| units::drain_log(system, unit, ledger));
     }
 
+    /// Each dispatch has drained its thread's log already.
     #[inline]
-    fn drain_test_log(&mut self, ledger: &mut Ledger) {
+    fn conclude(&mut self, ledger: &mut Ledger, _: bool) {
         units::drain_log(self.plan.system, Unit::CONTROLLER, ledger);
     }
 

@@ -87,7 +87,7 @@ pub(crate) enum Command {
         #[arg(long, value_name = "PATH")]
         sdk: Option<PathBuf>,
     },
-    /// Check the model, and show its threads, connections, schedule and contracts
+    /// Check the model or the system description, and show its parts
     Check(ProjectArgs),
     /// Step the live system by hand, or by a script on standard input
     Console(ConsoleArgs),
@@ -102,7 +102,7 @@ pub(crate) enum Command {
     },
     /// Install sdfgen, Z3 and the Rust target, and store a Microkit SDK
     Setup(SetupArgs),
-    /// Start a project in an empty folder, or add tests to a HAMR project
+    /// Start a project in an empty folder, or add tests to a HAMR project or a .system file
     Init(ProjectArgs),
     /// Empty the shared caches and the project's builds. The SDK, tools and failing seeds stay
     Clean,

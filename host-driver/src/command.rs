@@ -6,6 +6,7 @@ mod check;
 mod clean;
 mod completions;
 mod doctor;
+mod front_end;
 mod init;
 mod setup;
 mod test;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 10] = [
     "Cargo.toml",
     "Cargo.lock",
     "board",
@@ -14,6 +14,7 @@ const SOURCES: [&str; 9] = [
     "ports",
     "protocol",
     "scheduler",
+    "supervisor",
 ];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

@@ -49,11 +49,15 @@ struct Mapping {
     writable: bool,
 }
 
+/// Whole pages, at the same address in each domain that maps them.
 #[derive(Serialize)]
-struct Area {
-    name: String,
-    address: usize,
-    size: usize,
+pub struct Area {
+    /// A name that no other area has.
+    pub name: String,
+    /// Where it starts.
+    pub address: usize,
+    /// Its size.
+    pub size: usize,
     mappings: Vec<Mapping>,
 }
 
@@ -124,6 +128,11 @@ impl Layout {
         self.areas.push(Area { name, address, size: pages(bytes), mappings });
     }
 
+    /// Every area.
+    pub fn areas(&self) -> &[Area] {
+        &self.areas
+    }
+
     /// The input of `meta.py`.
     pub fn json(&self, board: &Board) -> String {
         let mut layout = serde_json::json!(self);
@@ -132,7 +141,7 @@ impl Layout {
         format!("{layout:#}")
     }
 
-    /// Where each domain starts on `sel4`, as C. `board/sel4/parent.c` reads it.
+    /// Where each domain starts on `sel4`, as C. `board/sel4/parent.c` or the supervisor reads it.
     pub fn start_table(&self) -> String {
         let rows = self.domains.iter().enumerate().map(|(number, domain)| {
             let (entry, stack_top) = (domain.entry, Unit::numbered(number).stack().end);

@@ -11,7 +11,7 @@ mod size;
 mod tests_module;
 
 pub use defines::c_defines;
-pub use layout::{Domain, Layout, Region};
+pub use layout::{Area, Domain, Layout, Region};
 pub use size::{LARGE_PAGE, TooLarge, fit, pages};
 pub use tests_module::TestsModule;
 

@@ -32,7 +32,7 @@ pub enum Data<'a> {
         /// Its file and line.
         place: &'a str,
     },
-    /// This thread panicked, crashed or overran.
+    /// This thread or domain panicked, crashed or overran.
     Halted(&'a str),
     /// A property of the running test has come to its end with a seed.
     Property {

@@ -21,6 +21,7 @@ mod done;
 pub mod fuzz;
 mod line;
 mod reader;
+pub mod relay;
 mod result;
 mod seed;
 pub mod timeline;

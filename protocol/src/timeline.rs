@@ -1,4 +1,4 @@
-//! The last dispatches before a test's failure.
+//! The last dispatches or actions before a test's failure.
 
 use core::fmt::{self, Display};
 
@@ -57,7 +57,14 @@ pub enum Line<'a> {
         /// Its value. This is empty for an absent event, or for state that is not exposed.
         text: &'a str,
     },
-    /// The test passed this many more slots after the last step.
+    /// One thing that a test did to a system of domains.
+    Action {
+        /// Whether the test failed in it.
+        is_failure: bool,
+        /// What it was, for people.
+        text: &'a str,
+    },
+    /// The test passed this many more slots, or did this many more things, after the last step.
     Later(u64),
 }
 
@@ -72,6 +79,7 @@ impl<'a> Line<'a> {
                 thread: text.word(),
             },
             "value" => Self::Value { role: text.value()?, name: text.word(), text: text.rest() },
+            "action" => Self::Action { is_failure: text.value()?, text: text.rest() },
             "later" => Self::Later(text.value()?),
             _ => return None,
         })
@@ -85,6 +93,7 @@ impl Display for Line<'_> {
                 write!(f, "step {hp} {slot} {fate} {is_failure} {thread}")
             }
             Self::Value { role, name, text } => write!(f, "value {role} {name} {text}"),
+            Self::Action { is_failure, text } => write!(f, "action {is_failure} {text}"),
             Self::Later(count) => write!(f, "later {count}"),
         }
     }

@@ -11,6 +11,9 @@
 #define MAX_UNITS 61
 #define CONTROLLER 0u
 #define TICK_MILLISECONDS 50
+#define TICKS_PER_SECOND (1000 / TICK_MILLISECONDS)
+/* How long past its deadline a busy controller may take to end the test itself. */
+#define GRACE_TICKS (2 * TICKS_PER_SECOND)
 
 enum verb {
     /* A test's commands. */
@@ -46,6 +49,7 @@ enum cause {
     CAUSE_ARITHMETIC,
     CAUSE_OVERRUN,
     CAUSE_TIMEOUT,
+    CAUSE_SYSTEM_CALL,
 };
 
 struct slot {

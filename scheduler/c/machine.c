@@ -13,9 +13,6 @@
 #include "machine.h"
 
 #define TICK_NANOS (TICK_MILLISECONDS * UINT64_C(1000000))
-#define TICKS_PER_SECOND (1000 / TICK_MILLISECONDS)
-/* How long past its deadline a busy controller may take to end the test itself. */
-#define GRACE_TICKS (2 * TICKS_PER_SECOND)
 /* Only a restore clears these. */
 #define STICKY_FLAGS (FLAG_STOPPED | FLAG_OVERRUN | FLAG_FAULT)
 #define REJECTED UINT64_MAX

@@ -92,6 +92,19 @@ pub enum Cause {
     Overrun,
     /// The test's time was up.
     Timeout,
+    /// It made a system call that the kernel does not know, or on a capability that it lacks.
+    SystemCall,
+}
+
+impl Cause {
+    /// The cause with this number, if there is one.
+    #[inline]
+    pub fn numbered(number: u64) -> Option<Self> {
+        use Cause::*;
+        [Memory, Instruction, Arithmetic, Overrun, Timeout, SystemCall]
+            .into_iter()
+            .find(|&cause| cause as u64 == number)
+    }
 }
 
 /// One slot of the schedule.
@@ -157,10 +170,7 @@ impl Fault {
     /// Why it was halted, or `None` if no unit was.
     #[inline]
     pub fn cause(&self) -> Option<Cause> {
-        use Cause::*;
-        [Memory, Instruction, Arithmetic, Overrun, Timeout]
-            .into_iter()
-            .find(|&cause| cause as u32 == self.cause)
+        Cause::numbered(self.cause.into())
     }
 }
 

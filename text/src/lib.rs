@@ -2,6 +2,10 @@
 
 #![forbid(unsafe_code)]
 
+use std::io::Write;
+
+use tabwriter::TabWriter;
+
 /// A number with its noun, such as `1 test` or `2 tests`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -32,4 +36,15 @@ pub fn suggest<'a>(
 ) -> String {
     nearest(name, candidates)
         .map_or_else(|| otherwise.to_owned(), |near| format!("did you mean `{near}`?"))
+}
+
+/// Tables under their titles, each after an empty line. Tabs part a row's columns, and a table with
+/// no rows is left out.
+pub fn sections<const N: usize>(tables: [(&str, Vec<String>); N]) -> String {
+    let mut all = TabWriter::new(Vec::new());
+    for (title, rows) in tables.into_iter().filter(|(_, rows)| !rows.is_empty()) {
+        _ = writeln!(all, "\n{title}");
+        rows.iter().for_each(|row| _ = writeln!(all, "  {row}"));
+    }
+    String::from_utf8_lossy(&all.into_inner().expect("a vector takes every write")).into_owned()
 }

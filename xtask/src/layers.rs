@@ -11,6 +11,7 @@ use anyhow::{Result, ensure};
 const DRIVER: &[&[&str]] = &[
     &["console", "fuzz", "prove"],
     &["hamr"],
+    &["microkit"],
     &["project"],
     &["lab", "report"],
     &["runner"],

@@ -19,6 +19,7 @@ const TARGET_CRATES: &[&str] = &[
     "hyperstep-scheduler",
     "hyperstep-sel4",
     "hyperstep-sel4-logging",
+    "hyperstep-supervisor",
 ];
 
 /// Runs every check even after one fails, so that one run shows all there is to fix.

@@ -114,8 +114,9 @@ impl SystemUnderTest for Counter {
         (self.on_initial_check)(self, ledger);
     }
 
-    fn save(&mut self, level: Level) {
+    fn save(&mut self, level: Level) -> Result<(), &'static str> {
         self.saved[level as usize] = Some(self.value);
+        Ok(())
     }
 
     fn restore(&mut self, level: Level) {
@@ -132,11 +133,11 @@ impl SystemUnderTest for Counter {
     }
 
     fn drain_logs(&mut self, ledger: &mut Ledger<Names>) {
-        self.drain_test_log(ledger);
+        self.conclude(ledger, false);
         ledger.log("counter", bytes(std::mem::take(&mut self.log)), 0);
     }
 
-    fn drain_test_log(&mut self, ledger: &mut Ledger<Names>) {
+    fn conclude(&mut self, ledger: &mut Ledger<Names>, _: bool) {
         ledger.log("test", bytes(std::mem::take(&mut self.test_log)), 0);
     }
 
@@ -296,7 +297,7 @@ pub fn crash(origin: Origin) -> FaultReport {
         message: &[],
         address: 0x10,
         is_stack_overflow: false,
-        trace: Trace { unit: 0, addresses: [0xabc].into_iter().collect(), is_cut: false },
+        trace: Some(Trace { unit: 0, addresses: [0xabc].into_iter().collect(), is_cut: false }),
         roots: ROOTS,
     }
 }

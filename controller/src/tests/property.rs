@@ -14,12 +14,14 @@ use crate::system::Health;
 
 const DEFAULT_SEED: Seed = Seed(*b"hamr-microkit-system-test-seed!!");
 
+#[track_caller]
 pub fn property<S: Strategy>(
     cases: u32,
     strategy: S,
     case: impl Fn(S::Value) -> TestCaseResult,
 ) -> bool {
-    crate::property::run::<InProcess, S>(cases, || strategy, case)
+    let mut property = crate::property::Typed::new(|| strategy, case);
+    crate::property::run::<InProcess>(cases, &mut property, std::panic::Location::caller())
 }
 
 /// Runs a property in which each input from 50 up goes wrong in some way.
@@ -249,7 +251,7 @@ fn a_property_that_cannot_run_its_cases_fails() {
         (no_inputs, "Too many local rejects"),
         (all_rejected, "Too many global rejects"),
         (nested, "a property cannot run inside a case of another"),
-        (halted, "a thread has already failed in this test"),
+        (halted, "the system has already had a fault in this test"),
     ];
     for (body, why) in bodies {
         let output = run(body);

@@ -121,12 +121,11 @@ impl BuildContext<'_> {
         let parts = Parts {
             topology,
             units,
-            executor: rust.executor,
             allowed: project.allowed.clone(),
             caveats: [project.caveats.clone(), rust.caveats, caveats].concat(),
             seeds: seeds.unwrap_or_default(),
         };
-        link(&compiler, parts)
+        link(&compiler, parts, rust.executor)
     }
 
     fn compile_rust(&self) -> Result<CompiledRust> {

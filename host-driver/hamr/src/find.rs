@@ -20,6 +20,11 @@ pub struct ModelFiles {
 
 /// The models that the user named or that the project has. It fails if there is none.
 pub fn models(dir: &ProjectDir) -> Result<Vec<ModelFiles>> {
+    if dir.is_microkit() {
+        bail!(
+            "this command needs a HAMR model, and hyperstep.toml describes a plain Microkit system"
+        );
+    }
     if !dir.manifest.model.is_empty() {
         return Ok(vec![named_model(dir, &dir.manifest.model)?]);
     }
@@ -71,7 +76,7 @@ fn model_in(dir: &ProjectDir, folder: &Path) -> Result<Vec<PathBuf>> {
     }
     bail!(
         help = "a HAMR project has its model in sysml/ or sysmlv2/; --model names another \
-                    place, and `hyperstep init` starts a project",
+                    place, and `hyperstep init` starts a project, or one for a .system file",
         "there is no .sysml file in {}",
         folder.display()
     )

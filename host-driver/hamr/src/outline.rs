@@ -1,11 +1,10 @@
 //! A system as text: its threads, connections, schedule and contracts.
 
 use std::fmt::{self, Display};
-use std::io::Write;
 use std::path::Path;
 
 use hyperstep_model::{Clause, Compute, Direction, PortId, PortKind, System, Thread, ThreadId};
-use tabwriter::TabWriter;
+use hyperstep_text::sections;
 
 /// What `hyperstep check` prints.
 pub struct Outline<'a> {
@@ -18,19 +17,12 @@ pub struct Outline<'a> {
 impl Display for Outline<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "System {}", self.system.name)?;
-        let sections = [
+        f.write_str(&sections([
             ("Threads", self.threads()),
             ("Connections", self.connections()),
             ("Schedule", self.schedule()),
             ("Contracts", self.contracts()),
-        ];
-        for (title, rows) in sections.into_iter().filter(|(_, rows)| !rows.is_empty()) {
-            let mut table = TabWriter::new(Vec::new());
-            rows.iter().try_for_each(|row| writeln!(table, "  {row}")).map_err(|_| fmt::Error)?;
-            let table = table.into_inner().map_err(|_| fmt::Error)?;
-            write!(f, "\n{title}\n{}", String::from_utf8_lossy(&table))?;
-        }
-        Ok(())
+        ]))
     }
 }
 

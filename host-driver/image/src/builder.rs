@@ -76,10 +76,8 @@ impl<'a> Builder<'a> {
         let (started, output) = (Instant::now(), &plan.output);
         let suffix = if plan.checks == Checks::None { "-unchecked" } else { "" };
         let folder = output.join(plan.target.key() + suffix);
+        create_output_folder(output)?;
         files::create_folder(&folder)?;
-        files::write(&output.join(".gitignore"), "*\n")?;
-        let tag = "Signature: 8a477f597d28d172789f06886806bc55\n";
-        files::write(&output.join("CACHEDIR.TAG"), tag)?;
         let _lock = lock::exclusive(&output.join("lock"), &cx.printer)?;
         let runtime = cache.runtime(&cx.printer)?;
         let digests = Digests::load(&folder.join(DIGESTS), cx.inputs.clone());
@@ -151,6 +149,12 @@ impl<'a> Builder<'a> {
         self.progress.status("Changed", format_args!("{file}, so the build starts over"));
         std::thread::sleep(Duration::from_millis(200));
     }
+}
+
+/// Creates a project's output folder, with the marks that keep it out of Git and of backups.
+pub fn create_output_folder(output: &Path) -> Result<()> {
+    files::write(&output.join(".gitignore"), "*\n")?;
+    files::write(&output.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")
 }
 
 /// The error for a file that changed during each of the build's attempts.

@@ -145,7 +145,8 @@ impl<'a> Compiler<'a> {
     /// table.
     pub(crate) fn compile_platform(&self, file: &Path) -> Result<PathBuf> {
         let build = self.build;
-        let mut include_folders = vec![build.runtime.join("scheduler/c")];
+        let mut include_folders =
+            Vec::from(["scheduler/c", "board/sel4"].map(|it| build.runtime.join(it)));
         if let Target::Sel4(kernel) = build.plan.target {
             include_folders.push(kernel.folder.join("include"));
         }

@@ -38,6 +38,20 @@ pub struct Label {
     pub caveats: Vec<Caveat>,
     /// The seeds that are committed beside its tests.
     pub seeds: SavedSeeds,
+    /// The user's own ELFs, if the image holds them as they ship.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<Program>,
+}
+
+/// An ELF that the user's own build made.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Program {
+    /// The domain that runs it.
+    pub domain: String,
+    /// Its path, as it is shown to the user.
+    pub file: String,
+    /// The hash of the whole file.
+    pub sha256: String,
 }
 
 /// What the model allows a thread.

@@ -36,11 +36,11 @@ mod toolchain;
 pub mod topology;
 
 pub use allow::Allowable;
-pub use builder::{Builder, Checks, Plan, in_parallel};
+pub use builder::{Builder, Checks, Plan, create_output_folder, in_parallel};
 pub use compiler::{C_FLAGS, Compiler, Source};
 pub use image::Image;
-pub use label::{Budget, LABEL_VERSION, Label};
-pub use link::{Parts, Unit, link};
+pub use label::{Budget, LABEL_VERSION, Label, Program};
+pub use link::{Parts, Unit, link, shipped};
 pub use rustc::Rustc;
 pub use seal::{check_c_unit, seal};
 pub use stamp::prerequisites;

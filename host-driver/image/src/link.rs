@@ -1,6 +1,7 @@
 //! The last link: seL4's domains, or one executable with the executor.
 
 mod pack;
+pub mod shipped;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,7 +19,7 @@ use crate::builder::Builder;
 use crate::compiler::Compiler;
 use crate::image::Image;
 use crate::instrument;
-use crate::label::{Budget, LABEL_VERSION, Label};
+use crate::label::{Budget, LABEL_VERSION, Label, Program};
 use crate::seed::SavedSeeds;
 use crate::step::Step;
 use crate::target::{Kernel, Target};
@@ -43,10 +44,8 @@ pub struct Unit {
 pub struct Parts {
     /// The system.
     pub topology: Topology,
-    /// The controller, and then one for each domain of the topology.
+    /// The controller, and then each thread.
     pub units: Vec<Unit>,
-    /// The library that runs the units where there is no kernel.
-    pub executor: PathBuf,
     /// The faults that the project's manifest lets pass.
     pub allowed: Vec<Allowable>,
     /// The caveats that apply to every run of the image.
@@ -55,13 +54,13 @@ pub struct Parts {
     pub seeds: SavedSeeds,
 }
 
-/// Links and packs an image.
-pub fn link(compiler: &Compiler<'_>, parts: Parts) -> Result<Image> {
+/// Links and packs an image. `executor` is the library that runs the units where there is no kernel.
+pub fn link(compiler: &Compiler<'_>, parts: Parts, executor: PathBuf) -> Result<Image> {
     let linker = Linker { build: compiler.build, compiler, parts: &parts };
-    let label = linker.label()?;
+    let label = linker.label(Vec::new(), Vec::new())?;
     let (image, executables) = match compiler.build.plan.target {
         Target::Sel4(kernel) => linker.link_domains(kernel, &label)?,
-        Target::Bare | Target::Host => linker.link_executable(label)?,
+        Target::Bare | Target::Host => linker.link_executable(label, executor)?,
     };
     Image::built(&image, pack::keep_for_run(compiler.build, &executables)?, parts.topology)
 }
@@ -81,8 +80,9 @@ impl Linker<'_> {
         }
     }
 
-    /// Compiles the parameter area with the label in it, and returns the object.
-    fn label(&self) -> Result<PathBuf> {
+    /// Compiles the parameter area with the label in it, and returns the object. The `programs`
+    /// have their symbols in the files with these `names`.
+    fn label(&self, programs: Vec<Program>, names: Vec<String>) -> Result<PathBuf> {
         let Self { build, parts, .. } = self;
         let budgets = parts.topology.domains.iter().map(|domain| Budget {
             name: domain.name.clone(),
@@ -94,11 +94,12 @@ impl Linker<'_> {
             platform: build.plan.target.platform(),
             root: build.plan.root.to_owned(),
             cache: build.cache.folder().to_owned(),
-            units: parts.units.iter().map(|unit| self.elf(unit)).collect(),
+            units: parts.units.iter().map(|unit| self.elf(unit)).chain(names).collect(),
             threads: budgets.collect(),
             allowed: parts.allowed.clone(),
             caveats: parts.caveats.clone(),
             seeds: parts.seeds.clone(),
+            programs,
         };
         self.compile_generated("parameters.c", label.source()?)
     }
@@ -151,7 +152,11 @@ impl Linker<'_> {
     }
 
     /// Returns the file that boots, and the executable in it.
-    fn link_executable(&self, label: PathBuf) -> Result<(PathBuf, Vec<PathBuf>)> {
+    fn link_executable(
+        &self,
+        label: PathBuf,
+        executor: PathBuf,
+    ) -> Result<(PathBuf, Vec<PathBuf>)> {
         let (build, tools) = (self.build, &self.compiler.tools);
         let objects = Vec::from_iter(self.parts.units.iter().map(|unit| unit.object.clone()));
         let tables = self.layout(&objects)?.executor_tables();
@@ -160,7 +165,7 @@ impl Linker<'_> {
             inputs.extend(self.compile_runtime(&[instrument::HOOKS])?);
         }
         inputs.extend([label, self.compile_generated("tables.c", tables)?]);
-        inputs.extend(objects.into_iter().chain([self.parts.executor.clone()]));
+        inputs.extend(objects.into_iter().chain([executor]));
 
         if build.plan.target.is_host() {
             let mut driver = tools.driver();
@@ -172,22 +177,33 @@ impl Linker<'_> {
         ld.args(["--gc-sections", "-u", "_start", "-z", "noexecstack", "-T"]);
         ld.arg(build.runtime.join("board/link/bare.ld"));
         let executable = self.run(EXECUTABLE, ld, inputs)?;
-        Ok((pack::flatten(build, tools, &executable)?, vec![executable]))
+        Ok((pack::flatten(build, tools, &executable, pack::IMAGE)?, vec![executable]))
+    }
+
+    /// Links one of Hyperstep's own domains, with its code at this address or at Microkit's usual one.
+    fn link_domain(
+        &self,
+        kernel: &Kernel,
+        code: Option<usize>,
+        elf: &str,
+        objects: &[&PathBuf],
+    ) -> Result<PathBuf> {
+        let library = kernel.folder.join("lib");
+        let mut ld = Command::new(&self.compiler.tools.ld);
+        ld.args(code.map(|address| format!("-Ttext={address:#x}")));
+        ld.args(["-z", "noexecstack", "-u", "_start"]);
+        ld.arg("--defsym=hyperstep_statics_start=__init_array_start");
+        // The linker script is the first input, and so follows `-T`. As an input, it is hashed.
+        ld.args(["--defsym=hyperstep_statics_end=_bss_end", "-T"]);
+        let inputs =
+            [library.join("microkit.ld")].into_iter().chain(objects.iter().copied().cloned());
+        self.run(elf, ld, inputs.chain([library.join("libmicrokit.a")]).collect())
     }
 
     /// Returns the file that boots, and the executables in it.
     fn link_domains(&self, kernel: &Kernel, label: &PathBuf) -> Result<(PathBuf, Vec<PathBuf>)> {
-        let library = kernel.folder.join("lib");
-        let link = |index: usize, elf: &str, objects: &[&PathBuf]| {
-            let mut ld = Command::new(&self.compiler.tools.ld);
-            ld.arg(format!("-Ttext={:#x}", map::domain_code(index)));
-            ld.args(["-z", "noexecstack", "-u", "_start"]);
-            ld.arg("--defsym=hyperstep_statics_start=__init_array_start");
-            // The linker script is the first input, and so follows `-T`. As an input, it is hashed.
-            ld.args(["--defsym=hyperstep_statics_end=_bss_end", "-T"]);
-            let inputs =
-                [library.join("microkit.ld")].into_iter().chain(objects.iter().copied().cloned());
-            self.run(elf, ld, inputs.chain([library.join("libmicrokit.a")]).collect())
+        let link = |index, elf: &str, objects: &[&PathBuf]| {
+            self.link_domain(kernel, Some(map::domain_code(index)), elf, objects)
         };
         let own = ["parent", "tick", "unit", "controller", "thread", "string"];
         let own = own.map(|name| format!("board/sel4/{name}.c"));

@@ -129,6 +129,11 @@ impl Target {
         if self.is_host() { HOST_CC } else { CROSS_CC }.find()
     }
 
+    /// Its kernel, if it is `sel4`.
+    pub fn kernel(&self) -> Option<&Kernel> {
+        if let Self::Sel4(kernel) = self { Some(kernel) } else { None }
+    }
+
     /// Whether the image is a native process.
     pub fn is_host(&self) -> bool {
         matches!(self, Self::Host)

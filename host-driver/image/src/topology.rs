@@ -11,7 +11,9 @@ pub use hyperstep_meta::Region;
 pub struct Topology {
     /// The system's name.
     pub name: String,
-    /// The user's domains, in the order in which the controller numbers them.
+    /// What a drawing of it shows.
+    pub legend: &'static str,
+    /// The user's domains. HAMR's threads are in the order in which the controller numbers them.
     pub domains: Vec<Domain>,
     /// The connections between their ports.
     pub links: Vec<Link>,
@@ -30,8 +32,8 @@ pub struct Domain {
     pub name: String,
     /// A few words on what it is, such as "Rust, periodic".
     pub note: String,
-    /// The first slot in which it runs, if it has one.
-    pub first_slot: Option<usize>,
+    /// What orders it in a drawing, such as its first slot. One with none comes last.
+    pub rank: Option<usize>,
     /// Its ports, connected or not.
     pub ports: Vec<Port>,
     /// How long one dispatch may take.

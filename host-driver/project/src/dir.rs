@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use hyperstep_image::{Target, TargetRequest};
+use hyperstep_image::{Target, TargetName, TargetRequest};
 use hyperstep_lab::{Destination, Fleet, LabBoard};
 use hyperstep_support::cache::Cache;
 use hyperstep_support::{Inputs, files};
-use miette::Result;
+use miette::{Result, bail};
 
 use crate::manifest::{self, Manifest};
 
@@ -78,6 +78,14 @@ impl ProjectDir {
         is_root(&self.root)
     }
 
+    /// Whether it is a Microkit system with no HAMR model.
+    pub fn is_microkit(&self) -> bool {
+        let Manifest { microkit, model, system, tree, threads, .. } = &self.manifest;
+        let names_model =
+            !model.is_empty() || system.is_some() || tree.is_some() || !threads.is_empty();
+        microkit.is_some() && !names_model && trees_in(&self.root).is_empty()
+    }
+
     /// Where builds, logs and failing seeds go.
     pub fn output(&self) -> PathBuf {
         self.root.join("target/hyperstep")
@@ -110,6 +118,19 @@ impl ProjectDir {
         cache: &Cache,
     ) -> Result<Target> {
         let request = destination.request(fleet);
+        if self.is_microkit() {
+            if let Some(other) =
+                request.target.or(self.manifest.target).filter(|&it| it != TargetName::Sel4)
+            {
+                bail!(
+                    "a Microkit system's own ELFs run only on the target sel4, and not on {other}"
+                );
+            }
+            return Target::choose(
+                TargetRequest { target: Some(TargetName::Sel4), ..request },
+                cache,
+            );
+        }
         let usual =
             self.manifest.target.filter(|_| request.board.is_none() && request.config.is_none());
         Target::choose(TargetRequest { target: request.target.or(usual), ..request }, cache)

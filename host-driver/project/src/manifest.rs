@@ -1,12 +1,14 @@
 //! `hyperstep.toml`, which names what discovery cannot find.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use hyperstep_image::{Allowable, TargetName};
-use hyperstep_support::Inputs;
+use hyperstep_support::{Inputs, files};
 use miette::{Result, bail};
 use serde::{Deserialize, Deserializer};
+use toml::Spanned;
 
 /// The manifest's name.
 pub const FILE: &str = "hyperstep.toml";
@@ -48,6 +50,53 @@ pub struct Manifest {
     /// The lab's boards, by their names.
     #[serde(default)]
     pub boards: BTreeMap<String, hyperstep_lab::Entry>,
+    /// The system as it ships.
+    pub microkit: Option<Microkit>,
+    #[serde(skip)]
+    text: String,
+}
+
+/// The table `[microkit]`. Its paths are as written, since the build may have yet to make them.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Microkit {
+    /// The system description.
+    pub system: Spanned<PathBuf>,
+    /// The folders of the ELFs.
+    #[serde(default, deserialize_with = "paths")]
+    pub search_path: Vec<PathBuf>,
+    /// The command that builds them.
+    pub build: Option<Spanned<Vec<String>>>,
+    /// The domains that tests play.
+    #[serde(default)]
+    pub stand_ins: Vec<Spanned<String>>,
+    /// The regions of devices that are to be RAM.
+    #[serde(default)]
+    pub ram: Vec<Spanned<String>>,
+    /// The regions that are to be emulated UARTs.
+    #[serde(default)]
+    pub pl011: Vec<Spanned<UartEntry>>,
+    /// How long the domains may run before they must be idle.
+    pub watchdog_ms: Option<NonZeroU32>,
+}
+
+/// One emulated UART.
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "a UART is a region's name, or a table with `region` and `irq`"
+)]
+pub enum UartEntry {
+    /// Its region. Its interrupt is the only one that its driver has.
+    Region(String),
+    /// Its region and its interrupt.
+    WithInterrupt {
+        /// The region's name.
+        region: String,
+        /// The interrupt's number in the description.
+        irq: u64,
+    },
 }
 
 /// One slot of the schedule.
@@ -110,7 +159,9 @@ impl Manifest {
         if !file.exists() {
             return Ok(Self::default());
         }
-        let mut manifest: Self = inputs.read_versioned(&file, VERSION)?;
+        let text = inputs.read_text(&file)?;
+        let mut manifest =
+            Self { text: text.clone(), ..files::parse_versioned(&file, &text, VERSION)? };
         for path in manifest.paths() {
             if !root.join(&*path).exists() {
                 inputs.note_file(&root.join(&*path));
@@ -120,6 +171,11 @@ impl Manifest {
         }
         manifest.threads.iter().try_for_each(|(thread, entry)| entry.check(thread))?;
         Ok(manifest)
+    }
+
+    /// The file and the line at which a value is written.
+    pub fn place<T>(&self, value: &Spanned<T>) -> String {
+        format!("{FILE}:{}", 1 + self.text[..value.span().start].matches('\n').count())
     }
 
     fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {

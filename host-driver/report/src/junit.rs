@@ -86,7 +86,7 @@ fn run_case(summary: &Summary) -> Option<TestCase> {
     Some(case)
 }
 
-/// The fields of the subject and of each thread, under their names in JSON.
+/// The fields of the subject, of each ELF and of each thread, under their names in JSON.
 fn properties(summary: &Summary) -> Vec<(String, String)> {
     let mut all = vec![
         (NAME.to_owned(), summary.hyperstep.clone()),
@@ -94,6 +94,9 @@ fn properties(summary: &Summary) -> Vec<(String, String)> {
     ];
     all.extend(summary.caveats.iter().map(|it| ("caveat".to_owned(), it.message().to_owned())));
     all.extend(fields("", &summary.subject));
+    for program in summary.subject.iter().flat_map(|subject| &subject.programs) {
+        all.extend(fields(&format!("program.{}.", program.domain), program));
+    }
     for thread in &summary.threads {
         all.extend(fields(&format!("thread.{}.", thread.name), thread));
     }
@@ -103,7 +106,9 @@ fn properties(summary: &Summary) -> Vec<(String, String)> {
 fn fields(prefix: &str, of: &impl serde::Serialize) -> Vec<(String, String)> {
     let value = serde_json::to_value(of).expect("a summary has no maps");
     let fields = value.as_object().into_iter().flatten();
-    let known = fields.filter(|(name, value)| *name != "name" && !value.is_null());
+    let known = fields.filter(|(name, value)| {
+        !["name", "domain", "programs"].contains(&name.as_str()) && !value.is_null()
+    });
     Vec::from_iter(known.map(|(name, value)| {
         (format!("{prefix}{name}"), value.as_str().map_or_else(|| value.to_string(), str::to_owned))
     }))

@@ -2,8 +2,8 @@
 
 mod tally;
 
-use hyperstep_image::Platform;
 use hyperstep_image::topology::Topology;
+use hyperstep_image::{Platform, Program};
 use hyperstep_runner::coverage::Coverage;
 use hyperstep_runner::timeline::Timeline;
 use hyperstep_runner::{BrokenClause, Finding, Transcript};
@@ -69,6 +69,9 @@ pub struct Subject {
     pub platform: Platform,
     /// The hash of the image, before any boot's parameters are in it.
     pub image_sha256: String,
+    /// The user's own ELFs, if those ran.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<Program>,
     /// Where it ran, and so where every time was taken.
     pub place: String,
     /// The seed of the property tests.
@@ -115,6 +118,9 @@ pub struct TestEntry {
     pub timeline: Timeline,
     #[serde(skip)]
     pub findings: Vec<Finding>,
+    /// The thread or domain that was halted, if one was.
+    #[serde(skip)]
+    pub halted: Option<String>,
     /// The input on which a property failed, and whether it was shrunk.
     #[serde(skip)]
     pub input: Option<(String, bool)>,

@@ -11,6 +11,7 @@ use miette::{IntoDiagnostic, Result, WrapErr};
 
 use crate::echo::Echo;
 use crate::figures::Figures;
+use crate::relay::{Relay, Seen};
 use crate::seeds::Seeds;
 use crate::station::{Console, Received};
 use crate::trace::Symbols;
@@ -30,6 +31,8 @@ pub struct Follower<'a> {
     pub transcript: Transcript,
     pub figures: Figures,
     pub log: File,
+    /// Passes on what shipped domains print, if the image has any.
+    pub relay: Option<Relay>,
     pub seeds: Option<&'a Seeds>,
     /// The time limit of a test that has none of its own.
     pub timeout: Duration,
@@ -45,11 +48,15 @@ impl Follower<'_> {
         let ending = loop {
             match wait.receive(console, self.interrupt) {
                 Received::Bytes(bytes) => {
-                    self.log
-                        .write_all(&bytes)
-                        .into_diagnostic()
-                        .wrap_err("cannot write the console log")?;
+                    self.write_log(&bytes)?;
                     for line in lines.push(&bytes) {
+                        if let Some(relay) = &mut self.relay {
+                            let Seen { is_for_judge, for_log } = relay.see(&line, console);
+                            self.write_log(for_log.as_bytes())?;
+                            if !is_for_judge {
+                                continue;
+                            }
+                        }
                         let was_over = self.is_over();
                         let event = self.see(&line)?;
                         wait = self.next_wait(&event, was_over, console).unwrap_or(wait);
@@ -76,6 +83,10 @@ impl Follower<'_> {
         lines.finish().map(|line| self.see(&line)).transpose()?;
         self.echo.flush();
         Ok((self.judge.finish(ending), self.transcript, self.figures))
+    }
+
+    fn write_log(&mut self, bytes: &[u8]) -> Result<()> {
+        self.log.write_all(bytes).into_diagnostic().wrap_err("cannot write the console log")
     }
 
     fn is_over(&self) -> bool {

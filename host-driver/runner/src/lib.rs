@@ -7,8 +7,8 @@
 //!         QEMU or a board                              transcript and its figures
 //! ```
 //!
-//! It knows no project and no model. It may use `image`, `support`, `verdict`, `protocol`, `board`
-//! and `text`.
+//! It knows no project and no model. It may use `image`, `support`, `verdict`, `protocol`, `board`,
+//! `supervisor` and `text`.
 
 #![forbid(unsafe_code)]
 
@@ -21,10 +21,12 @@ mod gaps;
 mod local;
 pub mod log;
 mod process;
+mod relay;
 mod run;
 pub mod seeds;
 mod settings;
 pub mod shortfalls;
+mod split;
 mod station;
 pub mod timeline;
 mod trace;

@@ -13,7 +13,11 @@ use hyperstep_support::{Context, Scratch};
 use miette::Result;
 
 use crate::process::Process;
+use crate::split::{self, Split};
 use crate::station::{Clocks, Console, Station};
+
+/// The file, beside a boot's image, that takes the UART's output if results have their own console.
+const UART: &str = "uart";
 
 /// A station that needs no hardware.
 pub struct Local {
@@ -24,13 +28,14 @@ pub struct Local {
     /// Where its copies of the image go.
     parent: PathBuf,
     folder: Option<Scratch>,
+    has_private_console: bool,
 }
 
 impl Local {
     /// Makes a station that emulates `board`, or runs the image natively if that is `None`. Its
     /// files go in `parent`.
     pub fn new(board: Option<&'static Board>, gdb: Option<u16>, parent: PathBuf) -> Result<Self> {
-        let station = Self { board, gdb, parent, folder: None };
+        let station = Self { board, gdb, parent, folder: None, has_private_console: false };
         // Look for QEMU or `gdbserver` now, so that a missing one is reported before the build.
         station.command(Path::new("image"))?;
         Ok(station)
@@ -45,14 +50,18 @@ impl Local {
             return Ok(server);
         };
         // QEMU reads a doubled comma as a comma.
-        let (image, address) = (image.to_string_lossy().replace(',', ",,"), board.load_address);
+        let [image, uart] =
+            [image, &image.with_file_name(UART)].map(|it| it.to_string_lossy().replace(',', ",,"));
+        let address = board.load_address;
         let mut qemu = QEMU.command()?;
-        qemu.args(board.qemu)
-            .args(["-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot"])
-            .args([
-                "-device",
-                &format!("loader,file={image},addr={address:#x},cpu-num=0,force-raw=on"),
-            ]);
+        qemu.args(board.qemu).args(["-nodefaults", "-display", "none", "-no-reboot"]).args([
+            "-device",
+            &format!("loader,file={image},addr={address:#x},cpu-num=0,force-raw=on"),
+        ]);
+        match self.has_private_console {
+            true => qemu.args(split::arguments(&uart)),
+            false => qemu.args(["-serial", "stdio"]),
+        };
         if let Some(listen) = listen {
             qemu.args(["-S", "-gdb", &format!("tcp:{listen}")]);
         }
@@ -72,8 +81,13 @@ impl Station for Local {
     fn clocks(&self) -> Clocks {
         // Under QEMU 7.2, reading the counter traps unless the kernel also exports the timer. Only
         // the kernels of the `qemu_virt` boards do.
-        let is_sure = self.board.is_none_or(|board| board.name.starts_with("qemu_virt"));
+        let is_sure = self.board.is_none_or(Board::is_virt);
         Clocks { has_counter: is_sure, has_tick: is_sure }
+    }
+
+    fn use_private_console(&mut self) -> bool {
+        self.has_private_console = self.board.is_some_and(Board::is_virt);
+        self.has_private_console
     }
 
     fn boot(&mut self, image: &[u8], _: &mut File, cx: &Context) -> Result<Box<dyn Console + '_>> {
@@ -86,6 +100,10 @@ impl Station for Local {
             self.folder.insert(Scratch::new(&self.parent, &cx.interrupt)?).path().join("image");
         fs::write(&file, image).about("write", &file)?;
         fs::set_permissions(&file, PermissionsExt::from_mode(0o700)).about("write", &file)?;
-        Ok(Box::new(Process::start(&self.command(&file)?, self.name(), self.gdb.is_some())?))
+        let start = || Process::start(&self.command(&file)?, self.name(), self.gdb.is_some());
+        Ok(match self.has_private_console {
+            true => Box::new(Split::start(&file.with_file_name(UART), start)?),
+            false => Box::new(start()?),
+        })
     }
 }

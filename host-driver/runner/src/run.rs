@@ -12,6 +12,7 @@ use crate::echo::{Echo, Listener};
 use crate::figures::Figures;
 use crate::follow::Follower;
 use crate::log;
+use crate::relay::Relay;
 use crate::seeds::Seeds;
 use crate::settings::{BootSettings, Settings, Share};
 use crate::station::Station;
@@ -95,7 +96,10 @@ impl Run<'_> {
 
     fn boot(&self, station: &mut dyn Station, shard: Option<Share>, skip: usize) -> Result<Record> {
         let (id, started) = (format!("{:016x}", fastrand::u64(..)), Instant::now());
-        let own = BootSettings { id: &id, shard, skip, clocks: station.clocks() };
+        let is_shipped = self.image.label().is_some_and(|label| !label.programs.is_empty());
+        let has_private_console = is_shipped && station.use_private_console();
+        let own =
+            BootSettings { id: &id, shard, skip, clocks: station.clocks(), has_private_console };
         let image = self.image.with_parameters(&self.settings.parameters(&own))?;
         let name = station.name();
         let (path, mut log) = log::create(&self.logs, &id, self.image.label())?;
@@ -115,6 +119,7 @@ impl Run<'_> {
                 transcript: Transcript::default(),
                 figures: Figures::default(),
                 log,
+                relay: is_shipped.then(|| Relay::new(&id, has_private_console)),
                 seeds: self.seeds,
                 timeout: self.settings.timeout(),
                 has_ended: false,

@@ -87,6 +87,7 @@ pub struct BootSettings<'a> {
     /// How many of its tests earlier boots began.
     pub skip: usize,
     pub clocks: Clocks,
+    pub has_private_console: bool,
 }
 
 impl Settings {
@@ -169,6 +170,7 @@ impl Settings {
         own.extend(boot.shard.map(|share| (Key::Shard, share.to_string())));
         own.extend(boot.clocks.has_counter.then(|| (Key::Timed, String::new())));
         own.extend((!boot.clocks.has_tick).then(|| (Key::ProbeTick, String::new())));
+        own.extend(boot.has_private_console.then(|| (Key::PrivateConsole, String::new())));
         let all = own.iter().chain(&self.values);
         all.flat_map(|(key, value)| Parameters::encode(*key, value)).collect()
     }

@@ -17,6 +17,11 @@ pub trait Station: Send {
     /// Which of its timers are known to work.
     fn clocks(&self) -> Clocks;
 
+    /// Gives later boots a console for results that no domain can write, and says whether it can.
+    fn use_private_console(&mut self) -> bool {
+        false
+    }
+
     /// Starts an image. All that the console yields is judged, so what came before the image goes
     /// to `log`, as `LOG` lines. An error means a run that cannot be trusted.
     fn boot(&mut self, image: &[u8], log: &mut File, cx: &Context)
@@ -39,6 +44,11 @@ pub trait Console {
 
     /// Sends text to the target's console. An error means that the target is lost.
     fn send(&mut self, text: &str) -> Result<()>;
+
+    /// If this is a private console, what was printed on the board's UART since the last call.
+    fn take_uart(&mut self) -> Option<Vec<u8>> {
+        None
+    }
 
     /// For how long in all this machine's load, or a debugger, has kept the target from running.
     fn time_starved(&self) -> Duration {

@@ -8,8 +8,20 @@ use serde::{Deserialize, Serialize};
 pub struct Timeline {
     /// The oldest first.
     pub steps: Vec<Step>,
-    /// How many more slots the test passed after them.
+    /// In a system of shipped domains, what the test did, in place of the steps.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub actions: Vec<Action>,
+    /// How many more slots the test passed after them, or how many more things it did.
     pub later: u64,
+}
+
+/// One thing that a test did to a system of domains.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Action {
+    /// What it was.
+    pub text: String,
+    /// Whether the test failed in it.
+    pub is_failure: bool,
 }
 
 /// One dispatch.
@@ -43,18 +55,21 @@ pub struct Value {
 impl Timeline {
     /// Takes in the next line, whose end the target may have cut off.
     pub fn see(&mut self, line: Line<'_>, is_cut: bool) {
+        let mark = if is_cut { "…" } else { "" };
         match line {
             Line::Step { hp, slot, fate, is_failure, thread } => {
                 let (thread, fate) = (thread.to_owned(), fate.to_string());
                 self.steps.push(Step { thread, hp, slot, fate, is_failure, values: Vec::new() });
             }
             Line::Value { role, name, text } => {
-                let mark = if is_cut { "…" } else { "" };
                 let text = (!text.is_empty()).then(|| format!("{text}{mark}"));
                 let value = Value { role: role.to_string(), name: name.to_owned(), text };
                 if let Some(step) = self.steps.last_mut() {
                     step.values.push(value);
                 }
+            }
+            Line::Action { is_failure, text } => {
+                self.actions.push(Action { text: format!("{text}{mark}"), is_failure })
             }
             Line::Later(count) => self.later = count,
         }

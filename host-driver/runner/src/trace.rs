@@ -35,14 +35,25 @@ impl<'a> Symbols<'a> {
             Some((start, trace))
                 if matches!(TestLine::parse(line), Some(TestLine::Fail(_) | TestLine::Info(_)))
                     && let Some(label) = self.image.label()
-                    && let Some(frame) = self.locate(label, &trace) =>
+                    && let Some(place) = self.place(label, &trace) =>
             {
-                let file = Path::new(&frame.file);
-                let file = file.strip_prefix(&label.root).unwrap_or(file).display();
-                format!("{start} in {} ({file}:{})", frame.function, frame.line).into()
+                format!("{start} in {place}").into()
             }
             _ => line.into(),
         }
+    }
+
+    fn place(&self, label: &Label, trace: &Trace) -> Option<String> {
+        if let Some(Frame { function, file, line }) = self.locate(label, trace) {
+            let file = Path::new(&file);
+            let file = file.strip_prefix(&label.root).unwrap_or(file).display();
+            return Some(format!("{function} ({file}:{line})"));
+        }
+        // A shipped ELF may have symbols and no debug information.
+        let (loader, &pc) = (self.loader(label, trace.unit)?, trace.addresses.first()?);
+        let code = loader.get_section_range(b".text")?;
+        let symbol = loader.find_symbol(pc).filter(|_| (code.begin..code.end).contains(&pc))?;
+        Some(format!("{} (at {pc:#x})", short_name(&addr2line::demangle_auto(symbol.into(), None))))
     }
 
     fn locate(&self, label: &Label, trace: &Trace) -> Option<Frame> {

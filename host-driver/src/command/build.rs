@@ -1,21 +1,20 @@
 //! `hyperstep build`.
 
-use hyperstep_hamr::{Project, build};
 use hyperstep_project::ProjectDir;
 use hyperstep_support::Context;
 use hyperstep_support::cache::Cache;
 use miette::Result;
 
+use super::front_end::Project;
 use crate::cli::ImageArgs;
 
 pub fn run(ImageArgs { output, build: args }: &ImageArgs, cx: &Context) -> Result<()> {
     let (cache, dir) = (Cache::open()?, ProjectDir::find(&args.project.choice(), &cx.inputs)?);
     let destination = args.destination();
     let target = dir.target(&destination, &dir.fleet(&destination.boards)?, &cache)?;
-    let mut project = Project::open(&dir, args.tests.as_deref(), &cx.printer)?;
-    project.note_target(&dir, &destination, &target);
+    let project = Project::open(&dir, args, &target, &cx.printer)?;
     cx.printer.status("Target", target.platform().describe("only built"));
-    let image = build::image(&project, &target, &cache, cx)?;
+    let image = project.image(&target, &cache, cx)?;
     let usual = || dir.output().join("images").join(format!("{}.img", target.key()));
     let file = output.clone().unwrap_or_else(usual);
     image.save(&file)?;

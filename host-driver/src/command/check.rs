@@ -2,7 +2,9 @@
 
 use hyperstep_glue::{Glue, Sources};
 use hyperstep_hamr::{Design, Outline};
+use hyperstep_image::{Target, TargetRequest};
 use hyperstep_project::{Choice, ProjectDir};
+use hyperstep_support::cache::Cache;
 use hyperstep_support::{Context, Printer};
 use hyperstep_text::counted;
 use hyperstep_verdict::Verdict;
@@ -10,6 +12,13 @@ use miette::{IntoDiagnostic, Result, bail};
 
 pub fn run(choice: &Choice, cx: &Context) -> Result<()> {
     let (dir, printer) = (ProjectDir::find(choice, &cx.inputs)?, &cx.printer);
+    if dir.is_microkit() {
+        let design = hyperstep_microkit::Design::open(&dir, usual_target()?.kernel(), printer)?;
+        printer.result(&design);
+        printer
+            .verdict(&Verdict::passed(&format!("checked {}", design.name)).with(design.caveats()));
+        return Ok(());
+    }
     let designs = Design::all(&dir)?;
     let total = designs.len();
     let (mut names, mut caveats, mut errors) = (Vec::new(), Vec::new(), Vec::new());
@@ -33,6 +42,11 @@ pub fn run(choice: &Choice, cx: &Context) -> Result<()> {
     }
     printer.verdict(&Verdict::passed(&format!("checked {}", names.join(", "))).with(caveats));
     Ok(())
+}
+
+/// The target of a run with no flags: `sel4` if there is an SDK.
+pub fn usual_target() -> Result<Target> {
+    Target::choose(TargetRequest::default(), &Cache::open()?)
 }
 
 /// Checks one design against its tree, and shows it.

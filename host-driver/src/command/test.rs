@@ -8,7 +8,6 @@ use std::path::Path;
 use std::time::Instant;
 
 use hyperstep_board::boards::VIRT;
-use hyperstep_hamr::{Project, build};
 use hyperstep_image::{Image, Platform, TargetName};
 use hyperstep_lab::Fleet;
 use hyperstep_project::ProjectDir;
@@ -22,6 +21,7 @@ use hyperstep_verdict::{Boot, Caveat, CaveatKind, Outcome, Status, Verdict, shar
 use miette::{Result, bail};
 pub use watch::watch;
 
+use super::front_end::Project;
 use crate::cli::TestArgs;
 
 /// An image, and where it is to run.
@@ -30,7 +30,7 @@ struct Ready {
     platform: Platform,
     stations: Vec<Box<dyn Station>>,
     seeds: Seeds,
-    /// What the image was built from, or `None` with `--image`.
+    /// What the image was built from, if it has threads that can be built again.
     origin: Option<stacks::Origin>,
 }
 
@@ -142,15 +142,17 @@ fn build(args: &TestArgs, dir: &ProjectDir, cx: &Context) -> Result<Ready> {
     let target = dir.target(&destination, &fleet, &cache)?;
     let platform = target.platform();
     let stations = stations(args, dir, fleet, &platform)?;
-    let mut project = Project::open(dir, args.build.tests.as_deref(), &cx.printer)?;
-    project.note_target(dir, &destination, &target);
+    let project = Project::open(dir, &args.build, &target, &cx.printer)?;
     announce(&platform, &stations, &cx.printer);
-    let seeds = Seeds::of(&dir.output(), project.tests.as_deref(), cx);
+    let seeds = Seeds::of(&dir.output(), project.tests(), cx);
     if args.save_seeds {
         seeds.require_tests_file()?;
     }
-    let image = build::image(&project, &target, &cache, cx)?;
-    let origin = Some(stacks::Origin { project, target, cache });
+    let image = project.image(&target, &cache, cx)?;
+    let origin = match project {
+        Project::Hamr(project) => Some(stacks::Origin { project: *project, target, cache }),
+        Project::Microkit(_) => None,
+    };
     Ok(Ready { image, platform, stations, seeds, origin })
 }
 

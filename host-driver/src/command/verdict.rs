@@ -32,6 +32,11 @@ pub fn run(log: &Path, is_strict: bool, printer: &Printer) -> Result<(Verdict, S
             judge.require_checksum();
             return label = found;
         }
+        // Among shipped domains, the controller has heard of this and has failed a test if need be.
+        let is_shipped = matches!(&label, Some(Ok(Label { programs, .. })) if !programs.is_empty());
+        if is_shipped && matches!(&event, Event::Fault(fault) if fault.is_domains_own()) {
+            return;
+        }
         if event.is_result() {
             printer.result(&line);
         }

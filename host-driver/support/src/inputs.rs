@@ -36,6 +36,17 @@ impl Inputs {
         self.watched.iter().for_each(|watched| locked(watched).add_file(path));
     }
 
+    /// As [`note_file`](Self::note_file), for a file that the user's build may have just written.
+    /// Only a later change to it counts.
+    pub fn note_product(&self, path: &Path) {
+        self.watched.iter().for_each(|watched| locked(watched).add_product(path));
+    }
+
+    /// Whether `--watch` is waiting for changes to what is noted.
+    pub fn is_watched(&self) -> bool {
+        self.watched.is_some()
+    }
+
     /// Records that the command depends on which source files are under a folder.
     pub fn note_folder(&self, path: &Path) {
         self.watched.iter().for_each(|watched| locked(watched).add_folder(path));

@@ -72,6 +72,10 @@ impl Watched {
         });
     }
 
+    pub fn add_product(&mut self, path: &Path) {
+        self.files.extend(self.input(path).map(|path| (path.clone(), State::of(&path))));
+    }
+
     pub fn add_folder(&mut self, path: &Path) {
         if let Some(folder) = self.input(path)
             && self.searched.insert(folder.clone())

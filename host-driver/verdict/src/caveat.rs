@@ -16,10 +16,12 @@ pub enum CaveatKind {
     Assumed,
     /// A layer of checks was off for the whole run.
     ChecksOff,
-    /// What was tested or proved differs from what HAMR ships.
+    /// What was tested or proved differs from what ships.
     NotAsShipped,
     /// There was no SDK, so the threads ran without seL4.
     NoKernel,
+    /// A domain drives a real device, which no reset restores.
+    RealDevice,
     /// The project has no tests, so the built-in ones ran.
     SmokeTests,
     /// A thread's code did not run.

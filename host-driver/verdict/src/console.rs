@@ -80,6 +80,20 @@ impl Fault {
     pub(crate) fn names_domain(&self) -> bool {
         self.text.contains("faulting PD: ")
     }
+
+    /// Whether a domain printed it or made the kernel print it, and the system goes on. Among shipped
+    /// domains, that is a matter for the running test and not for the whole boot.
+    pub fn is_domains_own(&self) -> bool {
+        self.origin == Origin::Domain || self.text.contains(KERNEL_COMPLAINT)
+    }
+
+    /// Whether it says that the kernel or libmicrokit refused a domain's call, which was then lost.
+    pub fn is_refusal(&self) -> bool {
+        // A parent that does not reply to its child's fault causes this complaint, and may.
+        let is_kernels =
+            self.text.contains(KERNEL_COMPLAINT) && !self.text.contains("has unexecuted reply");
+        is_kernels || self.text.contains(INVALID_CHANNEL)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -179,7 +193,7 @@ const SIGNS: &[(Sign, &[&str])] = &[
         &[
             "panicked at ",
             "|assert failed: ",
-            ": invalid channel given '",
+            INVALID_CHANNEL,
             " is missing the 'fault' entry point",
             " is missing the 'protected' entry point",
         ],
@@ -190,6 +204,8 @@ const SIGNS: &[(Sign, &[&str])] = &[
 /// U-Boot's message on a reset. It counts only as a whole line, since any domain might print these
 /// words within one.
 const RESETTING: &str = "resetting ...";
+/// Libmicrokit's message for a channel that a domain lacks.
+const INVALID_CHANNEL: &str = ": invalid channel given '";
 /// Opens a debug kernel's message about a system call that it refused.
 const KERNEL_COMPLAINT: &str = "<<seL4(CPU";
 /// Real interrupt controllers cause this complaint in a healthy system.

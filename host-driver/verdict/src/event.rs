@@ -83,7 +83,8 @@ impl Event {
         )
     }
 
-    pub(crate) fn boot_or_fault(line: &str) -> Option<Self> {
+    /// The boot banner or the fault that stands anywhere in a line, if any does.
+    pub fn boot_or_fault(line: &str) -> Option<Self> {
         console::search(line).map(|(sign, text)| match sign {
             Sign::Boot(stage) => Self::Boot(stage),
             Sign::Fault(origin) => Self::Fault(Fault { origin, text: text.to_owned() }),

@@ -22,6 +22,7 @@ pub fn of(project: &Project, glue: &Glue<'_>) -> Result<Topology> {
     }
     Ok(Topology {
         name: system.name.clone(),
+        legend: "Threads in the order of the schedule. Dashed wires carry events.",
         domains: (0..system.threads.len()).map(|index| domain(system, ThreadId(index))).collect(),
         links: links(system),
         regions: glue.regions(),
@@ -43,7 +44,7 @@ fn domain(system: &System, id: ThreadId) -> Domain {
     Domain {
         name: thread.name.clone(),
         note: format!("{language}, {dispatch}"),
-        first_slot: system.schedule.iter().position(|slot| slot.thread == Some(id)),
+        rank: system.schedule.iter().position(|slot| slot.thread == Some(id)),
         ports: ports.collect(),
         budget_nanos: thread.execution_nanos,
         stack_bytes: Some(thread.stack_bytes),

@@ -28,18 +28,32 @@ pub fn describe(build: &Builder<'_>, kernel: &Kernel, layout: &Layout) -> Result
         .wrap_err("sdfgen did not describe the system; `hyperstep setup` installs it")
 }
 
-fn pack(build: &Builder<'_>, mut command: Command, inputs: Vec<PathBuf>) -> Result<PathBuf> {
-    let output = build.folder.join("loader.img");
+/// The file that boots.
+pub const IMAGE: &str = "loader.img";
+
+fn pack(
+    build: &Builder<'_>,
+    mut command: Command,
+    inputs: Vec<PathBuf>,
+    name: &str,
+) -> Result<PathBuf> {
+    let output = build.folder.join(name);
     command.arg(&output);
-    let (what, commands) = ("the image".to_owned(), vec![command]);
+    let (what, commands) =
+        (if name == IMAGE { "the image" } else { name }.to_owned(), vec![command]);
     Step { verb: "Packing", what, commands, inputs, includes: None, output }.run(build)
 }
 
-/// Packs the image of `bare`, which is its one executable as a flat binary.
-pub fn flatten(build: &Builder<'_>, tools: &Toolchain, executable: &Path) -> Result<PathBuf> {
+/// Makes a flat binary with this name, such as the image of `bare` from its one executable.
+pub fn flatten(
+    build: &Builder<'_>,
+    tools: &Toolchain,
+    executable: &Path,
+    name: &str,
+) -> Result<PathBuf> {
     let mut objcopy = Command::new(&tools.objcopy);
     objcopy.args(["-O", "binary"]).arg(executable);
-    pack(build, objcopy, vec![executable.to_owned()])
+    pack(build, objcopy, vec![executable.to_owned()], name)
 }
 
 /// Packs the image of `sel4` with Microkit's tool.
@@ -55,7 +69,7 @@ pub fn pack_domains(
     let mut inputs =
         [domains, &[description], &files::children(&kernel.folder.join("elf"))].concat();
     inputs.extend(build.cx.inputs.find(&kernel.folder, "json")?);
-    pack(build, microkit, inputs)
+    pack(build, microkit, inputs, IMAGE)
 }
 
 /// Links or copies the executables into a scratch folder, so that a run still has their symbols

@@ -17,6 +17,9 @@ const ASSERTIONS: [&str; 2] = ["sys_assert", "sys_assert_eq"];
 const STEPS: [&str; 7] =
     ["sstep", "hstep", "run_to_slot", "run_to_thread", "run_to_hp", "run_to_state", "run_property"];
 
+/// The functions in `pd` that run a system of shipped domains.
+const STIRS: [&str; 4] = ["notify", "call", "answer", "interrupt"];
+
 #[derive(Default)]
 pub struct Scan {
     /// Whether it calls `system_tests!`.
@@ -139,7 +142,10 @@ impl Scan {
     fn add_function(&mut self, name: &str, body: &str) {
         if body.contains("assert") {
             self.lookalikes.push(name.to_owned());
-        } else if STEPS.iter().any(|step| body.contains(&format!("{step}("))) {
+        } else if STEPS.iter().any(|step| body.contains(&format!("{step}(")))
+            || body.contains("pd::")
+                && STIRS.iter().any(|stir| body.contains(&format!("::{stir}(")))
+        {
             self.steppers.push(name.to_owned());
         }
     }

@@ -14,6 +14,7 @@ const MARGIN: usize = 16;
 
 pub struct Diagram<'a> {
     pub name: &'a str,
+    pub legend: &'a str,
     pub width: usize,
     pub height: usize,
     /// Where the threads' upper edges are.
@@ -67,7 +68,7 @@ impl Link {
 impl<'a> Diagram<'a> {
     pub fn new(system: &'a Topology, culprits: &[&str]) -> Self {
         let mut order = Vec::from_iter(0..system.domains.len());
-        order.sort_by_key(|&id| system.domains[id].first_slot.unwrap_or(usize::MAX));
+        order.sort_by_key(|&id| system.domains[id].rank.unwrap_or(usize::MAX));
         let links = links(system, &order);
         let top = MARGIN + LANE * links.iter().filter(|link| link.feeds_back()).count();
 
@@ -116,7 +117,15 @@ impl<'a> Diagram<'a> {
             });
             Wire { path, title: format!("{from} → {to}"), is_event: start.is_event }
         }));
-        Self { name: &system.name, width: x, height: below + MARGIN, top, nodes, wires }
+        Self {
+            name: &system.name,
+            legend: system.legend,
+            width: x,
+            height: below + MARGIN,
+            top,
+            nodes,
+            wires,
+        }
     }
 }
 

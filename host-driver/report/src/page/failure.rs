@@ -49,9 +49,11 @@ impl<'a> Failure<'a> {
         Self { test, rows }
     }
 
-    /// The thread in whose dispatch the test failed, if it did so in one.
+    /// The thread in whose dispatch the test failed, if it did so in one, or the domain that was halted.
     pub fn culprit(&self) -> Option<&'a str> {
-        let last = self.test.timeline.steps.last()?;
+        let Some(last) = self.test.timeline.steps.last() else {
+            return self.test.halted.as_deref();
+        };
         (last.is_failure || last.fate == "unfinished").then_some(&last.thread)
     }
 
@@ -63,6 +65,7 @@ impl<'a> Failure<'a> {
     }
 
     pub fn sequel(&self) -> String {
-        counted(self.test.timeline.later as usize, "more slot")
+        let noun = if self.rows.is_empty() { "more step" } else { "more slot" };
+        counted(self.test.timeline.later as usize, noun)
     }
 }

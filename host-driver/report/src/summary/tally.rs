@@ -44,6 +44,7 @@ fn plain(name: &str, outcome: Fate, reason: Option<&str>) -> TestEntry {
         omitted_lines: 0,
         timeline: Timeline::default(),
         findings: Vec::new(),
+        halted: None,
         input: None,
     }
 }
@@ -60,6 +61,7 @@ fn begun(test: &Test, printed: Option<&TestOutput>) -> TestEntry {
         entry.seconds = (entry.outcome != Fate::Lost).then_some(time.as_secs_f64());
         entry.violations = output.findings.iter().map(|it| it.what.clone()).collect();
         entry.findings.clone_from(&output.findings);
+        entry.halted.clone_from(&output.halted);
         entry.input.clone_from(&output.input);
         entry.output.clone_from(&output.lines);
         entry.timeline.clone_from(timeline);

@@ -1,0 +1,160 @@
+//! Has one domain do jobs in its stub, and leaves it as it was.
+
+use alloc::format;
+
+use hyperstep_board::Bytes;
+use hyperstep_supervisor::agent::{Order, Page, State};
+use hyperstep_supervisor::kernel::{self, Registers};
+use hyperstep_supervisor::stub::{self, Exit, Job, Jobs, TRAY_BYTES};
+
+use super::plan::{Domain, End};
+use super::{Domains, Error, priority};
+
+impl Domain {
+    /// Starts a new list of jobs for it.
+    pub(super) fn jobs(&self) -> Jobs {
+        Jobs::new(self.index, self.stub)
+    }
+
+    /// If the domain waits for input, wakes it and returns its registers. The caller must be
+    /// [holding](priority::hold) the domains, and must then give it other registers.
+    pub(super) fn wake(&self) -> Option<Registers> {
+        self.channel.offer();
+        let registers = Some(self.thread.registers()).filter(|it| it.has_offer(self.channel_id))?;
+        // An offer lends no scheduling context. A passive domain may still have its own from its
+        // initialization. Either way, it gives this one up when it next waits.
+        if let Some(context) = self.context.filter(|_| self.is_passive) {
+            context.take_back();
+            context.give_to(self.thread);
+            context.give_to_notification(self.channel);
+        }
+        Some(registers)
+    }
+}
+
+impl Domains {
+    /// As [`Domain::wake`], and holds the domains. A real device may just have woken the domain, so
+    /// this tries more than once.
+    pub(super) fn wake(&self, domain: &Domain) -> Option<Registers> {
+        (0..3).find_map(|attempt| {
+            if attempt > 0 {
+                self.watchdog.release();
+            }
+            priority::hold();
+            domain.wake()
+        })
+    }
+
+    /// Has a domain do these jobs if it waits for input, and says whether it does.
+    pub(super) fn visit_waiting(
+        &self,
+        domain: &Domain,
+        prepare: impl FnOnce(),
+        jobs: &[Job],
+    ) -> bool {
+        let registers = self.wake(domain);
+        if let Some(registers) = &registers {
+            prepare();
+            let mut list = domain.jobs();
+            jobs.iter().for_each(|&job| list.add(job));
+            domain.thread.set_registers(&list.finish(registers, Exit::Wait));
+        }
+        self.watchdog.release();
+        registers.is_some()
+    }
+
+    /// Has a domain do a job, and leaves it stopped with these registers. Says whether it did the
+    /// job, which it cannot without a scheduling context.
+    pub(super) fn visit_stopped(&self, domain: &Domain, registers: &Registers, job: Job) -> bool {
+        let mut list = domain.jobs();
+        list.add(job);
+        priority::hold();
+        // It ends by yielding for ever, so it must be no higher than the controller.
+        domain.thread.set_priority(0);
+        domain.thread.start(&list.finish(registers, Exit::Yield));
+        self.watchdog.release();
+        let is_done = (0..10).any(|_| {
+            self.watchdog.guard(kernel::give_way);
+            stub::is_done(domain.index)
+        });
+        priority::hold();
+        domain.thread.stop();
+        domain.thread.set_priority(domain.priority);
+        domain.thread.set_registers(registers);
+        self.watchdog.release();
+        is_done
+    }
+
+    /// The stand-in's end on which a domain waits for an answer, if it does.
+    pub(super) fn awaited_end(&self, domain: &Domain) -> Option<&'static End> {
+        self.plan.ends().find(|end| {
+            end.peer == domain.index
+                && end.peers.calls
+                && Page::of(end.agent()).state() == State::HasCall
+        })
+    }
+
+    /// Has a domain do a job, whatever it is waiting for.
+    fn visit(&mut self, domain: &Domain, job: Job) -> Result<(), Error> {
+        if self.visit_waiting(domain, || {}, &[job]) {
+            return self.check_alarm();
+        }
+        self.check_alarm()?;
+        let (name, registers) = (domain.name, domain.thread.registers());
+        let awaited = self.awaited_end(domain);
+        if awaited.is_none() && registers.called_channel().is_some() {
+            let why = "while it waits in a call to a real domain";
+            return Err(Error::Misuse(format!("the memory of {name} cannot be reached {why}")));
+        }
+        if !self.visit_stopped(domain, &registers, job) {
+            let why = "while it is stopped and has no scheduling context";
+            return Err(Error::Misuse(format!("the memory of {name} cannot be reached {why}")));
+        }
+        // The visit has cancelled its call to the stand-in, so it makes the same call again.
+        if let Some(end) = awaited {
+            self.order(end.agent(), Order::Forget, 0);
+            self.watchdog.guard(|| domain.thread.start(&registers));
+        }
+        self.check_alarm()
+    }
+
+    /// Reads a domain's memory.
+    pub(super) fn read_memory(
+        &mut self,
+        domain: &Domain,
+        address: u64,
+        bytes: &mut [u8],
+    ) -> Result<(), Error> {
+        let tray = domain.jobs().tray_address();
+        for (from, part) in (address..).step_by(TRAY_BYTES).zip(bytes.chunks_mut(TRAY_BYTES)) {
+            self.visit(domain, Job::CopyBytes(from, tray, part.len() as u64))?;
+            load(stub::tray(domain.index), part);
+        }
+        Ok(())
+    }
+
+    /// Writes a domain's memory.
+    pub(super) fn write_memory(
+        &mut self,
+        domain: &Domain,
+        address: u64,
+        bytes: &[u8],
+    ) -> Result<(), Error> {
+        let tray = domain.jobs().tray_address();
+        for (to, part) in (address..).step_by(TRAY_BYTES).zip(bytes.chunks(TRAY_BYTES)) {
+            store(part, stub::tray(domain.index));
+            self.visit(domain, Job::CopyBytes(tray, to, part.len() as u64))?;
+        }
+        Ok(())
+    }
+}
+
+/// Fills `to` from the start of some shared memory.
+pub fn load(from: &Bytes, to: &mut [u8]) {
+    to.iter_mut().zip(from).for_each(|(byte, cell)| *byte = cell.get());
+}
+
+/// Writes `from` to the start of some shared memory.
+pub fn store(from: &[u8], to: &Bytes) {
+    to.iter().zip(from).for_each(|(cell, &byte)| cell.set(byte));
+}

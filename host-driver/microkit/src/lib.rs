@@ -1,0 +1,32 @@
+//! The front end for any Microkit system: it tests the very ELFs that the user's own build makes.
+//!
+//! ```text
+//! description ──▶ roles ─────────────▶ wiring, memory, timing ──▶ rewrite, glue ──▶ Image
+//! the .system     stand-ins and what   Hyperstep's own parts      the new .system,
+//! file, checked   each region is       among the user's           and the plan
+//! ```
+//!
+//! This crate knows no model. It may use `project`, `image`, `meta`, `support`, `verdict`, `text`,
+//! and the constants of `board` and `supervisor`.
+
+#![forbid(unsafe_code)]
+
+mod build;
+mod description;
+mod design;
+mod glue;
+mod memory;
+mod outline;
+mod program;
+mod rewrite;
+mod roles;
+mod starter;
+mod timing;
+mod topology;
+mod user_build;
+mod wiring;
+mod xml;
+
+pub use build::Project;
+pub use design::Design;
+pub use starter::Starter;
