@@ -16,6 +16,7 @@ mod images;
 mod install;
 mod lab;
 mod language;
+mod microkit;
 mod misuse;
 mod page;
 mod ports;

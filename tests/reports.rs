@@ -3,7 +3,7 @@
 mod caveats;
 mod contents;
 mod never_green;
-mod schemas;
+pub mod schemas;
 mod shares;
 mod wording;
 

@@ -377,6 +377,7 @@ impl SystemUnderTest for Domains {
         if let Some(why) = self.kept.boot_failure.clone() {
             ledger.fail(format_args!("during initialization, {why}"));
         }
+        let inherited = if is_case { self.inherited_calls() } else { 0 };
         // A test that has failed may have returned before it came to its answers.
         let has_failed = |ledger: &mut Ledger| {
             has_body_failed
@@ -385,8 +386,7 @@ impl SystemUnderTest for Domains {
         };
         if !has_failed(ledger)
             && self.health == Health::Running
-            && let Err(error) =
-                self.require_calls_finished(|it, agent| is_case && it.is_inherited(agent))
+            && let Err(error) = self.require_calls_finished(inherited)
         {
             self.report(error, None, ledger);
         }

@@ -109,6 +109,9 @@ impl Display for FaultReport {
             (_, Cause::Memory) => {
                 write!(f, "crashed on a bad memory access at {:#x}", self.address)
             }
+            (_, Cause::Instruction) if is_domain => {
+                f.write_str("panicked, trapped or ran an illegal instruction")
+            }
             (_, Cause::Instruction) => f.write_str("crashed on an illegal instruction"),
             (_, Cause::SystemCall) => f.write_str("crashed on a bad system call"),
             (_, Cause::Arithmetic) => f.write_str("crashed on a division by zero"),

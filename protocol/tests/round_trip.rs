@@ -60,6 +60,7 @@ fn all_data<'a>(
         }),
         Data::Coverage(coverage::Line::End(index)),
         Data::Timeline(timeline::Line::Later(large)),
+        Data::Timeline(timeline::Line::Action { is_failure: flag, text }),
         Data::Console(Message::new(Kind::Step, &n[..3])),
         Data::Console(Message::part(index, seed.0)),
     ];
@@ -151,6 +152,15 @@ proptest! {
         for violation in all {
             assert_eq!(Violation::parse(&violation.to_string()), Some(violation));
         }
+    }
+
+    #[test]
+    fn requests_and_answers(number: u64, limit: Option<usize>, is_cut: bool, run in WORD, a in TEXT, b in TEXT) {
+        let request = relay::Request { run: &run, number, limit };
+        assert_eq!(relay::Request::parse(&request.to_string()), Some(request));
+        let header = relay::Header::new(number, &a, &b, is_cut);
+        assert_eq!(relay::Header::parse(&format!("noise{header}")), Some(header));
+        assert_ne!(relay::Header::new(number, &a, &format!("#{}", &b[1..]), is_cut), header);
     }
 
     #[test]

@@ -18,7 +18,11 @@ fn main() {
         build.define(&format!("{name}(...)"), &*format!("tested_{name}(__VA_ARGS__)"));
     }
     build
-        .files(["../../scheduler/c/machine.c", "../../ports/c/printf.c"])
+        .files([
+            "../../scheduler/c/machine.c",
+            "../../ports/c/printf.c",
+            "../../supervisor/c/access.c",
+        ])
         .include("../../ports/c/include")
         .std("gnu11")
         .flags(["-ffreestanding", "-funsigned-char"])
@@ -27,4 +31,5 @@ fn main() {
         .compile("tested");
     println!("cargo::rerun-if-changed=../../scheduler/c");
     println!("cargo::rerun-if-changed=../../ports/c");
+    println!("cargo::rerun-if-changed=../../supervisor/c");
 }

@@ -2,6 +2,7 @@
 
 #![expect(unsafe_code, reason = "the tests call C")]
 
+mod access;
 mod printf;
 mod scheduler;
 

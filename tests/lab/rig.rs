@@ -148,6 +148,20 @@ impl Qemu {
             .current_dir(folder);
         Self(qemu.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap())
     }
+
+    /// Joins its UART to the wire, until the power goes.
+    pub fn connect(mut self, wire: &Wire) {
+        let (mut input, mut output) = (self.0.stdin.take().unwrap(), self.0.stdout.take().unwrap());
+        let (mut end, mut chunk) = (wire.end().try_clone().unwrap(), [0; 4096]);
+        std::thread::spawn(move || {
+            while let Ok(len @ 1..) = output.read(&mut chunk)
+                && end.write_all(&chunk[..len]).is_ok()
+            {}
+        });
+        while let Some(bytes) = wire.hear() {
+            input.write_all(&bytes).unwrap();
+        }
+    }
 }
 
 impl Drop for Qemu {

@@ -1,6 +1,5 @@
 //! The example, through real U-Boot.
 
-use std::io::{Read, Write};
 use std::net::UdpSocket;
 use std::path::Path;
 
@@ -12,17 +11,7 @@ const U_BOOT: &str = "/usr/lib/u-boot/qemu_arm64/u-boot.bin";
 
 fn board(wire: &mut Wire) {
     let network = ["-netdev", "user,id=n,ipv6=off,tftp=.", "-device", "virtio-net-device,netdev=n"];
-    let mut qemu = Qemu::start(&wire.folder, &[&["-bios", U_BOOT], &network[..]].concat());
-    let (mut input, mut output) = (qemu.0.stdin.take().unwrap(), qemu.0.stdout.take().unwrap());
-    let (mut end, mut chunk) = (wire.end().try_clone().unwrap(), [0; 4096]);
-    std::thread::spawn(move || {
-        while let Ok(len @ 1..) = output.read(&mut chunk)
-            && end.write_all(&chunk[..len]).is_ok()
-        {}
-    });
-    while let Some(bytes) = wire.hear() {
-        input.write_all(&bytes).unwrap();
-    }
+    Qemu::start(&wire.folder, &[&["-bios", U_BOOT], &network[..]].concat()).connect(wire);
 }
 
 fn boots(load: &str) {

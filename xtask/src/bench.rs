@@ -6,6 +6,7 @@ mod baseline;
 mod example;
 mod growth;
 mod prove;
+mod shipped;
 mod table;
 mod timing;
 
@@ -14,9 +15,8 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use xshell::{Shell, cmd};
-
 use table::Table;
+use xshell::{Shell, cmd};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Group {
@@ -24,6 +24,8 @@ enum Group {
     Dispatch,
     /// A run with nothing to build
     Rerun,
+    /// Notifications, resets and a rerun, on a Microkit system's own ELFs
+    Shipped,
     /// From an edit to the verdict, and a new project's first run
     Build,
     /// One QEMU against two
@@ -80,6 +82,7 @@ pub fn run(sh: &Shell, args: &BenchArgs) -> Result<()> {
             _ if !args.groups.is_empty() && !args.groups.contains(group) => {}
             Group::Dispatch => bench.dispatch(&mut table)?,
             Group::Rerun => bench.rerun(&mut table)?,
+            Group::Shipped => bench.shipped(&mut table)?,
             Group::Build => bench.build(&mut table)?,
             Group::Jobs => bench.jobs(&mut table)?,
             Group::Memory => bench.memory(&mut table)?,

@@ -185,19 +185,14 @@ impl Domains {
         is_ready.then(|| (*end, Message::of_agent(end.agent()), handler.clone()))
     }
 
-    /// Fails if any call has had no answer, unless the test has abandoned it or `is_inherited` says
-    /// that its agent had it before.
-    pub(super) fn require_calls_finished(
-        &mut self,
-        is_inherited: impl Fn(&Self, usize) -> bool,
-    ) -> Result<(), Error> {
+    /// Fails if any call has had no answer, unless the test has abandoned it or its agent is one of
+    /// the `inherited`.
+    pub(super) fn require_calls_finished(&mut self, inherited: u64) -> Result<(), Error> {
         let mut has_excused = false;
         for end in self.plan.ends() {
             if !self.is_unfinished(end) {
                 continue;
-            } else if self.seen.abandoned >> end.agent() & 1 == 0
-                && !is_inherited(self, end.agent())
-            {
+            } else if (self.seen.abandoned | inherited) >> end.agent() & 1 == 0 {
                 return Err(self.unfinished(end));
             }
             has_excused = true;
@@ -232,19 +227,27 @@ impl Domains {
             ),
             false => String::new(),
         };
+        let mut last_caller = None;
         while let Some(server) = self.server_of(domain) {
-            domain = server;
+            last_caller = Some(core::mem::replace(&mut domain, server));
         }
-        why += &match self.awaited_end(domain) {
-            Some(End { stand_in, id, .. }) => format!(
-                "the test never answered {stand_in}'s channel {id}, which {} called",
-                domain.name
-            ),
-            None => format!("{} was stopped, restarted or waiting for input", domain.name),
-        };
-        self.stuck(why, domain)
+        let name = domain.name;
+        if let Some(End { stand_in, id, .. }) = self.awaited_end(domain) {
+            why +=
+                &format!("the test never answered {stand_in}'s channel {id}, which {name} called");
+            return self.stuck(why, domain);
+        }
+        why += &format!("{name} was stopped or restarted, or did not reply");
+        match last_caller {
+            Some(caller) => self.stuck(format!("{why}, and {} waits for it", caller.name), caller),
+            None => {
+                self.halt(Health::Crashed);
+                Error::Stuck(name, why)
+            }
+        }
     }
 
+    /// Halts the system, and adds to the reason where this domain waits.
     fn stuck(&mut self, why: String, domain: &'static Domain) -> Error {
         let registers = domain.thread.registers();
         self.halt(Health::Crashed);

@@ -9,7 +9,7 @@ use hyperstep_protocol::relay::{Header, Request};
 use hyperstep_supervisor::qemu;
 use hyperstep_supervisor::watch::Watch;
 
-use super::plan::{Plan, Source};
+use super::plan::Plan;
 use super::priority::Watchdog;
 use crate::line::Draft;
 use crate::supervisor;
@@ -108,8 +108,7 @@ pub struct Console {
 impl Console {
     pub fn open(plan: &Plan, parameters: Parameters<'static>) -> Self {
         let (is_private, run) = (parameters.has(Key::PrivateConsole), parameters.get(Key::Run));
-        let mut interrupts = plan.domains.iter().flat_map(|domain| domain.interrupts);
-        let may_be_disturbed = !is_private && interrupts.any(|it| it.source == Source::Device);
+        let may_be_disturbed = !is_private && plan.has_device_interrupts();
         let has_driver = run.is_some();
         Watch::shared().is_private.set(is_private.into());
         let mut link = LINK.borrow();

@@ -1,11 +1,16 @@
 //! Finds the symbols and the parts of regions that a test names.
 
 use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 
 use super::plan::{Domain, Region, Symbol};
 use super::visit::load;
 use super::{Domains, Error, listed};
+
+/// How much of a failure's line a list of names may take.
+const LIST_BYTES: usize = 140;
 
 /// The bytes of a value that a test reads or writes.
 #[derive(Clone, Copy)]
@@ -26,10 +31,12 @@ impl Span {
             Some(offset) if offset.checked_add(bytes).is_some_and(|end| end <= size) => {
                 return Ok(offset);
             }
-            None => format!("and `{kind}` has {bytes}: use `read_at` or `write_at` for a part"),
-            Some(offset) => format!("so the {bytes} of `{kind}` do not fit at offset {offset}"),
+            None => {
+                format!("and `{kind}` has size {bytes}: use `read_at` or `write_at` for a part")
+            }
+            Some(offset) => format!("so `{kind}` of size {bytes} does not fit at offset {offset}"),
         };
-        Err(Error::Misuse(format!("{name} has {size} bytes, {problem}")))
+        Err(Error::Misuse(format!("{name} has size {size}, {problem}")))
     }
 }
 
@@ -45,6 +52,25 @@ impl Symbol {
 }
 
 impl Domain {
+    /// As many of its variables as a line has room for, those that start most like `name` first.
+    fn nearest_symbols(&self, name: &str) -> String {
+        let mut names = Vec::from_iter(self.symbols.iter().map(|it| it.name));
+        names.sort_by_key(|path| {
+            let own = path.rsplit("::").next().unwrap_or(path);
+            Reverse(own.bytes().zip(name.bytes()).take_while(|(a, b)| a == b).count())
+        });
+        let mut length = 0;
+        let fitting = names.iter().take_while(|name| {
+            length += name.len() + 2;
+            length <= LIST_BYTES
+        });
+        let shown = fitting.count().max(1).min(names.len());
+        match names.len() - shown {
+            0 => listed(names.iter()),
+            more => format!("{}, and {more} more", listed(names[..shown].iter())),
+        }
+    }
+
     /// The one symbol with this name, and the offset of a span in it.
     pub(crate) fn locate(&self, name: &str, span: Span) -> Result<(&'static Symbol, usize), Error> {
         let mut found = Vec::from_iter(self.symbols.iter().filter(|it| it.name == name));
@@ -57,7 +83,7 @@ impl Domain {
                 Ok((symbol, span.within(symbol.bytes, format_args!("`{name}` of {domain}"))?))
             }
             [] => {
-                let all = listed(self.symbols.iter().map(|it| it.name).take(40));
+                let all = self.nearest_symbols(name);
                 Err(Error::Misuse(format!("{domain} has no variable `{name}`: it has {all}")))
             }
             _ => {

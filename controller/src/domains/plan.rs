@@ -177,6 +177,11 @@ pub struct Uart {
 }
 
 impl Plan {
+    /// Whether a real device may wake a domain at any time.
+    pub(crate) fn has_device_interrupts(&self) -> bool {
+        self.domains.iter().flat_map(|it| it.interrupts).any(|it| it.source == Source::Device)
+    }
+
     /// Every stand-in's ends.
     pub(crate) fn ends(&self) -> impl Iterator<Item = &'static End> + use<> {
         self.stand_ins.iter().flat_map(|stand_in| stand_in.ends)

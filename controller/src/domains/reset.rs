@@ -103,7 +103,7 @@ impl Domains {
     pub(super) fn restore_state(&mut self, level: Level) -> Result<(), Error> {
         self.journal.rewind(self.kept.snapshots[level as usize].journal);
         if self.kept.snapshots[level as usize].is_copied {
-            self.load_copy(level, Exit::Wait);
+            self.resume_copy(level);
         } else {
             self.replay(level)?;
         }
@@ -125,17 +125,25 @@ impl Domains {
         self.check_alarm()
     }
 
-    /// Whether an agent was in a call when the running property began, and still is in that one.
-    pub(super) fn is_inherited(&self, agent: usize) -> bool {
-        let (state, _) = self.kept.snapshots[Level::Property as usize].agents[agent];
-        let saved = &self.kept.snapshots[Level::Property as usize].seen;
-        matches!(state, State::Calling | State::HasCall)
-            && saved.turns[agent] == self.seen.turns[agent]
+    /// Ends a case. Returns the agents that are still in the call that they were in when the property
+    /// began, one bit each. A call that the case has finished may stay unfinished when the test ends.
+    pub(super) fn inherited_calls(&mut self) -> u64 {
+        let (snapshot, mut inherited) = (&mut self.kept.snapshots[Level::Property as usize], 0);
+        for (agent, &(state, _)) in snapshot.agents[..self.plan.agents.len()].iter().enumerate() {
+            let is_same = Page::of(agent).state() == state
+                && snapshot.seen.turns[agent] == self.seen.turns[agent];
+            match state {
+                State::Idle | State::HasReply => {}
+                _ if is_same => inherited |= 1 << agent,
+                _ => snapshot.seen.abandoned |= 1 << agent,
+            }
+        }
+        inherited
     }
 
     fn replay(&mut self, level: Level) -> Result<(), Error> {
         if self.kept.snapshots[Level::Boot as usize].is_copied {
-            self.load_copy(Level::Boot, Exit::Wait);
+            self.resume_copy(Level::Boot);
             self.seen = Seen::default();
         } else {
             self.initialize()?;
@@ -186,6 +194,33 @@ impl Domains {
         are_waiting
     }
 
+    /// Puts back a copy of a state in which every domain waits for input.
+    fn resume_copy(&mut self, level: Level) {
+        if !self.plan.has_device_interrupts() {
+            return self.load_copy(level, Exit::Wait);
+        }
+        // A driver may run as soon as it waits, and notify a domain that has yet to drop its own
+        // notifications. So none goes back to waiting until all have.
+        self.load_copy(level, Exit::Block);
+        priority::hold();
+        for domain in self.plan.domains {
+            let mut jobs = domain.jobs();
+            let devices = domain.interrupts.iter().filter(|it| it.source == Source::Device);
+            devices.for_each(|it| jobs.add(Job::Acknowledge(it.id)));
+            let registers = &self.kept.snapshots[level as usize].registers[domain.index];
+            domain.thread.start(&jobs.finish(registers, Exit::Wait));
+        }
+        self.make_passive();
+        self.watchdog.release();
+    }
+
+    /// Has each passive domain give up its scheduling context when it next waits.
+    fn make_passive(&self) {
+        for domain in self.plan.domains.iter().filter(|it| it.is_passive) {
+            domain.context.inspect(|context| context.give_to_notification(domain.channel));
+        }
+    }
+
     /// Puts back a copy, whatever the domains are doing.
     fn load_copy(&mut self, level: Level, exit: Exit) {
         let plan = self.plan;
@@ -212,8 +247,8 @@ impl Domains {
         }
         contexts.for_each(|(context, thread)| context.give_to(thread));
         // A domain that is to initialize has the monitor make it passive.
-        for domain in plan.domains.iter().filter(|it| it.is_passive && matches!(exit, Exit::Wait)) {
-            domain.context.inspect(|context| context.give_to_notification(domain.channel));
+        if matches!(exit, Exit::Wait) {
+            self.make_passive();
         }
         self.copy_regions(level, Direction::Restore);
         for it in plan.uarts {
@@ -233,7 +268,7 @@ impl Domains {
         jobs.add(Job::Poll);
         let maybe_masked = core::mem::take(&mut self.kept.maybe_masked[domain.index]);
         for it in domain.interrupts {
-            if it.source == Source::Device || maybe_masked >> it.id & 1 != 0 {
+            if maybe_masked >> it.id & 1 != 0 {
                 jobs.add(Job::Acknowledge(it.id));
             }
         }

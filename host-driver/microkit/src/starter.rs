@@ -25,6 +25,7 @@ pub fn first_tests(design: &Design) -> String {
 fn test_of(domain: &str) -> String {
     // Some libraries keep only 16 bytes of the name.
     let name = &domain.as_bytes()[..domain.len().min(16)];
+    // No text of the user's is searched for a later blank.
     let (before, after) = FIRST_TESTS.split_once("MODULE").expect("the template has each blank");
     let after = after
         .replace("LENGTH", &name.len().to_string())

@@ -83,7 +83,9 @@ fn is_users(Label { root, cache, .. }: &Label, file: &Path) -> bool {
     let is_library = file
         .components()
         .any(|part| ["registry", "rustlib"].iter().any(|name| part.as_os_str() == *name));
-    !is_built && (file.starts_with(root) || (file.exists() && !is_library))
+    let is_sdk = file.ends_with("include/microkit.h")
+        || file.ancestors().any(|it| it.ends_with("include/sel4") || it.ends_with("libmicrokit"));
+    !is_built && !is_sdk && (file.starts_with(root) || (file.exists() && !is_library))
 }
 
 /// The functions at an address, with those that are inlined there first.
