@@ -1,26 +1,40 @@
-//! Follows `docs/tutorial.md`: applies each `diff` block, and runs each `console` block.
+//! Follows the tutorials: applies each `diff` block, and runs each `console` block.
 
 use std::path::Path;
 use std::process::Command;
-use std::{env, iter};
+use std::{env, fs, iter};
 
 use regex::Regex;
 
-use crate::support::{Outcome, Project, SEED, has_sdk};
+use crate::support::{Outcome, Project, SEED, checkout, has_sdk};
 
 #[test]
 fn the_tutorial_shows_what_happens() {
     let target = if has_sdk() { "sel4" } else { "host" };
     let page = include_str!("../docs/tutorial.md")
         .replace("confirmed on sel4", &format!("confirmed on {target}"));
+    follow(&page, &Project::empty());
+}
+
+#[test]
+fn the_microkit_tutorial_shows_what_happens() {
+    if has_sdk() {
+        let project = Project::copy(&checkout().join("examples/turnstile"));
+        ["hyperstep.toml", "tests.rs"]
+            .iter()
+            .for_each(|it| fs::remove_file(project.file(it)).unwrap());
+        follow(include_str!("../docs/microkit-tutorial.md"), &project);
+    }
+}
+
+fn follow(page: &str, project: &Project) {
     let blocks = Vec::from_iter(page.split("```").skip(1).step_by(2));
     assert!(!blocks.is_empty(), "the tutorial has no blocks");
 
-    let project = Project::empty();
     for block in blocks {
         match Vec::from_iter(block.lines()).as_slice() {
-            ["diff", file, lines @ ..] => edit(&project, file.strip_prefix("--- ").unwrap(), lines),
-            ["console", line, shown @ ..] => run(&project, line.strip_prefix("$ ").unwrap(), shown),
+            ["diff", file, lines @ ..] => edit(project, file.strip_prefix("--- ").unwrap(), lines),
+            ["console", line, shown @ ..] => run(project, line.strip_prefix("$ ").unwrap(), shown),
             _ => panic!("this block would go unchecked:\n{block}"),
         }
     }

@@ -1,8 +1,8 @@
-//! The test runner on the target, and all that a test calls: [`api`] for HAMR's threads, [`shipped`]
-//! for any Microkit system, and [`harness`] and the macros for both.
+//! The test runner on the target, and what a test calls: [`api`] for HAMR's threads, and [`harness`]
+//! and the macros for any system. `hyperstep-shipped` builds on its hidden modules for Microkit systems.
 //!
 //! It is `no_std` and has no `unsafe`. It may use `hyperstep-protocol` for its lines, and `-board`,
-//! `-scheduler`, `-supervisor`, `-ports` and `-observers`, but nothing of the host's.
+//! `-scheduler`, `-ports` and `-observers`, but nothing of the host's.
 //!
 //! # A run
 //!
@@ -33,9 +33,9 @@
 //! | Modules | Job |
 //! |---|---|
 //! | `entry`, `console`, `drive` | The entry point, and what `hyperstep console` and the fuzzer use |
-//! | `api`, `inspect`, `observe`, `shipped`, `harness`, `macros` | What a test calls |
+//! | `api`, `inspect`, `observe`, `harness`, `macros` | What a test calls |
 //! | `runtime` | The session of a running image |
-//! | `threads`, `plan`, `domains` | HAMR's threads, and shipped domains, as systems under test |
+//! | `threads`, `plan` | HAMR's threads as a system under test |
 //! | `supervisor` | The controller's own time limit and restart |
 //! | `runner`, `property`, `selection` | Which tests and cases run, and how |
 //! | `session`, `system` | The traits `Platform` and `SystemUnderTest` |
@@ -53,40 +53,47 @@ extern crate alloc;
 pub mod api;
 mod console;
 mod declared;
-mod domains;
 #[doc(hidden)]
 pub mod drive;
 mod entry;
-mod fault;
+#[doc(hidden)]
+pub mod fault;
 pub mod harness;
 #[doc(hidden)]
 pub mod inspect;
-mod ledger;
-mod line;
+#[doc(hidden)]
+pub mod ledger;
+#[doc(hidden)]
+pub mod line;
 #[doc(hidden)]
 pub mod macros;
 #[doc(hidden)]
 pub mod observe;
 mod plan;
-mod printer;
+#[doc(hidden)]
+pub mod printer;
 mod property;
-mod record;
-mod runner;
-mod runtime;
+#[doc(hidden)]
+pub mod record;
+#[doc(hidden)]
+pub mod runner;
+#[doc(hidden)]
+pub mod runtime;
 mod selection;
-mod session;
-pub mod shipped;
-mod supervisor;
-mod system;
+#[doc(hidden)]
+pub mod session;
+#[doc(hidden)]
+pub mod supervisor;
+#[doc(hidden)]
+pub mod system;
 #[cfg(test)]
 mod tests;
 mod threads;
-mod timeline;
+#[doc(hidden)]
+pub mod timeline;
 
 pub use declared::{Node, Test};
 pub use entry::run;
 #[doc(hidden)]
 pub use hyperstep_board as board;
-#[doc(hidden)]
-pub use hyperstep_supervisor as supervision;
 pub use plan::Plan;

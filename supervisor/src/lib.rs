@@ -7,7 +7,7 @@
 //! | The stub | A page of code in each of the user's domains | `stub.S` | [`stub`] |
 //! | The kernel | | `kernel.c` | [`kernel`] |
 //!
-//! It holds no policy: the controller's `domains` decides what is done. Of Hyperstep's crates this
+//! It holds no policy: `hyperstep-shipped` decides what is done. Of Hyperstep's crates this
 //! uses only `board`.
 
 #![no_std]

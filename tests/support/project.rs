@@ -53,7 +53,8 @@ impl Project {
 
     pub fn filled_from(self, original: &Path) -> Self {
         let walk = walkdir::WalkDir::new(original).into_iter();
-        for entry in walk.filter_entry(|entry| entry.file_name() != "target") {
+        for entry in walk.filter_entry(|it| it.file_name() != "target" && it.file_name() != "build")
+        {
             let path = entry.unwrap().into_path();
             if path.is_file() {
                 self.write(path.strip_prefix(original).unwrap(), fs::read(&path).unwrap());

@@ -26,7 +26,9 @@ const MAX_LINES: usize = 8000;
 pub fn check(root: &Path) -> Result<()> {
     let driver = root.join("host-driver");
     let mut faults = check_sources(&driver)?;
-    faults.extend(check_sources(&root.join("controller"))?);
+    for folder in ["controller", "controller/shipped"] {
+        faults.extend(check_sources(&root.join(folder))?);
+    }
     for entry in fs::read_dir(&driver)? {
         let folder = entry?.path();
         if let Ok(manifest) = fs::read_to_string(folder.join("Cargo.toml")) {

@@ -19,6 +19,7 @@ const TARGET_CRATES: &[&str] = &[
     "hyperstep-scheduler",
     "hyperstep-sel4",
     "hyperstep-sel4-logging",
+    "hyperstep-shipped",
     "hyperstep-supervisor",
 ];
 

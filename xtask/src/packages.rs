@@ -38,6 +38,10 @@ pub const PYTHON: Requirement = Requirement {
     packages: &["python3", "python3-venv"],
 };
 
+/// The tests build Microkit systems with it.
+pub const MAKE: Requirement =
+    Requirement { name: "make", probe: ("make", &["--version"]), packages: &["make"] };
+
 /// The tests validate JUnit reports with it.
 pub const XMLLINT: Requirement = Requirement {
     name: "xmllint",

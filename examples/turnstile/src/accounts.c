@@ -38,7 +38,9 @@ microkit_msginfo protected(microkit_channel caller, microkit_msginfo message)
     return microkit_msginfo_new(result, 1);
 }
 
-void init(void) {}
+void init(void)
+{
+}
 
 void notified(microkit_channel channel)
 {

@@ -119,7 +119,7 @@ impl Project {
                 .write_file("test_controller/src/system_tests/tests.rs", &self.first_tests())?,
         };
         let glue = Glue { design: &self.design, memory: &self.memory, config: self.kernel.config };
-        let mut dependencies = workspace.dependencies(&[], &["controller"]);
+        let mut dependencies = workspace.dependencies(&[], &["controller", "controller/shipped"]);
         dependencies.extend(toml! {
             log = "0.4"
             proptest = { version = "1.12", default-features = false, features = ["alloc", "no_std"] }

@@ -172,12 +172,7 @@ impl System {
                     .error("`perms` is made of `r`, `w` and `x`, and is not `w` alone"));
             }
             let (is_writable, is_cached) = (permissions.contains('w'), map.flag("cached", true)?);
-            domain.maps.push(Map {
-                region,
-                address,
-                is_writable,
-                is_cached,
-            });
+            domain.maps.push(Map { region, address, is_writable, is_cached });
         }
         let located = element.all("setvar").map(|setvar| region(setvar, "region_paddr"));
         for region in located.collect::<Result<Vec<_>>>()? {

@@ -90,7 +90,8 @@ impl Glue<'_> {
 
             extern crate alloc;
 
-            pub use ::hyperstep_controller::{plain, sys_assert, sys_assert_eq, system_test_files, system_tests};
+            pub use ::hyperstep_shipped::plain;
+            pub use ::hyperstep_controller::{sys_assert, sys_assert_eq, system_test_files, system_tests};
 
             #[path = #folder]
             pub mod system_tests {
@@ -98,7 +99,7 @@ impl Glue<'_> {
 
                 /// The system's domains.
                 pub mod pd {
-                    pub use ::hyperstep_controller::shipped::{Message, printed};
+                    pub use ::hyperstep_shipped::{Message, printed};
 
                     /// Whether `printed` can be used, which it cannot on the release kernel.
                     pub const CAN_PRINT: bool = #can_print;
@@ -116,9 +117,9 @@ impl Glue<'_> {
             #[allow(unused_imports)]
             mod hyperstep_unit {
                 use ::hyperstep_controller::board;
-                use ::hyperstep_controller::shipped::plan::*;
-                use ::hyperstep_controller::supervision::kernel::{Channel, Context, Thread};
-                use ::hyperstep_controller::supervision::watch::Trap;
+                use ::hyperstep_shipped::plan::*;
+                use ::hyperstep_shipped::supervisor::kernel::{Channel, Context, Thread};
+                use ::hyperstep_shipped::supervisor::watch::Trap;
 
                 #[unsafe(no_mangle)]
                 static hyperstep_self: board::unit::Identity =
@@ -129,7 +130,7 @@ impl Glue<'_> {
 
                 static PLAN: Plan = #plan;
 
-                ::hyperstep_controller::controller!(::hyperstep_controller::shipped::run, &PLAN);
+                ::hyperstep_controller::controller!(::hyperstep_shipped::run, &PLAN);
             }
         };
         Ok(prettyplease::unparse(&syn::parse2(file).expect("generated code is Rust")))
@@ -145,7 +146,7 @@ impl Glue<'_> {
         modules(kinds.iter().flat_map(|(domains, kind)| {
             domains.iter().enumerate().map(move |(place, &index)| {
                 let (Domain { name, element, .. }, place) = (&system.domains[index], number(place));
-                (&**name, &element.place, quote!(::hyperstep_controller::#kind!(#place);))
+                (&**name, &element.place, quote!(::hyperstep_shipped::#kind!(#place);))
             })
         }))
     }
@@ -161,7 +162,7 @@ impl Glue<'_> {
             Some((
                 &*region.name,
                 &region.element.place,
-                quote!(::hyperstep_controller::#kind!(#place);),
+                quote!(::hyperstep_shipped::#kind!(#place);),
             ))
         }))
     }

@@ -9,7 +9,7 @@ use hyperstep_support::{Printer, files, tool};
 use miette::{Result, bail};
 use toml::Value;
 
-use crate::description::System;
+use crate::description::{Domain, System};
 use crate::design::Design;
 use crate::glue::module_name;
 use crate::user_build;
@@ -75,7 +75,22 @@ impl Starter {
             });
 
         let mut manifest = format!("version = 1\n\n[microkit]\nsystem = {}\n", Value::from(name));
-        let folders = Value::from(search_path(&system, root));
+        let folders = search_path(&system, root);
+        let has_elf = |domain: &&Domain| {
+            let name = domain.image().get("path").unwrap_or_default();
+            folders.iter().any(|folder| root.join(folder).join(name).is_file())
+        };
+        let (real, missing): (Vec<_>, Vec<_>) = system.domains.iter().partition(has_elf);
+        // If no ELF is there, the system has yet to be built.
+        let stand_ins =
+            Vec::from_iter(missing.iter().filter(|_| !real.is_empty()).map(|it| &*it.name));
+        if !stand_ins.is_empty() {
+            printer.status(
+                "Stand-ins",
+                format_args!("{}, since no ELF was found for them", stand_ins.join(", ")),
+            );
+        }
+        let (folders, stand_ins) = (Value::from(folders), Value::from(stand_ins));
         let comment = if builds { "" } else { "# " };
         _ = writeln!(manifest, "# Where the ELFs are.\nsearch-path = {folders}");
         _ = writeln!(
@@ -85,7 +100,7 @@ impl Starter {
         _ = writeln!(manifest, "{comment}build = [\"make\", \"-s\"]");
         _ = writeln!(
             manifest,
-            "# The domains that tests play, in place of their ELFs.\nstand-ins = []"
+            "# The domains that tests play, in place of their ELFs.\nstand-ins = {stand_ins}"
         );
         if let Some(uart) = emulable_uart(&system) {
             _ = writeln!(
@@ -94,7 +109,10 @@ impl Starter {
                 Value::from(uart)
             );
         }
-        Ok(Self { manifest, tests: test_of(&system.domains[0].name) })
+        Ok(Self {
+            manifest,
+            tests: test_of(&real.first().copied().unwrap_or(&system.domains[0]).name),
+        })
     }
 }
 

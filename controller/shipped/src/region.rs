@@ -2,9 +2,9 @@
 
 use alloc::string::String;
 
-use super::plain::{self, Plain};
-use super::session::{act, attempt};
 use crate::domains::Action;
+use crate::plain::{self, Plain};
+use crate::session::{act, attempt};
 
 /// A memory region that is RAM. Offsets are in bytes, and need no alignment.
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ impl Region {
     ///
     /// ```
     /// # use hyperstep_controller::sys_assert_eq;
-    /// # mod region { pub mod buffer { hyperstep_controller::__region!(0); } }
+    /// # mod region { pub mod buffer { hyperstep_shipped::__region!(0); } }
     /// fn the_low_byte_comes_first() {
     ///     region::buffer::write(8, 0x0102u16);
     ///     sys_assert_eq!(region::buffer::read::<[u8; 2]>(8), [2, 1]);
@@ -49,7 +49,7 @@ impl Uart {
     ///
     /// ```
     /// # use hyperstep_controller::sys_assert;
-    /// # mod region { pub mod uart { hyperstep_controller::__uart!(0); } }
+    /// # mod region { pub mod uart { hyperstep_shipped::__uart!(0); } }
     /// fn input_is_echoed() {
     ///     region::uart::type_in("hello");
     ///     sys_assert!(region::uart::printed().ends_with("hello"));

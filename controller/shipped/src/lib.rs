@@ -1,4 +1,4 @@
-//! What a test of a Microkit system calls.
+//! The controller's part for a Microkit system's shipped domains, and all that their tests call.
 //!
 //! Tests find a module for each domain in `crate::system_tests::pd`, and one for each memory region
 //! in `crate::system_tests::region`. Its functions are the methods of one of these types:
@@ -15,13 +15,25 @@
 //! A function that stirs the system returns when the system is idle again. If it cannot do what was
 //! asked, it fails the test and returns zeros, and the test's body goes on. After a domain's fault,
 //! that is all that they do.
+//!
+//! `domains` is the system under test, and the other modules are the API over it. This crate may use
+//! `hyperstep-controller`, `-supervisor`, `-scheduler`, `-protocol` and `-board`.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
 
 mod domain;
+mod domains;
 mod modules;
 mod plain;
 mod region;
 mod session;
 mod stand_in;
+
+#[doc(hidden)]
+pub use hyperstep_supervisor as supervisor;
 
 pub use self::domain::{Domain, printed};
 pub use self::plain::Plain;

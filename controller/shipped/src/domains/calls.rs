@@ -6,12 +6,12 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::RefCell;
 
+use hyperstep_controller::system::Health;
 use hyperstep_supervisor::agent::{MAX_LABEL, MAX_WORDS, Order, Page, State};
 use hyperstep_supervisor::kernel;
 
 use super::plan::{Domain, End, Holder};
 use super::{Domains, Error};
-use crate::system::Health;
 
 /// A protected call, or the reply to one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

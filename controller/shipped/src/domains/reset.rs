@@ -10,6 +10,7 @@ use alloc::vec::Vec;
 use hyperstep_board::copy;
 use hyperstep_board::map::{PAGE, shipped};
 use hyperstep_board::snapshot::Level;
+use hyperstep_controller::system::Health;
 use hyperstep_supervisor::agent::{Order, Page, State};
 use hyperstep_supervisor::kernel::{self, Registers};
 use hyperstep_supervisor::stub::{Exit, Job, Jobs, KERNEL_STATE_BYTES, STORE};
@@ -18,7 +19,6 @@ use hyperstep_supervisor::uart;
 use super::action::Bookmark;
 use super::plan::{Domain, Source};
 use super::{Domains, Error, MAX_DOMAINS, MAX_UARTS, Seen, priority};
-use crate::system::Health;
 
 const IPC_BUFFER_BYTES: u64 = 1024;
 

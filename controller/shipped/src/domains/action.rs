@@ -5,13 +5,13 @@ use alloc::vec::Vec;
 use core::fmt::{self, Display};
 
 use hyperstep_board::map::shipped;
+use hyperstep_controller::supervisor;
 use hyperstep_supervisor::uart::{self, MAX_INPUT};
 
 use super::calls::Message;
 use super::plan::{Domain, End, Interrupt, Region, Symbol, Uart};
 use super::visit::store;
 use super::{Domains, Error};
-use crate::supervisor;
 
 /// How much of the controller's heap the journal may take.
 const JOURNAL_BYTES: usize = 1 << 20;

@@ -30,6 +30,14 @@ use core::panic::Location;
 use hyperstep_board::Unit;
 use hyperstep_board::parameters::{Key, Parameters};
 use hyperstep_board::snapshot::Level;
+use hyperstep_controller::fault::FaultReport;
+use hyperstep_controller::ledger::Stage;
+use hyperstep_controller::line::Line;
+use hyperstep_controller::printer::Printer;
+use hyperstep_controller::record::Evidence;
+use hyperstep_controller::supervisor;
+use hyperstep_controller::system::{Health, SystemUnderTest};
+use hyperstep_controller::timeline::Step;
 use hyperstep_protocol::relay::MAX_TEXT;
 use hyperstep_protocol::{Data, timeline};
 use hyperstep_supervisor::kernel::Registers;
@@ -45,14 +53,6 @@ use self::output::Unread;
 use self::plan::{End, Plan};
 use self::priority::Watchdog;
 use self::reset::Snapshot;
-use crate::fault::FaultReport;
-use crate::ledger::Stage;
-use crate::line::Line;
-use crate::printer::Printer;
-use crate::record::Evidence;
-use crate::supervisor;
-use crate::system::{Health, SystemUnderTest};
-use crate::timeline::Step;
 
 /// The most domains, and the most agents.
 const MAX_DOMAINS: usize = 61;
@@ -60,7 +60,7 @@ const MAX_UARTS: usize = hyperstep_supervisor::watch::MAX_TRAPS;
 /// How much of what was printed a failure's log needs.
 const LOG_BYTES: usize = 8192;
 
-pub type Ledger = crate::ledger::Ledger<Actions>;
+pub type Ledger = hyperstep_controller::ledger::Ledger<Actions>;
 
 /// A system of domains has no contracts, so its evidence is only what the test did.
 #[derive(Clone)]

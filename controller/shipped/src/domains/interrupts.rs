@@ -5,13 +5,13 @@
 
 use alloc::format;
 
+use hyperstep_controller::supervisor;
+use hyperstep_controller::system::Health;
 use hyperstep_supervisor::stub::{self, Job};
 use hyperstep_supervisor::{qemu, uart};
 
 use super::plan::{Domain, Interrupt, Source};
 use super::{Domains, Error};
-use crate::supervisor;
-use crate::system::Health;
 
 impl Domain {
     /// Its interrupt with this ID.

@@ -4,9 +4,9 @@ use alloc::format;
 use alloc::rc::Rc;
 use core::cell::RefCell;
 
-use super::session::{act, answer_calls, attempt};
 use crate::domains::plan::{End, Plan};
 use crate::domains::{Action, Error, Message, listed};
+use crate::session::{act, answer_calls, attempt};
 
 /// A domain that the tests play, in place of its ELF.
 ///
@@ -39,7 +39,7 @@ impl StandIn {
     ///
     /// ```
     /// # use hyperstep_controller::sys_assert;
-    /// # mod pd { pub mod client { hyperstep_controller::__stand_in!(0); } }
+    /// # mod pd { pub mod client { hyperstep_shipped::__stand_in!(0); } }
     /// fn a_request_gets_one_answer() {
     ///     pd::client::notify(1);
     ///     sys_assert!(pd::client::notified(1));
@@ -57,7 +57,7 @@ impl StandIn {
     ///
     /// ```
     /// # use hyperstep_controller::sys_assert_eq;
-    /// # mod pd { pub mod client { hyperstep_controller::__stand_in!(0); } }
+    /// # mod pd { pub mod client { hyperstep_shipped::__stand_in!(0); } }
     /// fn the_server_adds() {
     ///     let reply = pd::client::call(0, 1, &[2, 3]);
     ///     sys_assert_eq!((reply.label, reply.words[0]), (0, 5));
@@ -98,7 +98,7 @@ impl StandIn {
     ///
     /// ```
     /// # use hyperstep_controller::sys_assert_eq;
-    /// # mod pd { pub mod timer { hyperstep_controller::__stand_in!(0); } }
+    /// # mod pd { pub mod timer { hyperstep_shipped::__stand_in!(0); } }
     /// fn the_client_asks_for_the_time() {
     ///     sys_assert_eq!(pd::timer::called(0).map(|call| call.label), Some(1));
     ///     pd::timer::answer(0, 0, &[1_000]);
@@ -121,8 +121,8 @@ impl StandIn {
     /// ```
     /// # extern crate alloc;
     /// # mod pd {
-    /// #     pub use hyperstep_controller::shipped::Message;
-    /// #     pub mod timer { hyperstep_controller::__stand_in!(0); }
+    /// #     pub use hyperstep_shipped::Message;
+    /// #     pub mod timer { hyperstep_shipped::__stand_in!(0); }
     /// # }
     /// use alloc::rc::Rc;
     /// use core::cell::Cell;

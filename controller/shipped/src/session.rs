@@ -5,13 +5,13 @@ use core::panic::Location;
 use hyperstep_board::parameters::Key;
 use hyperstep_board::unit::{self, Local};
 use hyperstep_board::{Unit, outbox};
+use hyperstep_controller::printer::Printer;
+use hyperstep_controller::runtime::{self, Image, InImage};
+use hyperstep_controller::session::{Platform, Session};
+use hyperstep_controller::{runner, supervisor};
 
 use crate::domains::plan::Plan;
 use crate::domains::{self, Action, Domains, Error, Ledger, Persistent};
-use crate::printer::Printer;
-use crate::runtime::{self, Image, InImage};
-use crate::session::{Platform, Session};
-use crate::{runner, supervisor};
 
 impl InImage for Domains {
     fn session() -> &'static Local<Option<Session<Self>>> {

@@ -3,11 +3,10 @@
 //! It is usually below them all. So a system call that wakes one returns only when the system is
 //! idle again. Raised above them, it can change several domains before any of them runs.
 
+use hyperstep_controller::supervisor;
 use hyperstep_scheduler::TICK_MILLISECONDS;
 use hyperstep_supervisor::kernel::Thread;
 use hyperstep_supervisor::watch::{RAISED_PRIORITY, Watch};
-
-use crate::supervisor;
 
 /// Keeps every domain from running, until [`Watchdog::release`].
 pub fn hold() {

@@ -1,9 +1,8 @@
 //! What generated code tells the controller about a system of shipped domains.
 
+use hyperstep_controller::Node;
 use hyperstep_supervisor::kernel::{Channel, Context, Thread};
 use hyperstep_supervisor::watch::Trap;
-
-use crate::declared::Node;
 
 /// One image's system and tests.
 pub struct Plan {

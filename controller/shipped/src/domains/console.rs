@@ -5,14 +5,14 @@ use alloc::vec::Vec;
 
 use hyperstep_board::parameters::{Key, Parameters};
 use hyperstep_board::unit::{self, Local};
+use hyperstep_controller::line::Draft;
+use hyperstep_controller::supervisor;
 use hyperstep_protocol::relay::{Header, Request};
 use hyperstep_supervisor::qemu;
 use hyperstep_supervisor::watch::Watch;
 
 use super::plan::Plan;
 use super::priority::Watchdog;
-use crate::line::Draft;
-use crate::supervisor;
 
 /// QEMU drops what its private console's pipe has no room for. So after this many bytes, the
 /// controller waits for the driver to catch up.

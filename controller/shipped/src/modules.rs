@@ -7,7 +7,7 @@ macro_rules! __forward {
     ($handle:expr; $(fn $name:ident $(<$generic:ident>)? ($($argument:ident: $kind:ty),*) $(-> $result:ty)?;)*) => {$(
         #[inline]
         #[track_caller]
-        pub fn $name $(<$generic: $crate::shipped::Plain>)? ($($argument: $kind),*) $(-> $result)? {
+        pub fn $name $(<$generic: $crate::Plain>)? ($($argument: $kind),*) $(-> $result)? {
             $handle.$name($($argument),*)
         }
     )*};
@@ -17,10 +17,10 @@ macro_rules! __forward {
 #[macro_export]
 macro_rules! __stand_in {
     ($index:expr) => {
-        use $crate::shipped::Message;
+        use $crate::Message;
 
         $crate::__forward! {
-            $crate::shipped::StandIn($index);
+            $crate::StandIn($index);
             fn notify(channel: u32);
             fn notified(channel: u32) -> bool;
             fn call(channel: u32, label: u64, words: &[u64]) -> Message;
@@ -39,7 +39,7 @@ macro_rules! __stand_in {
 macro_rules! __domain {
     ($index:expr) => {
         $crate::__forward! {
-            $crate::shipped::Domain($index);
+            $crate::Domain($index);
             fn read<T>(symbol: &str) -> T;
             fn read_at<T>(symbol: &str, offset: usize) -> T;
             fn write<T>(symbol: &str, value: T);
@@ -55,7 +55,7 @@ macro_rules! __domain {
 macro_rules! __region {
     ($index:expr) => {
         $crate::__forward! {
-            $crate::shipped::Region($index);
+            $crate::Region($index);
             fn read<T>(offset: usize) -> T;
             fn write<T>(offset: usize, value: T);
         }
@@ -69,7 +69,7 @@ macro_rules! __uart {
         extern crate alloc;
 
         $crate::__forward! {
-            $crate::shipped::Uart($index);
+            $crate::Uart($index);
             fn type_in(text: impl AsRef<[u8]>);
             fn printed() -> alloc::string::String;
         }

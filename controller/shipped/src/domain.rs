@@ -3,9 +3,9 @@
 use alloc::format;
 use alloc::string::String;
 
-use super::plain::{self, Plain};
-use super::session::{act, attempt};
 use crate::domains::{Action, Error};
+use crate::plain::{self, Plain};
+use crate::session::{act, attempt};
 
 /// What the domains have printed on the kernel's console since the test last asked. The first call
 /// includes what they printed as they initialized. Carriage returns and colour codes are left out.
@@ -15,7 +15,7 @@ use crate::domains::{Action, Error};
 ///
 /// ```
 /// # use hyperstep_controller::sys_assert;
-/// # mod pd { pub use hyperstep_controller::shipped::printed; pub const CAN_PRINT: bool = true; }
+/// # mod pd { pub use hyperstep_shipped::printed; pub const CAN_PRINT: bool = true; }
 /// fn the_server_says_that_it_is_ready() {
 ///     if pd::CAN_PRINT {
 ///         sys_assert!(pd::printed().contains("server: ready\n"));
@@ -39,7 +39,7 @@ impl Domain {
     ///
     /// ```
     /// # use hyperstep_controller::sys_assert_eq;
-    /// # mod pd { pub mod server { hyperstep_controller::__domain!(0); } }
+    /// # mod pd { pub mod server { hyperstep_shipped::__domain!(0); } }
     /// fn a_variable_keeps_its_value() {
     ///     pd::server::write("count", 7u32);
     ///     sys_assert_eq!(pd::server::read::<u32>("count"), 7);
@@ -107,7 +107,7 @@ impl Domain {
     ///
     /// ```
     /// # use hyperstep_controller::sys_assert;
-    /// # mod pd { pub mod driver { hyperstep_controller::__domain!(0); } }
+    /// # mod pd { pub mod driver { hyperstep_shipped::__domain!(0); } }
     /// fn the_driver_is_ready_for_the_next() {
     ///     pd::driver::interrupt(0);
     ///     sys_assert!(pd::driver::acknowledged(0));

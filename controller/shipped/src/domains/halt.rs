@@ -4,6 +4,8 @@ use alloc::boxed::Box;
 use core::cmp::Reverse;
 
 use hyperstep_board::map::PAGE;
+use hyperstep_controller::fault::{FaultReport, Origin};
+use hyperstep_controller::system::Health;
 use hyperstep_protocol::Trace;
 use hyperstep_scheduler::Cause;
 use hyperstep_supervisor::kernel::Registers;
@@ -13,8 +15,6 @@ use hyperstep_supervisor::watch::Watch;
 use super::plan::Domain;
 use super::visit::load;
 use super::{Domains, Error, priority};
-use crate::fault::{FaultReport, Origin};
-use crate::system::Health;
 
 /// How far below a stack a bad access still counts as its overflow.
 const STACK_GUARD: u64 = 16 * PAGE as u64;

@@ -64,12 +64,12 @@ impl<T: Plain, const N: usize> Plain for [T; N] {
     }
 }
 
-/// Declares structs of [`Plain`](crate::shipped::Plain) data, with C's layout. They are `Copy`,
+/// Declares structs of [`Plain`](crate::Plain) data, with C's layout. They are `Copy`,
 /// `Debug` and `PartialEq`, and their padding is written as zeros.
 ///
 /// ```
-/// use hyperstep_controller::plain;
-/// use hyperstep_controller::shipped::Plain;
+/// use hyperstep_shipped::plain;
+/// use hyperstep_shipped::Plain;
 ///
 /// plain! {
 ///     struct Sample {
@@ -89,15 +89,15 @@ macro_rules! plain {
         #[repr(C)]
         $vis struct $name { $($(#[$doc])* $field_vis $field: $kind),* }
 
-        impl $crate::shipped::Plain for $name {
+        impl $crate::Plain for $name {
             fn from_bytes(bytes: &[u8]) -> Self {
-                Self { $($field: <$kind as $crate::shipped::Plain>::from_bytes(
+                Self { $($field: <$kind as $crate::Plain>::from_bytes(
                     &bytes[::core::mem::offset_of!(Self, $field)..][..::core::mem::size_of::<$kind>()]
                 )),* }
             }
 
             fn to_bytes(&self, bytes: &mut [u8]) {
-                $($crate::shipped::Plain::to_bytes(
+                $($crate::Plain::to_bytes(
                     &{ self.$field },
                     &mut bytes[::core::mem::offset_of!(Self, $field)..][..::core::mem::size_of::<$kind>()],
                 );)*
