@@ -96,7 +96,8 @@ static bool emulate(const volatile struct trap *trap, uint64_t offset)
     require(seL4_TCB_ReadRegisters(tcb, seL4_False, 0, REGISTER_COUNT, &registers));
     uint64_t place = registers.pc - trap->code;
     if (place >= trap->code_bytes ||
-        !access_decode(*(const uint32_t *)(trap->code_copy + place), &access) || offset % 4 != 0) {
+        !access_decode(*(const uint32_t *)(trap->code_copy + place), &access) || offset % 4 != 0 ||
+        !(access.is_store ? trap->may_store : trap->may_load)) {
         return false;
     }
     struct pl011 *uart = (struct pl011 *)trap->uart;

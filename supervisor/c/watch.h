@@ -15,6 +15,9 @@ struct trap {
     uint64_t child;
     /* Where the domain has the registers. */
     uint64_t address;
+    /* What the mapping that ships allows. */
+    uint32_t may_load;
+    uint32_t may_store;
     /* Where the supervisor has the UART's state. */
     uint64_t uart;
     /* Where the domain has its code, how long that is, and where the supervisor has a copy. */
@@ -38,6 +41,6 @@ struct watch {
     struct trap traps[MAX_TRAPS];
 };
 
-_Static_assert(sizeof(struct watch) == 440, "see watch.rs");
+_Static_assert(sizeof(struct watch) == 504, "see watch.rs");
 
 static volatile struct watch *const watch = (struct watch *)WATCH_ADDRESS;

@@ -13,6 +13,7 @@ const CALL_BADGE: u64 = 1 << 63;
 /// The numbers of system calls, as they stand in `x7`.
 pub(crate) mod call {
     pub const CALL: u64 = -1_i64 as u64;
+    pub const REPLY_AND_RECEIVE: u64 = -2_i64 as u64;
     pub const SEND_AND_RECEIVE: u64 = -3_i64 as u64;
     pub const SEND_AND_WAIT: u64 = -4_i64 as u64;
     pub const RECEIVE: u64 = -7_i64 as u64;
@@ -73,6 +74,13 @@ impl Registers {
         let is_call =
             number == call::CALL && (FIRST_ENDPOINT..FIRST_INTERRUPT).contains(&capability);
         is_call.then(|| (capability - FIRST_ENDPOINT) as u8)
+    }
+
+    /// Whether the thread waits for input, or was stopped as it did, if it is at a system call.
+    pub fn is_receiving(&self) -> bool {
+        use call::{RECEIVE, REPLY_AND_RECEIVE, SEND_AND_RECEIVE, SEND_AND_WAIT, WAIT};
+        let calls = [RECEIVE, WAIT, REPLY_AND_RECEIVE, SEND_AND_RECEIVE, SEND_AND_WAIT];
+        self.arguments[0] == INPUT && calls.contains(&self.arguments[7])
     }
 
     /// Whether the thread has just received an [offer](Channel::offer), on its channel with this ID.

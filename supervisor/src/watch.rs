@@ -18,6 +18,10 @@ pub struct Trap {
     pub child: u64,
     /// Where the domain has the registers.
     pub address: u64,
+    /// 1 if the mapping that ships can be read, or else 0.
+    pub may_load: u32,
+    /// The same for writing.
+    pub may_store: u32,
     /// Where the supervisor has the UART's state.
     pub uart: u64,
     /// Where the domain has its code.
@@ -47,7 +51,7 @@ pub struct Watch {
     traps: [Shared<Trap>; MAX_TRAPS],
 }
 
-const _: () = assert!(size_of::<Watch>() == 440);
+const _: () = assert!(size_of::<Watch>() == 504);
 
 impl Watch {
     /// The page of the running image.

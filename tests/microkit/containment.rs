@@ -13,10 +13,26 @@ pub static DOMAINS: Fixture<Project> = Fixture::new(|| {
     project
 });
 
-pub const VERDICT: &str = "FAILED: 29 of 46 tests failed";
+pub const VERDICT: &str = "FAILED: 34 of 54 tests failed";
 
 /// Each test that fails in a domain, its reason, and the comment on the line that this must name.
-const FAULTS: [(&str, &str, &str); 13] = [
+const FAULTS: [(&str, &str, &str); 17] = [
+    (
+        "an_abandoned_call_excuses_no_other",
+        "the call of relay to child was never answered",
+        "waits",
+    ),
+    ("a_panic_excuses_no_call", "the call of relay to child was never answered", "waits"),
+    (
+        "a_parent_never_takes_a_fault",
+        "child has crashed, and its parent parent cannot take the fault",
+        "crashes",
+    ),
+    (
+        "a_child_spins_at_the_lowest_priority",
+        "the system never became idle: domain child was",
+        "spins",
+    ),
     (
         "a_passive_server_crashes",
         "domain server crashed on a bad memory access at 0x1234",
@@ -68,7 +84,8 @@ const FAULTS: [(&str, &str, &str); 13] = [
     ),
 ];
 
-const MISUSES: [(&str, &str); 9] = [
+const MISUSES: [(&str, &str); 10] = [
+    ("read_that_would_cancel_a_fault", "the memory of child cannot be reached after a crash"),
     ("channel", "tester has no channel 7 to a real domain: it has 0 (to server), 1 (to relay), 2"),
     ("call_without_the_right", "channel 2 of tester has no `pp=\"true\"`"),
     ("label", "a message has a label of at most 0xfffffffffffff"),
@@ -268,6 +285,17 @@ fn each_test_answers_a_call_from_init_afresh() {
 }
 
 #[test]
+fn an_emulated_uart_keeps_the_rights_of_its_mapping() {
+    if has_sdk() {
+        let project = Project::fixture("domains");
+        project.edit("domains.system", "cached=", "perms=\"r\" cached=");
+        set_tests(&project, "fn first() {}");
+        let outcome = project.test("sel4", &[]).ends(1, "FAILED: ");
+        outcome.says("domain echo crashed on a bad memory access at 0x50000");
+    }
+}
+
+#[test]
 fn a_real_device_and_a_lost_budget_are_caveats() {
     if !has_sdk() {
         return;
@@ -277,7 +305,7 @@ fn a_real_device_and_a_lost_budget_are_caveats() {
     project.edit(
         "domains.system",
         "name=\"relay\"",
-        "name=\"relay\" budget=\"10\" period=\"5000\"",
+        "name=\"relay\" budget=\"100\" period=\"5000\"",
     );
     project.edit(
         "echo.c",
@@ -297,6 +325,6 @@ fn a_real_device_and_a_lost_budget_are_caveats() {
         .ends(0, "OK: 1 of 1 tests passed, with 3 caveats")
         .says("caveat: uart is a real device, which no reset restores: `pl011 = [\"uart\"]`")
         .says("caveat: echo's interrupt 33 comes from a real device")
-        .says("caveat: relay ran without its budget of 10 µs in each 5000 µs");
+        .says("caveat: relay ran without its budget of 100 µs in each 5000 µs");
     project.test("sel4", &["--strict"]).ends(1, "FAILED: ");
 }

@@ -28,7 +28,13 @@ fn a_wrong_description_or_manifest() {
         (SYSTEM, GATE, r#"name="gate" priorty="100""#, "did you mean `priority`?"),
         (SYSTEM, GATE, r#"name="gate" priority="255""#, "`priority` must be at most 254"),
         (SYSTEM, GATE, r#"name="gate" priority="high""#, "`priority` must be a number"),
-        (SYSTEM, GATE, r#"name="gate" budget="9" period="8""#, "`budget` must be at most `period`"),
+        (
+            SYSTEM,
+            GATE,
+            r#"name="gate" budget="99" period="88""#,
+            "`budget` must be at most `period`",
+        ),
+        (SYSTEM, GATE, r#"name="gate" budget="0""#, "a `period` from 20 µs"),
         (SYSTEM, GATE, r#"name="gate" priority="100" cpu="1""#, "several cores are not supported"),
         (
             SYSTEM,
@@ -136,6 +142,28 @@ fn a_wrong_elf_or_build() {
 }
 
 #[test]
+fn a_system_that_could_not_ship_even_where_a_test_leaves_out_the_mistake() {
+    if !has_sdk() {
+        return;
+    }
+    let project = turnstile();
+    let original = fs::read_to_string(project.file(SYSTEM)).unwrap();
+    let kiosk = r#"<program_image path="kiosk.elf" />"#;
+    let unaligned = format!(r#"{kiosk}<map mr="taps" vaddr="0x3000_0001" />"#);
+    let beyond =
+        r#"<memory_region name="far" size="0x1000" phys_addr="0x8000_0000_0000" /></system>"#;
+    for (right, wrong, reason) in [
+        (r#"irq="40""#, r#"irq="9999""#, "the interrupts of qemu_virt_aarch64 are below 160"),
+        (kiosk, &unaligned, "Microkit refuses the system of turnstile.system"),
+        ("</system>", beyond, "Microkit refuses the system of turnstile.system"),
+    ] {
+        project.edit(SYSTEM, right, wrong);
+        project.run(&["test"]).ends(2, "FAILED: ").says(reason);
+        project.write(SYSTEM, &original);
+    }
+}
+
+#[test]
 fn a_wrong_name_in_a_test_is_a_compile_error_there() {
     if has_sdk() {
         let project = turnstile();
@@ -156,6 +184,7 @@ fn only_sel4_runs_the_elfs() {
         .run(&["test", "--target", "host"])
         .ends(2, "FAILED: a Microkit system's own ELFs run only on");
     project.run(&["prove"]).ends(2, "FAILED: this command needs a HAMR model");
+    project.run(&["test", "--coverage"]).ends(2, "FAILED: `--coverage` and `--budgets` need");
     let without_sdk = |args: &[&str]| {
         let mut command = project.command(args);
         Outcome::of(

@@ -18,6 +18,7 @@ mod output;
 pub mod plan;
 mod priority;
 mod reset;
+mod unfinished;
 mod visit;
 
 use alloc::boxed::Box;
@@ -200,18 +201,20 @@ pub struct Domains {
 }
 
 impl Domains {
-    /// Takes over the system at boot or after a restart, and halts it.
+    /// Takes over the system at boot or after a restart, and halts it. `has_test_passed` says that
+    /// the restart came from the panic that a test was meant to end in.
     pub fn new(
         plan: &'static Plan,
         parameters: Parameters<'static>,
         kept: &'static mut Persistent,
+        has_test_passed: bool,
     ) -> Self {
         let mut domains = Self {
             plan,
             kept,
             health: Health::Crashed,
             unreported: None,
-            watchdog: Watchdog::new(plan.watchdog_ms),
+            watchdog: Watchdog::new(plan),
             slowest_ticks: 0,
             seen: Seen::default(),
             journal: Journal::default(),
@@ -222,6 +225,10 @@ impl Domains {
             keeps_timeline: parameters.has(Key::Timeline),
             resets: !parameters.has(Key::NoReset),
         };
+        if has_test_passed {
+            // The panic has kept the test from its answers, but no real domain.
+            domains.unreported = domains.require_finished(u64::MAX).err();
+        }
         domains.halt(Health::Crashed);
         domains
     }
@@ -340,7 +347,7 @@ impl SystemUnderTest for Domains {
 
     fn save(&mut self, level: Level) -> Result<(), &'static str> {
         self.before_property = (self.unread.clone(), self.handlers.len());
-        (self.watchdog, self.slowest_ticks) = (Watchdog::new(self.plan.watchdog_ms), 0);
+        (self.watchdog, self.slowest_ticks) = (Watchdog::new(self.plan), 0);
         self.save_state(level)
     }
 
@@ -352,7 +359,7 @@ impl SystemUnderTest for Domains {
             // The property has failed, and is being shrunk.
             watchdog.ticks = watchdog.ticks.min(4 * self.slowest_ticks + 4);
         }
-        self.watchdog = Watchdog::new(self.plan.watchdog_ms);
+        self.watchdog = Watchdog::new(self.plan);
         self.unreported = self.restore_state(level).err();
         self.watchdog = watchdog;
         self.unread.clone_from(&self.before_property.0);
@@ -386,7 +393,7 @@ impl SystemUnderTest for Domains {
         };
         if !has_failed(ledger)
             && self.health == Health::Running
-            && let Err(error) = self.require_calls_finished(inherited)
+            && let Err(error) = self.require_finished(inherited)
         {
             self.report(error, None, ledger);
         }
@@ -399,7 +406,7 @@ impl SystemUnderTest for Domains {
         self.collect_output(if self.resets { limit } else { MAX_TEXT }, ledger);
         if !is_case {
             self.handlers.clear();
-            self.watchdog = Watchdog::new(self.plan.watchdog_ms);
+            self.watchdog = Watchdog::new(self.plan);
         }
     }
 

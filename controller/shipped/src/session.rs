@@ -5,6 +5,7 @@ use core::panic::Location;
 use hyperstep_board::parameters::Key;
 use hyperstep_board::unit::{self, Local};
 use hyperstep_board::{Unit, outbox};
+use hyperstep_controller::fault::FaultReport;
 use hyperstep_controller::printer::Printer;
 use hyperstep_controller::runtime::{self, Image, InImage};
 use hyperstep_controller::session::{Platform, Session};
@@ -26,20 +27,22 @@ pub fn run(plan: &'static Plan) -> ! {
     let own_stack = |_: Unit| (None, plan.stack_bytes);
     let fault = supervisor::last_fault(plan.roots, own_stack);
     outbox::install_logger();
-    open(plan);
+    open(plan, fault.as_ref().is_some_and(FaultReport::is_expected_panic));
     runner::run::<Image<Domains>>(&plan.tests, fault);
     supervisor::halt()
 }
 
 /// The first ledger is built on the stack. This is not inlined, so that tests get that room back.
 #[inline(never)]
-fn open(plan: &'static Plan) {
+fn open(plan: &'static Plan, is_after_expected_panic: bool) {
     let parameters = unit::parameters();
     let (ledger, kept) = unit::ledger(|| {
         let printer = Printer::new(domains::write_line, plan.roots);
         (Ledger::new(printer, !parameters.has(Key::NoCapture)), Persistent::default())
     });
-    runtime::open(Session::new(Domains::new(plan, parameters, kept), ledger, parameters));
+    let domains =
+        Domains::new(plan, parameters, kept, is_after_expected_panic && ledger.test.is_clean());
+    runtime::open(Session::new(domains, ledger, parameters));
 }
 
 /// Runs `work` on the system for the calling line of a test. `None` if the test has failed instead.

@@ -228,6 +228,9 @@ impl Linker<'_> {
             link(0, "scheduler.elf", &[scheduler, machine, parent, string, starts])?,
             link(1, "tick.elf", &[tick])?,
         ]);
-        Ok((pack::pack_domains(self.build, kernel, description, &executables)?, executables))
+        Ok((
+            pack::pack_domains(self.build, kernel, description, &executables, pack::IMAGE)?,
+            executables,
+        ))
     }
 }

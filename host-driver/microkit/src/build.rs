@@ -8,13 +8,11 @@ use hyperstep_image::{
     Builder, Checks, Compiler, Image, Kernel, Parts, Plan, Program, Rustc, Target, Toolchain, Unit,
     in_parallel, prerequisites, seal, seed, shipped,
 };
-use hyperstep_meta::Layout;
 use hyperstep_project::{ProjectDir, TestFiles};
 use hyperstep_support::cache::Cache;
 use hyperstep_support::{Context, Printer};
 use hyperstep_verdict::{Caveat, CaveatKind};
-use miette::{Report, Result, miette};
-use regex::{Captures, Regex};
+use miette::Result;
 use sha2::{Digest, Sha256};
 use toml::toml;
 
@@ -22,7 +20,7 @@ use crate::design::Design;
 use crate::glue::{Glue, HEAP_BYTES, STACK_BYTES};
 use crate::memory::Memory;
 use crate::rewrite::{self, copy};
-use crate::{starter, topology};
+use crate::{original, starter, topology};
 
 /// A system with its tests.
 pub struct Project {
@@ -164,16 +162,13 @@ impl Project {
             caveats: [design.caveats(), self.test_files.caveats.clone(), smoke].concat(),
             seeds: { seeds }.next().transpose()?.unwrap_or_default(),
         };
-        let describe = |layout: &Layout| {
-            let system = rewrite::system(design, &self.memory, layout);
-            String::from_iter(system.lines().into_iter().map(|(line, _)| line + "\n"))
-        };
         let system = shipped::System {
             programs: design.roles.real.iter().map(|&index| self.program(index)).collect(),
             symbols: design.roles.real.iter().map(|&index| copy::symbols(design, index)).collect(),
             files: self.files(),
-            describe: &describe,
-            explain: &|error, layout| self.explain(&error, layout),
+            name: &design.name,
+            original: original::system(design).description(),
+            describe: &|layout| rewrite::system(design, &self.memory, layout).description(),
         };
         shipped::link(&compiler, &self.kernel, parts, system)
     }
@@ -204,27 +199,5 @@ impl Project {
             (copy::code(index), &*design.elfs[&domain].program.code.1)
         }));
         files
-    }
-
-    /// An error of Microkit's tool, with its places in the rewritten description turned into those
-    /// in the user's.
-    fn explain(&self, error: &Report, layout: &Layout) -> Report {
-        let system = rewrite::system(&self.design, &self.memory, layout);
-        let (lines, text) = (system.lines(), error.to_string());
-        let file = regex::escape(
-            &self
-                .output
-                .join(Target::Sel4(self.kernel.clone()).key())
-                .join(shipped::DESCRIPTION)
-                .to_string_lossy(),
-        );
-        let places = Regex::new(&format!(r"{file}:(\d+):\d+")).expect("the path is escaped");
-        let text = places.replace_all(&text, |found: &Captures<'_>| {
-            let line =
-                found[1].parse::<usize>().ok().and_then(|number| lines.get(number.checked_sub(1)?));
-            line.filter(|(_, place)| !place.file.is_empty())
-                .map_or(found[0].to_owned(), |it| it.1.to_string())
-        });
-        miette!("Microkit refuses the system of {}: {text}", self.design.name)
     }
 }

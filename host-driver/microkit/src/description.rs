@@ -1,10 +1,12 @@
 //! A Microkit system description, as the user ships it.
 //!
-//! This refuses whatever the rewrite could turn from wrong into right. Microkit's tool checks the rest.
+//! This refuses what Hyperstep cannot work with, and what only the kernel would refuse, at boot.
+//! Microkit's tool checks the rest.
 
 mod grammar;
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use hyperstep_board::map::PAGE;
 use hyperstep_text::suggest;
@@ -17,9 +19,13 @@ pub const MAX_DOMAINS: usize = 63;
 /// The highest ID of a channel or a child.
 pub const MAX_ID: u8 = 61;
 const DEFAULT_BUDGET: u64 = 1000;
+/// The budgets and periods that the kernel takes on every board.
+const TIMES: RangeInclusive<u64> = 20..=1 << 40;
 const DEFAULT_STACK: u64 = 8192;
 
 pub struct System {
+    /// As it is written.
+    pub root: Element,
     /// Parents come before their children.
     pub domains: Vec<Domain>,
     pub regions: Vec<Region>,
@@ -51,6 +57,7 @@ pub struct Domain {
 pub struct Map {
     pub region: usize,
     pub address: u64,
+    pub is_readable: bool,
     pub is_writable: bool,
     pub is_cached: bool,
 }
@@ -142,7 +149,13 @@ impl System {
 
         let regions = root.all("memory_region").map(Region::of).collect::<Result<_>>()?;
         let schedule = root.all("domains").next().map(|element| element.place.clone());
-        let mut system = Self { domains: Vec::new(), regions, channels: Vec::new(), schedule };
+        let mut system = Self {
+            root: root.clone(),
+            domains: Vec::new(),
+            regions,
+            channels: Vec::new(),
+            schedule,
+        };
         let names = elements.iter().filter_map(|(element, _)| element.get("name"));
         for &(element, parent) in &elements {
             system.add_domain(element, parent, names.clone())?;
@@ -172,7 +185,8 @@ impl System {
                     .error("`perms` is made of `r`, `w` and `x`, and is not `w` alone"));
             }
             let (is_writable, is_cached) = (permissions.contains('w'), map.flag("cached", true)?);
-            domain.maps.push(Map { region, address, is_writable, is_cached });
+            let is_readable = permissions.contains('r');
+            domain.maps.push(Map { region, address, is_readable, is_writable, is_cached });
         }
         let located = element.all("setvar").map(|setvar| region(setvar, "region_paddr"));
         for region in located.collect::<Result<Vec<_>>>()? {
@@ -289,6 +303,10 @@ impl Domain {
             element.get("priority").map(|_| element.number_up_to("priority", 254)).transpose()?;
         if budget > period {
             return Err(place.error("`budget` must be at most `period`"));
+        } else if !TIMES.contains(&budget) || !TIMES.contains(&period) {
+            return Err(
+                place.error("the kernel takes a `budget` and a `period` from 20 µs to 2^40")
+            );
         } else if !(PAGE as u64..=16 << 20).contains(&stack_bytes) || stack_bytes % PAGE as u64 != 0
         {
             return Err(place.error("`stack_size` must be whole pages, from 4 KiB to 16 MiB"));

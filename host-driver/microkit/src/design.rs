@@ -1,7 +1,6 @@
 //! A system's description and ELFs, with all that Hyperstep decides about them.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::PathBuf;
 
 use hyperstep_board::boards::{Board, VIRT};
@@ -10,8 +9,7 @@ use hyperstep_image::Kernel;
 use hyperstep_project::ProjectDir;
 use hyperstep_project::manifest::Microkit;
 use hyperstep_supervisor::qemu;
-use hyperstep_support::Printer;
-use hyperstep_support::files::{self, FileContext};
+use hyperstep_support::{Printer, files};
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, WrapErr, bail};
 
@@ -20,7 +18,7 @@ use crate::program::Program;
 use crate::roles::{Kind, Roles, Source};
 use crate::wiring::Wiring;
 use crate::xml::Element;
-use crate::{timing, user_build};
+use crate::{kernel, timing, user_build};
 
 /// The start of the names of the domains and regions that Hyperstep adds.
 pub const OWN: &str = "hyperstep_";
@@ -62,16 +60,6 @@ pub struct Design {
     pub(crate) fillings: BTreeMap<usize, File>,
 }
 
-/// The physical memory of a kernel's board.
-fn ram_of(kernel: &Kernel) -> Result<Vec<Range<u64>>> {
-    #[derive(serde::Deserialize)]
-    struct Platform {
-        memory: Vec<Range<u64>>,
-    }
-    let file = kernel.folder.join("platform_gen.json");
-    Ok(serde_json::from_slice::<Platform>(&files::read(&file)?).about("read", &file)?.memory)
-}
-
 impl Design {
     /// Runs the user's build, and reads what it has made. With no kernel, it reads what is there.
     pub fn open(dir: &ProjectDir, kernel: Option<&Kernel>, printer: &Printer) -> Result<Self> {
@@ -103,7 +91,8 @@ impl Design {
         }
 
         let board = kernel.map_or(VIRT, |kernel| kernel.board);
-        let ram = kernel.map(ram_of).transpose()?.unwrap_or_default();
+        kernel.map(|it| kernel::check_interrupts(it, &system)).transpose()?;
+        let ram = kernel.map(kernel::ram).transpose()?.unwrap_or_default();
         let roles = Roles::new(&system, &dir.manifest, table, board, &ram)?;
         let mut design = Self {
             name,

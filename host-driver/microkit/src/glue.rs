@@ -200,7 +200,9 @@ impl Glue<'_> {
             let child = number(wiring.to_domains[&domain].child.expect("only a top-level domain has a trap"));
             let (address, (code, bytes)) = (map.address, &design.elfs[&domain].program.code);
             let [uart, bytes, copy] = [shipped::uart(uart).address(), bytes.len(), shipped::code_copy(index)].map(number);
-            quote!(Trap { child: #child, address: #address, uart: #uart, code: #code, code_bytes: #bytes, code_copy: #copy })
+            // The kernel maps no page for writing alone.
+            let [may_load, may_store] = [map.is_readable, map.is_readable && map.is_writable].map(u32::from);
+            quote!(Trap { child: #child, address: #address, may_load: #may_load, may_store: #may_store, uart: #uart, code: #code, code_bytes: #bytes, code_copy: #copy })
         });
         let (watchdog_ms, stack_bytes) = (number(design.watchdog_ms), number(STACK_BYTES));
         let (can_print, shares_uart) = (self.can_print(), design.console.is_some());
@@ -255,12 +257,11 @@ impl Glue<'_> {
                 );
                 quote!(Interrupt { id: #id, source: Source::#source })
             });
-        // A parent may rightly stop or restart a child that calls it.
-        let is_server =
-            |other: &End| roles.is_real(other.domain) && domain.parent != Some(other.domain);
+        let parent = option(roles.real_parent(system, index).map(|it| self.place_of(it)));
+        let (is_steered, system_calls) = (roles.is_steered(system, index), &program.system_calls);
         let servers = system
             .ends_of(index)
-            .filter(|(own, other)| own.calls && is_server(other))
+            .filter(|(own, other)| own.calls && roles.is_real(other.domain))
             .map(|(own, other)| {
                 let (id, server) = (own.id, self.place_of(other.domain));
                 quote!((#id, #server))
@@ -269,6 +270,9 @@ impl Glue<'_> {
             name: #name,
             index: #place,
             child: #child,
+            parent: #parent,
+            is_steered: #is_steered,
+            system_calls: &[#(#system_calls),*],
             #reach,
             channel_id: #channel_id,
             is_passive: #is_passive,

@@ -10,6 +10,8 @@ use object::{Endianness, Object, ObjectSymbol, SymbolKind};
 
 /// `mov x7, #-12`, which chooses the system call that prints a character.
 const PRINT_CALL: [u8; 4] = 0x9280_0167_u32.to_le_bytes();
+/// `svc #0`.
+const SYSTEM_CALL: [u8; 4] = 0xd400_0001_u32.to_le_bytes();
 /// The start of the names of libmicrokit's own variables.
 const LIBRARY: [&str; 3] = ["microkit_", "__sel4_", "sel4"];
 
@@ -20,6 +22,8 @@ pub struct Program {
     pub statics: Vec<Range<u64>>,
     /// Where its code starts, and all from there to where it ends.
     pub code: (u64, Vec<u8>),
+    /// The address of each instruction that makes a system call.
+    pub system_calls: Vec<u64>,
     /// Its variables, those of its own before those of libraries.
     pub symbols: Vec<Symbol>,
     /// The kernel that it was built for.
@@ -89,7 +93,17 @@ impl Program {
                 .any(|symbol| symbol.name().is_ok_and(|name| name.contains("DebugPutChar")));
         let symbols = variables(&named, &segments, &statics);
         let config = if prints { Config::Debug } else { Config::Release };
-        Ok(Self { segments, statics, code: (start, first.to_owned()), symbols, config })
+        let words =
+            code.iter().flat_map(|&(start, bytes)| (start..).step_by(4).zip(bytes.chunks(4)));
+        let system_calls = words.filter(|(_, word)| *word == SYSTEM_CALL).map(|it| it.0).collect();
+        Ok(Self {
+            segments,
+            statics,
+            code: (start, first.to_owned()),
+            system_calls,
+            symbols,
+            config,
+        })
     }
 }
 

@@ -33,6 +33,7 @@ const TICK_BUDGET: u64 = 5_000;
 /// The names of the copies of the user's files, by the index of their domain, region or trap.
 pub mod copy {
     use crate::design::Design;
+    use crate::xml::Element;
 
     pub fn image(design: &Design, domain: usize) -> String {
         let name = design.system.domains[domain].name.chars().take(60);
@@ -44,6 +45,15 @@ pub mod copy {
     pub fn symbols(design: &Design, domain: usize) -> String {
         let prefix = if design.elfs[&domain].symbols.is_some() { "symbols_" } else { "" };
         format!("{prefix}{}", image(design, domain))
+    }
+
+    /// A real domain's `program_image`, with these names.
+    pub fn program_image(design: &Design, domain: usize, element: Element) -> Element {
+        let element = element.with("path", image(design, domain));
+        match element.get("path_for_symbols") {
+            Some(_) => element.with("path_for_symbols", symbols(design, domain)),
+            None => element,
+        }
     }
 
     pub fn filling(region: usize) -> String {
@@ -333,10 +343,7 @@ impl Writer<'_> {
             domain.element.clone().without(&["domain"]).with("priority", design.priority(index));
         element.children = Vec::from_iter(element.children.into_iter().map(|child| {
             match &*child.name {
-                "program_image" if child.get("path_for_symbols").is_some() => child
-                    .with("path", copy::image(design, index))
-                    .with("path_for_symbols", copy::symbols(design, index)),
-                "program_image" => child.with("path", copy::image(design, index)),
+                "program_image" => copy::program_image(design, index, child),
                 // Each read and each write of such a page faults.
                 "map"
                     if maps.next().is_some_and(|it| {

@@ -111,7 +111,7 @@ impl Roles {
         let names = system.regions.iter().map(|it| &*it.name);
         for entry in &table.ram {
             let region = find(manifest, (entry, entry.get_ref()), "region", names.clone())?;
-            if system.regions[region].physical.is_some() {
+            if roles.regions[region] != Kind::Ram {
                 roles.regions[region] = Kind::MadeRam;
             }
         }
@@ -134,6 +134,12 @@ impl Roles {
     /// A domain's parent, if it has one that is real.
     pub fn real_parent(&self, system: &System, domain: usize) -> Option<usize> {
         system.domains[domain].parent.filter(|&parent| self.is_real(parent))
+    }
+
+    /// Whether a real domain has a capability to this one, by which it can change its priority.
+    pub fn is_steered(&self, system: &System, domain: usize) -> bool {
+        self.real_parent(system, domain).is_some()
+            || self.real.iter().any(|&it| system.domains[it].borrows_from.contains(&domain))
     }
 
     /// The real domains that map a region.

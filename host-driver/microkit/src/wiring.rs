@@ -91,7 +91,9 @@ impl Wiring {
             let parent = roles.real_parent(system, domain);
             let servers =
                 system.ends_of(domain).filter(|(own, _)| own.calls).map(|(_, other)| other.domain);
-            let lends = servers.chain(parent).chain([domain]).any(is_passive);
+            let is_borrowed =
+                roles.real.iter().any(|&it| system.domains[it].borrows_from.contains(&domain));
+            let lends = is_borrowed || servers.chain(parent).chain([domain]).any(is_passive);
             let shared = wiring.shared_channel(system, domain);
             let channel = shared.map_or_else(|| wiring.new_channel(system, domain), Ok)?;
             let reach = wiring.reach(channel, lends, parent.is_none());

@@ -2,6 +2,7 @@
 
 use std::fmt::{Display, Write};
 
+use hyperstep_image::shipped::Description;
 use miette::{Report, Result, miette};
 use quick_xml::escape::escape;
 
@@ -80,7 +81,7 @@ impl Element {
         };
         if depth == MAX_DEPTH {
             return Err(place.error("elements are nested too deeply"));
-        } else if node.children().any(|child| is_text(&child)) {
+        } else if depth == 0 && node.children().any(|child| is_text(&child)) {
             return Err(place.error(format_args!("`{name}` holds text, which Microkit refuses")));
         }
         let attributes = node.attributes().map(|it| (it.name().to_owned(), it.value().to_owned()));
@@ -124,8 +125,14 @@ impl Element {
         self
     }
 
+    /// Its text, for Microkit's tool.
+    pub fn description(&self) -> Description {
+        let shown = |place: &Place| (!place.file.is_empty()).then(|| place.to_string());
+        self.lines().into_iter().map(|(line, place)| (line, shown(place))).collect()
+    }
+
     /// Its lines of text, each with the place of the element that it is part of.
-    pub fn lines(&self) -> Vec<(String, &Place)> {
+    fn lines(&self) -> Vec<(String, &Place)> {
         let mut tag = format!("<{}", self.name);
         for (name, value) in &self.attributes {
             // A parser turns a bare line break or tab in a value into a space.

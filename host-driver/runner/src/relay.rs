@@ -5,7 +5,7 @@ use std::mem;
 
 use hyperstep_protocol::relay::{Header, MAX_TEXT, Request};
 use hyperstep_protocol::{END, LogLine};
-use hyperstep_verdict::{Event, Lines};
+use hyperstep_verdict::{Event, Lines, MAX_LINE};
 
 use crate::station::Console;
 
@@ -82,8 +82,11 @@ impl Relay {
 
     fn hear(&mut self, line: &str, end: &str) {
         if matches!(Event::boot_or_fault(line), Some(Event::Fault(fault)) if fault.is_refusal()) {
-            self.complaint.get_or_insert_with(|| line[..line.floor_char_boundary(256)].to_owned());
+            // It may follow a line that a domain has left open.
+            let start = line.ceil_char_boundary(line.len().saturating_sub(256));
+            self.complaint.get_or_insert_with(|| line[start..].to_owned());
         }
+        self.is_cut |= line.len() > MAX_LINE;
         match line.split_once(MONITOR_NOTE) {
             Some((before, _)) => self.text += before,
             None => self.text.extend([line, end]),

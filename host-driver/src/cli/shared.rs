@@ -123,6 +123,10 @@ fn parse_percent(text: &str) -> Result<f64, &'static str> {
 }
 
 impl CoverageArgs {
+    pub fn is_wanted(&self) -> bool {
+        self.coverage || self.fail_under.is_some()
+    }
+
     pub fn goal(&self) -> CoverageGoal {
         CoverageGoal { lists_gaps: self.coverage, fail_under: self.fail_under }
     }

@@ -49,6 +49,9 @@ fn attempt(
 ) -> Result<(Verdict, Summary)> {
     let (mut settings, printer) = (Settings::new(&args.options()?), &cx.printer);
     let dir = ProjectDir::find(&args.build.project.choice(), &cx.inputs)?;
+    if dir.is_microkit() && (args.budgets || args.coverage.is_wanted()) {
+        bail!("`--coverage` and `--budgets` need a HAMR model, with its contracts and its slots");
+    }
     let Ready { image, platform, mut stations, seeds, origin } = match &args.image {
         Some(file) => open(args, &dir, file, &settings, cx)?,
         None => build(args, &dir, cx)?,

@@ -22,6 +22,8 @@ pub const STOP_CHILD: u64 = 11;
 pub const RESUME_CHILD: u64 = 12;
 pub const SWAP_HIDDEN: u64 = 13;
 pub const ACKNOWLEDGE: u64 = 14;
+pub const SET_PRIORITY: u64 = 15;
+pub const RACE: u64 = 16;
 
 // The tester's channels.
 pub const SERVER: u32 = 0;
@@ -42,6 +44,13 @@ pub fn tell(channel: u32, order: u64, first: u64, second: u64) -> u64 {
     region::orders::write(0, [order, first, second]);
     pd::tester::notify(channel);
     region::orders::read(24)
+}
+
+/// Whether the child runs before the relay, as it does when it ships.
+pub fn is_child_first() -> bool {
+    pd::child::write("count", 100u64);
+    call(PARENT, RACE, 0, 0);
+    region::orders::read::<u64>(24) != 101
 }
 
 /// Checks that everything is as after initialization, and leaves nothing so.
@@ -128,6 +137,25 @@ system_tests! {
             }));
         }
 
+        fn a_property_starts_with_the_tests_priorities() {
+            sys_assert!(is_child_first());
+            call(PARENT, SET_PRIORITY, 10, 0);
+            sys_assert!(run_property(3, || Just(()), |()| {
+                prop_assert!(!is_child_first());
+                call(PARENT, SET_PRIORITY, 0, 0);
+                prop_assert_eq!(tell(CHILD, COUNT, 0, 0), 102);
+                Ok(())
+            }));
+            call(PARENT, STOP_CHILD, 1, 0);
+            pd::child::read::<u64>("count");
+            call(PARENT, RESUME_CHILD, 1, 0);
+            sys_assert!(!is_child_first());
+        }
+
+        fn a_priority_is_restored() {
+            sys_assert!(is_child_first());
+        }
+
         fn last() {
             sys_assert!(is_fresh());
         }
@@ -155,6 +183,12 @@ system_tests! {
         fn a_call_can_be_abandoned() {
             tell(WORKER, FORWARD, 2, 0);
             pd::clock::abandon(1);
+        }
+
+        fn a_call_can_wait_behind_one_that_is_abandoned() {
+            tell(SERVER, FORWARD, 2, 0);
+            tell(RELAY, FORWARD, 1, COUNT);
+            pd::clock::abandon(0);
         }
 
         fn variables_are_read_and_written() {
@@ -271,6 +305,29 @@ system_tests! {
             tell(RELAY, FORWARD, 2, CRASH);
         }
 
+        fn an_abandoned_call_excuses_no_other() {
+            tell(WORKER, FORWARD, 2, 0);
+            pd::clock::abandon(1);
+            tell(RELAY, FORWARD, 2, CRASH);
+        }
+
+        #[should_panic]
+        fn a_panic_excuses_no_call() {
+            tell(RELAY, FORWARD, 2, CRASH);
+            panic!("on purpose");
+        }
+
+        fn a_parent_never_takes_a_fault() {
+            tell(PARENT, FORWARD, 3, 0);
+            pd::clock::abandon(2);
+            tell(CHILD, CRASH, 0, 0);
+        }
+
+        fn a_child_spins_at_the_lowest_priority() {
+            call(PARENT, SET_PRIORITY, 0, 0);
+            tell(CHILD, SPIN, 0, 0);
+        }
+
         fn a_call_waits_for_the_test() {
             call(SERVER, FORWARD, 2, 0);
         }
@@ -349,6 +406,13 @@ system_tests! {
 
         fn constant() {
             pd::worker::write("constant", 1u32);
+        }
+
+        fn read_that_would_cancel_a_fault() {
+            tell(PARENT, FORWARD, 3, 0);
+            tell(CHILD, CRASH, 0, 0);
+            pd::child::read::<u64>("count");
+            pd::clock::answer(2, 0, &[]);
         }
 
         fn offset() {

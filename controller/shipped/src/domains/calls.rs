@@ -2,7 +2,6 @@
 
 use alloc::format;
 use alloc::rc::Rc;
-use alloc::string::String;
 use alloc::vec::Vec;
 use core::cell::RefCell;
 
@@ -10,7 +9,7 @@ use hyperstep_controller::system::Health;
 use hyperstep_supervisor::agent::{MAX_LABEL, MAX_WORDS, Order, Page, State};
 use hyperstep_supervisor::kernel;
 
-use super::plan::{Domain, End, Holder};
+use super::plan::{End, Holder};
 use super::{Domains, Error};
 
 /// A protected call, or the reply to one.
@@ -161,7 +160,7 @@ impl Domains {
         Ok(())
     }
 
-    fn is_unfinished(&self, end: &End) -> bool {
+    pub(super) fn is_unfinished(&self, end: &End) -> bool {
         let Holder::Agent(agent, _) = end.holder else { return false };
         match Page::of(agent).state() {
             State::HasCall => true,
@@ -183,74 +182,5 @@ impl Domains {
         let (end, handler) = self.handlers.iter().rfind(|(end, _)| has_call(end))?;
         let is_ready = self.health == Health::Running && handler.try_borrow_mut().is_ok();
         is_ready.then(|| (*end, Message::of_agent(end.agent()), handler.clone()))
-    }
-
-    /// Fails if any call has had no answer, unless the test has abandoned it or its agent is one of
-    /// the `inherited`.
-    pub(super) fn require_calls_finished(&mut self, inherited: u64) -> Result<(), Error> {
-        let mut has_excused = false;
-        for end in self.plan.ends() {
-            if !self.is_unfinished(end) {
-                continue;
-            } else if (self.seen.abandoned | inherited) >> end.agent() & 1 == 0 {
-                return Err(self.unfinished(end));
-            }
-            has_excused = true;
-        }
-        // A domain may rightly be held up behind an excused call.
-        let mut domains = self.plan.domains.iter().filter(|_| !has_excused);
-        match domains.find_map(|domain| Some((domain, self.server_of(domain)?))) {
-            None => Ok(()),
-            Some((client, server)) => {
-                let call =
-                    format!("the call of {} to {} was never answered", client.name, server.name);
-                Err(self.stuck(call, client))
-            }
-        }
-    }
-
-    /// The real domain that this one is calling, if any.
-    fn server_of(&self, domain: &Domain) -> Option<&'static Domain> {
-        domain.servers.first()?;
-        let channel = domain.thread.registers().called_channel()?;
-        let (_, server) = domain.servers.iter().find(|(id, _)| *id == channel)?;
-        Some(&self.plan.domains[*server])
-    }
-
-    /// Halts the system for the unfinished call on this end.
-    pub(crate) fn unfinished(&mut self, end: &End) -> Error {
-        let (End { stand_in, id, .. }, mut domain) = (end, &self.plan.domains[end.peer]);
-        let mut why = match end.own.calls {
-            true => format!(
-                "the call of {stand_in} to {} on channel {id} was never answered: ",
-                domain.name
-            ),
-            false => String::new(),
-        };
-        let mut last_caller = None;
-        while let Some(server) = self.server_of(domain) {
-            last_caller = Some(core::mem::replace(&mut domain, server));
-        }
-        let name = domain.name;
-        if let Some(End { stand_in, id, .. }) = self.awaited_end(domain) {
-            why +=
-                &format!("the test never answered {stand_in}'s channel {id}, which {name} called");
-            return self.stuck(why, domain);
-        }
-        why += &format!("{name} was stopped or restarted, or did not reply");
-        match last_caller {
-            Some(caller) => self.stuck(format!("{why}, and {} waits for it", caller.name), caller),
-            None => {
-                self.halt(Health::Crashed);
-                Error::Stuck(name, why)
-            }
-        }
-    }
-
-    /// Halts the system, and adds to the reason where this domain waits.
-    fn stuck(&mut self, why: String, domain: &'static Domain) -> Error {
-        let registers = domain.thread.registers();
-        self.halt(Health::Crashed);
-        Error::Stuck(domain.name, format!("{why}{}", self.trace(domain, &registers)))
     }
 }

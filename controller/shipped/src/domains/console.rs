@@ -113,7 +113,7 @@ impl Console {
         Watch::shared().is_private.set(is_private.into());
         let mut link = LINK.borrow();
         link.run = run.unwrap_or_default();
-        link.watchdog = may_be_disturbed.then(|| Watchdog::new(plan.watchdog_ms));
+        link.watchdog = may_be_disturbed.then(|| Watchdog::new(plan));
         Self {
             has_driver,
             can_print: plan.can_print,

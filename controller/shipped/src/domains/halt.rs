@@ -1,7 +1,6 @@
 //! Stops the system after a fault or a spin, and finds out which domain it was and where.
 
 use alloc::boxed::Box;
-use core::cmp::Reverse;
 
 use hyperstep_board::map::PAGE;
 use hyperstep_controller::fault::{FaultReport, Origin};
@@ -10,7 +9,7 @@ use hyperstep_protocol::Trace;
 use hyperstep_scheduler::Cause;
 use hyperstep_supervisor::kernel::Registers;
 use hyperstep_supervisor::stub::{self, Exit, Job, TRAY_BYTES};
-use hyperstep_supervisor::watch::Watch;
+use hyperstep_supervisor::watch::{RAISED_PRIORITY, Watch};
 
 use super::plan::Domain;
 use super::visit::load;
@@ -75,9 +74,12 @@ impl Domains {
             domain.thread.set_registers(&domain.jobs().finish(&registers, Exit::Block));
             all.push((domain, registers));
         }
-        self.watchdog.release();
-        all.retain(|(domain, _)| stub::is_done(domain.index));
-        all.into_iter().min_by_key(|(domain, _)| Reverse(domain.priority))
+        let mut first = None;
+        self.watchdog.descend(RAISED_PRIORITY - 1, |_| {
+            first = all.iter().position(|(domain, _)| stub::is_done(domain.index));
+            first.is_some()
+        });
+        first.map(|index| all.swap_remove(index))
     }
 
     /// Where a halted domain with these registers was, by the frame records on its stack.

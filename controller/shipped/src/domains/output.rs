@@ -31,7 +31,9 @@ fn lossy(bytes: &Bytes) -> String {
 }
 
 fn too_much(limit: usize) -> Error {
-    Error::Misuse(format!("the domains printed more than the {limit} bytes that can be kept"))
+    Error::Misuse(format!(
+        "the domains printed more than the {limit} bytes that can be kept, or a line of more than 64 KiB"
+    ))
 }
 
 impl Domains {

@@ -40,6 +40,12 @@ pub struct Domain {
     pub index: usize,
     /// Its ID as the supervisor's child, unless its parent is another of the user's domains.
     pub child: Option<u64>,
+    /// The index of that parent.
+    pub parent: Option<usize>,
+    /// Whether a domain has a capability by which it can change this one's priority.
+    pub is_steered: bool,
+    /// The address of each instruction with which it makes a system call.
+    pub system_calls: &'static [u64],
     /// Its thread.
     pub thread: Thread,
     /// Its scheduling context, if it is passive or may lend that to a domain that is.
@@ -66,7 +72,7 @@ pub struct Domain {
     pub symbols: &'static [Symbol],
     /// Its interrupts.
     pub interrupts: &'static [Interrupt],
-    /// Each channel on which it can call a real domain other than its parent, with that domain's index.
+    /// Each channel on which it can call a real domain, with that domain's index.
     pub servers: &'static [(u8, usize)],
 }
 

@@ -5,8 +5,10 @@
 
 use hyperstep_controller::supervisor;
 use hyperstep_scheduler::TICK_MILLISECONDS;
-use hyperstep_supervisor::kernel::Thread;
+use hyperstep_supervisor::kernel::{self, Thread};
 use hyperstep_supervisor::watch::{RAISED_PRIORITY, Watch};
+
+use super::plan::Plan;
 
 /// Keeps every domain from running, until [`Watchdog::release`].
 pub fn hold() {
@@ -19,12 +21,15 @@ pub fn hold() {
 #[derive(Clone, Copy)]
 pub struct Watchdog {
     pub ticks: u64,
+    /// Whether a domain may have been lowered to the controller's own priority.
+    may_have_equals: bool,
 }
 
 impl Watchdog {
-    pub fn new(milliseconds: u64) -> Self {
+    pub fn new(plan: &Plan) -> Self {
         // The tick under way does not count.
-        Self { ticks: milliseconds.div_ceil(TICK_MILLISECONDS) + 1 }
+        let ticks = plan.watchdog_ms.div_ceil(TICK_MILLISECONDS) + 1;
+        Self { ticks, may_have_equals: plan.domains.iter().any(|it| it.is_steered) }
     }
 
     /// The tick at which work that starts now has taken too long.
@@ -39,6 +44,9 @@ impl Watchdog {
         let watch = Watch::shared();
         watch.limit.set(self.limit());
         wake();
+        if self.may_have_equals {
+            wait_for_equals();
+        }
         watch.limit.set(0);
     }
 
@@ -46,6 +54,24 @@ impl Watchdog {
     pub fn release(self) {
         Watch::shared().is_raised.set(0);
         self.guard(|| Thread::OWN.set_priority(0));
+    }
+
+    /// Lets the held domains run one priority at a time, from `highest` down, until `is_enough`
+    /// says so of one. They are then held again. Returns whether it did.
+    ///
+    /// The kernel does not say what priority a domain has, but this shows it.
+    pub fn descend(self, highest: u8, mut is_enough: impl FnMut(u8) -> bool) -> bool {
+        let watch = Watch::shared();
+        watch.limit.set(self.limit());
+        let has_ended = (0..=highest).rev().any(|priority| {
+            Thread::OWN.set_priority(priority);
+            // A domain's time slice may be about to end.
+            (0..2).for_each(|_| kernel::give_way());
+            is_enough(priority)
+        });
+        hold();
+        watch.limit.set(0);
+        has_ended
     }
 
     /// Runs `work` with no domain running meanwhile.
@@ -58,4 +84,15 @@ impl Watchdog {
         }
         result
     }
+}
+
+/// Gives way until no domain of the controller's priority is busy, or the alarm sounds.
+fn wait_for_equals() {
+    // One that is busy takes the rest of its time slice, and then a whole one, which is several ticks.
+    let is_busy = || {
+        let started = supervisor::ticks();
+        (0..2).for_each(|_| kernel::give_way());
+        supervisor::ticks() - started > 2
+    };
+    while is_busy() && Watch::shared().alarm.get() == 0 {}
 }

@@ -13,8 +13,9 @@ use hyperstep_board::snapshot::Level;
 use hyperstep_controller::system::Health;
 use hyperstep_supervisor::agent::{Order, Page, State};
 use hyperstep_supervisor::kernel::{self, Registers};
-use hyperstep_supervisor::stub::{Exit, Job, Jobs, KERNEL_STATE_BYTES, STORE};
+use hyperstep_supervisor::stub::{self, Exit, Job, Jobs, KERNEL_STATE_BYTES, STORE};
 use hyperstep_supervisor::uart;
+use hyperstep_supervisor::watch::RAISED_PRIORITY;
 
 use super::action::Bookmark;
 use super::plan::{Domain, Source};
@@ -28,6 +29,8 @@ pub struct Snapshot {
     /// before initialization.
     is_copied: bool,
     registers: [Registers; MAX_DOMAINS],
+    /// Those of the domains that are steered.
+    priorities: [u8; MAX_DOMAINS],
     uarts: [uart::State; MAX_UARTS],
     seen: Seen,
     /// Each agent's state, and the notifications that it holds for the test.
@@ -40,6 +43,7 @@ impl Default for Snapshot {
         Self {
             is_copied: false,
             registers: [Registers::default(); MAX_DOMAINS],
+            priorities: [0; MAX_DOMAINS],
             uarts: Default::default(),
             seen: Seen::default(),
             agents: [(State::Idle, 0); MAX_DOMAINS],
@@ -66,7 +70,9 @@ impl Domains {
             let registers = domain.thread.registers();
             let jobs = self.copy_jobs(domain, domain.jobs(), Level::Boot, Direction::Save);
             domain.thread.start(&jobs.finish(&registers, Exit::Block));
-            self.kept.snapshots[Level::Boot as usize].registers[domain.index] = registers;
+            let snapshot = &mut self.kept.snapshots[Level::Boot as usize];
+            snapshot.registers[domain.index] = registers;
+            snapshot.priorities[domain.index] = domain.priority;
         }
         self.copy_regions(Level::Boot, Direction::Save);
         self.watchdog.release();
@@ -189,9 +195,21 @@ impl Domains {
             for it in self.plan.uarts {
                 self.kept.snapshots[level as usize].uarts[it.index] = uart::state(it.index).get();
             }
+            self.save_priorities(level);
         }
         self.watchdog.release();
         are_waiting
+    }
+
+    /// Finds each steered domain's priority, as that at which it does the jobs that it has.
+    fn save_priorities(&mut self, level: Level) {
+        let mut left = Vec::from_iter(self.plan.domains.iter().filter(|it| it.is_steered));
+        let priorities = &mut self.kept.snapshots[level as usize].priorities;
+        self.watchdog.descend(RAISED_PRIORITY - 1, |priority| {
+            let done = left.extract_if(.., |it| stub::is_done(it.index));
+            done.for_each(|it| priorities[it.index] = priority);
+            left.is_empty()
+        });
     }
 
     /// Puts back a copy of a state in which every domain waits for input.
@@ -242,8 +260,11 @@ impl Domains {
         }
         for domain in plan.domains {
             let jobs = self.reset_jobs(domain, level);
-            let registers = &self.kept.snapshots[level as usize].registers[domain.index];
-            domain.thread.start(&jobs.finish(registers, exit));
+            let Snapshot { registers, priorities, .. } = &self.kept.snapshots[level as usize];
+            domain.thread.start(&jobs.finish(&registers[domain.index], exit));
+            if domain.is_steered {
+                domain.thread.set_priority(priorities[domain.index]);
+            }
         }
         contexts.for_each(|(context, thread)| context.give_to(thread));
         // A domain that is to initialize has the monitor make it passive.

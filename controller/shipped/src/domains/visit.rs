@@ -4,8 +4,9 @@ use alloc::format;
 
 use hyperstep_board::Bytes;
 use hyperstep_supervisor::agent::{Order, Page, State};
-use hyperstep_supervisor::kernel::{self, Registers};
+use hyperstep_supervisor::kernel::Registers;
 use hyperstep_supervisor::stub::{self, Exit, Job, Jobs, TRAY_BYTES};
+use hyperstep_supervisor::watch::RAISED_PRIORITY;
 
 use super::plan::{Domain, End};
 use super::{Domains, Error, priority};
@@ -69,17 +70,11 @@ impl Domains {
         let mut list = domain.jobs();
         list.add(job);
         priority::hold();
-        // It ends by yielding for ever, so it must be no higher than the controller.
-        domain.thread.set_priority(0);
         domain.thread.start(&list.finish(registers, Exit::Yield));
-        self.watchdog.release();
-        let is_done = (0..10).any(|_| {
-            self.watchdog.guard(kernel::give_way);
-            stub::is_done(domain.index)
-        });
-        priority::hold();
+        // It ends by yielding for ever, so the controller must not get below it.
+        let highest = if domain.is_steered { RAISED_PRIORITY - 1 } else { domain.priority };
+        let is_done = self.watchdog.descend(highest, |_| stub::is_done(domain.index));
         domain.thread.stop();
-        domain.thread.set_priority(domain.priority);
         domain.thread.set_registers(registers);
         self.watchdog.release();
         is_done
@@ -104,6 +99,11 @@ impl Domains {
         let awaited = self.awaited_end(domain);
         if awaited.is_none() && registers.called_channel().is_some() {
             let why = "while it waits in a call to a real domain";
+            return Err(Error::Misuse(format!("the memory of {name} cannot be reached {why}")));
+        }
+        // A visit would cancel the fault.
+        if let Some(parent) = self.parent_that_owes(domain) {
+            let why = format!("after a crash that its parent {parent} has yet to take");
             return Err(Error::Misuse(format!("the memory of {name} cannot be reached {why}")));
         }
         if !self.visit_stopped(domain, &registers, job) {

@@ -56,12 +56,13 @@ pub fn flatten(
     pack(build, objcopy, vec![executable.to_owned()], name)
 }
 
-/// Packs the image of `sel4` with Microkit's tool.
+/// Packs an image of `sel4` with this name, with Microkit's tool.
 pub fn pack_domains(
     build: &Builder<'_>,
     kernel: &Kernel,
     description: PathBuf,
     domains: &[PathBuf],
+    name: &str,
 ) -> Result<PathBuf> {
     let mut microkit = Command::new(kernel.sdk.tool());
     microkit.env("MICROKIT_SDK", &kernel.sdk.folder).current_dir(&build.folder).arg(&description);
@@ -69,7 +70,7 @@ pub fn pack_domains(
     let mut inputs =
         [domains, &[description], &files::children(&kernel.folder.join("elf"))].concat();
     inputs.extend(build.cx.inputs.find(&kernel.folder, "json")?);
-    pack(build, microkit, inputs, IMAGE)
+    pack(build, microkit, inputs, name)
 }
 
 /// Links or copies the executables into a scratch folder, so that a run still has their symbols

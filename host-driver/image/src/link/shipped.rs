@@ -1,11 +1,12 @@
 //! Packs the user's own ELFs, unchanged, with the controller and the supervisor.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hyperstep_board::map;
 use hyperstep_meta::Layout;
 use hyperstep_support::files;
-use miette::{Report, Result};
+use miette::{Result, miette};
+use regex::{Captures, Regex};
 
 use super::{Linker, Parts, pack};
 use crate::compiler::Compiler;
@@ -21,8 +22,9 @@ pub const TICK: &str = "tick.elf";
 pub const AGENT: &str = "agent.elf";
 /// The stub's page.
 pub const STUB: &str = "stub.bin";
-/// The description itself, as Microkit's errors name it.
-pub const DESCRIPTION: &str = "test.system";
+
+/// A system description: each line, with its place in the user's own file if it has one.
+pub type Description = Vec<(String, Option<String>)>;
 
 /// The user's side of an image.
 pub struct System<'a> {
@@ -32,10 +34,12 @@ pub struct System<'a> {
     pub symbols: Vec<String>,
     /// The name and the contents of each file that the description needs, but Hyperstep's own.
     pub files: Vec<(String, &'a [u8])>,
-    /// Writes the description, given the controller's own memory.
-    pub describe: &'a dyn Fn(&Layout) -> String,
-    /// Rewords the error with which Microkit's tool refuses that description.
-    pub explain: &'a dyn Fn(Report, &Layout) -> Report,
+    /// The name of the user's description.
+    pub name: &'a str,
+    /// That description, which must be one that Microkit's tool takes.
+    pub original: Description,
+    /// Writes the image's description, given the controller's own memory.
+    pub describe: &'a dyn Fn(&Layout) -> Description,
 }
 
 /// Links and packs an image. The only unit among the `parts` is the controller.
@@ -85,9 +89,27 @@ pub fn link(
         inputs.push(build.folder.join(name));
     }
     executables.extend(system.symbols.iter().map(|name| build.folder.join(name)));
-    let description = build.folder.join(DESCRIPTION);
-    files::write(&description, (system.describe)(&layout))?;
-    let image = pack::pack_domains(build, kernel, description, &inputs);
-    let image = image.map_err(|error| (system.explain)(error, &layout))?;
+    let pack = |description: &Description, file: &str, inputs: &[PathBuf], image| {
+        let file = build.folder.join(file);
+        files::write(&file, String::from_iter(description.iter().map(|it| format!("{}\n", it.0))))?;
+        pack::pack_domains(build, kernel, file.clone(), inputs, image).map_err(|error| {
+            let text = with_users_places(&error.to_string(), &file, description);
+            miette!("Microkit refuses the system of {}: {text}", system.name)
+        })
+    };
+    // The first inputs are the controller and the supervisor, which change with the tests.
+    pack(&system.original, "original.system", &inputs[2..], "original.img")?;
+    let image = pack(&(system.describe)(&layout), "test.system", &inputs, pack::IMAGE)?;
     Image::built(&image, pack::keep_for_run(build, &executables)?, parts.topology)
+}
+
+/// An error of Microkit's tool, with its places in a description turned into those in the user's.
+fn with_users_places(error: &str, file: &Path, description: &Description) -> String {
+    let file = regex::escape(&file.to_string_lossy());
+    let places = Regex::new(&format!(r"{file}:(\d+):\d+")).expect("the path is escaped");
+    let replace = |found: &Captures<'_>| {
+        let index = found[1].parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+        index.and_then(|it| description.get(it)?.1.clone()).unwrap_or(found[0].to_owned())
+    };
+    places.replace_all(error, replace).into_owned()
 }

@@ -19,6 +19,8 @@ enum order {
     RESUME_CHILD,
     SWAP_HIDDEN,
     ACKNOWLEDGE,
+    SET_PRIORITY,
+    RACE,
 };
 
 #define INTERRUPT 9
@@ -105,6 +107,14 @@ static uint64_t obey(uint64_t order, uint64_t first, uint64_t second)
         return swap_hidden(first);
     case ACKNOWLEDGE:
         microkit_irq_ack(INTERRUPT);
+        break;
+    case SET_PRIORITY:
+        return seL4_TCB_SetPriority(BASE_TCB_CAP + CHILD, BASE_TCB_CAP + CHILD, first);
+    case RACE:
+        /* The lower of the child and the relay is the last to leave its count. */
+        orders[0] = COUNT;
+        microkit_notify(1);
+        microkit_notify(2);
         break;
     }
     return 0;
