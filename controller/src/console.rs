@@ -70,8 +70,7 @@ fn carry_out(session: &mut Session<Threads>, request: &Message, value: &mut Vec<
 fn access(threads: &mut Threads, request: &Message, value: &mut Vec<u8>, ledger: &mut Ledger) {
     let (system, [first, second, ..]) = (threads.plan.system, request.numbers.map(|n| n as usize));
     let connection = || &system.connections[first];
-    let port = || &system.threads[first].inputs[second];
-    let input = || &port().end;
+    let input = || &system.threads[first].inputs[second].end;
     let variable = || &system.threads[first].state[second].variable;
     match request.kind {
         Kind::Figures => threads.print_figures(&ledger.printer),
@@ -82,10 +81,10 @@ fn access(threads: &mut Threads, request: &Message, value: &mut Vec<u8>, ledger:
         }
         Kind::Put => {
             fill(connection().inspector.queue.push(), value);
-            threads.announce_put(connection(), ledger);
+            threads.announce_put(first, ledger);
         }
         Kind::PutState => fill(variable().injection(), value),
-        Kind::Clear => port().keep_last(0),
+        Kind::Clear => threads.keep_last((first, second), 0, ledger),
         Kind::Get => {
             send(&ledger.printer, connection().inspector.dequeue().map(|(value, _)| value))
         }

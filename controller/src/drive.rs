@@ -52,10 +52,14 @@ pub fn step() -> Option<Trouble> {
 /// As `inspect::put`, for the bytes of a value.
 pub fn put(connection: usize, value: &Bytes) {
     runtime::with(|Session { system: threads, ledger, .. }| {
-        let connection = &threads.plan.system.connections[connection];
-        copy(value, connection.inspector.queue.push());
+        copy(value, threads.plan.system.connections[connection].inspector.queue.push());
         threads.announce_put(connection, ledger);
     });
+}
+
+/// Discards what is pending for a thread's input.
+pub fn clear(thread: usize, input: usize) {
+    runtime::with(|session| session.system.keep_last((thread, input), 0, session.ledger));
 }
 
 /// Turns the system assertions off for the rest of the run, and says whether they were on.

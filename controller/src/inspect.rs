@@ -1,16 +1,17 @@
 //! What the generated `inspect` functions call. Each names a connection by its index.
 
+use alloc::vec::Vec;
 use core::fmt::Debug;
+use core::panic::Location;
 
-use hyperstep_observers::table::Connection;
 use hyperstep_ports::Wire;
 
 use crate::runtime;
 use crate::session::Session;
-use crate::threads::{Ledger, Threads, consumer_port};
+use crate::threads::{Ledger, Threads};
 
-fn inject<T: Wire>(threads: &mut Threads, connection: &Connection, value: &T, ledger: &mut Ledger) {
-    connection.inspector.queue.put(value);
+fn inject<T: Wire>(threads: &mut Threads, connection: usize, value: &T, ledger: &mut Ledger) {
+    threads.plan.system.connections[connection].inspector.queue.put(value);
     threads.announce_put(connection, ledger);
 }
 
@@ -18,14 +19,27 @@ fn inject<T: Wire>(threads: &mut Threads, connection: &Connection, value: &T, le
 pub fn put<T: Wire>(connection: usize, value: T) {
     runtime::with(|Session { system: threads, ledger, .. }| {
         threads.batch.forget_connection(connection);
-        inject(threads, &threads.plan.system.connections[connection], &value, ledger);
+        inject(threads, connection, &value, ledger);
+    });
+}
+
+/// Fails the test, which has tried to use a state variable that cannot be reached.
+#[track_caller]
+pub fn refuse(why: &str) {
+    let place = Location::caller();
+    runtime::with(|session| {
+        session.ledger.fail(format_args!("{}:{} {why}", place.file(), place.line()))
     });
 }
 
 /// Discards what is pending for one consumer.
 pub fn clear(connection: usize, consumer: usize) {
-    runtime::with(|Session { system: threads, .. }| {
-        consumer_port(threads.plan.system, connection, consumer).keep_last(0);
+    runtime::with(|Session { system: threads, ledger, .. }| {
+        threads.keep_last(
+            threads.plan.system.connections[connection].consumers[consumer],
+            0,
+            ledger,
+        );
     });
 }
 
@@ -42,7 +56,7 @@ pub fn set<T: Wire + Debug + PartialEq>(connection: usize, consumer: usize, valu
 
         match (value, other) {
             (None, _) => {}
-            (Some(value), None) => inject(threads, shared, &value, ledger),
+            (Some(value), None) => inject(threads, connection, &value, ledger),
             (Some(value), Some(other)) => {
                 let theirs = T::decode(shared.inspector.queue.latest());
                 if let Some(theirs) = theirs.filter(|&theirs| theirs != value) {
@@ -58,9 +72,9 @@ pub fn set<T: Wire + Debug + PartialEq>(connection: usize, consumer: usize, valu
                 }
             }
         }
-        consumer_port(system, connection, consumer).keep_last(value.is_some().into());
-        for cleared in threads.batch.consumers(connection, false) {
-            consumer_port(system, connection, cleared).keep_last(0);
+        threads.keep_last(shared.consumers[consumer], value.is_some().into(), ledger);
+        for cleared in Vec::from_iter(threads.batch.consumers(connection, false)) {
+            threads.keep_last(shared.consumers[cleared], 0, ledger);
         }
         threads.batch.add(connection, consumer, value.is_some());
     });

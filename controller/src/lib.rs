@@ -55,7 +55,8 @@ mod console;
 mod declared;
 #[doc(hidden)]
 pub mod drive;
-mod entry;
+#[doc(hidden)]
+pub mod entry;
 #[doc(hidden)]
 pub mod fault;
 pub mod harness;
@@ -88,7 +89,8 @@ pub mod supervisor;
 pub mod system;
 #[cfg(test)]
 mod tests;
-mod threads;
+#[doc(hidden)]
+pub mod threads;
 #[doc(hidden)]
 pub mod timeline;
 

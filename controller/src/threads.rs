@@ -3,15 +3,17 @@
 mod archive;
 mod checks;
 mod dispatch;
+mod elfs;
 mod figures;
 mod inputs;
 mod schedule;
 mod units;
 
+use alloc::boxed::Box;
+
 use hyperstep_board::Unit;
 use hyperstep_board::parameters::{Key, Parameters};
 use hyperstep_board::snapshot::Level;
-use hyperstep_observers::table::Connection;
 use hyperstep_observers::{Admission, Expect, Name, coverage};
 use hyperstep_protocol::Data;
 use hyperstep_scheduler::{Cause, FLAG_OVERRUN, FLAG_STOPPED, TestStatus, Verb};
@@ -20,8 +22,9 @@ use self::archive::{Archive, SavedStatus};
 use self::checks::{Checks, Gaps};
 pub use self::checks::{Contracts, Layer};
 use self::dispatch::Dispatch;
+pub use self::elfs::Elfs;
 use self::figures::Figures;
-pub use self::inputs::{Batch, consumer_port};
+pub use self::inputs::Batch;
 pub use self::schedule::Flags;
 use self::schedule::Schedule;
 pub use self::units::last_fault;
@@ -50,6 +53,8 @@ pub struct Threads {
     pub batch: Batch,
     archive: Archive,
     figures: &'static mut Figures,
+    /// What runs in place of the threads' units, in an image of shipped ELFs.
+    elfs: Option<Box<dyn Elfs>>,
     keeps_timeline: bool,
     /// Whether the board has a counter that can be read.
     pub has_counter: bool,
@@ -60,6 +65,7 @@ impl Threads {
         plan: &'static Plan,
         parameters: Parameters<'static>,
         persistent: &'static mut Persistent,
+        elfs: Option<Box<dyn Elfs>>,
     ) -> Self {
         let Persistent { figures, gaps, saved_status } = persistent;
         Self {
@@ -70,6 +76,7 @@ impl Threads {
             batch: Batch::default(),
             archive: Archive::new(plan, saved_status),
             figures,
+            elfs,
             keeps_timeline: parameters.has(Key::Timeline),
             has_counter: parameters.has(Key::Timed),
         }
@@ -107,6 +114,9 @@ impl Threads {
             supervisor::check_deadline();
             status = self.pass_slot(status.hyperperiod_num, status.current_timeslice, ledger);
         }
+        if let Some(elfs) = self.elfs.as_mut().filter(|_| !ledger.captures_logs) {
+            elfs.drain_logs(ledger);
+        }
         status
     }
 
@@ -128,20 +138,21 @@ impl Threads {
             Admission::Idle => return self.schedule.request(Verb::Idle, 0, 0),
             Admission::Dispatch => {}
         }
-        let status = self.schedule.request(Verb::Dispatch, 0, 0);
-        units::drain_log(system, Unit::thread(index), ledger);
-        let fault = self.take_fault();
-        match &fault {
+        self.schedule.request(Verb::Dispatch, 0, 0);
+        let fault = match &mut self.elfs {
+            Some(elfs) => elfs.dispatch(ledger),
+            None => units::end_dispatch(self.plan, index, ledger),
+        };
+        match fault {
             None => {
                 self.figures.count_dispatch(index, self.checks.is_on(Layer::Gumbo));
                 self.checks.complete(index, hp, slot, ledger);
             }
-            Some(fault) => {
-                if fault.cause == Cause::Overrun {
+            Some(cause) => {
+                if cause == Cause::Overrun {
                     self.checks.overran(index, hp, ledger);
                 }
                 ledger.say(Data::Halted(system.threads[index].name));
-                ledger.fail(fault);
             }
         }
         if is_on_timeline {
@@ -150,7 +161,7 @@ impl Threads {
             let step = record.timeline.last_mut().expect("`start_step` has added it");
             step.end(fault.is_none(), is_failure);
         }
-        status
+        self.schedule.status()
     }
 
     /// Adds a step to the timeline before its thread runs, so that it is there if the thread never
@@ -171,8 +182,16 @@ impl Threads {
     }
 
     /// Tells the checks that the last value on a connection came from the test, and from no thread.
-    pub fn announce_put(&mut self, connection: &Connection, ledger: &mut Ledger) {
+    pub fn announce_put(&mut self, connection: usize, ledger: &mut Ledger) {
+        self.elfs.iter_mut().for_each(|elfs| elfs.put(connection, ledger));
+        let connection = &self.plan.system.connections[connection];
         self.checks.injected(connection, self.schedule.status(), ledger);
+    }
+
+    /// Discards all but the last `count` values that are pending for a thread's input.
+    pub fn keep_last(&mut self, (thread, input): (usize, usize), count: u64, ledger: &mut Ledger) {
+        self.plan.system.threads[thread].inputs[input].keep_last(count);
+        self.elfs.iter_mut().for_each(|elfs| elfs.move_cursor(thread, input, ledger));
     }
 
     /// Prints what each thread has done in this boot, and the coverage if the run asks for it.
@@ -189,32 +208,38 @@ impl SystemUnderTest for Threads {
 
     fn prepare(&mut self) {
         self.schedule.load(self.plan.system, self.checks.any_live());
-        self.figures.prepare(self.plan.system, self.has_counter);
+        self.figures.prepare(self.plan.system);
+        match &mut self.elfs {
+            Some(elfs) => elfs.prepare(),
+            None => self.figures.start_meters(self.plan.system, self.has_counter),
+        }
     }
 
     fn boot(&mut self) {
         // No thread has run yet, so this starts them all.
         self.schedule.request(Verb::Restore, 0, 0);
+        self.elfs.iter_mut().for_each(|elfs| elfs.boot());
     }
 
-    #[inline]
     fn take_fault(&mut self) -> Option<FaultReport> {
-        last_fault(self.plan)
+        self.elfs.as_mut().map_or_else(|| last_fault(self.plan), |elfs| elfs.take_fault())
     }
 
     fn check_initial_state(&mut self, ledger: &mut Ledger) {
+        self.elfs.iter_mut().for_each(|elfs| elfs.check_initial_state(ledger));
         self.checks.boot(ledger);
     }
 
     fn save(&mut self, level: Level) -> Result<(), &'static str> {
         self.batch.clear();
         self.archive.save(level, self.schedule);
-        Ok(())
+        self.elfs.as_mut().map_or(Ok(()), |elfs| elfs.save(level))
     }
 
     fn restore(&mut self, level: Level) {
         self.batch.clear();
         self.archive.restore(level, self.schedule);
+        self.elfs.iter_mut().for_each(|elfs| elfs.restore(level));
     }
 
     /// A test starts at the start of a hyperperiod.
@@ -243,19 +268,28 @@ impl SystemUnderTest for Threads {
     }
 
     fn health(&self) -> Health {
-        Flags(self.schedule.status().flags).health()
+        match (Flags(self.schedule.status().flags).health(), &self.elfs) {
+            (Health::Running, Some(elfs)) => elfs.health(),
+            (health, _) => health,
+        }
     }
 
     fn drain_logs(&mut self, ledger: &mut Ledger) {
+        if let Some(elfs) = &mut self.elfs {
+            return elfs.drain_logs(ledger);
+        }
         let system = self.plan.system;
         let every_unit = (0..=system.threads.len()).map(Unit::numbered);
         every_unit.for_each(|unit| units::drain_log(system, unit, ledger));
     }
 
-    /// Each dispatch has drained its thread's log already.
     #[inline]
-    fn conclude(&mut self, ledger: &mut Ledger, _: bool) {
-        units::drain_log(self.plan.system, Unit::CONTROLLER, ledger);
+    fn conclude(&mut self, ledger: &mut Ledger, has_body_failed: bool) {
+        match &mut self.elfs {
+            Some(elfs) => elfs.conclude(ledger, has_body_failed),
+            // Each dispatch has drained its thread's log already.
+            None => units::drain_log(self.plan.system, Unit::CONTROLLER, ledger),
+        }
     }
 
     fn enable_checks(&mut self) {

@@ -103,6 +103,12 @@ impl Queue {
         self.latest()
     }
 
+    /// Counts values that were put and overwritten at once.
+    #[inline]
+    pub fn skip(&self, count: u64) {
+        self.region.word(0).set(self.sent() + count);
+    }
+
     /// Adds a value.
     #[inline]
     pub fn put<T: Wire>(&self, value: &T) {
@@ -171,6 +177,11 @@ impl Input {
         let sent = self.queue.sent();
         let lost = sent.saturating_sub(self.depth as u64);
         self.cursor().get().max(lost).saturating_add(1)..=sent
+    }
+
+    /// How many values it has neither taken nor found to be lost.
+    pub fn lag(&self) -> u64 {
+        self.queue.sent().saturating_sub(self.cursor().get())
     }
 
     /// Whether nothing is pending.

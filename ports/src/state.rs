@@ -56,7 +56,7 @@ impl Variable {
 
     /// Publishes a value, whose bytes the caller then writes.
     #[inline]
-    pub(crate) fn expose(&self) -> &'static Bytes {
+    pub fn expose(&self) -> &'static Bytes {
         self.set_flags(WRITTEN | UNREAD);
         self.slot(0)
     }
@@ -68,9 +68,15 @@ impl Variable {
 
     /// Replaces the thread's value by the injected one, if there is one.
     pub fn adopt<T: Wire>(&self, value: &mut T) {
-        if self.take_flag(INJECTED) {
-            *value = valid(self.slot(1));
+        if let Some(injected) = self.take_injected() {
+            *value = valid(injected);
         }
+    }
+
+    /// Takes the injected value, if there is one.
+    #[inline]
+    pub fn take_injected(&self) -> Option<&'static Bytes> {
+        self.take_flag(INJECTED).then(|| self.slot(1))
     }
 
     /// Injects a value, whose bytes the caller then writes.

@@ -1,10 +1,9 @@
-/* The platform's part of the controller's domain: its console, and the end of a run. */
+/* The platform's part of the controller's domain: its console. */
 #include <stddef.h>
 
 #include "console.h"
 #include "unit.h"
 
-#define SUPERVISOR 0
 #define PAGE 4096
 
 /* The registers of virtio's legacy interface. */
@@ -86,14 +85,5 @@ void hyperstep_console(const char *bytes, size_t len)
     }
     for (size_t i = 0; i < len; i++) {
         console_put(bytes[i]);
-    }
-}
-
-/* The controller yields only to end the run. */
-void hyperstep_yield(void)
-{
-    microkit_notify(SUPERVISOR);
-    for (;;) {
-        seL4_Wait(INPUT_CAP, NULL);
     }
 }

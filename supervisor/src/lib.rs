@@ -5,6 +5,7 @@
 //! | The supervisor | The parent of all, above every domain | `supervisor.c` | [`watch`], [`uart`] |
 //! | An agent | A domain that makes or takes a stand-in's calls | `agent.c` | [`agent`] |
 //! | The stub | A page of code in each of the user's domains | `stub.S` | [`stub`] |
+//! | The scheduler's machine | What steps HAMR's ELFs, inside the controller | `turns.c` | [`turns`] |
 //! | The kernel | | `kernel.c` | [`kernel`] |
 //!
 //! It holds no policy: `hyperstep-shipped` decides what is done. Of Hyperstep's crates this
@@ -18,5 +19,6 @@ pub mod kernel;
 pub mod qemu;
 mod shared;
 pub mod stub;
+pub mod turns;
 pub mod uart;
 pub mod watch;

@@ -31,6 +31,9 @@ const EXIT: usize = 0;
 const IS_DONE: usize = 3;
 const FIRST_JOB: usize = 8;
 
+/// The most jobs in a list.
+pub const MAX_JOBS: usize = (TRAY / 8 - FIRST_JOB) / 4 - 1;
+
 /// One thing for a domain to do. Addresses are its own.
 #[derive(Clone, Copy)]
 pub enum Job {

@@ -13,6 +13,7 @@ mod calls;
 mod console;
 mod halt;
 mod interrupts;
+mod judge;
 mod memory;
 mod output;
 pub mod plan;
@@ -28,18 +29,16 @@ use core::convert::Infallible;
 use core::fmt::Display;
 use core::panic::Location;
 
-use hyperstep_board::Unit;
 use hyperstep_board::parameters::{Key, Parameters};
 use hyperstep_board::snapshot::Level;
 use hyperstep_controller::fault::FaultReport;
-use hyperstep_controller::ledger::Stage;
+use hyperstep_controller::ledger::Ledger as AnyLedger;
 use hyperstep_controller::line::Line;
 use hyperstep_controller::printer::Printer;
 use hyperstep_controller::record::Evidence;
 use hyperstep_controller::supervisor;
 use hyperstep_controller::system::{Health, SystemUnderTest};
 use hyperstep_controller::timeline::Step;
-use hyperstep_protocol::relay::MAX_TEXT;
 use hyperstep_protocol::{Data, timeline};
 use hyperstep_supervisor::kernel::Registers;
 use hyperstep_supervisor::watch::Watch;
@@ -54,14 +53,13 @@ use self::output::Unread;
 use self::plan::{End, Plan};
 use self::priority::Watchdog;
 use self::reset::Snapshot;
+pub use self::visit::store;
 
 /// The most domains, and the most agents.
 const MAX_DOMAINS: usize = 61;
 const MAX_UARTS: usize = hyperstep_supervisor::watch::MAX_TRAPS;
-/// How much of what was printed a failure's log needs.
-const LOG_BYTES: usize = 8192;
 
-pub type Ledger = hyperstep_controller::ledger::Ledger<Actions>;
+pub type Ledger = AnyLedger<Actions>;
 
 /// A system of domains has no contracts, so its evidence is only what the test did.
 #[derive(Clone)]
@@ -281,38 +279,6 @@ impl Domains {
             alloc::format!("the system never became idle: {name} keeps calling {stand_in}"),
         ))
     }
-
-    /// Fails the test for what went wrong while it was not looking.
-    #[inline]
-    fn report_earlier(&mut self, ledger: &mut Ledger) {
-        if let Some(error) = self.unreported.take().or_else(|| self.check_alarm().err()) {
-            self.report(error, None, ledger);
-        }
-    }
-
-    #[cold]
-    fn report(&mut self, error: Error, place: Option<&Location<'_>>, ledger: &mut Ledger) {
-        let place = place.map(|place| alloc::format!("{}:{}", place.file(), place.line()));
-        let (culprit, why) = match error {
-            Error::Misuse(why) => {
-                return ledger
-                    .fail(format_args!("{}{why}", place.map_or(String::new(), |it| it + " ")));
-            }
-            Error::Fault(fault) => (fault.origin.name(), fault.to_string()),
-            Error::Stuck(name, why) => (Some(name), why),
-        };
-        culprit.inspect(|name| ledger.say(Data::Halted(name)));
-        place.inspect(|place| {
-            ledger.note(format_args!("the system was halted in the step at {place}"))
-        });
-        if self.health == Health::Hung {
-            let limit = self.plan.watchdog_ms;
-            ledger.note(format_args!(
-                "if it is only slow, raise `watchdog-ms` from {limit} in hyperstep.toml"
-            ));
-        }
-        ledger.fail(why);
-    }
 }
 
 impl SystemUnderTest for Domains {
@@ -339,9 +305,7 @@ impl SystemUnderTest for Domains {
     }
 
     fn check_initial_state(&mut self, ledger: &mut Ledger) {
-        self.report_earlier(ledger);
-        self.kept.boot_failure = ledger.test.failures.first().cloned();
-        ledger.init_failed |= self.kept.boot_failure.is_some();
+        self.judge_boot(ledger);
         self.keep_boot_text();
     }
 
@@ -374,40 +338,11 @@ impl SystemUnderTest for Domains {
     }
 
     fn drain_logs(&mut self, ledger: &mut Ledger) {
-        supervisor::drain_log(Unit::CONTROLLER, "test", ledger);
-        self.collect_output(MAX_TEXT, ledger);
+        self.collect_logs(ledger);
     }
 
     fn conclude(&mut self, ledger: &mut Ledger, has_body_failed: bool) {
-        let is_case = ledger.stage != Stage::Test;
-        self.report_earlier(ledger);
-        if let Some(why) = self.kept.boot_failure.clone() {
-            ledger.fail(format_args!("during initialization, {why}"));
-        }
-        let inherited = if is_case { self.inherited_calls() } else { 0 };
-        // A test that has failed may have returned before it came to its answers.
-        let has_failed = |ledger: &mut Ledger| {
-            has_body_failed
-                || !ledger.record().is_clean()
-                || !is_case && ledger.failed_property.is_some()
-        };
-        if !has_failed(ledger)
-            && self.health == Health::Running
-            && let Err(error) = self.require_finished(inherited)
-        {
-            self.report(error, None, ledger);
-        }
-        supervisor::drain_log(Unit::CONTROLLER, "test", ledger);
-        let limit = match (ledger.captures_logs, has_failed(ledger)) {
-            (false, _) => MAX_TEXT,
-            (true, true) => LOG_BYTES,
-            (true, false) => 0,
-        };
-        self.collect_output(if self.resets { limit } else { MAX_TEXT }, ledger);
-        if !is_case {
-            self.handlers.clear();
-            self.watchdog = Watchdog::new(self.plan);
-        }
+        self.judge_end(ledger, has_body_failed);
     }
 
     /// A system of domains has no layers of checks.

@@ -16,8 +16,8 @@
 //! asked, it fails the test and returns zeros, and the test's body goes on. After a domain's fault,
 //! that is all that they do.
 //!
-//! `domains` is the system under test, and the other modules are the API over it. This crate may use
-//! `hyperstep-controller`, `-supervisor`, `-scheduler`, `-protocol` and `-board`.
+//! `domains` is the system under test, `threads` runs a HAMR system's ELFs on it, and the other modules
+//! are the API over it. This crate may use `hyperstep-controller` and all that that may.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -31,6 +31,8 @@ mod plain;
 mod region;
 mod session;
 mod stand_in;
+#[doc(hidden)]
+pub mod threads;
 
 #[doc(hidden)]
 pub use hyperstep_supervisor as supervisor;

@@ -19,37 +19,47 @@ struct Counts {
     rejected: u64,
 }
 
-/// The counts of each thread, by its index.
 #[derive(Default)]
-pub struct Figures(heapless::Vec<Counts, { Unit::MAX }>);
+pub struct Figures {
+    /// By the thread's index.
+    counts: heapless::Vec<Counts, { Unit::MAX }>,
+    /// Whether stacks and times are measured. A shipped ELF has no code for that.
+    has_meters: bool,
+}
 
 impl Figures {
-    /// Starts each thread's counts, and the measuring of its stack and its time.
-    pub fn prepare(&mut self, system: &System, has_counter: bool) {
+    /// Starts each thread's counts.
+    pub fn prepare(&mut self, system: &System) {
+        self.counts.extend(system.threads.iter().map(|_| Counts::default()));
+    }
+
+    /// Starts the measuring of each thread's stack and time.
+    pub fn start_meters(&mut self, system: &System, has_counter: bool) {
+        self.has_meters = true;
         for (index, thread) in system.threads.iter().enumerate() {
-            self.0.extend([Counts::default()]);
             Meter::of(Unit::thread(index)).prepare(thread.stack_bytes, has_counter);
         }
     }
 
     #[inline]
     pub fn count_dispatch(&mut self, thread: usize, is_checked: bool) {
-        let counts = &mut self.0[thread];
+        let counts = &mut self.counts[thread];
         counts.run += 1;
         counts.checked += u64::from(is_checked);
     }
 
     #[inline]
     pub fn count_rejection(&mut self, thread: usize) {
-        self.0[thread].rejected += 1;
+        self.counts[thread].rejected += 1;
     }
 
     pub fn print(&self, system: &System, printer: &Printer) {
-        let threads = system.threads.iter().zip(&self.0);
+        let threads = system.threads.iter().zip(&self.counts);
         for (index, (thread, &Counts { run, checked, rejected })) in threads.enumerate() {
             let unit = Unit::thread(index);
-            let stack = Meter::of(unit).peak_stack(Stack::of(unit, thread.stack_bytes));
-            let nanos = Meter::of(unit).longest_nanos().filter(|_| run > 0);
+            let meter = self.has_meters.then(|| Meter::of(unit));
+            let stack = meter.map_or(0, |it| it.peak_stack(Stack::of(unit, thread.stack_bytes)));
+            let nanos = meter.and_then(|it| it.longest_nanos()).filter(|_| run > 0);
             let (peak_stack_bytes, longest_nanos) = (stack as u64, nanos);
             let usage = Usage { run, checked, rejected, peak_stack_bytes, longest_nanos };
             printer.print(Data::Thread(index, usage));

@@ -2,19 +2,6 @@
 
 use alloc::vec::Vec;
 
-use hyperstep_observers::table::{Port, System};
-use hyperstep_ports::Input;
-
-/// The port at which one of a connection's consumers reads it.
-pub fn consumer_port(
-    system: &'static System,
-    connection: usize,
-    consumer: usize,
-) -> &'static Port<Input> {
-    let (thread, input) = system.connections[connection].consumers[consumer];
-    &system.threads[thread].inputs[input]
-}
-
 /// An input that a `set_` function has set.
 struct Setting {
     connection: usize,

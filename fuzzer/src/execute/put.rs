@@ -83,10 +83,10 @@ impl Executor {
         // first.
         let is_deep = connection.inspector.depth() > 1;
         if action == WITHHOLD || (is_deep && self.can_withhold(site, lane)) {
-            let Plan { system, subject, .. } = self.plan;
+            let Plan { subject, .. } = self.plan;
             for &(thread, port) in connection.consumers {
                 if subject.is_none_or(|subject| subject == thread) {
-                    system.threads[thread].inputs[port].keep_last(0);
+                    drive::clear(thread, port);
                 }
             }
             if self.is_printing {

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use hyperstep_board::parameters::{DEFAULT_TIMEOUT, Key};
 use hyperstep_glue::{DrivenPorts, Glue, Step};
-use hyperstep_hamr::{Design, Launcher, Project, build};
+use hyperstep_hamr::{Design, Launcher, Project, Shipped, build};
 use hyperstep_image::{Checks, Target, TargetName, TargetRequest};
 use hyperstep_model::System;
 use hyperstep_project::ProjectDir;
@@ -17,7 +17,7 @@ use hyperstep_support::cache::Cache;
 use hyperstep_support::{Context, Progress};
 use hyperstep_text::counted;
 use hyperstep_verdict::{Caveat, CaveatKind, Event, Status, Verdict};
-use miette::{IntoDiagnostic, Result};
+use miette::{IntoDiagnostic, Result, ensure, miette};
 
 use crate::account::{Account, End};
 use crate::options::Options;
@@ -34,6 +34,8 @@ struct Search<'a> {
     dir: ProjectDir,
     cache: Cache,
     project: Project,
+    /// The ELFs that run on `sel4`, if the user has asked for those.
+    shipped: Option<Shipped>,
     seed: u64,
 }
 
@@ -49,8 +51,20 @@ pub fn run(options: &Options, cx: &Context) -> Result<Verdict> {
     let glue = Glue::new(&system, &sources).into_diagnostic()?;
     let edge = ports::choose(options, &system, &glue, printer)?;
     let seed = options.seed.unwrap_or_else(|| fastrand::u32(..).into());
-    let mut search = Search { options, cx, dir, cache: Cache::open()?, project, seed };
+    let mut search =
+        Search { options, cx, dir, cache: Cache::open()?, project, shipped: None, seed };
     let (searched, confirming) = search.targets()?;
+    if search.dir.is_shipped {
+        let kernel = searched.kernel().or(confirming.as_ref().and_then(Target::kernel));
+        let kernel = kernel.ok_or_else(|| {
+            miette!("with --target host and --no-confirm, no shipped ELF would run")
+        })?;
+        search.shipped = Some(Shipped::open(&search.dir, &search.project, kernel, printer)?);
+        if searched.is_host() {
+            let what = "the search ran on `host`, so the shipped ELFs would only confirm a finding";
+            search.project.caveats.push(Caveat::new(CaveatKind::NotAsShipped, what));
+        }
+    }
 
     let (record, account) = search.explore(&searched, &glue.search_file(&edge))?;
     let conclude = |verdict| {
@@ -111,11 +125,16 @@ impl Search<'_> {
     /// board and a kernel apply to whichever of them is not `host`.
     fn targets(&self) -> Result<(Target, Option<Target>)> {
         let destination = &self.options.destination;
+        let shipped = self.dir.is_shipped.then_some(TargetName::Sel4);
+        ensure!(
+            shipped.is_none() || destination.target != Some(TargetName::Bare),
+            "the shipped ELFs run only on the target sel4, and not on bare"
+        );
         let request = TargetRequest {
-            target: None,
+            target: shipped,
             ..destination.request(&self.dir.fleet(&destination.boards)?)
         };
-        let searched = match destination.target {
+        let searched = match destination.target.or(shipped) {
             None | Some(TargetName::Host) => Target::Host,
             target => Target::choose(TargetRequest { target, ..request }, &self.cache)?,
         };
@@ -138,7 +157,12 @@ impl Search<'_> {
         // Build the search with the same checks as the confirmation, so that both run the same
         // code.
         let checks = Checks::of(self.options.destination.config);
-        Launcher { cx, dir, cache, target, boards, checks }.boot(&self.project, settings, listen)
+        let shipped = self.shipped.as_ref().filter(|_| !target.is_host());
+        Launcher { cx, dir, cache, target, shipped, boards, checks }.boot(
+            &self.project,
+            settings,
+            listen,
+        )
     }
 
     fn explore(&mut self, target: &Target, plan: &str) -> Result<(Record, Account)> {
@@ -240,7 +264,8 @@ impl Search<'_> {
                 }
             }
         })?;
-        let (verdict, place) = (again.boot.verdict(), target.platform().target);
+        let (verdict, name) = (again.boot.verdict(), target.platform().target.to_string());
+        let place = self.shipped.as_ref().map_or(name, |_| "the shipped ELFs".to_owned());
         let there = failure(&again).filter(|_| verdict.status() == Status::Failed);
         if there.is_some() && identity(&again) == identity(record) {
             return Ok(Verdict::failed(&format!("{finding}, confirmed on {place})")));

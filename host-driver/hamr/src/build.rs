@@ -3,6 +3,7 @@
 mod lock;
 mod members;
 mod settings;
+mod shipped;
 mod topology;
 mod units;
 
@@ -12,7 +13,7 @@ use hyperstep_glue::{Glue, Sources};
 use hyperstep_image::cargo::{CONTROLLER, CompileError, Libraries, editor};
 use hyperstep_image::topology::Topology;
 use hyperstep_image::{
-    Allowable, Builder, Checks, Compiler, Image, Parts, Plan, Rustc, Target, Toolchain,
+    Allowable, Builder, Checks, Compiler, Image, Parts, Plan, Rustc, Target, Toolchain, Unit,
     in_parallel, link, prerequisites, seed,
 };
 use hyperstep_model::ThreadId;
@@ -24,10 +25,13 @@ use miette::{IntoDiagnostic, Report, Result, miette};
 pub use units::write_c_headers;
 
 use crate::project::{Code, Project};
+use crate::shipped::Shipped;
 
 /// What every step of one build needs.
 struct BuildContext<'a> {
     project: &'a Project,
+    /// The ELFs that run, unless the threads are built with Hyperstep's glue.
+    shipped: Option<&'a Shipped>,
     glue: &'a Glue<'a>,
     builder: &'a Builder<'a>,
     cache: &'a Cache,
@@ -56,15 +60,29 @@ pub fn image_with(
     cache: &Cache,
     cx: &Context,
 ) -> Result<Image> {
-    with_context(project, target, checks, cache, cx, |build| {
+    with_context(project, None, target, checks, cache, cx, |build| {
         let topology = topology::of(project, build.glue)?;
         build.builder.repeat_until_unchanged(|| build.image(topology.clone()))
     })
 }
 
+/// Builds the image of a project's tests and contracts, around its shipped ELFs.
+pub fn shipped_image(
+    project: &Project,
+    shipped: &Shipped,
+    target: &Target,
+    cache: &Cache,
+    cx: &Context,
+) -> Result<Image> {
+    with_context(project, Some(shipped), target, Checks::All, cache, cx, |build| {
+        let topology = topology::of(project, build.glue)?;
+        build.builder.repeat_until_unchanged(|| build.shipped_image(shipped, topology.clone()))
+    })
+}
+
 /// Generates the Rust that editors read, and compiles nothing.
 pub fn describe(project: &Project, cache: &Cache, cx: &Context) -> Result<()> {
-    with_context(project, &Target::Host, Checks::All, cache, cx, |build| {
+    with_context(project, None, &Target::Host, Checks::All, cache, cx, |build| {
         editor::update(
             &members::write(build)?,
             Rustc::find(cache).as_ref(),
@@ -83,6 +101,7 @@ pub fn sources(project: &Project) -> Sources {
             .filter(|&index| project.threads[index].is_stand_in())
             .map(ThreadId)
             .collect(),
+        unreachable: Default::default(),
         allows_invariants: project.allowed.contains(&Allowable::Invariants),
         invariant_advice: Allowable::Invariants.advice(),
     }
@@ -91,18 +110,20 @@ pub fn sources(project: &Project) -> Sources {
 /// Generates the glue and runs `work`, while holding the lock on the project's output folder.
 fn with_context<T>(
     project: &Project,
+    shipped: Option<&Shipped>,
     target: &Target,
     checks: Checks,
     cache: &Cache,
     cx: &Context,
     work: impl FnOnce(&BuildContext<'_>) -> Result<T>,
 ) -> Result<T> {
-    let sources = sources(project);
+    let unreachable = shipped.map(|it| it.unreachable.clone()).unwrap_or_default();
+    let sources = Sources { unreachable, ..sources(project) };
     let glue = &Glue::new(&project.system, &sources).into_diagnostic()?;
     let is_instrumented = project.is_for_fuzzing && target.is_host();
-    let plan =
-        Plan { root: &project.root, output: project.output(), target, checks, is_instrumented };
-    work(&BuildContext { project, glue, builder: &Builder::open(plan, cache, cx)?, cache })
+    let output = project.output().join(shipped.map_or("", |_| "shipped")).components().collect();
+    let plan = Plan { root: &project.root, output, target, checks, is_instrumented };
+    work(&BuildContext { project, shipped, glue, builder: &Builder::open(plan, cache, cx)?, cache })
 }
 
 impl BuildContext<'_> {
@@ -116,16 +137,24 @@ impl BuildContext<'_> {
         project.test_files.require_built(&prerequisites(&rust.units[0].with_extension("d")))?;
         let compiler = Compiler::new(builder, tools, rust.units.len());
         let (units, caveats) = self.seal_units(&compiler, &rust.units)?;
-        let seeds = project.tests.as_deref().map(seed::file_beside);
-        let seeds = seeds.map(|file| seed::read(&file, &builder.cx.inputs)).transpose()?;
-        let parts = Parts {
+        link(
+            &compiler,
+            self.parts(topology, units, [rust.caveats, caveats].concat())?,
+            rust.executor,
+        )
+    }
+
+    /// `caveats` are those beside the project's own.
+    fn parts(&self, topology: Topology, units: Vec<Unit>, caveats: Vec<Caveat>) -> Result<Parts> {
+        let seeds = self.project.tests.as_deref().map(seed::file_beside);
+        let seeds = seeds.map(|file| seed::read(&file, &self.builder.cx.inputs)).transpose()?;
+        Ok(Parts {
             topology,
             units,
-            allowed: project.allowed.clone(),
-            caveats: [project.caveats.clone(), rust.caveats, caveats].concat(),
+            allowed: self.project.allowed.clone(),
+            caveats: [self.project.caveats.clone(), caveats].concat(),
             seeds: seeds.unwrap_or_default(),
-        };
-        link(&compiler, parts, rust.executor)
+        })
     }
 
     fn compile_rust(&self) -> Result<CompiledRust> {

@@ -187,6 +187,22 @@ fn enable_shipping_feature(features: &mut BTreeMap<String, Vec<String>>) {
 }
 
 impl Crates {
+    /// A crate, and each of the user's that it depends on, directly or not.
+    pub fn needed_by<'a>(&'a self, first: &'a Crate) -> Vec<&'a Crate> {
+        let (mut all, mut next) = (vec![first], 0);
+        while let Some(&one) = all.get(next) {
+            for dependency in &one.dependencies {
+                if let Origin::Local(folder) = &dependency.origin
+                    && all.iter().all(|it| it.folder != self.local[folder].folder)
+                {
+                    all.push(&self.local[folder]);
+                }
+            }
+            next += 1;
+        }
+        all
+    }
+
     /// A thread whose code is in `src/component/` of the crate in `folder`.
     pub fn thread(
         &mut self,

@@ -6,6 +6,7 @@
 mod wiring;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use hyperstep_glue::c_type;
 use hyperstep_image::Allowable;
@@ -18,6 +19,7 @@ use hyperstep_text::counted;
 use hyperstep_verdict::Caveat;
 use miette::{Result, miette};
 
+pub use self::wiring::{depths, queue_of, variable};
 use crate::tree::{self, Description, Facts, Place, ThreadGlue, Tree};
 
 /// An image's label holds the caveats, and has little room. So only this many differences are
@@ -55,6 +57,23 @@ pub fn between(dir: &ProjectDir, system: &System, tree: &Tree) -> Result<Vec<Dif
     comparison.protection_domains();
     comparison.ports(dir, tree);
     comparison.types(tree)?;
+    comparison.wiring();
+    Ok(comparison.found)
+}
+
+/// The differences between a system and the description that a build has made, in this file.
+pub fn as_built(
+    dir: &ProjectDir,
+    system: &System,
+    tree: Option<&Tree>,
+    file: &Path,
+) -> Result<Vec<Difference>> {
+    let (manifest, description) = (&dir.manifest, &Description::of_file(file, &dir.inputs)?);
+    let glue =
+        |thread: &Thread| tree.map_or(Ok(None), |it| it.glue(manifest.code_name(&thread.name)));
+    let glue = system.threads.iter().map(glue).collect::<Result<_>>()?;
+    let mut comparison = Comparison { system, manifest, description, glue, found: Vec::new() };
+    comparison.protection_domains();
     comparison.wiring();
     Ok(comparison.found)
 }

@@ -12,6 +12,7 @@ use miette::Result;
 
 use crate::build;
 use crate::project::Project;
+use crate::shipped::Shipped;
 
 impl Project {
     /// Writes `text` to a file in the output folder, and makes that the project's tests. The file
@@ -35,6 +36,8 @@ pub struct Launcher<'a> {
     pub cache: &'a Cache,
     /// Where the image runs.
     pub target: &'a Target,
+    /// The ELFs to run, in place of threads that are built with Hyperstep's glue.
+    pub shipped: Option<&'a Shipped>,
     /// The boards that the user named.
     pub boards: &'a [String],
     /// What the threads' code is checked for.
@@ -50,13 +53,17 @@ impl Launcher<'_> {
         settings: &Settings,
         listen: impl FnOnce() -> L,
     ) -> Result<Record> {
-        let Self { cx, dir, cache, target, boards, checks } = *self;
+        let Self { cx, dir, cache, target, shipped, boards, checks } = *self;
         cx.interrupt.check()?;
         let (platform, output) = (target.platform(), dir.output());
         let fleet = dir.fleet(if target.is_host() { &[] } else { boards })?;
         let mut stations = fleet.stations(&platform, Some(1), None, &output.join("runs"))?;
-        cx.printer.status("Target", platform.describe(&stations[0].place()));
-        let image = build::image_with(project, target, checks, cache, cx)?;
+        let programs = shipped.map(Shipped::programs).unwrap_or_default();
+        platform.announce(&stations[0].place(), &programs, &cx.printer);
+        let image = match shipped {
+            Some(shipped) => build::shipped_image(project, shipped, target, cache, cx)?,
+            None => build::image_with(project, target, checks, cache, cx)?,
+        };
         let (listener, logs) = (listen(), output.join("logs"));
         let run = Run { cx, image: &image, settings, logs, seeds: None, listener: Some(&listener) };
         Ok(run.on(&mut stations)?.remove(0).remove(0))

@@ -7,7 +7,7 @@
 //! ```
 //!
 //! Reading a project prints nothing: only `open`, `build` and `launcher` tell the user what they
-//! do. This crate may use `model`, `glue`, `project`, `lab`, `runner`, `image`, `support`, `verdict` and
+//! do. This crate may use `model`, `glue`, `microkit`, `project`, `lab`, `runner`, `image`, `support`, `verdict` and
 //! `text`.
 
 #![forbid(unsafe_code)]
@@ -24,6 +24,7 @@ mod open;
 mod outline;
 mod project;
 mod schedule;
+mod shipped;
 mod tokens;
 mod tree;
 
@@ -32,3 +33,4 @@ pub use launcher::Launcher;
 pub use notation::Notation;
 pub use outline::Outline;
 pub use project::{CThread, Code, Project};
+pub use shipped::Shipped;

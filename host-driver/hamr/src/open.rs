@@ -71,12 +71,13 @@ impl Project {
             None => printer
                 .status("Tests", "the built-in smoke tests, since the project has no tests.rs"),
         }
-        Self::with_tests(dir, design, tests, is_named).inspect(|it| it.announce_unbuilt(printer))
+        Self::with_tests(dir, design, tests, is_named)
+            .inspect(|it| it.announce_unbuilt(dir, printer))
     }
 
     /// The project of a design, for a tool that writes its own tests.
     pub fn without_tests(dir: &ProjectDir, design: Design, printer: &Printer) -> Result<Self> {
-        Self::of(dir, design).inspect(|it| it.announce_unbuilt(printer))
+        Self::of(dir, design).inspect(|it| it.announce_unbuilt(dir, printer))
     }
 
     /// Adds a caveat if it is to run on `host` only for want of an SDK.
@@ -87,10 +88,15 @@ impl Project {
         }
     }
 
-    fn announce_unbuilt(&self, printer: &Printer) {
+    fn announce_unbuilt(&self, dir: &ProjectDir, printer: &Printer) {
         for files in &self.unbuilt {
-            let names = Vec::from_iter(files.iter().map(|file| file.to_string_lossy()));
-            printer.status("Not built", names.join(", "));
+            let mut names = Vec::from_iter(files.iter().map(|file| file.to_string_lossy()));
+            // A thread's own ELF has all of its other files.
+            names.retain(|name| !dir.is_shipped || name.ends_with("_MON_user.c"));
+            if !names.is_empty() {
+                printer
+                    .status(if dir.is_shipped { "Not run" } else { "Not built" }, names.join(", "));
+            }
         }
     }
 }

@@ -15,6 +15,7 @@ use miette::Result;
 
 use crate::crates::{Crate, Crates};
 use crate::design::Design;
+use crate::tree::Tree;
 
 /// All that goes into an image.
 pub struct Project {
@@ -24,6 +25,7 @@ pub struct Project {
     pub system: System,
     /// Each thread's code, in the system's order.
     pub threads: Vec<Code>,
+    pub(crate) tree: Option<Tree>,
     pub(crate) crates: Crates,
     /// The crate that holds the executable form of each `@spec` function that has one.
     pub(crate) executable: BTreeMap<FunctionId, SpecCrate>,

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use hyperstep_support::Printer;
 use hyperstep_support::files::FileContext;
 use hyperstep_verdict::Caveat;
 use miette::Result;
@@ -63,6 +64,17 @@ pub struct Budget {
     pub nanos: Option<u64>,
     /// The size of the stack that it ships with.
     pub stack_bytes: Option<u64>,
+}
+
+impl Platform {
+    /// Tells the user where an image runs, and which of their own ELFs it holds.
+    pub fn announce(&self, place: &str, programs: &[Program], printer: &Printer) {
+        let shipped = if programs.is_empty() { "" } else { ", with the shipped binaries:" };
+        printer.status("Target", self.describe(place) + shipped);
+        for Program { file, sha256, .. } in programs {
+            printer.status("SHA-256", format_args!("{sha256} {file}"));
+        }
+    }
 }
 
 impl Label {

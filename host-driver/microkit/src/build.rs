@@ -5,30 +5,26 @@ use std::path::{Path, PathBuf};
 
 use hyperstep_image::cargo::{CONTROLLER, Kind, Libraries, Member, Root, Workspace, editor};
 use hyperstep_image::{
-    Builder, Checks, Compiler, Image, Kernel, Parts, Plan, Program, Rustc, Target, Toolchain, Unit,
-    in_parallel, prerequisites, seal, seed, shipped,
+    Builder, Checks, Compiler, Image, Kernel, Parts, Plan, Rustc, Target, Toolchain, Unit,
+    in_parallel, prerequisites, seal, seed,
 };
 use hyperstep_project::{ProjectDir, TestFiles};
 use hyperstep_support::cache::Cache;
 use hyperstep_support::{Context, Printer};
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::Result;
-use sha2::{Digest, Sha256};
 use toml::toml;
 
 use crate::design::Design;
-use crate::glue::{Glue, HEAP_BYTES, STACK_BYTES};
-use crate::memory::Memory;
-use crate::rewrite::{self, copy};
-use crate::{original, starter, topology};
+use crate::glue::{HEAP_BYTES, STACK_BYTES};
+use crate::shipment::Shipment;
+use crate::{rewrite, starter, topology};
 
 /// A system with its tests.
 pub struct Project {
     root: PathBuf,
     output: PathBuf,
-    kernel: Kernel,
-    design: Design,
-    memory: Memory,
+    pub(crate) shipment: Shipment,
     /// The file of its tests, unless it has none.
     pub tests: Option<PathBuf>,
     test_files: TestFiles,
@@ -43,9 +39,7 @@ impl Project {
         printer: &Printer,
     ) -> Result<Self> {
         let design = Design::open(dir, Some(kernel), printer)?;
-        let programs =
-            BTreeMap::from_iter(design.elfs.iter().map(|(&index, elf)| (index, &elf.program)));
-        let memory = Memory::new(&design.system, &design.roles, &design.region_sizes(), &programs)?;
+        let shipment = Shipment::new(design, kernel)?;
         let (named, usual) = (TestFiles::named(dir, tests)?, dir.root.join("tests.rs"));
         dir.inputs.note_file(&usual);
         let (is_named, tests) = (named.is_some(), named.or(usual.exists().then_some(usual)));
@@ -55,15 +49,7 @@ impl Project {
                 .status("Tests", "the built-in smoke test, since the project has no tests.rs"),
         }
         let test_files = TestFiles::find(dir, None, tests.as_deref(), is_named)?;
-        Ok(Self {
-            root: dir.root.clone(),
-            output: dir.output(),
-            kernel: kernel.clone(),
-            design,
-            memory,
-            tests,
-            test_files,
-        })
+        Ok(Self { root: dir.root.clone(), output: dir.output(), shipment, tests, test_files })
     }
 
     /// Builds its image.
@@ -75,7 +61,7 @@ impl Project {
 
     /// The text of a file with a first test, which passes if the system initializes.
     pub fn first_tests(&self) -> String {
-        starter::first_tests(&self.design)
+        starter::first_tests(&self.shipment.design)
     }
 
     /// Generates the Rust that editors read, and compiles nothing.
@@ -96,7 +82,7 @@ impl Project {
         cx: &Context,
         work: impl FnOnce(&Builder<'_>) -> Result<T>,
     ) -> Result<T> {
-        let (output, target) = (self.output.clone(), &Target::Sel4(self.kernel.clone()));
+        let (output, target) = (self.output.clone(), &Target::Sel4(self.shipment.kernel.clone()));
         // Only the tests are compiled here, and they always have every check.
         let plan =
             Plan { root: &self.root, output, target, checks: Checks::All, is_instrumented: false };
@@ -116,7 +102,7 @@ impl Project {
             None => workspace
                 .write_file("test_controller/src/system_tests/tests.rs", &self.first_tests())?,
         };
-        let glue = Glue { design: &self.design, memory: &self.memory, config: self.kernel.config };
+        let glue = self.shipment.glue();
         let mut dependencies = workspace.dependencies(&[], &["controller", "controller/shipped"]);
         dependencies.extend(toml! {
             log = "0.4"
@@ -147,7 +133,7 @@ impl Project {
         let (tools, library) =
             in_parallel(|| Toolchain::find(program), || self.compile_tests(builder, cache));
         let compiler = Compiler::new(builder, tools?, 1);
-        let (name, design) = (rewrite::CONTROLLER.to_owned(), &self.design);
+        let (name, design) = (rewrite::CONTROLLER.to_owned(), &self.shipment.design);
         let object = seal(&compiler, 0, &name, vec![library?])?;
         let seeds =
             self.tests.iter().map(|file| seed::read(&seed::file_beside(file), &builder.cx.inputs));
@@ -162,42 +148,6 @@ impl Project {
             caveats: [design.caveats(), self.test_files.caveats.clone(), smoke].concat(),
             seeds: { seeds }.next().transpose()?.unwrap_or_default(),
         };
-        let system = shipped::System {
-            programs: design.roles.real.iter().map(|&index| self.program(index)).collect(),
-            symbols: design.roles.real.iter().map(|&index| copy::symbols(design, index)).collect(),
-            files: self.files(),
-            name: &design.name,
-            original: original::system(design).description(),
-            describe: &|layout| rewrite::system(design, &self.memory, layout).description(),
-        };
-        shipped::link(&compiler, &self.kernel, parts, system)
-    }
-
-    fn program(&self, domain: usize) -> Program {
-        let image = &self.design.elfs[&domain].image;
-        Program {
-            domain: self.design.system.domains[domain].name.clone(),
-            file: image.path.display().to_string(),
-            sha256: format!("{:x}", Sha256::digest(&image.bytes)),
-        }
-    }
-
-    /// The user's files, by the names that the rewritten description gives them.
-    fn files(&self) -> Vec<(String, &[u8])> {
-        let (design, mut files) = (&self.design, Vec::new());
-        for (&index, elf) in &design.elfs {
-            files.push((copy::image(design, index), &*elf.image.bytes));
-            files.extend(
-                elf.symbols.iter().map(|file| (copy::symbols(design, index), &*file.bytes)),
-            );
-        }
-        files.extend(
-            design.fillings.iter().map(|(&index, file)| (copy::filling(index), &*file.bytes)),
-        );
-        let traps = design.traps().into_iter().enumerate();
-        files.extend(traps.map(|(index, (domain, ..))| {
-            (copy::code(index), &*design.elfs[&domain].program.code.1)
-        }));
-        files
+        self.shipment.link(&compiler, parts)
     }
 }

@@ -57,6 +57,8 @@ pub struct Domain {
 pub struct Map {
     pub region: usize,
     pub address: u64,
+    /// The variable that is set to that address.
+    pub variable: Option<String>,
     pub is_readable: bool,
     pub is_writable: bool,
     pub is_cached: bool,
@@ -128,9 +130,8 @@ fn flatten<'a>(
 }
 
 impl System {
-    /// Reads the text of the file with this name.
-    pub fn parse(file: &str, text: &str) -> Result<Self> {
-        let root = Element::parse(file, text)?;
+    /// Reads a description's root element.
+    pub fn of(root: Element) -> Result<Self> {
         if root.name != "system" {
             return Err(root.place.error("a system description's root element is `system`"));
         }
@@ -186,7 +187,14 @@ impl System {
             }
             let (is_writable, is_cached) = (permissions.contains('w'), map.flag("cached", true)?);
             let is_readable = permissions.contains('r');
-            domain.maps.push(Map { region, address, is_readable, is_writable, is_cached });
+            domain.maps.push(Map {
+                region,
+                address,
+                variable: map.get("setvar_vaddr").map(str::to_owned),
+                is_readable,
+                is_writable,
+                is_cached,
+            });
         }
         let located = element.all("setvar").map(|setvar| region(setvar, "region_paddr"));
         for region in located.collect::<Result<Vec<_>>>()? {

@@ -7,15 +7,15 @@ use hyperstep_board::boards::{Board, VIRT};
 use hyperstep_board::map::PAGE;
 use hyperstep_image::Kernel;
 use hyperstep_project::ProjectDir;
-use hyperstep_project::manifest::Microkit;
 use hyperstep_supervisor::qemu;
 use hyperstep_support::{Printer, files};
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, WrapErr, bail};
 
 use crate::description::System;
-use crate::program::Program;
+use crate::program::{self, Program};
 use crate::roles::{Kind, Roles, Source};
+use crate::setup::Setup;
 use crate::wiring::Wiring;
 use crate::xml::Element;
 use crate::{kernel, timing, user_build};
@@ -66,17 +66,23 @@ impl Design {
         let table = dir.manifest.microkit.as_ref().expect("the caller has seen the table");
         let _lock =
             kernel.map(|kernel| user_build::run(dir, table, kernel, printer)).transpose()?;
-        let file = dir.root.join(table.system.get_ref());
-        let name = dir.relative(&file).display().to_string();
-        dir.inputs.note_product(&file);
-        if !file.is_file() {
-            bail!(
-                "{}: the system description {name} does not exist",
-                dir.manifest.place(&table.system)
-            );
-        }
-        printer.status("System", &name);
-        let system = System::parse(&name, &files::read_text(&file)?)?;
+        Self::read(dir, &Setup::of(dir, table)?, kernel, printer)
+    }
+
+    /// Reads what a build has made.
+    pub(crate) fn read(
+        dir: &ProjectDir,
+        setup: &Setup<'_>,
+        kernel: Option<&Kernel>,
+        printer: &Printer,
+    ) -> Result<Self> {
+        let Setup { table, description, stepping, .. } = setup;
+        let name = dir.relative(description).display().to_string();
+        printer.status(if stepping.is_some() { "Shipped" } else { "System" }, &name);
+        let root = Element::parse(&name, &files::read_text(description)?)?;
+        let system = System::of(stepping.iter().fold(root, |root, it| it.simplify(root)))?;
+        let played = stepping.as_ref().map(|it| it.played(&system)).unwrap_or_default();
+        let usual_ms = stepping.as_ref().map_or(DEFAULT_WATCHDOG_MS, |it| it.watchdog_ms);
         let elements = system
             .domains
             .iter()
@@ -93,13 +99,13 @@ impl Design {
         let board = kernel.map_or(VIRT, |kernel| kernel.board);
         kernel.map(|it| kernel::check_interrupts(it, &system)).transpose()?;
         let ram = kernel.map(kernel::ram).transpose()?.unwrap_or_default();
-        let roles = Roles::new(&system, &dir.manifest, table, board, &ram)?;
+        let roles = Roles::new(&system, &dir.manifest, table, &played, board, &ram)?;
         let mut design = Self {
             name,
             wiring: Wiring::new(&system, &roles)?,
             priorities: timing::priorities(system.domains.iter().map(|domain| domain.priority)),
             board,
-            watchdog_ms: table.watchdog_ms.map_or(DEFAULT_WATCHDOG_MS, Into::into),
+            watchdog_ms: table.watchdog_ms.map_or(usual_ms, Into::into),
             console: find_console(&system, &roles, board)?,
             elfs: BTreeMap::new(),
             fillings: BTreeMap::new(),
@@ -109,7 +115,7 @@ impl Design {
         if kernel.is_none() && table.build.is_some() {
             printer.status("Note", "with no Microkit SDK, `build` did not run and no ELF was read");
         } else {
-            design.read_files(dir, table, kernel)?;
+            design.read_files(dir, setup, kernel)?;
         }
         Ok(design)
     }
@@ -117,11 +123,14 @@ impl Design {
     fn read_files(
         &mut self,
         dir: &ProjectDir,
-        table: &Microkit,
+        setup: &Setup<'_>,
         kernel: Option<&Kernel>,
     ) -> Result<()> {
         let read = |element: &Element, attribute| {
-            element.get(attribute).map(|name| read_file(dir, table, element, name)).transpose()
+            element
+                .get(attribute)
+                .map(|name| read_file(dir, &setup.folders, element, name))
+                .transpose()
         };
         for (index, region) in self.system.regions.iter().enumerate() {
             if self.roles.regions[index] != Kind::Unused {
@@ -132,8 +141,11 @@ impl Design {
         for &index in &self.roles.real {
             let domain = &self.system.domains[index];
             let (element, place) = (domain.image(), &domain.image().place);
-            let image = read_file(dir, table, element, element.required("path")?)?;
-            let symbols = read(element, "path_for_symbols")?;
+            let image = read_file(dir, &setup.folders, element, element.required("path")?)?;
+            let symbols = match read(element, "path_for_symbols")? {
+                None => read_twin(dir, setup, element, &image)?,
+                named => named,
+            };
             let path = image.path.display();
             let program = Program::read(&image.bytes, &symbols.as_ref().unwrap_or(&image).bytes)
                 .map_err(|what| place.error(format_args!("{path} {what}")))?;
@@ -235,12 +247,29 @@ impl Design {
     }
 }
 
-/// Reads a file that an element names, from the first folder that has it. As in Microkit's tool, the
-/// working folder comes last.
-fn read_file(dir: &ProjectDir, table: &Microkit, element: &Element, name: &str) -> Result<File> {
-    let folders = Vec::from_iter(
-        table.search_path.iter().map(|it| dir.root.join(it)).chain([dir.root.clone()]),
-    );
+/// Reads the twin of an element's ELF, if the manifest's `twins` have one.
+fn read_twin(
+    dir: &ProjectDir,
+    setup: &Setup<'_>,
+    element: &Element,
+    image: &File,
+) -> Result<Option<File>> {
+    let name = files::name(&image.path);
+    let mut folders = setup.table.twins.iter().map(|it| dir.root.join(it));
+    let Some(folder) = folders.find(|it| it.join(&name).exists()) else { return Ok(None) };
+    let twin = read_file(dir, &[folder], element, &name)?;
+    if !program::are_twins(&image.bytes, &twin.bytes) {
+        let (twin, image) = (twin.path.display(), image.path.display());
+        bail!(
+            help = "build both again, from the same sources",
+            "{twin} does not have the loadable bytes of {image}"
+        );
+    }
+    Ok(Some(twin))
+}
+
+/// Reads a file that an element names, from the first folder that has it.
+fn read_file(dir: &ProjectDir, folders: &[PathBuf], element: &Element, name: &str) -> Result<File> {
     folders.iter().for_each(|folder| dir.inputs.note_product(&folder.join(name)));
     let Some(path) = folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file())
     else {

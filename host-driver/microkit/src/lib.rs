@@ -22,6 +22,8 @@ mod outline;
 mod program;
 mod rewrite;
 mod roles;
+mod setup;
+mod shipment;
 mod starter;
 mod timing;
 mod topology;
@@ -31,4 +33,7 @@ mod xml;
 
 pub use build::Project;
 pub use design::Design;
+pub use setup::{Setup, Stepping};
+pub use shipment::{Resident, Shipment};
 pub use starter::Starter;
+pub use user_build::run as run_build;

@@ -6,7 +6,7 @@ use hyperstep_board::map::PAGE;
 use hyperstep_image::Config;
 use object::elf::{EM_AARCH64, PF_W, PF_X, PT_LOAD};
 use object::read::elf::{ElfFile64, FileHeader, ProgramHeader};
-use object::{Endianness, Object, ObjectSymbol, SymbolKind};
+use object::{Endianness, Object, ObjectSegment, ObjectSymbol, SymbolKind};
 
 /// `mov x7, #-12`, which chooses the system call that prints a character.
 const PRINT_CALL: [u8; 4] = 0x9280_0167_u32.to_le_bytes();
@@ -47,6 +47,16 @@ fn parse(bytes: &[u8]) -> Result<ElfFile64<'_, Endianness>, String> {
         }
         _ => Err(format!("is for {architecture:?}, and only aarch64 is supported")),
     }
+}
+
+/// Whether two ELFs have the same entry point, and load the same bytes at the same addresses.
+pub fn are_twins(first: &[u8], second: &[u8]) -> bool {
+    fn loaded(bytes: &[u8]) -> Option<impl PartialEq> {
+        let elf = parse(bytes).ok()?;
+        let segments = elf.segments().map(|it| Some((it.address(), it.size(), it.data().ok()?)));
+        Some((elf.entry(), segments.collect::<Option<Vec<_>>>()?))
+    }
+    loaded(first).is_some_and(|first| loaded(second) == Some(first))
 }
 
 impl Program {

@@ -7,7 +7,7 @@ use hyperstep_project::manifest::{Manifest, Microkit, UartEntry};
 use hyperstep_supervisor::qemu;
 use hyperstep_supervisor::watch::MAX_TRAPS;
 use hyperstep_text::suggest;
-use miette::{Result, bail};
+use miette::{Result, bail, ensure};
 use toml::Spanned;
 
 use crate::description::{Interrupt, System};
@@ -74,11 +74,12 @@ fn find<'a, T>(
 }
 
 impl Roles {
-    /// `ram` is the physical memory of the `board`.
+    /// `played` are stand-ins beside the manifest's, and `ram` is the physical memory of the `board`.
     pub fn new(
         system: &System,
         manifest: &Manifest,
         table: &Microkit,
+        played: &[usize],
         board: &Board,
         ram: &[Range<u64>],
     ) -> Result<Self> {
@@ -89,7 +90,7 @@ impl Roles {
             .map(|it| find(manifest, (it, it.get_ref()), "domain", names.clone()));
         let stand_ins = stand_ins.collect::<Result<Vec<_>>>()?;
         let (stand_ins, mut real): (Vec<_>, Vec<_>) =
-            (0..system.domains.len()).partition(|it| stand_ins.contains(it));
+            (0..system.domains.len()).partition(|it| stand_ins.contains(it) || played.contains(it));
         real.sort_by_key(|&index| &system.domains[index].name);
         if let ([], [first, ..]) = (&real[..], &table.stand_ins[..]) {
             bail!(
@@ -97,6 +98,7 @@ impl Roles {
                 manifest.place(first)
             );
         }
+        ensure!(!real.is_empty(), "every domain is a stand-in, so nothing would be tested");
         let mut machines =
             real.iter().flat_map(|&index| system.domains[index].element.all("virtual_machine"));
         if let Some(machine) = machines.next() {

@@ -13,6 +13,7 @@ use crate::description::{Domain, System};
 use crate::design::Design;
 use crate::glue::module_name;
 use crate::user_build;
+use crate::xml::Element;
 
 const FIRST_TESTS: &str = include_str!("first_tests.rs.in");
 
@@ -65,7 +66,7 @@ impl Starter {
     /// variables, that is run, to see where the ELFs go.
     pub fn new(description: &Path, kernel: Option<&Kernel>, printer: &Printer) -> Result<Self> {
         let (root, name) = (description.parent().unwrap_or(description), files::name(description));
-        let system = System::parse(&name, &files::read_text(description)?)?;
+        let system = System::of(Element::parse(&name, &files::read_text(description)?)?)?;
         let has_makefile =
             ["GNUmakefile", "makefile", "Makefile"].iter().any(|it| root.join(it).is_file());
         let builds = has_makefile

@@ -44,7 +44,7 @@ pub fn run(
     );
     let is_product = |file: &PathBuf| {
         outputs.iter().any(|folder| file.starts_with(folder))
-            || *file == dir.root.join(table.system.get_ref())
+            || table.system.iter().any(|it| *file == dir.root.join(it.get_ref()))
     };
     sources(dir)
         .iter()

@@ -19,6 +19,8 @@ pub struct Choice {
     pub system: Option<String>,
     /// The tree that HAMR generated.
     pub tree: Option<PathBuf>,
+    /// Whether to run the ELFs of HAMR's own build.
+    pub is_shipped: bool,
 }
 
 /// A project's folder, with its manifest.
@@ -29,6 +31,8 @@ pub struct ProjectDir {
     pub start: PathBuf,
     /// The manifest, with the user's [`Choice`] applied.
     pub manifest: Manifest,
+    /// Whether the user has asked for the ELFs of HAMR's own build.
+    pub is_shipped: bool,
     /// Records each of the project's files that is read.
     pub inputs: Inputs,
 }
@@ -55,7 +59,13 @@ impl ProjectDir {
     pub fn locate(inputs: &Inputs) -> Result<Self> {
         let start = files::canonical(Path::new("."))?;
         let root = start.ancestors().find(|folder| is_root(folder)).unwrap_or(&start).to_owned();
-        Ok(Self { root, start, manifest: Manifest::default(), inputs: inputs.clone() })
+        Ok(Self {
+            root,
+            start,
+            manifest: Manifest::default(),
+            is_shipped: false,
+            inputs: inputs.clone(),
+        })
     }
 
     /// Finds the project as [`locate`](Self::locate) does, reads its manifest and applies `choice`.
@@ -70,7 +80,7 @@ impl ProjectDir {
             manifest.tree = Some(inputs.canonical(tree)?);
         }
         manifest.system = choice.system.clone().or(manifest.system);
-        Ok(Self { root, start, manifest, inputs: inputs.clone() })
+        Ok(Self { root, start, manifest, is_shipped: choice.is_shipped, inputs: inputs.clone() })
     }
 
     /// Whether it has a manifest or a tree.
@@ -118,10 +128,9 @@ impl ProjectDir {
         cache: &Cache,
     ) -> Result<Target> {
         let request = destination.request(fleet);
-        if self.is_microkit() {
-            if let Some(other) =
-                request.target.or(self.manifest.target).filter(|&it| it != TargetName::Sel4)
-            {
+        if self.is_microkit() || self.is_shipped {
+            let named = request.target.or(self.manifest.target.filter(|_| !self.is_shipped));
+            if let Some(other) = named.filter(|&it| it != TargetName::Sel4) {
                 bail!(
                     "a Microkit system's own ELFs run only on the target sel4, and not on {other}"
                 );

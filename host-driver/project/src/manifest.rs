@@ -57,14 +57,17 @@ pub struct Manifest {
 }
 
 /// The table `[microkit]`. Its paths are as written, since the build may have yet to make them.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Microkit {
-    /// The system description.
-    pub system: Spanned<PathBuf>,
+    /// The system description. Only a HAMR project can leave it out.
+    pub system: Option<Spanned<PathBuf>>,
     /// The folders of the ELFs.
     #[serde(default, deserialize_with = "paths")]
     pub search_path: Vec<PathBuf>,
+    /// The folders of ELFs that have the same names and loadable bytes, and debug information too.
+    #[serde(default, deserialize_with = "paths")]
+    pub twins: Vec<PathBuf>,
     /// The command that builds them.
     pub build: Option<Spanned<Vec<String>>>,
     /// The domains that tests play.

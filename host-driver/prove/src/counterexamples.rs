@@ -51,7 +51,7 @@ pub fn replay<'a>(
         let (cache, boards) = (&Cache::open()?, &destination.boards);
         let target = &Target::choose(destination.request(&dir.fleet(boards)?), cache)?;
         let checks = Checks::of(target.platform().config);
-        let launcher = Launcher { cx, dir, cache, target, boards, checks };
+        let launcher = Launcher { shipped: None, cx, dir, cache, target, boards, checks };
         replays = replay::run(&launcher, &mut project, &scripts)?.into_iter();
         place = target.platform().target.to_string();
     }

@@ -173,8 +173,8 @@ pub struct ThreadEntry {
     pub longest_nanos: Option<u64>,
     /// How long one dispatch may take.
     pub budget_nanos: Option<u64>,
-    /// The most stack that it used.
-    pub peak_stack_bytes: u64,
+    /// The most stack that it used. That of a shipped ELF is not measured.
+    pub peak_stack_bytes: Option<u64>,
     /// The size of the stack that it ships with.
     pub budget_stack_bytes: Option<u64>,
 }

@@ -37,6 +37,7 @@ pub use figures::Figures;
 pub use gaps::Unchecked;
 pub use local::Local;
 pub use process::become_child_if_asked;
+pub use relay::{Relay, Seen};
 pub use run::{Record, Run};
 pub use settings::{Options, Settings, Share};
 pub use station::{Clocks, Console, Received, Station};

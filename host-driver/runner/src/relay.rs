@@ -24,6 +24,7 @@ pub struct Relay {
 
 /// What is to become of a line.
 pub struct Seen {
+    /// Whether it is to be judged, which a request or a domain's own complaint is not.
     pub is_for_judge: bool,
     /// Lines to add to the console log.
     pub for_log: String,

@@ -21,7 +21,7 @@ pub struct ConsoleArgs {
 impl ConsoleArgs {
     pub fn options(self) -> Options {
         Options {
-            choice: self.build.project.choice(),
+            choice: self.build.choice(),
             destination: self.build.destination(),
             tests: self.build.tests,
             timeout: self.timeout,

@@ -12,7 +12,7 @@ const EXIT_STATUS: &str = "Exit status: 0 nothing was found, 1 a finding, 2 bad 
 #[derive(Args)]
 #[command(after_help = EXIT_STATUS)]
 #[command(mut_arg("tests", |arg| arg.hide(true)))]
-#[command(mut_arg("target", |arg| arg.help("Where to search [default: host]")))]
+#[command(mut_arg("target", |arg| arg.help("Where to search [default: host, or sel4 for shipped ELFs]")))]
 pub struct FuzzArgs {
     /// Search for this long. Builds, shrinking and the confirmation come on top
     #[arg(long, value_name = "SECS", default_value_t = 30)]
@@ -49,7 +49,7 @@ impl FuzzArgs {
         let Self { time, seed, thread, drive, leave, random, no_confirm, strict, coverage, build } =
             self;
         ensure!(build.tests.is_none(), "a search runs no tests, so --tests means nothing to it");
-        let (choice, destination) = (build.project.choice(), build.destination());
+        let (choice, destination) = (build.choice(), build.destination());
         let (strict, coverage) = (strict.strict, coverage.goal());
         Ok(Options {
             choice,

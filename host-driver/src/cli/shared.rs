@@ -66,6 +66,9 @@ pub(crate) struct ProjectArgs {
 pub(crate) struct BuildArgs {
     #[command(flatten)]
     pub project: ProjectArgs,
+    /// Run the thread ELFs that HAMR's own build has made, on sel4
+    #[arg(long)]
+    pub shipped: bool,
     /// Where to run [default: sel4 if there is an SDK, otherwise host]
     #[arg(long)]
     pub target: Option<TargetArg>,
@@ -85,11 +88,20 @@ pub(crate) struct BuildArgs {
 
 impl ProjectArgs {
     pub fn choice(&self) -> Choice {
-        Choice { model: self.model.clone(), system: self.system.clone(), tree: self.tree.clone() }
+        Choice {
+            model: self.model.clone(),
+            system: self.system.clone(),
+            tree: self.tree.clone(),
+            is_shipped: false,
+        }
     }
 }
 
 impl BuildArgs {
+    pub fn choice(&self) -> Choice {
+        Choice { is_shipped: self.shipped, ..self.project.choice() }
+    }
+
     pub fn destination(&self) -> Destination {
         Destination {
             target: self.target.map(Into::into),

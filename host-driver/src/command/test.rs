@@ -48,9 +48,12 @@ fn attempt(
     cx: &Context,
 ) -> Result<(Verdict, Summary)> {
     let (mut settings, printer) = (Settings::new(&args.options()?), &cx.printer);
-    let dir = ProjectDir::find(&args.build.project.choice(), &cx.inputs)?;
+    let dir = ProjectDir::find(&args.build.choice(), &cx.inputs)?;
     if dir.is_microkit() && (args.budgets || args.coverage.is_wanted()) {
         bail!("`--coverage` and `--budgets` need a HAMR model, with its contracts and its slots");
+    }
+    if dir.is_shipped && args.budgets {
+        bail!("`--budgets` measures the threads from inside, which a shipped ELF has no code for");
     }
     let Ready { image, platform, mut stations, seeds, origin } = match &args.image {
         Some(file) => open(args, &dir, file, &settings, cx)?,
@@ -135,10 +138,6 @@ fn place(stations: &[Box<dyn Station>]) -> String {
     places.join(" and ")
 }
 
-fn announce(platform: &Platform, stations: &[Box<dyn Station>], printer: &Printer) {
-    printer.status("Target", platform.describe(&place(stations)));
-}
-
 fn build(args: &TestArgs, dir: &ProjectDir, cx: &Context) -> Result<Ready> {
     let destination = args.build.destination();
     let (cache, fleet) = (Cache::open()?, dir.fleet(&destination.boards)?);
@@ -146,7 +145,7 @@ fn build(args: &TestArgs, dir: &ProjectDir, cx: &Context) -> Result<Ready> {
     let platform = target.platform();
     let stations = stations(args, dir, fleet, &platform)?;
     let project = Project::open(dir, &args.build, &target, &cx.printer)?;
-    announce(&platform, &stations, &cx.printer);
+    platform.announce(&place(&stations), &project.programs(), &cx.printer);
     let seeds = Seeds::of(&dir.output(), project.tests(), cx);
     if args.save_seeds {
         seeds.require_tests_file()?;
@@ -154,7 +153,7 @@ fn build(args: &TestArgs, dir: &ProjectDir, cx: &Context) -> Result<Ready> {
     let image = project.image(&target, &cache, cx)?;
     let origin = match project {
         Project::Hamr(project) => Some(stacks::Origin { project: *project, target, cache }),
-        Project::Microkit(_) => None,
+        Project::Shipped(_) | Project::Microkit(_) => None,
     };
     Ok(Ready { image, platform, stations, seeds, origin })
 }
@@ -185,7 +184,11 @@ fn open(
     if image.label().is_none() && (settings.are_particular() || stations.len() > 1) {
         bail!("Hyperstep did not build {name}, so it takes no filter, seed, switch or share");
     }
-    announce(&platform, &stations, &cx.printer);
+    let programs = image.label().map_or(&[][..], |label| &label.programs);
+    if args.build.shipped && programs.is_empty() {
+        bail!("{name} does not hold the shipped ELFs: build it with --shipped");
+    }
+    platform.announce(&place(&stations), programs, &cx.printer);
     Ok(Ready { image, platform, stations, seeds: Seeds::of(&dir.output(), None, cx), origin: None })
 }
 

@@ -23,7 +23,7 @@ use std::path::PathBuf;
 pub use c::c_type;
 pub use catalog::carried_types;
 pub use edge::{Action, DrivenPorts};
-use hyperstep_model::{FunctionId, Location, PortId, System, ThreadId};
+use hyperstep_model::{FunctionId, Location, PortId, StateId, System, ThreadId};
 use layout::Layout;
 pub use layout::payload;
 pub use memory::UnitPlan;
@@ -51,6 +51,8 @@ pub struct Sources {
     pub executable: BTreeMap<FunctionId, Vec<String>>,
     /// The threads that have no code here, so that only the tests drive their outputs.
     pub stand_ins: BTreeSet<ThreadId>,
+    /// The state variables that the image cannot reach, each with the reason.
+    pub unreachable: BTreeMap<StateId, String>,
     /// Whether a value may break an invariant of its type.
     pub allows_invariants: bool,
     /// The advice, on how to allow that, with which a broken invariant's message ends.
@@ -83,6 +85,11 @@ impl<'a> Glue<'a> {
     /// Where each clause is written, in the order of the coverage figures.
     pub fn clause_locations(&self) -> impl Iterator<Item = &Location> {
         self.catalog.entries.iter().map(|entry| &entry.location)
+    }
+
+    /// Each connection's output or unconnected input, with its consumers.
+    pub fn connections(&self) -> impl Iterator<Item = (PortId, &[PortId])> {
+        self.layout.connections.iter().map(|it| (it.port, &it.consumers[..]))
     }
 
     /// The index of a port's connection in the observers' tables.

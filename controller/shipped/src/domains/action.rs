@@ -90,6 +90,12 @@ impl Journal {
         }
     }
 
+    /// Notes that something was done which cannot be done again.
+    #[inline]
+    pub fn give_up(&mut self) {
+        self.bytes = JOURNAL_BYTES + 1;
+    }
+
     #[inline]
     pub fn is_whole(&self) -> bool {
         self.bytes <= JOURNAL_BYTES

@@ -54,11 +54,12 @@ fn send(line: &[u8]) {
 
 /// Writes one of the controller's lines, with its end.
 pub fn write_line(line: &[u8]) {
-    undisturbed(|| send(line));
-    LINK.borrow().unheard += line.len();
+    // This comes first, since `hyperstep console` may send its next command as soon as it has the line.
     if is_private() && LINK.borrow().unheard > UNHEARD_BYTES {
         request(None);
     }
+    undisturbed(|| send(line));
+    LINK.borrow().unheard += line.len();
 }
 
 /// Sends a request, and reads up to the end of its answer's header.

@@ -4,10 +4,11 @@ use alloc::boxed::Box;
 
 use hyperstep_board::map::PAGE;
 use hyperstep_controller::fault::{FaultReport, Origin};
+use hyperstep_controller::supervisor;
 use hyperstep_controller::system::Health;
 use hyperstep_protocol::Trace;
 use hyperstep_scheduler::Cause;
-use hyperstep_supervisor::kernel::Registers;
+use hyperstep_supervisor::kernel::{Channel, Registers};
 use hyperstep_supervisor::stub::{self, Exit, Job, TRAY_BYTES};
 use hyperstep_supervisor::watch::{RAISED_PRIORITY, Watch};
 
@@ -20,7 +21,7 @@ const STACK_GUARD: u64 = 16 * PAGE as u64;
 
 impl Domains {
     /// Stops every domain and agent. Only a restore starts them again.
-    pub(super) fn halt(&mut self, health: Health) {
+    pub(crate) fn halt(&mut self, health: Health) {
         priority::hold();
         self.plan.domains.iter().for_each(|domain| domain.thread.stop());
         self.plan.agents.iter().for_each(|agent| agent.thread.stop());
@@ -35,6 +36,27 @@ impl Domains {
             None => Ok(()),
             Some(cause) => Err(Error::Fault(Box::new(self.answer_alarm(cause)))),
         }
+    }
+
+    /// Notifies a channel that the controller holds, and waits until the system is idle. At each tick
+    /// it asks `is_doomed`, and does not wait for the watchdog if that says so.
+    ///
+    /// No journal has this, so the state after it can only be copied.
+    #[inline]
+    pub(crate) fn notify_and_watch(
+        &mut self,
+        channel: Channel,
+        is_doomed: impl Fn() -> bool,
+    ) -> Result<(), Error> {
+        let (alarm, limit, brief) =
+            (&Watch::shared().alarm, self.watchdog.limit(), self.watchdog.brief());
+        self.journal.give_up();
+        brief.guard(|| channel.notify());
+        while alarm.get() == Cause::Overrun as u64 && supervisor::ticks() < limit && !is_doomed() {
+            alarm.set(0);
+            brief.release();
+        }
+        self.settle()
     }
 
     #[cold]
@@ -88,7 +110,7 @@ impl Domains {
         let start = registers.sp.clamp(top - domain.stack_bytes, top);
         let bytes = (top - start).min(TRAY_BYTES as u64);
         let job = Job::CopyBytes(start, domain.jobs().tray_address(), bytes);
-        let bytes = if self.visit_stopped(domain, registers, job) { bytes as usize } else { 0 };
+        let bytes = if self.visit_stopped(domain, registers, &[job]) { bytes as usize } else { 0 };
         let word = |address: u64| {
             let offset = usize::try_from(address.checked_sub(start)?).ok()?;
             let mut word = [0; 8];

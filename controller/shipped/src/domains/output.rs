@@ -9,12 +9,13 @@ use core::cell::Cell;
 use hyperstep_board::Bytes;
 use hyperstep_board::map::shipped;
 use hyperstep_board::outbox::Text;
+use hyperstep_controller::record::Evidence;
 use hyperstep_protocol::relay::MAX_TEXT;
 use hyperstep_supervisor::uart::{self, MAX_OUTPUT};
 
 use super::console::Printed;
 use super::plan::Uart;
-use super::{Domains, Error, Ledger};
+use super::{AnyLedger, Domains, Error, Ledger};
 
 /// What initialization printed. It outlasts the controller's restarts.
 const BOOT_TEXT: Text = Text::new(shipped::BOOT_TEXT);
@@ -40,7 +41,7 @@ impl Domains {
     /// Moves into the log all that was printed, of which at most `limit` bytes are from the console.
     /// A complaint in it is a failure.
     #[inline]
-    pub(super) fn collect_output(&mut self, limit: usize, ledger: &mut Ledger) {
+    pub(crate) fn collect_output(&mut self, limit: usize, ledger: &mut AnyLedger<impl Evidence>) {
         for &Uart { name, index, .. } in self.plan.uarts {
             let sent = uart::state(index).get().sent();
             let start = core::mem::replace(&mut self.seen.uart_logged[index], sent);
@@ -56,6 +57,11 @@ impl Domains {
         if let Some(complaint) = complaint {
             ledger.fail(format_args!("a domain's call was refused: {complaint}"));
         }
+    }
+
+    /// Takes what was collected from the console, and is unread.
+    pub(crate) fn take_collected(&mut self) -> String {
+        core::mem::take(&mut self.unread).text
     }
 
     /// Keeps what is unread as the text that each test starts with.

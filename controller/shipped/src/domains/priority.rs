@@ -32,6 +32,12 @@ impl Watchdog {
         Self { ticks, may_have_equals: plan.domains.iter().any(|it| it.is_steered) }
     }
 
+    /// One that sounds the alarm at the next tick.
+    #[inline]
+    pub fn brief(self) -> Self {
+        Self { ticks: 1, ..self }
+    }
+
     /// The tick at which work that starts now has taken too long.
     #[inline]
     pub fn limit(self) -> u64 {

@@ -93,7 +93,7 @@ impl Domains {
         let is_copied = self.has_nothing_under_way() && self.save_copy(level);
         if !is_copied && !self.journal.is_whole() {
             return Err(
-                "a domain is stopped or in a call, and the steps so far are too many to replay",
+                "a domain is stopped or in a call, and the steps so far cannot be replayed",
             );
         }
         self.seen.notified |= kernel::take_notifications();

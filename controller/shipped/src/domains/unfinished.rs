@@ -50,8 +50,7 @@ impl Domains {
     pub(super) fn parent_that_owes(&self, domain: &Domain) -> Option<&'static str> {
         let (parent, registers) = (&self.plan.domains[domain.parent?], domain.thread.registers());
         let is_calling = self.server_of(domain).is_some() || self.awaited_end(domain).is_some();
-        let is_blocked =
-            domain.system_calls.contains(&registers.pc) && (is_calling || registers.is_receiving());
+        let is_blocked = domain.is_at_wait(&registers) || is_calling;
         (!is_blocked && !self.visit_waiting(parent, || {}, &[])).then_some(parent.name)
     }
 

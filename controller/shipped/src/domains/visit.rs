@@ -1,11 +1,12 @@
 //! Has one domain do jobs in its stub, and leaves it as it was.
 
 use alloc::format;
+use alloc::vec::Vec;
 
 use hyperstep_board::Bytes;
 use hyperstep_supervisor::agent::{Order, Page, State};
 use hyperstep_supervisor::kernel::Registers;
-use hyperstep_supervisor::stub::{self, Exit, Job, Jobs, TRAY_BYTES};
+use hyperstep_supervisor::stub::{self, Exit, Job, Jobs, MAX_JOBS, TRAY_BYTES};
 use hyperstep_supervisor::watch::RAISED_PRIORITY;
 
 use super::plan::{Domain, End};
@@ -15,6 +16,17 @@ impl Domain {
     /// Starts a new list of jobs for it.
     pub(super) fn jobs(&self) -> Jobs {
         Jobs::new(self.index, self.stub)
+    }
+
+    fn list(&self, jobs: &[Job]) -> Jobs {
+        let mut list = self.jobs();
+        jobs.iter().for_each(|&job| list.add(job));
+        list
+    }
+
+    /// Whether its registers are those of a domain that waits for input, or was stopped as it did.
+    pub(super) fn is_at_wait(&self, registers: &Registers) -> bool {
+        registers.is_receiving() && self.system_calls.contains(&registers.pc)
     }
 
     /// If the domain waits for input, wakes it and returns its registers. The caller must be
@@ -56,19 +68,21 @@ impl Domains {
         let registers = self.wake(domain);
         if let Some(registers) = &registers {
             prepare();
-            let mut list = domain.jobs();
-            jobs.iter().for_each(|&job| list.add(job));
-            domain.thread.set_registers(&list.finish(registers, Exit::Wait));
+            domain.thread.set_registers(&domain.list(jobs).finish(registers, Exit::Wait));
         }
         self.watchdog.release();
         registers.is_some()
     }
 
-    /// Has a domain do a job, and leaves it stopped with these registers. Says whether it did the
-    /// job, which it cannot without a scheduling context.
-    pub(super) fn visit_stopped(&self, domain: &Domain, registers: &Registers, job: Job) -> bool {
-        let mut list = domain.jobs();
-        list.add(job);
+    /// Has a domain do these jobs, and leaves it stopped with these registers. Says whether it did
+    /// them, which it cannot without a scheduling context.
+    pub(super) fn visit_stopped(
+        &self,
+        domain: &Domain,
+        registers: &Registers,
+        jobs: &[Job],
+    ) -> bool {
+        let list = domain.list(jobs);
         priority::hold();
         domain.thread.start(&list.finish(registers, Exit::Yield));
         // It ends by yielding for ever, so the controller must not get below it.
@@ -89,9 +103,17 @@ impl Domains {
         })
     }
 
-    /// Has a domain do a job, whatever it is waiting for.
-    fn visit(&mut self, domain: &Domain, job: Job) -> Result<(), Error> {
-        if self.visit_waiting(domain, || {}, &[job]) {
+    /// Has a domain do these jobs, whatever it is waiting for.
+    fn visit(&mut self, domain: &Domain, jobs: &[Job]) -> Result<(), Error> {
+        // If nothing else can stop or wake it, its registers show that it waits. That is quicker.
+        if !(domain.is_steered || domain.is_passive || self.plan.has_device_interrupts())
+            && let registers = domain.thread.registers()
+            && domain.is_at_wait(&registers)
+        {
+            let registers = domain.list(jobs).finish(&registers, Exit::Wait);
+            self.watchdog.guard(|| domain.thread.start(&registers));
+            return self.check_alarm();
+        } else if self.visit_waiting(domain, || {}, jobs) {
             return self.check_alarm();
         }
         self.check_alarm()?;
@@ -106,7 +128,7 @@ impl Domains {
             let why = format!("after a crash that its parent {parent} has yet to take");
             return Err(Error::Misuse(format!("the memory of {name} cannot be reached {why}")));
         }
-        if !self.visit_stopped(domain, &registers, job) {
+        if !self.visit_stopped(domain, &registers, jobs) {
             let why = "while it is stopped and has no scheduling context";
             return Err(Error::Misuse(format!("the memory of {name} cannot be reached {why}")));
         }
@@ -127,14 +149,38 @@ impl Domains {
     ) -> Result<(), Error> {
         let tray = domain.jobs().tray_address();
         for (from, part) in (address..).step_by(TRAY_BYTES).zip(bytes.chunks_mut(TRAY_BYTES)) {
-            self.visit(domain, Job::CopyBytes(from, tray, part.len() as u64))?;
+            self.visit(domain, &[Job::CopyBytes(from, tray, part.len() as u64)])?;
             load(stub::tray(domain.index), part);
         }
         Ok(())
     }
 
+    /// Reads the parts of a domain's memory that have these addresses and sizes, one after another.
+    pub(crate) fn gather(
+        &mut self,
+        domain: &Domain,
+        parts: &[(u64, usize)],
+        bytes: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        bytes.resize(parts.iter().map(|part| part.1).sum(), 0);
+        if bytes.len() > TRAY_BYTES || parts.len() > MAX_JOBS {
+            let mut rest = &mut bytes[..];
+            return parts.iter().try_for_each(|&(address, count)| {
+                self.read_memory(domain, address, rest.split_off_mut(..count).expect("it has room"))
+            });
+        }
+        let mut to = domain.jobs().tray_address();
+        let jobs = parts.iter().map(|&(from, count)| {
+            to += count as u64;
+            Job::CopyBytes(from, to - count as u64, count as u64)
+        });
+        self.visit(domain, &heapless::Vec::<_, MAX_JOBS>::from_iter(jobs))?;
+        load(stub::tray(domain.index), bytes);
+        Ok(())
+    }
+
     /// Writes a domain's memory.
-    pub(super) fn write_memory(
+    pub(crate) fn write_memory(
         &mut self,
         domain: &Domain,
         address: u64,
@@ -143,7 +189,7 @@ impl Domains {
         let tray = domain.jobs().tray_address();
         for (to, part) in (address..).step_by(TRAY_BYTES).zip(bytes.chunks(TRAY_BYTES)) {
             store(part, stub::tray(domain.index));
-            self.visit(domain, Job::CopyBytes(tray, to, part.len() as u64))?;
+            self.visit(domain, &[Job::CopyBytes(tray, to, part.len() as u64)])?;
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use toml::{Table, toml};
 use super::BuildContext;
 use crate::crates::{Crate, Dependency, Origin};
 use crate::project::{Code, Project, SpecCrate};
+use crate::shipped::Shipped;
 
 const GUEST: &str = include_str!("guest.rs.in");
 const SMOKE_TESTS: &str = include_str!("smoke_tests.rs.in");
@@ -65,9 +66,9 @@ pub fn executable_paths(project: &Project) -> BTreeMap<FunctionId, Vec<String>> 
 
 /// Writes the project's workspace.
 pub fn write<'a>(build: &BuildContext<'a>) -> Result<Workspace<'a>> {
-    let BuildContext { project, glue, builder, .. } = *build;
+    let BuildContext { project, shipped, glue, builder, .. } = *build;
     let workspace = Workspace::open(builder, project.tests.clone())?;
-    let mut writer = Writer { project, glue, workspace };
+    let mut writer = Writer { project, shipped, glue, workspace };
     writer.add_glue()?;
     writer.add_users_code()?;
     writer.add_controller()?;
@@ -77,6 +78,7 @@ pub fn write<'a>(build: &BuildContext<'a>) -> Result<Workspace<'a>> {
 
 struct Writer<'a> {
     project: &'a Project,
+    shipped: Option<&'a Shipped>,
     glue: &'a Glue<'a>,
     workspace: Workspace<'a>,
 }
@@ -103,6 +105,9 @@ impl Writer<'_> {
             Kind::Library,
             self.workspace.dependencies(&members, &["observers", "ports"]),
         )?;
+        if self.shipped.is_some() {
+            return Ok(());
+        }
         self.add_generated(
             C_THREAD,
             Glue::c_thread_crate(),
@@ -123,7 +128,9 @@ impl Writer<'_> {
             let (id, Code::Rust(code, original)) = (ThreadId(index), code) else {
                 continue;
             };
-            let mut uses = vec![(thread_member(project, id), UnitKind::Thread)];
+            let unit =
+                self.shipped.is_none().then(|| (thread_member(project, id), UnitKind::Thread));
+            let mut uses = Vec::from_iter(unit);
             if project.executable.values().any(|owner| *owner == SpecCrate::Thread(id)) {
                 uses.push((spec_member(project, &SpecCrate::Thread(id)), UnitKind::Library));
             }
@@ -185,7 +192,14 @@ impl Writer<'_> {
             dependencies
                 .insert(library.name.clone(), self.workspace.member_dependency(&member).into());
         }
-        self.add_generated(CONTROLLER, glue.controller_crate(&tests), Kind::Unit, dependencies)
+        let root = match self.shipped {
+            None => glue.controller_crate(&tests),
+            Some(shipped) => {
+                dependencies.extend(self.workspace.dependencies(&[], &["controller/shipped"]));
+                glue.controller_crate_with(&tests, shipped.start(&project.system, glue))
+            }
+        };
+        self.add_generated(CONTROLLER, root, Kind::Unit, dependencies)
     }
 
     /// Adds a member that stands for one of the user's crates, with that crate's dependencies,

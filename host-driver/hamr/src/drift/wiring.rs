@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use hyperstep_model::{Direction, Port, PortId, ThreadId};
+use hyperstep_model::{Direction, Port, PortId, System, ThreadId};
 
 use super::{Comparison, is_for_monitors, payload};
 use crate::tree::{Map, ProtectionDomain};
@@ -21,7 +21,22 @@ struct End<'a> {
     map: &'a Map,
 }
 
-fn variable(port: &Port, depth: usize) -> String {
+/// The depths of a port's queues.
+pub fn depths(system: &System, id: PortId) -> BTreeSet<usize> {
+    let ports = system.threads.iter().flat_map(|thread| &thread.ports);
+    let readers = ports.filter(|port| port.source == Some(id));
+    let depths = BTreeSet::from_iter(readers.map(|port| port.queue_size));
+    if depths.is_empty() { BTreeSet::from([system[id].queue_size]) } else { depths }
+}
+
+/// The port and the depth of the queue that a variable points to, if it has the name of such a one.
+pub fn queue_of(variable: &str) -> Option<(&str, usize)> {
+    let (port, depth) = variable.rsplit_once("_queue_")?;
+    Some((port, depth.parse().ok()?)).filter(|_| !is_for_monitors(port))
+}
+
+/// The name of the variable that points to a port's queue.
+pub fn variable(port: &Port, depth: usize) -> String {
     format!("{}_queue_{depth}", port.name)
 }
 
@@ -53,14 +68,6 @@ impl<'a> Comparison<'a> {
         format!("{}.{}", self.name(&self.system[port.thread]), self.system[port].name)
     }
 
-    /// The depths of a port's queues.
-    fn depths(&self, id: PortId) -> BTreeSet<usize> {
-        let ports = self.system.threads.iter().flat_map(|thread| &thread.ports);
-        let readers = ports.filter(|port| port.source == Some(id));
-        let depths = BTreeSet::from_iter(readers.map(|port| port.queue_size));
-        if depths.is_empty() { BTreeSet::from([self.system[id].queue_size]) } else { depths }
-    }
-
     /// Finds the map of each of a thread's queues, and reports what is left over on either side.
     fn ends(&mut self, thread: ThreadId, domain: &'a ProtectionDomain) -> Vec<End<'a>> {
         let (system, mut ends) = (self.system, Vec::new());
@@ -68,7 +75,7 @@ impl<'a> Comparison<'a> {
         let addresses = addresses.unwrap_or_default();
         for (index, port) in system[thread].ports.iter().enumerate() {
             let id = PortId { thread, index };
-            for depth in self.depths(id) {
+            for depth in depths(system, id) {
                 let variable = variable(port, depth);
                 // Microkit sets the variable if a map names it. Otherwise the variable keeps the
                 // address that the glue gives it.
@@ -86,10 +93,7 @@ impl<'a> Comparison<'a> {
             }
         }
         for map in &domain.maps {
-            let queue = map.variable.as_deref().and_then(|name| name.rsplit_once("_queue_"));
-            if let Some((port, depth)) = queue
-                && depth.parse::<usize>().is_ok()
-                && !is_for_monitors(port)
+            if let Some((port, depth)) = map.variable.as_deref().and_then(queue_of)
                 && !ends.iter().any(|end| std::ptr::eq(end.map, map))
             {
                 let thread = self.name(&system[thread]);

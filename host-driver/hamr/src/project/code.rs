@@ -33,6 +33,7 @@ pub fn gather(dir: &ProjectDir, design: Design, tests: Option<PathBuf>) -> Resul
         root,
         system,
         threads,
+        tree: tree.clone(),
         crates,
         executable,
         tests,

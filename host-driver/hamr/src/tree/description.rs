@@ -1,8 +1,9 @@
 //! The system that a tree describes to Microkit, whichever kind of tree it is.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use hyperstep_support::Inputs;
 use miette::Result;
 
 use super::{Place, Tree, meta, xml};
@@ -70,6 +71,15 @@ pub struct Timeslice {
     /// The domain or the channel that runs.
     pub number: u32,
     pub nanos: u64,
+}
+
+impl Description {
+    /// That in a file of Microkit's own format.
+    pub fn of_file(file: &Path, inputs: &Inputs) -> Result<Self> {
+        let mut description = Self { file: file.to_owned(), is_generated: true, ..Self::default() };
+        xml::read(&mut description, &file.with_file_name(SCHEDULE), inputs)?;
+        Ok(description)
+    }
 }
 
 impl Tree {

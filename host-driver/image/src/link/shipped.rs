@@ -52,27 +52,44 @@ pub fn link(
     let (build, unit) = (compiler.build, &parts.units[0]);
     let linker = Linker { build, compiler, parts: &parts };
     let label = &linker.label(system.programs, system.symbols.clone())?;
-    let [start, string, tick, console, calls, supervisor, access, pl011, agent, stub] = &linker
-        .compile_runtime(&[
-            "board/sel4/unit.c",
-            "board/sel4/string.c",
-            "board/sel4/tick.c",
-            "supervisor/c/controller.c",
-            "supervisor/c/kernel.c",
-            "supervisor/c/supervisor.c",
-            "supervisor/c/access.c",
-            "supervisor/c/pl011.c",
-            "supervisor/c/agent.c",
-            "supervisor/c/stub.S",
-        ])?[..]
+    let [
+        start,
+        string,
+        tick,
+        machine,
+        turns,
+        console,
+        calls,
+        supervisor,
+        access,
+        pl011,
+        agent,
+        stub,
+    ] = &linker.compile_runtime(&[
+        "board/sel4/unit.c",
+        "board/sel4/string.c",
+        "board/sel4/tick.c",
+        "scheduler/c/machine.c",
+        "supervisor/c/turns.c",
+        "supervisor/c/controller.c",
+        "supervisor/c/kernel.c",
+        "supervisor/c/supervisor.c",
+        "supervisor/c/access.c",
+        "supervisor/c/pl011.c",
+        "supervisor/c/agent.c",
+        "supervisor/c/stub.S",
+    ])?[..]
     else {
         unreachable!("each source has its object")
     };
     let link = |index, elf: &str, objects: &[&PathBuf]| {
         linker.link_domain(kernel, Some(map::domain_code(index)), elf, objects)
     };
-    let controller =
-        link(2, &linker.elf(unit), &[start, console, calls, string, &unit.object, label])?;
+    let controller = link(
+        2,
+        &linker.elf(unit),
+        &[start, machine, turns, console, calls, string, &unit.object, label],
+    )?;
     let layout = linker.layout(std::slice::from_ref(&controller))?;
     let starts = &linker.compile_generated("starts.c", layout.start_table())?;
     let mut executables =

@@ -52,6 +52,7 @@ pub fn of(args: &TestArgs, image: &Image, shards: &[Vec<Record>], verdict: &Verd
         lacks_watchdog: record.figures.gaps.lacks_watchdog,
     }));
     let figures = Figures::sum(records().map(|record| &record.figures));
+    let is_measured = image.label().is_some_and(|label| label.programs.is_empty());
     let rows = image.label().into_iter().flat_map(|label| budgets::rows(label, &figures));
     summary.threads.extend(rows.map(|(budget, usage)| ThreadEntry {
         name: budget.name.clone(),
@@ -60,7 +61,7 @@ pub fn of(args: &TestArgs, image: &Image, shards: &[Vec<Record>], verdict: &Verd
         rejected: usage.rejected,
         longest_nanos: usage.longest_nanos,
         budget_nanos: budget.nanos,
-        peak_stack_bytes: usage.peak_stack_bytes,
+        peak_stack_bytes: Some(usage.peak_stack_bytes).filter(|_| is_measured),
         budget_stack_bytes: budget.stack_bytes,
     }));
     summary

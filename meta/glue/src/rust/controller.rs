@@ -14,6 +14,11 @@ use crate::{Glue, clauses};
 impl Glue<'_> {
     /// The root of the `test_controller` crate, whose tests are in the file `tests`.
     pub fn controller_crate(&self, tests: &Path) -> String {
+        self.controller_crate_with(tests, quote!(::hyperstep_controller::controller!(&PLAN);))
+    }
+
+    /// The same, with these items to start the controller. They find its plan as `PLAN`.
+    pub fn controller_crate_with(&self, tests: &Path, start: TokenStream) -> String {
         let (inspect, observe) = (self.inspect_module(), self.observe_module());
         let (gumbo, sysverif) = (self.has_gumbo_layer(), !self.system.compositions.is_empty());
         let identity = Self::identity(quote!(Unit::CONTROLLER), Some(CONTROLLER_HEAP));
@@ -47,7 +52,7 @@ impl Glue<'_> {
                     roots: &[#(#roots),*],
                     tests: crate::system_tests::tests::__TESTS,
                 };
-                ::hyperstep_controller::controller!(&PLAN);
+                #start
             }
         };
         crate_root("The controller, with the user's tests.", items)

@@ -102,6 +102,13 @@ impl Glue<'_> {
         let ([thread, index], ty) =
             ([state.thread.0, state.index].map(number), self.rust_type(self.system[state].ty));
         let variable = quote!(::observers::SYSTEM.threads[#thread].state[#index].variable);
+        if let Some(why) = self.sources.unreachable.get(&state) {
+            let refuse = quote!(::hyperstep_controller::inspect::refuse(#why));
+            return quote! {
+                #[track_caller] pub fn #get() -> Option<#ty> { #refuse; None }
+                #[track_caller] pub fn #put(_: #ty) { #refuse }
+            };
+        }
         let put = self.can_inject(state.thread).then(|| {
             quote! {
                 /// Sets the value that the thread adopts when it next runs.

@@ -202,17 +202,17 @@ impl Tables<'_> {
         cells: Cells<'_>,
     ) -> TokenStream {
         let (glue, reads) = (self.glue, Reads::of(&clause.expr));
-        let hidden: Vec<_> = (reads.variables.iter())
-            .filter_map(|&variable| match variable {
-                Variable::State(id) | Variable::PreState(id) if glue.hides_state(id.thread) => {
-                    Some(glue.variable(id))
-                }
-                _ => None,
-            })
-            .collect();
+        let state = reads.variables.iter().filter_map(|variable| match variable {
+            Variable::State(id) | Variable::PreState(id) => Some(id),
+            _ => None,
+        });
+        let unreachable = state.clone().find_map(|id| glue.sources.unreachable.get(id));
+        let hidden = state.filter(|id| unreachable.is_none() && glue.hides_state(id.thread));
+        let hidden = Vec::from_iter(hidden.map(|&id| glue.variable(id)));
         let obstacle = (reads.all_functions(glue.system).into_iter())
             .find(|id| glue.system[*id].body.is_none() && !glue.sources.executable.contains_key(id))
-            .map(|id| format!("{} has no executable form", glue.system[id].name));
+            .map(|id| format!("{} has no executable form", glue.system[id].name))
+            .or(unreachable.cloned());
         if !hidden.is_empty() || obstacle.is_some() {
             self.doubt(check, clause, &hidden, obstacle);
         }
