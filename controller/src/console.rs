@@ -1,15 +1,15 @@
-//! The built-in test that does what `hyperstep console` asks.
+//! The built-in test that does what `hyperstep console` asks of HAMR's threads.
 
 use alloc::vec::Vec;
 
+use hyperstep_board::Bytes;
 use hyperstep_board::snapshot::Level;
-use hyperstep_board::{Bytes, unit};
-use hyperstep_protocol::console::{CHUNK, Kind, LONGEST, Message, REQUEST};
-use hyperstep_protocol::{Data, TestLine};
+use hyperstep_protocol::console::{Kind, Message};
 use hyperstep_scheduler::{FLAG_BAD_COMMAND, Verb};
 
 use crate::declared::{Node, Test};
-use crate::printer::Printer;
+use crate::dialogue::{self, send};
+use crate::runtime::Image;
 use crate::session::Session;
 use crate::system::SystemUnderTest;
 use crate::threads::{Ledger, Threads};
@@ -18,38 +18,14 @@ use crate::{runtime, supervisor};
 pub static TESTS: Node = Node::Test(Test::new("console", serve, || {}));
 
 fn serve() {
-    // The value that the next `Put` or `PutState` writes. It arrives in parts.
-    let mut value = Vec::new();
-    let mut answer = runtime::with(|session| report(session, session.ledger.init_failed.into()));
-    loop {
-        runtime::with(|session| {
-            // A request has a time limit, but the wait for the next one has none.
-            supervisor::set_time_limit(None);
-            session.ledger.printer.print(Data::Console(answer));
-        });
-        answer = match receive() {
-            Some(request) => runtime::with(|session| carry_out(session, &request, &mut value)),
-            None => Message::new(Kind::Garbled, &[]),
-        };
-    }
-}
-
-/// Waits for a request. It returns `None` for one that cannot be read.
-fn receive() -> Option<Message> {
-    while unit::read_console() != REQUEST {}
-    let mut line = heapless::Vec::<u8, LONGEST>::new();
-    loop {
-        match unit::read_console() {
-            REQUEST => line.clear(),
-            b'\r' | b'\n' => return Message::parse(str::from_utf8(&line).ok()?),
-            byte => line.push(byte).ok()?,
-        }
-    }
+    let greeting = runtime::with(|session| report(session, session.ledger.init_failed.into()));
+    dialogue::serve::<Image<Threads>>(greeting, |request, value| {
+        runtime::with(|session| carry_out(session, request, value))
+    });
 }
 
 /// Carries out a request, and returns the answer.
 fn carry_out(session: &mut Session<Threads>, request: &Message, value: &mut Vec<u8>) -> Message {
-    supervisor::set_time_limit(Some(session.options.time_limit(None)));
     if request.kind != Kind::Step {
         access(&mut session.system, request, value, session.ledger);
         return report(session, 0);
@@ -75,10 +51,6 @@ fn access(threads: &mut Threads, request: &Message, value: &mut Vec<u8>, ledger:
     match request.kind {
         Kind::Figures => threads.print_figures(&ledger.printer),
         Kind::Reset => threads.restore(Level::Boot),
-        Kind::Part => {
-            value.resize(first, 0);
-            value.extend(request.bytes());
-        }
         Kind::Put => {
             fill(connection().inspector.queue.push(), value);
             threads.announce_put(first, ledger);
@@ -104,31 +76,17 @@ fn access(threads: &mut Threads, request: &Message, value: &mut Vec<u8>, ledger:
     }
 }
 
-/// Sends values to the driver, joined into one. An empty part marks the end.
-fn send(printer: &Printer, values: impl IntoIterator<Item = &'static Bytes>) {
-    let mut offset = 0;
-    for chunk in values.into_iter().flat_map(|value| value.chunks(CHUNK)) {
-        printer.print(Data::Console(Message::part(offset, chunk.iter().map(|byte| byte.get()))));
-        offset += chunk.len();
-    }
-    printer.print(Data::Console(Message::part(offset, [])));
-}
-
 /// Moves `value` to its place, with zeros for the parts that were not sent.
 fn fill(place: &Bytes, value: &mut Vec<u8>) {
     value.resize(place.len(), 0);
     place.iter().zip(value.drain(..)).for_each(|(cell, byte)| cell.set(byte));
 }
 
-/// Prints and forgets what has gone wrong. The answer counts it, so that the driver knows of a
-/// failure even if its line is lost.
 fn report(session: &mut Session<Threads>, earlier_violations: u32) -> Message {
-    let Ledger { test: record, printer, .. } = session.ledger;
-    record.failures.iter().for_each(|reason| printer.print(TestLine::Fail(reason.as_str())));
-    let violations = record.violations.count + earlier_violations;
-    let failures = record.failures.len() as u32;
-    record.clear();
     let status = session.system.schedule.status();
-    let (hp, slot) = (status.hyperperiod_num, status.current_timeslice);
-    Message::new(Kind::Done, &[hp, slot, violations, failures])
+    dialogue::report(
+        session.ledger,
+        [status.hyperperiod_num, status.current_timeslice],
+        earlier_violations,
+    )
 }

@@ -1,16 +1,15 @@
-//! What the fuzzer calls. Each of its runs is recorded as a property's case is, with its lines held back.
+//! What the fuzzer calls on HAMR's threads. Each of its runs is recorded as a property's case is, with its lines held back.
 
 use hyperstep_board::snapshot::Level;
 use hyperstep_board::{Bytes, copy};
 use hyperstep_observers::Kind;
-use hyperstep_protocol::{Data, fuzz};
 use hyperstep_scheduler::{Cause, FLAG_OVERRUN, Verb};
 
 use crate::ledger::Stage;
 use crate::line::Line;
+use crate::runtime;
 use crate::session::Session;
 use crate::system::SystemUnderTest;
-use crate::{runtime, supervisor};
 
 /// What went wrong in a slot.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,29 +64,4 @@ pub fn clear(thread: usize, input: usize) {
 /// Turns the system assertions off for the rest of the run, and says whether they were on.
 pub fn mute() -> bool {
     runtime::with(|session| session.system.checks.mute_assertions())
-}
-
-/// Ends the last run. If it is reported, its lines are printed and its failures fail the test.
-pub fn end(is_reported: bool) {
-    runtime::with(|Session { ledger, .. }| {
-        ledger.stage = Stage::Test;
-        if is_reported {
-            ledger.case.report_to(&mut ledger.test, &ledger.printer);
-        }
-    });
-}
-
-/// Prints a line for the driver.
-pub fn tell(line: fuzz::Line<'_>) {
-    runtime::with(|session| session.ledger.printer.print(Data::Fuzz(line)));
-}
-
-/// A clock with no fixed start.
-pub fn milliseconds() -> u64 {
-    runtime::with(|session| supervisor::milliseconds(session.system.has_counter))
-}
-
-/// Whether a contract was broken before any test began.
-pub fn has_failed_at_boot() -> bool {
-    runtime::with(|session| session.ledger.init_failed)
 }

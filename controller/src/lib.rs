@@ -32,7 +32,7 @@
 //!
 //! | Modules | Job |
 //! |---|---|
-//! | `entry`, `console`, `drive` | The entry point, and what `hyperstep console` and the fuzzer use |
+//! | `entry`, `console`, `dialogue`, `drive` | The entry point, and what `hyperstep console` and the fuzzer use |
 //! | `api`, `inspect`, `observe`, `harness`, `macros` | What a test calls |
 //! | `runtime` | The session of a running image |
 //! | `threads`, `plan` | HAMR's threads as a system under test |
@@ -53,6 +53,8 @@ extern crate alloc;
 pub mod api;
 mod console;
 mod declared;
+#[doc(hidden)]
+pub mod dialogue;
 #[doc(hidden)]
 pub mod drive;
 #[doc(hidden)]

@@ -3,10 +3,11 @@
 use core::marker::PhantomData;
 use core::panic::Location;
 
-use hyperstep_board::parameters::Key;
 use hyperstep_board::unit::Local;
+use hyperstep_protocol::Data;
 
 use crate::declared::Test;
+use crate::ledger::Stage;
 use crate::line::Draft;
 use crate::property::{self, Property};
 use crate::session::{Options, Platform, Session};
@@ -27,13 +28,22 @@ impl InImage for Threads {
     }
 }
 
-/// What assertions and properties need, whatever kind of system the image holds. They reach it
+/// What assertions, properties and searches need, whatever kind of system the image holds. They reach it
 /// through a pointer, so that the image has no code for any other kind.
 pub trait Harness {
     fn fail(&self, reason: &Draft);
     fn say(&self, line: &Draft);
     fn note(&self, text: &Draft);
     fn run_property(&self, cases: u32, property: &mut dyn Property, place: &Location<'_>) -> bool;
+
+    /// Prints a line at once, even in a case.
+    fn print(&self, line: Data<'_>);
+    /// Ends the fuzzer's last run. If it is reported, its lines are printed and its failures fail the test.
+    fn end_run(&self, is_reported: bool);
+    /// A clock with no fixed start.
+    fn milliseconds(&self) -> u64;
+    /// Whether anything went wrong before the first test.
+    fn has_failed_at_boot(&self) -> bool;
 }
 
 static HARNESS: Local<Option<&'static dyn Harness>> = Local::new(None);
@@ -77,7 +87,7 @@ impl<S: InImage> Platform for Image<S> {
     }
 
     fn probe_watchdog(options: &Options) -> bool {
-        supervisor::probe_watchdog(options.parameters.has(Key::Timed))
+        supervisor::probe_watchdog(options.has_counter)
     }
 }
 
@@ -96,5 +106,26 @@ impl<S: InImage> Harness for Image<S> {
 
     fn run_property(&self, cases: u32, property: &mut dyn Property, place: &Location<'_>) -> bool {
         property::run::<Self>(cases, property, place)
+    }
+
+    fn print(&self, line: Data<'_>) {
+        Self::with(|session| session.ledger.printer.print(line));
+    }
+
+    fn end_run(&self, is_reported: bool) {
+        Self::with(|Session { ledger, .. }| {
+            ledger.stage = Stage::Test;
+            if is_reported {
+                ledger.case.report_to(&mut ledger.test, &ledger.printer);
+            }
+        });
+    }
+
+    fn milliseconds(&self) -> u64 {
+        Self::with(|session| supervisor::milliseconds(session.options.has_counter))
+    }
+
+    fn has_failed_at_boot(&self) -> bool {
+        Self::with(|session| session.ledger.init_failed)
     }
 }

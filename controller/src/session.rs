@@ -37,13 +37,15 @@ pub struct Options {
     /// Whether tests and cases start from a reset.
     pub resets: bool,
     pub keeps_timeline: bool,
+    /// Whether the board has a counter that can be read.
+    pub has_counter: bool,
 }
 
 impl Options {
     fn new(parameters: Parameters<'static>) -> Self {
         let (resets, keeps_timeline) =
             (!parameters.has(Key::NoReset), parameters.has(Key::Timeline));
-        Self { parameters, resets, keeps_timeline }
+        Self { parameters, resets, keeps_timeline, has_counter: parameters.has(Key::Timed) }
     }
 
     /// A test's time limit in seconds: its own if it has one, or else the run's.

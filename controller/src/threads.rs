@@ -56,8 +56,6 @@ pub struct Threads {
     /// What runs in place of the threads' units, in an image of shipped ELFs.
     elfs: Option<Box<dyn Elfs>>,
     keeps_timeline: bool,
-    /// Whether the board has a counter that can be read.
-    pub has_counter: bool,
 }
 
 impl Threads {
@@ -78,7 +76,6 @@ impl Threads {
             figures,
             elfs,
             keeps_timeline: parameters.has(Key::Timeline),
-            has_counter: parameters.has(Key::Timed),
         }
     }
 
@@ -211,7 +208,7 @@ impl SystemUnderTest for Threads {
         self.figures.prepare(self.plan.system);
         match &mut self.elfs {
             Some(elfs) => elfs.prepare(),
-            None => self.figures.start_meters(self.plan.system, self.has_counter),
+            None => self.figures.start_meters(self.plan.system, self.parameters.has(Key::Timed)),
         }
     }
 

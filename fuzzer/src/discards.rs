@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 
-use hyperstep_controller::drive::tell;
 use hyperstep_observers::table::{Clause, System};
 use hyperstep_protocol::fuzz::{self, Line};
 
 use crate::execute::{End, Outcome};
+use crate::search::tell;
 
 #[derive(Clone, Copy)]
 pub enum Cause {
@@ -53,10 +53,6 @@ impl Discards {
             let whole = frames.saturating_sub(u64::from(outcome.end != End::Clean));
             self.spared += u64::from(whole * self.cut >= self.cut_frames);
         }
-    }
-
-    pub fn total(&self) -> u64 {
-        self.counts.iter().map(|it| it.1).sum()
     }
 
     pub fn print(&self, system: &System) {

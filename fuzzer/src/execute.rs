@@ -11,6 +11,7 @@ use core::cell::Cell;
 use core::ops::RangeInclusive;
 
 use hyperstep_controller::drive::{self, Trouble};
+use hyperstep_controller::runtime::harness;
 use hyperstep_observers::Kind;
 use hyperstep_observers::table::{Clause, Connection, System};
 
@@ -144,7 +145,7 @@ impl Executor {
     }
 
     pub fn is_late(&self) -> bool {
-        drive::milliseconds() >= self.deadline
+        harness().milliseconds() >= self.deadline
     }
 
     fn play_frame(&mut self) -> Result<(), End> {

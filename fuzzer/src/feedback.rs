@@ -14,9 +14,11 @@ const PAIRS: usize = 2048;
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Pair {
+    /// The two operands.
     pub sides: [u64; 2],
     /// The size of each operand in bytes, or 0 in an unused entry.
     pub bytes: u32,
+    /// The frame in which they were compared.
     pub frame: u32,
 }
 
@@ -29,14 +31,17 @@ pub struct Feedback {
     pub is_logging: Cell<u32>,
     /// A count of all news so far. A frame brought news if the count changed during it.
     pub news: Cell<u32>,
+    /// The frame that is being played.
     pub frame: Cell<u32>,
     /// For each feature, by its hash, the best level reached: 0 if none, and for a comparison
     /// higher the nearer it came to equality.
     best: [Cell<u8>; FEATURES],
+    /// The comparisons that were logged.
     pub pairs: [Cell<Pair>; PAIRS],
 }
 
 impl Feedback {
+    /// Makes the record, and hands it to the hooks if there are any.
     pub fn install() -> &'static Self {
         let feedback = Box::leak(Box::new(Self {
             is_on: Cell::new(0),

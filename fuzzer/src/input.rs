@@ -3,6 +3,8 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use crate::search::Candidate;
+
 /// The action that leaves a lane alone, so that consumers get whatever the producer sent.
 pub const LEAVE: u8 = 0;
 /// The action that puts the lane's value on its connection.
@@ -26,24 +28,8 @@ impl Input {
         Self { repeats: [frames].into(), bytes: alloc::vec![0; frame_bytes], frame_bytes }
     }
 
-    /// Makes this input a copy of `other`, reusing its buffers. The derived `clone_from` would
-    /// allocate new ones.
-    pub fn copy(&mut self, other: &Self) {
-        self.repeats.clone_from(&other.repeats);
-        self.bytes.clone_from(&other.bytes);
-    }
-
     pub fn stretches(&self) -> usize {
         self.repeats.len()
-    }
-
-    pub fn frames(&self) -> usize {
-        self.repeats.iter().sum()
-    }
-
-    /// About how much of the heap it takes.
-    pub fn weight(&self) -> usize {
-        128 + self.bytes.len() + size_of_val(&self.repeats[..])
     }
 
     fn span(&self, stretches: Range<usize>) -> Range<usize> {
@@ -99,9 +85,24 @@ impl Input {
         self.bytes.drain(self.span(stretches.clone()));
         self.repeats.drain(stretches);
     }
+}
 
-    /// Cuts the input down to at most `frames` frames. `frames` must not be 0.
-    pub fn truncate(&mut self, frames: usize) {
+impl Candidate for Input {
+    /// This reuses the buffers. The derived `clone_from` would allocate new ones.
+    fn copy(&mut self, other: &Self) {
+        self.repeats.clone_from(&other.repeats);
+        self.bytes.clone_from(&other.bytes);
+    }
+
+    fn frames(&self) -> usize {
+        self.repeats.iter().sum()
+    }
+
+    fn weight(&self) -> usize {
+        128 + self.bytes.len() + size_of_val(&self.repeats[..])
+    }
+
+    fn truncate(&mut self, frames: usize) {
         let (stretch, start) = self.locate(frames - 1);
         self.remove(stretch + 1..self.stretches());
         self.repeats[stretch] = self.repeats[stretch].min(frames - start);

@@ -13,6 +13,8 @@
 //! reset. To *drive* a port is to put values on it, or to withhold its events. The `plan` module
 //! defines *lane*, *site* and *subject*, `input` defines *stretch*, and `feedback` defines *news*.
 //!
+//! `search` and `feedback` serve any kind of system, and the other modules are for HAMR's threads.
+//!
 //! The clock decides when the search ends but never what it tries, so a seed repeats a search.
 
 #![cfg_attr(not(test), no_std)]
@@ -21,15 +23,16 @@ extern crate alloc;
 
 mod discards;
 mod execute;
-mod feedback;
+pub mod feedback;
 mod input;
 mod leaf;
 mod legal;
 mod mutate;
 pub mod plan;
-mod search;
+pub mod search;
 mod shrink;
+mod threads;
 mod values;
 mod watch;
 
-pub use search::run;
+pub use threads::run;

@@ -6,6 +6,7 @@ use crate::feedback::Pair;
 use crate::input::{Input, LEAVE, PUT, WITHHOLD};
 use crate::leaf::{Kind, Leaf, extend, scalars};
 use crate::plan::{Lane, Plan};
+use crate::search::Candidate;
 use crate::values::Values;
 
 pub const MAX_FRAMES: usize = 1024;

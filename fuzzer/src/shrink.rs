@@ -7,6 +7,7 @@ use crate::input::{Input, LEAVE, PUT};
 use crate::leaf::{Kind, Leaf, scalars};
 use crate::mutate::{MAX_BYTES, Mutator};
 use crate::plan::{Lane, Plan};
+use crate::search::Candidate;
 
 /// The budget of slots for a stage of shrinking. Slots are counted rather than time, so that a seed
 /// gives the same result.

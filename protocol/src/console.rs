@@ -29,11 +29,11 @@ kinds! {
     Part,
     /// Answers with the hyperperiod, the slot, and how many violations and failures there were.
     Done,
-    /// Answers that the scheduler rejected the command.
+    /// Answers that the request changed nothing. The value says why, unless the scheduler rejected it.
     Refused,
     /// Answers that the request did not arrive as it was sent.
     Garbled,
-    /// Prints what each thread has done and used.
+    /// Ends the session, and prints what each thread has done and used.
     Figures,
     /// Returns to the state after initialization.
     Reset,
@@ -55,6 +55,8 @@ kinds! {
     PeekPending,
     /// Shows the value with which a thread's variable begins its next dispatch.
     PeekState,
+    /// Makes a [`Call`](crate::call::Call) on a system of domains, with the value.
+    Call,
 }
 
 /// One request, or one line of an answer.

@@ -13,6 +13,7 @@
 #![cfg_attr(not(test), no_std)]
 #![forbid(unsafe_code)]
 
+pub mod call;
 pub mod checksum;
 pub mod console;
 pub mod coverage;

@@ -13,6 +13,7 @@ const TARGET_CRATES: &[&str] = &[
     "hyperstep-controller",
     "hyperstep-executor",
     "hyperstep-fuzzer",
+    "hyperstep-clients",
     "hyperstep-observers",
     "hyperstep-ports",
     "hyperstep-protocol",

@@ -2,8 +2,9 @@
 
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 
-use crate::domains::{Action, Error};
+use crate::domains::{Action, Error, Span};
 use crate::plain::{self, Plain};
 use crate::session::{act, attempt};
 
@@ -59,10 +60,13 @@ impl Domain {
     #[track_caller]
     fn read_span<T: Plain>(self, symbol: &str, offset: Option<usize>) -> T {
         let (span, mut bytes) = plain::blank::<T>(offset);
-        attempt(|system, _| {
-            system.read_symbol(&system.plan.domains[self.0], symbol, span, &mut bytes)
-        });
+        self.read_bytes(symbol, span, &mut bytes);
         T::from_bytes(&bytes)
+    }
+
+    #[track_caller]
+    pub(crate) fn read_bytes(self, symbol: &str, span: Span, bytes: &mut [u8]) {
+        attempt(|system, _| system.read_symbol(&system.plan.domains[self.0], symbol, span, bytes));
     }
 
     /// Sets a variable, which must have the size of `T`.
@@ -81,6 +85,11 @@ impl Domain {
     fn write_span<T: Plain>(self, name: &str, offset: Option<usize>, value: &T) {
         let (span, mut bytes) = plain::blank::<T>(offset);
         value.to_bytes(&mut bytes);
+        self.write_bytes(name, span, bytes);
+    }
+
+    #[track_caller]
+    pub(crate) fn write_bytes(self, name: &str, span: Span, bytes: Vec<u8>) {
         act(|plan| {
             let domain = &plan.domains[self.0];
             match domain.locate(name, span)? {

@@ -196,6 +196,8 @@ pub struct Domains {
     before_property: (Unread, usize),
     keeps_timeline: bool,
     resets: bool,
+    /// Whether calls come from a test, and not from the console or a search.
+    names_places: bool,
 }
 
 impl Domains {
@@ -221,6 +223,7 @@ impl Domains {
             handlers: Vec::new(),
             before_property: Default::default(),
             keeps_timeline: parameters.has(Key::Timeline),
+            names_places: !parameters.has(Key::Console) && !parameters.has(Key::SearchSeed),
             resets: !parameters.has(Key::NoReset),
         };
         if has_test_passed {
@@ -244,7 +247,9 @@ impl Domains {
         if self.health != Health::Running {
             return None;
         }
-        work(self, ledger).map_err(|error| self.report(error, Some(place), ledger)).ok()
+        work(self, ledger)
+            .map_err(|error| self.report(error, self.names_places.then_some(place), ledger))
+            .ok()
     }
 
     /// Does an action for the test, and waits until the system is idle.

@@ -24,8 +24,12 @@
 
 extern crate alloc;
 
+mod console;
 mod domain;
 mod domains;
+#[doc(hidden)]
+pub mod drive;
+mod entry;
 mod modules;
 mod plain;
 mod region;
@@ -38,10 +42,10 @@ pub mod threads;
 pub use hyperstep_supervisor as supervisor;
 
 pub use self::domain::{Domain, printed};
+#[doc(hidden)]
+pub use self::entry::run;
 pub use self::plain::Plain;
 pub use self::region::{Region, Uart};
-#[doc(hidden)]
-pub use self::session::run;
 pub use self::stand_in::StandIn;
 pub use crate::domains::Message;
 #[doc(hidden)]

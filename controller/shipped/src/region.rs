@@ -1,8 +1,9 @@
 //! Shared memory, and emulated UARTs.
 
 use alloc::string::String;
+use alloc::vec::Vec;
 
-use crate::domains::Action;
+use crate::domains::{Action, Span};
 use crate::plain::{self, Plain};
 use crate::session::{act, attempt};
 
@@ -24,8 +25,13 @@ impl Region {
     #[track_caller]
     pub fn read<T: Plain>(self, offset: usize) -> T {
         let (span, mut bytes) = plain::blank::<T>(Some(offset));
-        attempt(|system, _| system.plan.regions[self.0].read(span, &mut bytes));
+        self.read_bytes(span, &mut bytes);
         T::from_bytes(&bytes)
+    }
+
+    #[track_caller]
+    pub(crate) fn read_bytes(self, span: Span, bytes: &mut [u8]) {
+        attempt(|system, _| system.plan.regions[self.0].read(span, bytes));
     }
 
     /// Writes a value. It wakes no domain.
@@ -33,6 +39,11 @@ impl Region {
     pub fn write<T: Plain>(self, offset: usize, value: T) {
         let (span, mut bytes) = plain::blank::<T>(Some(offset));
         value.to_bytes(&mut bytes);
+        self.write_bytes(span, bytes);
+    }
+
+    #[track_caller]
+    pub(crate) fn write_bytes(self, span: Span, bytes: Vec<u8>) {
         act(|plan| {
             let region = &plan.regions[self.0];
             Ok(Action::WriteRegion(region, region.locate(span)?, bytes))

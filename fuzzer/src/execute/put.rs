@@ -11,6 +11,7 @@ use super::{Cause, End, Executor};
 use crate::input::{LEAVE, PUT, WITHHOLD};
 use crate::legal::{self, cells};
 use crate::plan::{Lane, Plan, Site};
+use crate::search::tell;
 
 impl Executor {
     pub(super) fn drive(&mut self, site: &Site) -> Result<(), End> {
@@ -90,7 +91,7 @@ impl Executor {
                 }
             }
             if self.is_printing {
-                drive::tell(Line::Clear { frame: frame as usize, lane: index });
+                tell(Line::Clear { frame: frame as usize, lane: index });
             }
         }
         if action == PUT {
@@ -107,16 +108,16 @@ impl Executor {
     /// Turns the system assertions off, since what they see is no longer what the threads see.
     pub(super) fn mute(&self) {
         if drive::mute() && self.is_printing {
-            drive::tell(Line::Mute(self.feedback.frame.get() as usize));
+            tell(Line::Mute(self.feedback.frame.get() as usize));
         }
     }
 }
 
 fn print_put(frame: u32, lane: usize, value: &Bytes) {
-    drive::tell(Line::Put { frame: frame as usize, lane });
+    tell(Line::Put { frame: frame as usize, lane });
     for (line, bytes) in value.chunks(LINE_BYTES).enumerate() {
         if bytes.iter().any(|byte| byte.get() != 0) {
-            drive::tell(Line::Bytes(line * LINE_BYTES, bytes.iter().map(|it| it.get()).collect()));
+            tell(Line::Bytes(line * LINE_BYTES, bytes.iter().map(|it| it.get()).collect()));
         }
     }
 }

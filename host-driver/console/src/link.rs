@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use hyperstep_protocol::console::{CHUNK, Kind, Message, REQUEST};
 use hyperstep_protocol::{Data, Note, Topic};
-use hyperstep_runner::{Console, Figures, Received, Symbols, Wait};
+use hyperstep_runner::{Console, Figures, Received, Relay, Seen, Symbols, Wait};
 use hyperstep_support::Context;
 use hyperstep_verdict::{Event, Lines, Verdict};
 use miette::{Report, miette};
@@ -24,6 +24,8 @@ pub struct Link<'a> {
     awaited: Option<String>,
     /// The time limit of one command.
     limit: Duration,
+    /// What passes on the output of shipped domains.
+    relay: Option<Relay>,
     lines: Lines,
     unread: VecDeque<String>,
     /// Once the target takes no more requests, the reason.
@@ -65,19 +67,20 @@ impl<'a> Link<'a> {
             figures,
             awaited: Some(id),
             limit,
+            relay: None,
             lines: Lines::default(),
             unread: VecDeque::new(),
             end: None,
         }
     }
 
+    pub fn with_relay(self, relay: Option<Relay>) -> Self {
+        Self { relay, ..self }
+    }
+
     /// Waits for what the controller says when it is ready.
     pub fn greeting(&mut self) -> Result<Answer, Trouble> {
         self.answer(false)
-    }
-
-    pub fn ask(&mut self, kind: Kind, numbers: &[u32]) -> Result<Answer, Trouble> {
-        self.exchange(&Message::new(kind, numbers))
     }
 
     /// Sends the value that the next request will put. Chunks that are all zeros are left out.
@@ -98,11 +101,16 @@ impl<'a> Link<'a> {
         self.target.close().map_err(|error| Trouble::lost(&error))
     }
 
-    fn exchange(&mut self, request: &Message) -> Result<Answer, Trouble> {
+    pub fn exchange(&mut self, request: &Message) -> Result<Answer, Trouble> {
         self.end.clone().map_or(Ok(()), Err)?;
         let has_value = matches!(
             request.kind,
-            Kind::Get | Kind::GetState | Kind::Peek | Kind::PeekPending | Kind::PeekState
+            Kind::Get
+                | Kind::GetState
+                | Kind::Peek
+                | Kind::PeekPending
+                | Kind::PeekState
+                | Kind::Call
         );
         let sent = self.target.send(&format!("{}{request}\n", char::from(REQUEST)));
         let answer =
@@ -164,6 +172,9 @@ impl<'a> Link<'a> {
                         (Kind::Done, [hp, slot, violations, failures]) if !lacks_parts => {
                             return Ok(Answer { hp, slot, violations, failures, bytes });
                         }
+                        (Kind::Refused, _) if !bytes.is_empty() => {
+                            return Err(String::from_utf8_lossy(&bytes).into_owned().into());
+                        }
                         (Kind::Refused, _) => {
                             let why = "the schedule has no such place ahead of it";
                             return Err(why.to_owned().into());
@@ -177,16 +188,24 @@ impl<'a> Link<'a> {
         }
     }
 
+    fn write_log(&mut self, bytes: &[u8]) -> Result<(), Trouble> {
+        let written = self.log.write_all(bytes);
+        written.map_err(|error| Trouble::lost(&miette!("cannot write the console log: {error}")))
+    }
+
     fn line(&mut self, wait: &mut Wait) -> Result<String, Trouble> {
         loop {
-            if let Some(line) = self.unread.pop_front() {
-                return Ok(line);
+            while let Some(line) = self.unread.pop_front() {
+                let Some(relay) = &mut self.relay else { return Ok(line) };
+                let Seen { is_for_judge, for_log } = relay.see(&line, &mut *self.target);
+                self.write_log(for_log.as_bytes())?;
+                if is_for_judge {
+                    return Ok(line);
+                }
             }
             match wait.receive(&mut *self.target, &self.cx.interrupt) {
                 Received::Bytes(bytes) => {
-                    self.log.write_all(&bytes).map_err(|error| {
-                        Trouble::lost(&miette!("cannot write the console log: {error}"))
-                    })?;
+                    self.write_log(&bytes)?;
                     self.unread.extend(self.lines.push(&bytes));
                 }
                 Received::Nothing => {

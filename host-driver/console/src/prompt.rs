@@ -6,16 +6,16 @@ use rustyline::error::ReadlineError;
 use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config, Context, Editor, Helper, Highlighter, Hinter, Validator};
 
-use crate::command::COMMANDS;
-use crate::names::{Access, Names};
+use crate::line::{COMMON, Entry};
 
-pub struct Prompt<'a>(Editor<Completion<'a>, DefaultHistory>);
+pub struct Prompt<F: Fn(&[&str]) -> Vec<String>>(Editor<Completion<F>, DefaultHistory>);
 
-impl<'a> Prompt<'a> {
-    pub fn new(names: &'a Names<'a>) -> Result<Self> {
+impl<F: Fn(&[&str]) -> Vec<String>> Prompt<F> {
+    /// `arguments` lists what may follow these words of one of the `commands`.
+    pub fn new(commands: &'static [Entry], arguments: F) -> Result<Self> {
         let config = Config::builder().completion_type(CompletionType::List).auto_add_history(true);
         let mut editor = Editor::with_config(config.build()).into_diagnostic()?;
-        editor.set_helper(Some(Completion(names)));
+        editor.set_helper(Some(Completion { commands, arguments }));
         Ok(Self(editor))
     }
 
@@ -30,9 +30,12 @@ impl<'a> Prompt<'a> {
 }
 
 #[derive(Helper, Highlighter, Hinter, Validator)]
-struct Completion<'a>(&'a Names<'a>);
+struct Completion<F: Fn(&[&str]) -> Vec<String>> {
+    commands: &'static [Entry],
+    arguments: F,
+}
 
-impl Completer for Completion<'_> {
+impl<F: Fn(&[&str]) -> Vec<String>> Completer for Completion<F> {
     type Candidate = Pair;
 
     fn complete(
@@ -43,19 +46,13 @@ impl Completer for Completion<'_> {
     ) -> rustyline::Result<(usize, Vec<Pair>)> {
         let before =
             line[..at].trim_end_matches(|next: char| next.is_alphanumeric() || next == '_');
-        let (names, start) = (self.0, &line[before.len()..at]);
-        let spaced = |word: &str| format!("{word} ");
+        let start = &line[before.len()..at];
         let mut words: Vec<String> = match Vec::from_iter(before.split_whitespace())[..] {
-            [] => COMMANDS.iter().map(|entry| spaced(entry.0)).collect(),
-            ["get"] => names.all(Access::Get).map(spaced).collect(),
-            ["put"] => names.all(Access::Put).map(spaced).collect(),
-            ["clear"] => names.all(Access::Clear).map(spaced).collect(),
-            ["state" | "run_to_thread"] => names.thread_names().map(spaced).collect(),
-            ["put", name, ..] if let Ok(holder) = names.find(name, Access::Put) => {
-                names.notation().words(names.ty(holder))
+            [] => {
+                self.commands.iter().chain(&COMMON).map(|entry| format!("{} ", entry.0)).collect()
             }
             ["save", ..] => return FilenameCompleter::new().complete_path(line, at),
-            _ => Vec::new(),
+            ref words => (self.arguments)(words),
         };
         words.retain(|word| word.starts_with(start));
         words.sort();

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use hyperstep_glue::{Action, DrivenPorts, Glue, Step, payload};
 use hyperstep_model::System;
+use hyperstep_protocol::console::Message;
 use hyperstep_protocol::fuzz::{Clause, Effort, Line};
 use hyperstep_protocol::{Data, Topic};
 use hyperstep_text::counted;
@@ -15,6 +16,8 @@ const MAX_FRAMES: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Account {
+    /// What a frame is called in this kind of system.
+    pub unit: &'static str,
     pub effort: Effort,
     /// The lanes that never got a driven value through to their consumers, each with the clause
     /// that stood in its way, if any. A lane is the fuzzer's room for one value of one port in a
@@ -24,6 +27,8 @@ pub struct Account {
     pub end: Option<End>,
     /// What the finding's input did, each action after the number of its frame.
     actions: Vec<(usize, Raw)>,
+    /// The same for a system of domains: each call, after the parts of its value.
+    pub messages: Vec<Message>,
     is_damaged: bool,
 }
 
@@ -40,11 +45,16 @@ enum Raw {
 }
 
 impl Account {
+    pub fn new(unit: &'static str) -> Self {
+        Self { unit, ..Self::default() }
+    }
+
     /// Takes in the text of a `DATA` line.
     pub fn see(&mut self, text: &str) {
         self.is_damaged |= match Data::parse(text) {
             Ok(Data::Fuzz(line)) => self.read(line).is_none(),
-            other => other == Err(Topic::Fuzz),
+            Ok(Data::Console(message)) => return self.messages.push(message),
+            other => matches!(other, Err(Topic::Fuzz | Topic::Console)),
         };
     }
 
@@ -78,7 +88,7 @@ impl Account {
     /// How much has been explored, in words.
     pub fn explored(&self) -> String {
         let Effort { milliseconds, runs, frames, longest, .. } = self.effort;
-        let (frames, runs) = (counted(frames as usize, "frame"), counted(runs as usize, "run"));
+        let (frames, runs) = (counted(frames as usize, self.unit), counted(runs as usize, "run"));
         format!("{frames} in {runs} of up to {longest}, in {:.1} s", milliseconds as f64 / 1000.0)
     }
 

@@ -18,8 +18,10 @@ pub struct Options {
     pub thread: Option<String>,
     /// Further ports to drive.
     pub drive: Vec<String>,
-    /// Ports not to drive.
+    /// Ports, stand-ins or regions not to drive.
     pub leave: Vec<String>,
+    /// Whether to play a Microkit system's devices too.
+    pub interrupts: bool,
     /// Whether the input is plainly random, with no guidance.
     pub random: bool,
     /// Whether to print a finding's test without running it.

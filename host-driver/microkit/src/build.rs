@@ -17,6 +17,7 @@ use toml::toml;
 
 use crate::design::Design;
 use crate::glue::{HEAP_BYTES, STACK_BYTES};
+use crate::script::Names;
 use crate::shipment::Shipment;
 use crate::{rewrite, starter, topology};
 
@@ -24,10 +25,16 @@ use crate::{rewrite, starter, topology};
 pub struct Project {
     root: PathBuf,
     output: PathBuf,
-    pub(crate) shipment: Shipment,
+    /// Its description and ELFs.
+    pub shipment: Shipment,
     /// The file of its tests, unless it has none.
     pub tests: Option<PathBuf>,
+    /// The files whose tests must all be in its image.
     test_files: TestFiles,
+    /// The caveats about its tests.
+    caveats: Vec<Caveat>,
+    /// Whether it is built for `hyperstep fuzz`, which has an output folder of its own.
+    pub is_for_fuzzing: bool,
 }
 
 impl Project {
@@ -38,8 +45,7 @@ impl Project {
         kernel: &Kernel,
         printer: &Printer,
     ) -> Result<Self> {
-        let design = Design::open(dir, Some(kernel), printer)?;
-        let shipment = Shipment::new(design, kernel)?;
+        let project = Self::without_tests(dir, kernel, printer)?;
         let (named, usual) = (TestFiles::named(dir, tests)?, dir.root.join("tests.rs"));
         dir.inputs.note_file(&usual);
         let (is_named, tests) = (named.is_some(), named.or(usual.exists().then_some(usual)));
@@ -49,7 +55,28 @@ impl Project {
                 .status("Tests", "the built-in smoke test, since the project has no tests.rs"),
         }
         let test_files = TestFiles::find(dir, None, tests.as_deref(), is_named)?;
-        Ok(Self { root: dir.root.clone(), output: dir.output(), shipment, tests, test_files })
+        let smoke = "the project has no tests, so only the built-in smoke test ran";
+        let smoke = tests.is_none().then(|| Caveat::new(CaveatKind::SmokeTests, smoke));
+        let caveats = test_files.caveats.iter().cloned().chain(smoke).collect();
+        Ok(Self { tests, test_files, caveats, ..project })
+    }
+
+    /// The same, for a tool that runs none of its tests.
+    pub fn without_tests(dir: &ProjectDir, kernel: &Kernel, printer: &Printer) -> Result<Self> {
+        Ok(Self {
+            root: dir.root.clone(),
+            output: dir.output(),
+            shipment: Shipment::new(Design::open(dir, Some(kernel), printer)?, kernel)?,
+            tests: None,
+            test_files: TestFiles::default(),
+            caveats: Vec::new(),
+            is_for_fuzzing: false,
+        })
+    }
+
+    /// What tests call its parts.
+    pub fn names(&self) -> Names {
+        Names::of(&self.shipment)
     }
 
     /// Builds its image.
@@ -82,7 +109,9 @@ impl Project {
         cx: &Context,
         work: impl FnOnce(&Builder<'_>) -> Result<T>,
     ) -> Result<T> {
-        let (output, target) = (self.output.clone(), &Target::Sel4(self.shipment.kernel.clone()));
+        let output =
+            if self.is_for_fuzzing { self.output.join("fuzz") } else { self.output.clone() };
+        let target = &Target::Sel4(self.shipment.kernel.clone());
         // Only the tests are compiled here, and they always have every check.
         let plan =
             Plan { root: &self.root, output, target, checks: Checks::All, is_instrumented: false };
@@ -104,6 +133,9 @@ impl Project {
         };
         let glue = self.shipment.glue();
         let mut dependencies = workspace.dependencies(&[], &["controller", "controller/shipped"]);
+        if self.is_for_fuzzing {
+            dependencies.extend(workspace.dependencies(&[], &["fuzzer/clients"]));
+        }
         dependencies.extend(toml! {
             log = "0.4"
             proptest = { version = "1.12", default-features = false, features = ["alloc", "no_std"] }
@@ -117,7 +149,9 @@ impl Project {
     fn compile_tests(&self, builder: &Builder<'_>, cache: &Cache) -> Result<PathBuf> {
         let (rustc, workspace) = in_parallel(|| Rustc::find(cache), || self.workspace(builder));
         let (rustc, workspace) = (rustc?, workspace?);
-        editor::update(&workspace, Ok(&rustc), &self.source_folders());
+        if !self.is_for_fuzzing {
+            editor::update(&workspace, Ok(&rustc), &self.source_folders());
+        }
         // A build that fails lists few of its inputs, so tell `--watch` of these.
         if let Some(file) = &self.tests {
             builder.cx.inputs.note_file(file);
@@ -137,15 +171,11 @@ impl Project {
         let object = seal(&compiler, 0, &name, vec![library?])?;
         let seeds =
             self.tests.iter().map(|file| seed::read(&seed::file_beside(file), &builder.cx.inputs));
-        let smoke = "the project has no tests, so only the built-in smoke test ran";
-        let smoke = Vec::from_iter(
-            self.tests.is_none().then(|| Caveat::new(CaveatKind::SmokeTests, smoke)),
-        );
         let parts = Parts {
             topology: topology::of(design),
             units: vec![Unit { name, object, stack_bytes: STACK_BYTES, heap_bytes: HEAP_BYTES }],
             allowed: Vec::new(),
-            caveats: [design.caveats(), self.test_files.caveats.clone(), smoke].concat(),
+            caveats: [design.caveats(), self.caveats.clone()].concat(),
             seeds: { seeds }.next().transpose()?.unwrap_or_default(),
         };
         self.shipment.link(&compiler, parts)

@@ -6,12 +6,13 @@
 //! file, checked   each region is       among the user's           and the plan
 //! ```
 //!
-//! This crate knows no model. It may use `project`, `image`, `meta`, `support`, `verdict`, `text`,
+//! This crate knows no model. It may use `project`, `image`, `meta`, `support`, `verdict`, `protocol`, `text`,
 //! and the constants of `board` and `supervisor`.
 
 #![forbid(unsafe_code)]
 
 mod build;
+mod constants;
 mod description;
 mod design;
 mod glue;
@@ -22,6 +23,8 @@ mod outline;
 mod program;
 mod rewrite;
 mod roles;
+mod script;
+mod search;
 mod setup;
 mod shipment;
 mod starter;
@@ -33,6 +36,8 @@ mod xml;
 
 pub use build::Project;
 pub use design::Design;
+pub use script::{Integer, Names, Statement, test_file};
+pub use search::Search;
 pub use setup::{Setup, Stepping};
 pub use shipment::{Resident, Shipment};
 pub use starter::Starter;

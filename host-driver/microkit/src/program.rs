@@ -37,6 +37,13 @@ pub struct Symbol {
     pub is_writable: bool,
 }
 
+impl Symbol {
+    /// Whether it is one of Microkit's or seL4's own.
+    pub fn is_librarys(&self) -> bool {
+        LIBRARY.iter().any(|start| self.name.starts_with(start))
+    }
+}
+
 fn parse(bytes: &[u8]) -> Result<ElfFile64<'_, Endianness>, String> {
     let file =
         object::File::parse(bytes).map_err(|why| format!("is no ELF, or is damaged ({why})"))?;
@@ -135,7 +142,6 @@ fn variables(
             is_writable: holds(statics),
         })
     }));
-    let is_library = |name: &str| LIBRARY.iter().any(|start| name.starts_with(start));
-    symbols.sort_by_cached_key(|it| (is_library(&it.name), !it.is_writable, it.name.clone()));
+    symbols.sort_by_cached_key(|it| (it.is_librarys(), !it.is_writable, it.name.clone()));
     symbols
 }

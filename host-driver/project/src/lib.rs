@@ -6,8 +6,10 @@
 #![forbid(unsafe_code)]
 
 mod dir;
+mod launch;
 pub mod manifest;
 mod test_files;
 
 pub use dir::{Choice, ProjectDir, trees_in};
+pub use launch::Launch;
 pub use test_files::{Generated, TestFiles};

@@ -6,7 +6,7 @@ use hyperstep_hamr::{Design, Launcher, Project};
 use hyperstep_image::{Checks, Target};
 use hyperstep_lab::Destination;
 use hyperstep_model::{Split, System, Variable};
-use hyperstep_project::ProjectDir;
+use hyperstep_project::{Launch, ProjectDir};
 use hyperstep_prover::{
     self as prover, Cell, Condition, Fact, Kind, Limits, Origin, Refutation, Scenario,
     StatedClause, Verdict,
@@ -51,7 +51,8 @@ pub fn replay<'a>(
         let (cache, boards) = (&Cache::open()?, &destination.boards);
         let target = &Target::choose(destination.request(&dir.fleet(boards)?), cache)?;
         let checks = Checks::of(target.platform().config);
-        let launcher = Launcher { shipped: None, cx, dir, cache, target, boards, checks };
+        let launcher =
+            Launcher { launch: Launch { cx, dir, target, boards }, cache, shipped: None, checks };
         replays = replay::run(&launcher, &mut project, &scripts)?.into_iter();
         place = target.platform().target.to_string();
     }

@@ -43,15 +43,17 @@ pub fn run(
     let steps = Vec::from_iter(scripts.iter().map(|script| [script.setup.clone(), script.steps()]));
     let tests = names.iter().flatten().cloned().zip(steps.iter().flatten().map(Vec::as_slice));
     let text = glue.test_file("replay", &Vec::from_iter(tests));
-    let file = project.adopt_tests(launcher.dir, "replay/tests", &text)?;
+    let file = launcher.launch.dir.write_tests("replay/tests", &text)?;
+    project.tests = Some(file.clone());
     launcher
+        .launch
         .cx
         .printer
         .status("Saved", format_args!("for --tests {}", project.relative(&file).display()));
 
     let settings = Settings::fixed(Vec::new(), DEFAULT_TIMEOUT);
     let record = launcher.boot(project, &settings, || |_: &Event| {})?;
-    launcher.cx.printer.status("Console log", project.relative(&record.log).display());
+    launcher.launch.cx.printer.status("Console log", project.relative(&record.log).display());
     let replays = scripts.iter().zip(names).map(|(script, names)| {
         let tests = names.each_ref().map(|name| format!("replay::{name}"));
         let (finding, evidence) = finding::judge(project, script, &record, &tests);

@@ -27,9 +27,12 @@ pub struct FuzzArgs {
     /// Drive this port too, named as THREAD.PORT
     #[arg(long, value_name = "PORT", value_delimiter = ',', conflicts_with = "thread")]
     drive: Vec<String>,
-    /// Do not drive this port
-    #[arg(long, value_name = "PORT", value_delimiter = ',')]
+    /// Do not drive this port, or this stand-in or region of a Microkit system
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     leave: Vec<String>,
+    /// Play a Microkit system's devices too: interrupts, `ram` regions and UARTs
+    #[arg(long)]
+    interrupts: bool,
     /// Use plain random input that meets the contracts, with no guidance
     #[arg(long)]
     random: bool,
@@ -46,8 +49,19 @@ pub struct FuzzArgs {
 
 impl FuzzArgs {
     pub fn options(self) -> Result<Options> {
-        let Self { time, seed, thread, drive, leave, random, no_confirm, strict, coverage, build } =
-            self;
+        let Self {
+            time,
+            seed,
+            thread,
+            drive,
+            leave,
+            interrupts,
+            random,
+            no_confirm,
+            strict,
+            coverage,
+            build,
+        } = self;
         ensure!(build.tests.is_none(), "a search runs no tests, so --tests means nothing to it");
         let (choice, destination) = (build.choice(), build.destination());
         let (strict, coverage) = (strict.strict, coverage.goal());
@@ -59,6 +73,7 @@ impl FuzzArgs {
             thread,
             drive,
             leave,
+            interrupts,
             random,
             no_confirm,
             strict,

@@ -160,6 +160,11 @@ impl Domains {
         Ok(())
     }
 
+    /// Does so for every call to or from a stand-in.
+    pub(crate) fn abandon_all(&mut self) {
+        self.seen.abandoned = u64::MAX;
+    }
+
     pub(super) fn is_unfinished(&self, end: &End) -> bool {
         let Holder::Agent(agent, _) = end.holder else { return false };
         match Page::of(agent).state() {

@@ -1,13 +1,11 @@
 //! Lines become commands.
 
-use std::path::PathBuf;
-
 use hyperstep_glue::Value;
 use hyperstep_model::{PortId, ThreadId};
 use hyperstep_scheduler::Verb;
-use hyperstep_text::suggest;
 
-use crate::names::{Access, Holder, Names};
+use super::names::{Access, Holder, Names};
+use crate::line::{self, Entry, first_word};
 
 pub enum Command {
     /// A function of `api`, with its name and arguments.
@@ -19,13 +17,9 @@ pub enum Command {
     State(Option<ThreadId>),
     Schedule,
     Reset,
-    Save(Option<PathBuf>),
-    Help,
-    Quit,
 }
 
-/// Each command's name, arguments and job. An argument in brackets is optional.
-pub const COMMANDS: [(&str, &str, &str); 17] = [
+pub const COMMANDS: [Entry; 14] = [
     ("sstep", "[N]", "Pass N slots, or one"),
     ("hstep", "[N]", "Run until the schedule has wrapped N times, or once"),
     ("run_to_thread", "THREAD", "Run until the thread is next"),
@@ -40,40 +34,18 @@ pub const COMMANDS: [(&str, &str, &str); 17] = [
     ("clear", "NAME", "Discard what is pending for an event input"),
     ("state", "[THREAD]", "Show ports and state variables, and take nothing"),
     ("reset", "", "Return to the state after initialization"),
-    ("save", "[FILE]", "Write what was done as tests, or print them"),
-    ("help", "", "Show this"),
-    ("quit", "", "End the session"),
 ];
 
-fn first_word(text: &str) -> (&str, &str) {
-    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    (word, rest.trim_start())
-}
-
-/// A comment starts at a `#` that starts a word.
-fn without_comment(line: &str) -> &str {
-    let mut marks = line.match_indices('#').map(|(at, _)| &line[..at]);
-    marks.find(|code| code.is_empty() || code.ends_with(char::is_whitespace)).unwrap_or(line).trim()
-}
-
 impl Command {
-    /// The command on a line, unless it has none.
-    pub fn parse(line: &str, names: &Names<'_>) -> Result<Option<Self>, String> {
-        let (verb, rest) = first_word(without_comment(line));
-        if verb.is_empty() {
-            return Ok(None);
-        }
-        let &(verb, usage, _) = COMMANDS.iter().find(|entry| entry.0 == verb).ok_or_else(|| {
-            let help = suggest(verb, COMMANDS.map(|entry| entry.0), "`help` lists them");
-            format!("there is no command {verb:?}; {help}")
-        })?;
+    /// The command with this entry in [`COMMANDS`], and these arguments.
+    pub fn parse(&(verb, usage, _): &Entry, rest: &str, names: &Names<'_>) -> Result<Self, String> {
         let api = |kind, words: &[&str]| {
             let numbers = words.iter().map(|word| {
                 word.parse().map_err(|_| format!("{word:?} is no number from 0 to {}", u32::MAX))
             });
             Ok::<_, String>(Self::Api(kind, numbers.collect::<Result<_, _>>()?))
         };
-        Ok(Some(match (verb, &Vec::from_iter(rest.split_whitespace())[..]) {
+        Ok(match (verb, &Vec::from_iter(rest.split_whitespace())[..]) {
             ("sstep", []) => api(Verb::Sstep, &["1"])?,
             ("hstep", []) => api(Verb::Hstep, &["1"])?,
             ("sstep", words @ [_]) => api(Verb::Sstep, words)?,
@@ -94,12 +66,8 @@ impl Command {
             ("state", [thread]) => Self::State(Some(names.thread(thread)?)),
             ("schedule", []) => Self::Schedule,
             ("reset", []) => Self::Reset,
-            ("save", []) => Self::Save(None),
-            ("save", _) => Self::Save(Some(rest.trim_matches(['"', '\'']).into())),
-            ("help", _) => Self::Help,
-            ("quit", []) => Self::Quit,
-            _ => return Err(format!("usage: {verb} {usage}").trim_end().to_owned()),
-        }))
+            _ => return Err(line::usage(verb, usage)),
+        })
     }
 
     fn put(name: &str, text: &str, names: &Names<'_>) -> Result<Self, String> {

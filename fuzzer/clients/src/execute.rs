@@ -1,0 +1,162 @@
+//! Plays one input from a reset.
+
+use alloc::vec::Vec;
+
+use hyperstep_controller::runtime::harness;
+use hyperstep_fuzzer::search::Trial;
+use hyperstep_protocol::Data;
+use hyperstep_protocol::call::Call;
+use hyperstep_protocol::console::{CHUNK, Message};
+use hyperstep_shipped::drive::{self, Standing};
+
+use crate::input::{Input, Step};
+use crate::plan::{Function, Lane, Plan};
+use crate::watch::Watch;
+
+/// How many calls are answered after one step. A client may rightly go on calling a server that
+/// never gives the answer that it waits for, so more than this discard the run.
+const MAX_ANSWERS: usize = 256;
+/// The answer that no step has chosen: a label and four words, all zero.
+const ZEROS: [u8; 40] = [0; 40];
+
+/// Why a run ends before its input does.
+#[derive(Clone, Copy, PartialEq)]
+enum Stop {
+    /// The system is halted, or a call has had no reply.
+    Trouble,
+    Discard,
+    Time,
+}
+
+pub struct Executor {
+    plan: &'static Plan,
+    pub watch: Watch,
+    /// How many runs have waited for the watchdog.
+    pub hangs: usize,
+    /// When to cut a run short, by the controller's clock.
+    pub deadline: u64,
+    /// Whether each call is printed, so that the driver can write a test that repeats the run.
+    pub is_printing: bool,
+    /// The answer that each of the plan's servers gives.
+    answers: Vec<Vec<u8>>,
+}
+
+impl Executor {
+    pub fn new(plan: &'static Plan) -> Self {
+        drive::prepare();
+        Self {
+            plan,
+            watch: Watch::new(plan),
+            hangs: 0,
+            deadline: u64::MAX,
+            is_printing: false,
+            answers: Vec::new(),
+        }
+    }
+
+    pub fn is_late(&self) -> bool {
+        harness().milliseconds() >= self.deadline
+    }
+
+    pub fn run(&mut self, Input(steps): &Input) -> Trial {
+        drive::begin();
+        self.watch.begin_run();
+        self.answers = alloc::vec![ZEROS.into(); self.plan.servers.len()];
+        let (mut frames, mut novel_frames) = (0, 0);
+        let mut all = steps.iter().flat_map(|step| core::iter::repeat_n(step, step.repeats));
+        let played = all.try_for_each(|step| {
+            let news = self.watch.news();
+            frames += 1;
+            self.take(step)?;
+            novel_frames = if self.watch.news() == news { novel_frames } else { frames };
+            if frames % 64 == 0 && self.is_late() { Err(Stop::Time) } else { Ok(()) }
+        });
+        let stop = played.and_then(|()| self.answer_calls()).err();
+        let news = self.watch.news();
+        if stop.is_none() {
+            self.watch.end_run();
+        }
+        // A call that could not be made has failed the run, through no fault of the system.
+        let is_misuse = drive::standing() == Standing::Failed;
+        drive::conclude(stop == Some(Stop::Discard));
+        let standing = drive::standing();
+        self.hangs += usize::from(standing == Standing::Hung);
+        let is_finding = standing != Standing::Clean && !is_misuse;
+        Trial {
+            frames: frames.max(1),
+            novel_frames: if self.watch.news() == news { novel_frames } else { frames },
+            is_finding,
+            is_discarded: !is_finding && (is_misuse || stop == Some(Stop::Discard)),
+        }
+    }
+
+    fn take(&mut self, step: &Step) -> Result<(), Stop> {
+        let (Lane { function, owner, number, .. }, value) =
+            (self.plan.lanes[step.lane], step.bytes());
+        let number = if function == Function::WriteRegion { step.offset } else { number };
+        let call = Call { function, owner, number, bytes: value.len() as u32 };
+        match function {
+            Function::Answer => {
+                let server = self.plan.servers.iter().position(|&end| end == (owner, number));
+                self.answers[server.expect("the plan lists it")] = value;
+                return Ok(());
+            }
+            Function::WriteRegion => {
+                self.watch.wrote(call);
+                return self.stir(call, &value);
+            }
+            _ => {}
+        }
+        // A domain may still wait in a call from its initialization.
+        self.answer_calls()?;
+        self.stir(call, &value)?;
+        self.answer_calls()?;
+        if function == Function::BeginCall {
+            let reply = drive::perform(Call { function: Function::Reply, ..call }, &[]);
+            if reply.is_empty() {
+                return Err(Stop::Trouble);
+            }
+            self.watch.message(call, step.values[0], &reply);
+        }
+        Ok(())
+    }
+
+    /// Answers the domains' calls to stand-ins, until none is left.
+    fn answer_calls(&mut self) -> Result<(), Stop> {
+        for _ in 0..MAX_ANSWERS {
+            let mut calls =
+                self.plan.servers.iter().enumerate().map(|(index, &(owner, number))| {
+                    let call = Call { function: Function::Called, owner, number, bytes: 0 };
+                    (index, call, drive::perform(call, &[]))
+                });
+            let Some((index, call, message)) = calls.find(|(.., message)| !message.is_empty())
+            else {
+                return Ok(());
+            };
+            self.watch.message(call, 0, &message);
+            let answer = &self.answers[index];
+            self.stir(
+                Call { function: Function::Answer, bytes: answer.len() as u32, ..call },
+                answer,
+            )?;
+        }
+        Err(Stop::Discard)
+    }
+
+    /// Makes a call that changes the system.
+    fn stir(&self, call: Call, value: &[u8]) -> Result<(), Stop> {
+        if self.is_printing {
+            let parts = (0..).step_by(CHUNK).zip(value.chunks(CHUNK));
+            let parts = parts.map(|(offset, bytes)| Message::part(offset, bytes.iter().copied()));
+            parts
+                .chain([call.message()])
+                .for_each(|message| harness().print(Data::Console(message)));
+        }
+        drive::perform(call, value);
+        match drive::standing() {
+            Standing::Clean => Ok(()),
+            Standing::Failed => Err(Stop::Discard),
+            Standing::Crashed | Standing::Hung => Err(Stop::Trouble),
+        }
+    }
+}

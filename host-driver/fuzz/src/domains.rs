@@ -1,0 +1,121 @@
+//! A search of a Microkit system with no model.
+
+use std::path::Path;
+
+use hyperstep_image::Target;
+use hyperstep_microkit::{Integer, Project, Search, Statement};
+use hyperstep_protocol::call::{Call, Function};
+use hyperstep_protocol::console::{Kind, Message};
+use hyperstep_runner::{Record, Settings};
+use hyperstep_verdict::{Event, Verdict};
+use miette::{Result, ensure};
+
+use crate::account::{Account, End};
+use crate::stages::{Found, Stages, Subject};
+
+struct System<'a> {
+    stages: &'a Stages<'a>,
+    project: Project,
+}
+
+/// Searches, and confirms what it finds.
+pub fn run(stages: &Stages<'_>) -> Result<Verdict> {
+    let (Stages { options, dir, cache, .. }, printer) = (stages, &stages.cx.printer);
+    let wants_coverage = options.coverage.lists_gaps || options.coverage.fail_under.is_some();
+    ensure!(
+        options.thread.is_none() && options.drive.is_empty() && !wants_coverage,
+        "--thread, --drive and --coverage need a HAMR model"
+    );
+    let target =
+        dir.target(&options.destination, &dir.fleet(&options.destination.boards)?, cache)?;
+    let project = Project::without_tests(dir, target.kernel().expect("it is sel4"), printer)?;
+    let Search { driven, undriven, file } =
+        project.shipment.search(options.interrupts, &options.leave)?;
+    printer.status("Driving", driven.join("; "));
+    if !undriven.is_empty() {
+        let how = if options.interrupts { "" } else { " (--interrupts plays the devices)" };
+        printer.status("Not driving", undriven.join("; ") + how);
+    }
+
+    let (names, mut system) = (project.names(), System { stages, project });
+    let (record, account) = stages.explore(&mut system, &target, &file)?;
+    let read = || statements(&account).filter(|all| names.test_function("test", all).is_some());
+    let verdict = match stages.found(&record, &account, read) {
+        Found::Nothing if account.effort.discarded >= account.effort.runs => {
+            Verdict::untrusted("every run was discarded, since a domain kept calling a stand-in")
+        }
+        Found::Nothing => {
+            printer.status(
+                "Discarded",
+                format_args!("{} of {} runs", account.effort.discarded, account.effort.runs),
+            );
+            Verdict::passed(&format!(
+                "nothing found: {}, driving {}",
+                account.explored(),
+                driven.join("; ")
+            ))
+        }
+        Found::Unknown(verdict) => verdict,
+        Found::Steps(all) => {
+            let function = names.test_function(&stages.test_name(), &all).expect("it was tried");
+            stages.present(
+                &mut system,
+                (&record, &account),
+                &function,
+                (!options.no_confirm).then_some(&target),
+            )?
+        }
+    };
+    Ok(stages.conclude(verdict, &record))
+}
+
+/// The calls of the finding, unless there is none or its lines are damaged.
+fn statements(account: &Account) -> Option<Vec<Statement>> {
+    let (End::Found { .. }, true) = (account.end?, account.is_whole()) else { return None };
+    let (mut all, mut value) = (Vec::<Statement>::new(), Vec::new());
+    for message in &account.messages {
+        match *message {
+            Message { kind: Kind::Part, numbers: [offset, ..], .. }
+                if offset as usize == value.len() =>
+            {
+                value.extend(message.bytes())
+            }
+            _ => {
+                let call = Call::of(message).filter(|call| call.bytes as usize == value.len())?;
+                let fits = |it: &Integer| {
+                    !it.is_signed && (call.number | call.bytes).is_multiple_of(it.bytes as u32)
+                };
+                let integer = Integer::all().filter(fits).last()?;
+                all.push(Statement {
+                    call,
+                    value: std::mem::take(&mut value),
+                    integer,
+                    result: None,
+                });
+            }
+        }
+    }
+    // A call needs its two halves only if the test must answer another in between.
+    for index in 0..all.len() {
+        let is_answered_next =
+            all.get(index + 1).is_some_and(|it| it.call.function == Function::Answer);
+        if all[index].call.function == Function::BeginCall && !is_answered_next {
+            all[index].call.function = Function::Call;
+        }
+    }
+    Some(all)
+}
+
+impl Subject for System<'_> {
+    fn boot<L: Fn(&Event) + Sync>(
+        &mut self,
+        target: &Target,
+        (tests, is_search): (&Path, bool),
+        settings: &Settings,
+        listen: impl FnOnce() -> L,
+    ) -> Result<Record> {
+        (self.project.tests, self.project.is_for_fuzzing) = (Some(tests.to_owned()), is_search);
+        let build = || self.project.image(&self.stages.cache, self.stages.cx);
+        self.stages.launch(target).boot(&[], build, settings, listen)
+    }
+}
