@@ -26,6 +26,7 @@ mod refusals;
 mod relay;
 mod replay;
 mod reports;
+mod shipped;
 mod support;
 mod thread_code;
 mod tutorial;

@@ -3,8 +3,10 @@
 
 mod board;
 mod commands;
+mod console;
 mod containment;
 mod example;
+mod fuzz;
 mod refusals;
 mod reports;
 

@@ -62,9 +62,18 @@ impl Feedback {
         feedback
     }
 
+    fn best(&self, key: u64) -> &Cell<u8> {
+        &self.best[(mix(key, 0) >> 40) as usize % FEATURES]
+    }
+
+    /// Whether the feature with this key was recorded.
+    pub fn has(&self, key: u64) -> bool {
+        self.best(key).get() != 0
+    }
+
     /// Records the feature with this key, which is news the first time.
     pub fn reach(&self, key: u64) {
-        let best = &self.best[(mix(key, 0) >> 40) as usize % FEATURES];
+        let best = self.best(key);
         if best.get() == 0 {
             best.set(1);
             self.news.update(|news| news.wrapping_add(1));

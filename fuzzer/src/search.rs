@@ -62,6 +62,12 @@ pub trait Field {
     /// Plays an input from a reset. `is_studied` says that mutations of it follow.
     fn run(&mut self, input: &Self::Input, is_studied: bool) -> Trial;
 
+    /// Takes from an input what its news does not need, before it is kept. Says whether that has
+    /// happened to make it fail.
+    fn trim(&mut self, _: &mut Self::Input) -> bool {
+        false
+    }
+
     /// Changes an input a little, perhaps with parts of those in the corpus.
     fn mutate(&mut self, input: &mut Self::Input, corpus: &[Self::Input]);
 
@@ -170,6 +176,9 @@ impl<F: Field> Search<F> {
         let frames @ 1.. = self.attempt(input, false)? else { return Ok(()) };
         let mut kept = input.clone();
         kept.truncate(frames);
+        if self.field.trim(&mut kept) {
+            return Err(Stop::Found(kept));
+        }
         self.corpus_bytes += kept.weight();
         // Clone again to shed the capacity that truncating left, which `weight` does not count.
         self.corpus.push(kept.clone());

@@ -24,7 +24,7 @@ enum Group {
     Dispatch,
     /// A run with nothing to build
     Rerun,
-    /// Notifications, resets and a rerun, on a Microkit system's own ELFs
+    /// Notifications, dispatches, resets and a rerun, on a system's own ELFs
     Shipped,
     /// From an edit to the verdict, and a new project's first run
     Build,

@@ -65,14 +65,14 @@ impl Executor {
         let (mut frames, mut novel_frames) = (0, 0);
         let mut all = steps.iter().flat_map(|step| core::iter::repeat_n(step, step.repeats));
         let played = all.try_for_each(|step| {
-            let news = self.watch.news();
+            let news = self.watch.news.len();
             frames += 1;
             self.take(step)?;
-            novel_frames = if self.watch.news() == news { novel_frames } else { frames };
+            novel_frames = if self.watch.news.len() == news { novel_frames } else { frames };
             if frames % 64 == 0 && self.is_late() { Err(Stop::Time) } else { Ok(()) }
         });
         let stop = played.and_then(|()| self.answer_calls()).err();
-        let news = self.watch.news();
+        let news = self.watch.news.len();
         if stop.is_none() {
             self.watch.end_run();
         }
@@ -84,7 +84,7 @@ impl Executor {
         let is_finding = standing != Standing::Clean && !is_misuse;
         Trial {
             frames: frames.max(1),
-            novel_frames: if self.watch.news() == news { novel_frames } else { frames },
+            novel_frames: if self.watch.news.len() == news { novel_frames } else { frames },
             is_finding,
             is_discarded: !is_finding && (is_misuse || stop == Some(Stop::Discard)),
         }

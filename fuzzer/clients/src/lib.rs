@@ -61,6 +61,10 @@ impl Field for Domains {
         trial
     }
 
+    fn trim(&mut self, input: &mut Input) -> bool {
+        shrink::trim(&mut self.executor, input)
+    }
+
     fn mutate(&mut self, input: &mut Input, corpus: &[Input]) {
         self.mutator.mutate(input, corpus);
     }

@@ -10,6 +10,8 @@ use crate::values::Values;
 
 const MAX_FRAMES: usize = 4096;
 const MAX_STEPS: usize = 48;
+/// Inputs of more frames than this are slow, so they get only a share of all frames.
+const LONG: usize = 64;
 /// The kernel's limits on a message.
 const MAX_WORDS: usize = 120;
 const LABEL_MASK: u64 = (1 << 52) - 1;
@@ -17,32 +19,48 @@ const LABEL_MASK: u64 = (1 << 52) - 1;
 pub struct Mutator {
     plan: &'static Plan,
     pub values: Values,
+    /// How many frames long inputs may yet take. Each short one earns some.
+    credit: isize,
 }
 
 impl Mutator {
     pub fn new(plan: &'static Plan, seed: u64) -> Self {
-        Self { plan, values: Values::new(plan, seed) }
+        Self { plan, values: Values::new(plan, seed), credit: 0 }
     }
 
     /// A plainly random input.
     pub fn draw(&mut self) -> Input {
         let mut input = Input::default();
-        (0..self.values.rng.usize(1..=8)).for_each(|_| input.0.extend(self.steps()));
+        (0..self.values.rng.usize(1..=8)).for_each(|_| input.0.extend(self.steps(&[])));
         input
     }
 
-    /// A new step. One that wakes no domain is mostly followed by another.
-    fn steps(&mut self) -> Vec<Step> {
+    /// A new step, to follow the `earlier` ones. One that wakes no domain is mostly followed by another.
+    fn steps(&mut self, earlier: &[Step]) -> Vec<Step> {
         let mut steps = Vec::new();
         loop {
-            let lane = self.values.rng.usize(..self.plan.lanes.len());
-            steps.push(self.step(lane));
-            let is_quiet =
-                matches!(self.plan.lanes[lane].function, Function::WriteRegion | Function::Answer);
-            if !is_quiet || self.values.one_in(8) {
+            // A lane with no values soon has nothing new to offer.
+            let [one, other] = [(); 2].map(|()| self.values.rng.usize(..self.plan.lanes.len()));
+            let is_plain =
+                matches!(self.plan.lanes[one].function, Function::Notify | Function::Interrupt);
+            let is_call = self.plan.lanes[other].function == Function::BeginCall;
+            let step = steps.push_mut(self.step(if is_plain || is_call { other } else { one }));
+            // Two steps often work together only if they name the same thing.
+            if let Some(Step { values, .. }) =
+                self.values.rng.choice(earlier).filter(|it| it.lane == step.lane)
+            {
+                let pairs = step.values.iter_mut().zip(values).filter(|_| self.values.one_in(3));
+                pairs.for_each(|(value, known)| *value = *known);
+                self.fit(step);
+            }
+            if !self.is_quiet(step) || self.values.one_in(8) {
                 return steps;
             }
         }
+    }
+
+    fn is_quiet(&self, step: &Step) -> bool {
+        matches!(self.plan.lanes[step.lane].function, Function::WriteRegion | Function::Answer)
     }
 
     fn step(&mut self, lane: usize) -> Step {
@@ -91,42 +109,75 @@ impl Mutator {
     }
 
     pub fn mutate(&mut self, input: &mut Input, corpus: &[Input]) {
+        if input.0.len() > MAX_STEPS / 2 {
+            self.drop_some(&mut input.0);
+        }
         for _ in 0..=self.values.spread(2) {
             self.change(&mut input.0, corpus);
         }
         input.0.truncate(MAX_STEPS);
+        if input.frames() > LONG && self.credit < 0 {
+            input.0.iter_mut().for_each(|step| step.repeats = step.repeats.min(2));
+            input.truncate(LONG);
+        }
         input.truncate(MAX_FRAMES);
+        let frames = input.frames().cast_signed();
+        self.credit += if input.frames() > LONG { -frames } else { 1 + frames / 4 };
+    }
+
+    fn drop_some(&mut self, steps: &mut Vec<Step>) {
+        let start = self.values.rng.usize(..steps.len());
+        steps.drain(start..=self.values.rng.usize(start..steps.len()));
     }
 
     fn change(&mut self, steps: &mut Vec<Step>, corpus: &[Input]) {
-        let (kind, count) = (self.values.rng.u32(..20), steps.len());
+        let (kind, count) = (self.values.rng.u32(..24), steps.len());
         let at = self.values.rng.usize(..count.max(1));
         match kind {
-            _ if count == 0 || kind < 6 => steps.extend(self.steps()),
-            6 | 7 => drop(steps.splice(at..at, self.steps())),
-            8..13 => self.change_value(&mut steps[at]),
-            // What one step has set up, a like one may use.
-            13..16 => {
-                let mut copy = Step { repeats: 1, ..steps[at].clone() };
-                (0..self.values.rng.u32(..3)).for_each(|_| self.change_value(&mut copy));
-                steps.push(copy);
+            _ if count == 0 || kind < 5 => {
+                for _ in 0..=self.values.spread(4) {
+                    let new = self.steps(steps);
+                    steps.extend(new);
+                }
             }
-            16 => drop(steps.remove(at)),
-            17 => {
-                let bits = if self.values.one_in(8) { 12 } else { 5 };
+            5 | 6 => {
+                let new = self.steps(steps);
+                steps.splice(at..at, new);
+            }
+            7..10 => self.change_value(&mut steps[at]),
+            // What one step has set up, a like one may use. A step costs less than a reset, so this
+            // tries many, each with the step that follows if it wakes no domain itself.
+            10..16 => {
+                let at = if self.values.rng.bool() { count - 1 } else { at };
+                let end = count.min(at + 1 + usize::from(self.is_quiet(&steps[at])));
+                for _ in 0..=self.values.rng.usize(..16) {
+                    let mut copy = Step { repeats: 1, ..steps[at].clone() };
+                    self.change_value(&mut copy);
+                    steps.push(copy);
+                    steps.extend_from_within(at + 1..end);
+                }
+            }
+            16 => self.drop_some(steps),
+            17 | 19 => {
+                let bits = if self.values.one_in(4) { 12 } else { 8 };
                 steps[at].repeats = 1 + self.values.spread(bits) as usize;
             }
             18 => steps.extend_from_within(at..),
+            // The last steps of an input in the corpus are those that brought its news.
             _ => {
                 let Input(other) = &corpus[self.values.rng.usize(..corpus.len())];
-                steps.extend_from_slice(&other[self.values.rng.usize(..=other.len() / 2)..]);
+                let at = if self.values.rng.bool() { 0 } else { count };
+                let start = other.len().saturating_sub(1 + self.values.spread(4) as usize);
+                steps.splice(at..at, other[start..].iter().cloned());
             }
         }
     }
 
     fn change_value(&mut self, step: &mut Step) {
         let (Lane { function, peer, .. }, values) = (&self.plan.lanes[step.lane], &mut self.values);
-        let Some(value) = values.rng.choice(&mut step.values) else { return };
+        // The first values of a message tend to matter most.
+        let count = if values.rng.bool() { step.values.len().min(3) } else { step.values.len() };
+        let Some(value) = values.rng.choice(&mut step.values[..count]) else { return };
         *value = match function {
             _ if values.one_in(5) => value.wrapping_add_signed(values.rng.i64(-4..=4)),
             Function::TypeIn => values.key(*peer),

@@ -1,4 +1,4 @@
-//! Makes a finding short, and its values simple.
+//! Makes a finding short and its values simple, and takes the idle steps from an input that is kept.
 
 use hyperstep_fuzzer::search::Candidate;
 
@@ -7,18 +7,37 @@ use crate::input::{Input, Step};
 
 /// The budget of runs. They are counted rather than time, so that a seed gives the same result.
 const MAX_RUNS: usize = 3000;
+const TRIMMING_RUNS: usize = 16;
 /// How many hangs shrinking may cause. Each one lasts until a short watchdog fires.
 const MAX_HANGS: usize = 40;
 
 struct Shrinker<'a> {
     executor: &'a mut Executor,
     best: Input,
+    /// How many more runs it may make.
     runs: usize,
+    /// If it is set, a change need only keep this feature, and one that fails ends the work.
+    feature: Option<u64>,
+}
+
+/// Drops the steps that the first news of an input's run does not need. What the rest reaches is
+/// known from then on. Says whether that fails.
+///
+/// Each later mutation pays for every step that is kept.
+pub fn trim(executor: &mut Executor, input: &mut Input) -> bool {
+    let feature = executor.watch.news.first().copied();
+    let mut shrinker = Shrinker { executor, best: input.clone(), runs: TRIMMING_RUNS, feature };
+    shrinker.attempt(|Input(steps)| drop(steps.drain(..steps.len().saturating_sub(1))));
+    shrinker.drop_steps();
+    *input = shrinker.best;
+    let is_finding = executor.run(input).is_finding;
+    executor.watch.keep_news();
+    is_finding
 }
 
 /// The simplest input that was found to fail as well.
 pub fn simplest(executor: &mut Executor, found: Input) -> Input {
-    let mut shrinker = Shrinker { executor, best: found, runs: 0 };
+    let mut shrinker = Shrinker { executor, best: found, runs: MAX_RUNS, feature: None };
     loop {
         let before = shrinker.best.clone();
         shrinker.drop_steps();
@@ -35,17 +54,21 @@ impl Shrinker<'_> {
         let mut draft = self.best.clone();
         change(&mut draft);
         let is_spent =
-            self.runs >= MAX_RUNS || self.executor.hangs >= MAX_HANGS || self.executor.is_late();
+            self.runs == 0 || self.executor.hangs >= MAX_HANGS || self.executor.is_late();
         if is_spent || draft == self.best {
             return false;
         }
-        self.runs += 1;
+        self.runs -= 1;
         let trial = self.executor.run(&draft);
-        if trial.is_finding {
+        let has_feature = self.feature.is_some_and(|key| self.executor.watch.news.contains(&key));
+        if trial.is_finding && self.feature.is_some() {
+            self.runs = 0;
+        }
+        if trial.is_finding || has_feature {
             draft.truncate(trial.frames);
             self.best = draft;
         }
-        trial.is_finding
+        trial.is_finding || has_feature
     }
 
     fn change_step(&mut self, index: usize, change: impl FnOnce(&mut Step)) -> bool {
@@ -54,7 +77,8 @@ impl Shrinker<'_> {
 
     /// Drops runs of steps, the longest first.
     fn drop_steps(&mut self) {
-        let lengths = core::iter::successors(Some(self.best.0.len()), |length| Some(length / 2));
+        let lengths =
+            core::iter::successors(Some(self.best.0.len().div_ceil(2)), |length| Some(length / 2));
         for length in lengths.take_while(|&length| length > 0) {
             let mut start = 0;
             while start + length <= self.best.0.len() {

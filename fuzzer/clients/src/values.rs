@@ -30,13 +30,14 @@ impl Values {
     /// A number for the domain with this index.
     pub fn number(&mut self, peer: usize) -> u64 {
         let domains = self.plan.domains;
-        let (kind, nudge) = (self.rng.u32(..20), [0, 0, 1, u64::MAX][self.rng.usize(..4)]);
+        let (kind, nudge) = (self.rng.u32(..20), [0, 0, 0, 0, 1, u64::MAX][self.rng.usize(..6)]);
         let peer = if self.one_in(4) { self.rng.usize(..domains.len()) } else { peer };
         let among =
             |rng: &mut Rng, all: &[u64]| rng.choice(all).map_or(0, |it| it.wrapping_add(nudge));
         match kind {
-            0..6 => self.spread(4),
-            6..13 => among(&mut self.rng, domains[peer].constants),
+            0 => 0,
+            1..7 => self.spread(4),
+            7..13 => among(&mut self.rng, domains[peer].constants),
             13 => among(&mut self.rng, &self.seen),
             14 | 15 => among(
                 &mut self.rng,

@@ -16,6 +16,8 @@ pub struct Watch {
     feedback: &'static Feedback,
     /// Some of the numbers that the run has shown.
     pub seen: Vec<u64>,
+    /// The features that the run has reached, and that no kept input does.
+    pub news: Vec<u64>,
     /// The parts of regions that the run itself has written, which say nothing of the system.
     written: Vec<(u32, Range<u32>)>,
     bytes: Vec<u8>,
@@ -23,7 +25,7 @@ pub struct Watch {
 
 /// Small numbers each have a class of their own, and others go by their length.
 fn class(value: u64) -> u64 {
-    if value < 16 { value } else { 16 + u64::from(value.ilog2()) }
+    if value < 5 { value } else { 5 + u64::from(value.ilog2()).min(15) }
 }
 
 fn key(numbers: impl IntoIterator<Item = u64>) -> u64 {
@@ -36,6 +38,7 @@ impl Watch {
             plan,
             feedback: Feedback::install(),
             seen: Vec::new(),
+            news: Vec::new(),
             written: Vec::new(),
             bytes: Vec::new(),
         }
@@ -43,12 +46,19 @@ impl Watch {
 
     pub fn begin_run(&mut self) {
         self.seen.clear();
+        self.news.clear();
         self.written.clear();
     }
 
-    /// A count that changes with each piece of news.
-    pub fn news(&self) -> u32 {
-        self.feedback.news.get()
+    fn reach(&mut self, key: u64) {
+        if !self.feedback.has(key) && !self.news.contains(&key) {
+            self.news.push(key);
+        }
+    }
+
+    /// Takes the run's news to be known from now on.
+    pub fn keep_news(&self) {
+        self.news.iter().for_each(|&key| self.feedback.reach(key));
     }
 
     fn remember(&mut self, value: u64) {
@@ -60,10 +70,10 @@ impl Watch {
     /// Sees a message that came on the end of this call, perhaps as the reply to one with a `label`.
     pub fn message(&mut self, call: Call, label: u64, bytes: &[u8]) {
         let words = bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
-        let head = [call.owner.into(), call.number.into(), label.min(16), bytes.len() as u64];
-        let head = key(head.into_iter().chain(words.clone().take(1).map(class)));
+        let head = [call.owner.into(), call.number.into(), label.min(8), bytes.len() as u64];
+        let head = key(head.into_iter().chain(words.clone().take(1).map(|label| label.min(64))));
         for (index, word) in (0..4).zip(words) {
-            self.feedback.reach(key([head, index, class(word)]));
+            self.reach(key([head, index, word.min(1)]));
             self.remember(word);
         }
     }
@@ -77,8 +87,8 @@ impl Watch {
         let value = bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte));
         if value != 0 {
             // In an array, it matters little which element has which value.
-            self.feedback.reach(key([place, 0, class(index as u64)]));
-            self.feedback.reach(key([place, 1 + (index as u64).min(4), class(value)]));
+            self.reach(key([place, 0, class(index as u64)]));
+            self.reach(key([place, 1 + (index as u64).min(1), class(value)]));
             self.remember(value);
         }
     }
@@ -118,8 +128,7 @@ impl Watch {
         }
         for &(owner, number) in self.plan.listeners {
             let call = Call { function: Function::Notified, owner, number, bytes: 0 };
-            self.feedback
-                .reach(key([owner, number, drive::perform(call, &[])[0].into()].map(u64::from)));
+            self.reach(key([owner, number, drive::perform(call, &[])[0].into()].map(u64::from)));
         }
     }
 }

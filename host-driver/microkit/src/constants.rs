@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 /// How many are kept of each ELF.
 const MAX_CONSTANTS: usize = 512;
+/// A search tries the numbers up to this one anyway.
+const MAX_SMALL: u64 = 4;
 /// The register that stands for the stack pointer.
 const STACK: u32 = 31;
 
@@ -32,6 +34,10 @@ pub fn of(code: &[u8]) -> Vec<u64> {
             (0b100101, kind) => {
                 let shift = 16 * field(21, 2);
                 let value = u64::from(field(5, 16)) << shift;
+                // It was only a part of this one.
+                if kind == 3 {
+                    loaded.remove(&moved[to]);
+                }
                 moved[to] = match kind {
                     0 => !value & mask,
                     3 => moved[to] & !(0xffff << shift) | value,
@@ -43,7 +49,7 @@ pub fn of(code: &[u8]) -> Vec<u64> {
         }
     }
     let others = Vec::from_iter(loaded.difference(&compared).copied());
-    compared.into_iter().chain(others).take(MAX_CONSTANTS).collect()
+    compared.into_iter().chain(others).filter(|&it| it > MAX_SMALL).take(MAX_CONSTANTS).collect()
 }
 
 #[cfg(test)]
@@ -62,6 +68,6 @@ mod tests {
             0x7a49_0800, // ccmp w0, #9, #0, eq
         ];
         let found = of(code.map(u32::to_le_bytes).as_flattened());
-        assert_eq!(found, [7, 9, 15, 0x23_2000, 0x23_2007, 0xbeef, 0xdead_beef]);
+        assert_eq!(found, [7, 9, 15, 0x23_2000, 0x23_2007, 0xdead_beef]);
     }
 }

@@ -14,6 +14,10 @@ const PRINT_CALL: [u8; 4] = 0x9280_0167_u32.to_le_bytes();
 const SYSTEM_CALL: [u8; 4] = 0xd400_0001_u32.to_le_bytes();
 /// The start of the names of libmicrokit's own variables.
 const LIBRARY: [&str; 3] = ["microkit_", "__sel4_", "sel4"];
+/// The same for libraries' functions. Rust's generic ones are left out, since the user's code may be
+/// inlined into them.
+const LIBRARY_CODE: [&str; 5] =
+    ["microkit_", "__assert_fail", "core::fmt::", "core::unicode::", "compiler_builtins::"];
 
 pub struct Program {
     /// The addresses of each of its segments.
@@ -22,6 +26,8 @@ pub struct Program {
     pub statics: Vec<Range<u64>>,
     /// Where its code starts, and all from there to where it ends.
     pub code: (u64, Vec<u8>),
+    /// The addresses of each function that is no library's.
+    pub functions: Vec<Range<u64>>,
     /// The address of each instruction that makes a system call.
     pub system_calls: Vec<u64>,
     /// Its variables, those of its own before those of libraries.
@@ -37,11 +43,13 @@ pub struct Symbol {
     pub is_writable: bool,
 }
 
-impl Symbol {
-    /// Whether it is one of Microkit's or seL4's own.
-    pub fn is_librarys(&self) -> bool {
-        LIBRARY.iter().any(|start| self.name.starts_with(start))
-    }
+/// Whether a variable with this name is a library's.
+pub fn is_librarys(name: &str) -> bool {
+    LIBRARY.iter().any(|start| name.starts_with(start))
+}
+
+fn name_of<'a>(symbol: &impl ObjectSymbol<'a>) -> Option<String> {
+    Some(format!("{:#}", rustc_demangle::demangle(symbol.name().ok()?)))
 }
 
 fn parse(bytes: &[u8]) -> Result<ElfFile64<'_, Endianness>, String> {
@@ -108,6 +116,13 @@ impl Program {
             || named
                 .symbols()
                 .any(|symbol| symbol.name().is_ok_and(|name| name.contains("DebugPutChar")));
+        // libmicrokit has the `main`.
+        let is_own =
+            |name: String| name != "main" && !LIBRARY_CODE.iter().any(|it| name.starts_with(it));
+        let functions = named.symbols().filter(|it| it.kind() == SymbolKind::Text);
+        let functions = functions.filter(|it| name_of(it).is_some_and(is_own));
+        let functions =
+            functions.map(|it| it.address()..it.address().saturating_add(it.size())).collect();
         let symbols = variables(&named, &segments, &statics);
         let config = if prints { Config::Debug } else { Config::Release };
         let words =
@@ -117,6 +132,7 @@ impl Program {
             segments,
             statics,
             code: (start, first.to_owned()),
+            functions,
             system_calls,
             symbols,
             config,
@@ -134,7 +150,7 @@ fn variables(
         let end = address.checked_add(bytes)?;
         let holds =
             |ranges: &[Range<u64>]| ranges.iter().any(|it| it.start <= address && end <= it.end);
-        let name = format!("{:#}", rustc_demangle::demangle(symbol.name().ok()?));
+        let name = name_of(&symbol)?;
         (symbol.kind() == SymbolKind::Data && bytes > 0 && holds(segments)).then(|| Symbol {
             name,
             address,
@@ -142,6 +158,6 @@ fn variables(
             is_writable: holds(statics),
         })
     }));
-    symbols.sort_by_cached_key(|it| (it.is_librarys(), !it.is_writable, it.name.clone()));
+    symbols.sort_by_cached_key(|it| (is_librarys(&it.name), !it.is_writable, it.name.clone()));
     symbols
 }

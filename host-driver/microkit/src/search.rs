@@ -9,7 +9,7 @@ use quote::{format_ident, quote};
 use crate::constants;
 use crate::description::End;
 use crate::design::Design;
-use crate::program::Program;
+use crate::program::{Program, is_librarys};
 use crate::roles::Kind;
 use crate::shipment::Shipment;
 
@@ -187,8 +187,9 @@ impl Shipment {
 
 /// What the search knows of an ELF. It watches the smallest variables, which tend to say the most.
 fn domain(program: &Program) -> TokenStream {
-    let mut symbols =
-        Vec::from_iter(program.symbols.iter().filter(|it| it.is_writable && !it.is_librarys()));
+    let mut symbols = Vec::from_iter(
+        program.symbols.iter().filter(|it| it.is_writable && !is_librarys(&it.name)),
+    );
     symbols.sort_by_key(|it| it.bytes);
     let mut total = 0;
     let variables = symbols.iter().map_while(|symbol| {
@@ -197,6 +198,10 @@ fn domain(program: &Program) -> TokenStream {
         let bytes = bytes as usize;
         (total <= DOMAIN_BYTES).then(|| quote!((#address, #bytes)))
     });
-    let constants = constants::of(&program.code.1);
+    let (start, code) = &program.code;
+    let own = program.functions.iter().filter_map(|it| {
+        code.get(it.start.checked_sub(*start)? as usize..(it.end - start) as usize)
+    });
+    let constants = constants::of(&Vec::from_iter(own).concat());
     quote!(Domain { constants: &[#(#constants),*], variables: &[#(#variables),*] })
 }

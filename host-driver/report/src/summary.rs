@@ -69,6 +69,9 @@ pub struct Subject {
     pub platform: Platform,
     /// The hash of the image, before any boot's parameters are in it.
     pub image_sha256: String,
+    /// Whether the user's own binaries ran, as they ship.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shipped: bool,
     /// The user's own ELFs, if those ran.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub programs: Vec<Program>,

@@ -43,6 +43,8 @@ impl Bench<'_> {
             Goal::AtMost(3.0),
         );
 
+        self.shipped_threads(table)?;
+
         let sizes = [(4, REGION_BYTES), (40, REGION_BYTES), (4, 10 * REGION_BYTES)];
         let [small, wide, large] =
             sizes.map(|(domains, bytes)| self.crowd(&project, domains, bytes));
@@ -57,6 +59,35 @@ impl Bench<'_> {
         table.row("Microseconds for a reset of 4 domains and a 256 KiB region", &small, Goal::None);
         table.row("With ten times the domains, over that", &wide.over(&small), Goal::AtMost(10.0));
         table.row("With ten times the region, over that", &large.over(&small), Goal::AtMost(10.0));
+        Ok(())
+    }
+
+    /// Checked dispatches of ELFs with HAMR's layout: of a C thread, and of a Rust thread with state.
+    fn shipped_threads(&self, table: &mut Table) -> Result<()> {
+        let mill = |thread: &str| {
+            let (sh, copy) = (self.sh, self.scratch.join(thread));
+            cmd!(sh, "cp -R tests/projects/shipped {copy}").quiet().run()?;
+            let body = "crate::system_tests::inspect::put_a_feeder_order(1); crate::system_tests::api::hstep(20_000);";
+            sh.write_file(
+                copy.join("tests.rs"),
+                format!("crate::system_tests! {{ fn dispatches() {{ {body} }} }}"),
+            )?;
+            let manifest = sh.read_file(copy.join("hyperstep.toml"))?;
+            let schedule = format!("schedule = [{thread:?}]\n[microkit]");
+            sh.write_file(copy.join("hyperstep.toml"), manifest.replace("[microkit]", &schedule))?;
+            Ok::<_, anyhow::Error>(copy)
+        };
+        let (in_c, in_rust, two) =
+            (mill("a_feeder")?, mill("b_counter")?, self.baseline(TWO_SWITCHES, 30_000)?);
+        let rate = |project| {
+            passing(&mut self.hyperstep(project, &["test", "--shipped"]))?.dispatches_a_second()
+        };
+        let [in_c, trips, in_rust] =
+            self.sample(|| Ok([rate(&in_c)?, two.trips_a_second()?, rate(&in_rust)?]))?;
+        table.row("Checked dispatches a second of a shipped C thread", &in_c, Goal::None);
+        table.row("… over the two-switch round trip", &in_c.over(&trips), Goal::AtLeast(0.5));
+        table.row("The same of a shipped Rust thread with state", &in_rust, Goal::None);
+        table.row("… over the two-switch round trip", &in_rust.over(&trips), Goal::AtLeast(0.3));
         Ok(())
     }
 

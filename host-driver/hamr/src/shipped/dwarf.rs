@@ -58,6 +58,13 @@ pub fn app(elf: &Elf<'_>, krate: &str) -> gimli::Result<Option<App>> {
     Ok(None)
 }
 
+/// Whether any code of the thread's `timeTriggered` is left, even if it is inlined. That method is
+/// generic, so its name ends in its type argument.
+pub fn has_dispatch(elf: &Elf<'_>) -> bool {
+    let mut names = elf.section(gimli::SectionId::DebugStr.name()).split(|&byte| byte == 0);
+    names.any(|name| name.starts_with(b"timeTriggered<"))
+}
+
 /// One unit of the debug information. What cannot be read there is taken to be absent.
 struct Unit<'a, 'u>(gimli::UnitRef<'u, Reader<'a>>);
 

@@ -50,6 +50,10 @@ pub fn locate(
         };
         Ok(match pieces(app, field).filter(|pieces| pieces.iter().all(is_sound)) {
             Some(pieces) => Ok(pieces),
+            // State that is lost with all the code that uses it must not turn its clauses into caveats.
+            None if !dwarf::has_dispatch(elf) => {
+                return Err("it has none of the thread's `timeTriggered`, so nothing calls that".to_owned());
+            }
             None => unreachable("the compiler has dropped it, so put `#[used]` on `app` in its crate's lib.rs"),
         })
     })))

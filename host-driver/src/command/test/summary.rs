@@ -22,6 +22,7 @@ pub fn subject(
     Subject {
         platform,
         image_sha256: run.image.sha256(),
+        shipped: run.image.label().is_some_and(|label| !label.programs.is_empty()),
         programs: run.image.label().map(|label| label.programs.clone()).unwrap_or_default(),
         place,
         seed: told(Key::Seed),

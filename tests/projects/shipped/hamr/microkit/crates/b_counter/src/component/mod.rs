@@ -1,0 +1,1 @@
+pub mod b_counter_app;
