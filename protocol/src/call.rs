@@ -28,6 +28,7 @@ functions! {
     Reply "reply",
     Called "called",
     Answer "answer",
+    OnCall "on_call",
     Abandon "abandon",
     ReadSymbol "read",
     WriteSymbol "write",

@@ -60,3 +60,23 @@ fn a_call_that_is_never_answered_is_a_finding() {
             .says("confirmed on sel4");
     }
 }
+
+#[test]
+fn endless_calls_are_a_finding_unless_some_answer_ends_them() {
+    if !has_sdk() {
+        return;
+    }
+    let project = turnstile();
+    let call = "microkit_ppcall(TIMER, microkit_msginfo_new(2, 0));";
+    let polling = format!("    do {{ {call} }} while (microkit_mr_get(0) < 5000);\n    /* While");
+    project.edit("gate.c", "    /* While", &polling);
+    project.edit("hyperstep.toml", "[microkit]", "[microkit]\nwatchdog-ms = 300");
+    let outcome = fuzz(&project, &["--time", "1", "--strict"]);
+    assert!(!outcome.stdout.contains("OK: ") && !outcome.stdout.contains("fn found"), "{outcome}");
+    outcome.says("runs were cut short, since a domain kept calling a stand-in");
+    project.edit("gate.c", "microkit_mr_get(0) < 5000", "true");
+    fuzz(&project, &[])
+        .ends(1, "FAILED: the system never became idle: gate keeps calling timer")
+        .says("    pd::timer::on_call(0, |_| pd::Message::new(0, &[0, 0, 0, 0]));\n}")
+        .says("confirmed on sel4");
+}

@@ -19,6 +19,7 @@ fn elfs_that_are_not_of_this_project() {
     shipped(&project, &[])
         .ends(2, "FAILED: --shipped runs the ELFs of HAMR's own build")
         .says("run `make` in hamr/microkit");
+    project.write("hamr/microkit/crates/b_counter/src/table.in", "[1, 2]");
     build();
     shipped(&project, &["counted"]).ends(0, "OK: ");
     project
@@ -26,7 +27,8 @@ fn elfs_that_are_not_of_this_project() {
         .ends(2, "FAILED: a Microkit system's own ELFs run only on");
     shipped(&project, &["--budgets"]).ends(2, "FAILED: `--budgets` measures");
 
-    for source in ["logging.rs", "a_feeder_user.c", "c_sieve.c", "queue.h"] {
+    for source in ["logging.rs", "a_feeder_user.c", "c_sieve.c", "queue.h", "Makefile", "table.in"]
+    {
         let file = std::fs::File::options().append(true).open(project.file(source)).unwrap();
         let before = file.metadata().unwrap().modified().unwrap();
         file.set_modified(std::time::SystemTime::now()).unwrap();
@@ -48,6 +50,22 @@ fn elfs_that_are_not_of_this_project() {
     shipped(&project, &[])
         .ends(2, &format!("FAILED: drift: {merged}:"))
         .says("the queue of b_counter.grain");
+    let schedule =
+        r#"<domain_schedule><domain name="domain_2" length="9" /></domain_schedule></system>"#;
+    project.write(merged, system.replace("</system>", schedule));
+    shipped(&project, &[]).ends(2, "FAILED: drift: ").says("the schedule is not the one");
+    project.write(
+        merged,
+        system.replace(r#"pd="pacer" id="3""#, r#"pd="pacer" id="3" notify="false""#),
+    );
+    shipped(&project, &[]).ends(2, "FAILED: b_counter would never run");
+    project.write(merged, &system);
+    let monitor = "hamr/microkit/components/c_sieve/src/c_sieve_MON.c";
+    project.write(monitor, "#define PORT_TO_CHILD 2\n");
+    shipped(&project, &[])
+        .ends(2, "FAILED: c_sieve would never run")
+        .says("c_sieve_MON (as its channel 2)");
+    std::fs::remove_file(project.root().join(monitor)).unwrap();
     project.write(project.file(SYSTEM), &system);
     shipped(&project, &[]).ends(2, &format!("FAILED: {merged} is older than its source"));
     std::fs::remove_file(project.root().join(merged)).unwrap();
@@ -62,8 +80,11 @@ fn elfs_that_are_not_of_this_project() {
         .ends(2, "FAILED: hamr/microkit/build/a_feeder.elf does not match the model")
         .says("`chaff_queue_1`");
     project.edit("a_feeder.c", "volatile struct ring *chaff_queue_1;\n", "");
-    project.edit("lib.rs", "pub grains: i64,", "pub grains: i64,\n        pub more: u8,");
-    project.edit("b_counter_app.rs", "grains: 0 }", "grains: 0, more: 0 }");
+    project.edit(
+        "lib.rs",
+        "pub open: bool,\n        pub grains: i64,",
+        "pub grains: i64,\n        pub open: bool,",
+    );
     build();
     shipped(&project, &[]).ends(2, "FAILED: ").says("its thread has no field `sack` of the type");
 }

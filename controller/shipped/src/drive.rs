@@ -25,7 +25,7 @@ pub fn perform(Call { function, owner, number, bytes }: Call, value: &[u8]) -> V
     let span = Span {
         offset: (number != WHOLE).then_some(number as usize),
         bytes: bytes as usize,
-        kind: "the value",
+        kind: "TYPE",
     };
     let words = || Vec::from_iter(value.chunks_exact(8).map(u64::from_bytes));
     let name = || String::from_utf8_lossy(&value[..NAME_BYTES]).trim_end_matches('\0').to_owned();
@@ -41,6 +41,10 @@ pub fn perform(Call { function, owner, number, bytes }: Call, value: &[u8]) -> V
         Function::Reply => read = encode(stand_in.reply(number)),
         Function::Called => read = encode(stand_in.called(number)),
         Function::Answer => stand_in.answer(number, words()[0], &words()[1..]),
+        Function::OnCall => {
+            let answer = Message::new(words()[0], &words()[1..]);
+            stand_in.on_call(number, move |_| answer.clone());
+        }
         Function::Abandon => stand_in.abandon(number),
         Function::ReadSymbol => {
             read.resize(span.bytes, 0);

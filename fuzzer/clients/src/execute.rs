@@ -13,9 +13,9 @@ use crate::input::{Input, Step};
 use crate::plan::{Function, Lane, Plan};
 use crate::watch::Watch;
 
-/// How many calls are answered after one step. A client may rightly go on calling a server that
-/// never gives the answer that it waits for, so more than this discard the run.
-const MAX_ANSWERS: usize = 256;
+/// How many calls get the chosen answer after one step, and then how many get other answers. A client
+/// may rightly go on calling until it has the answer that it waits for, which discards the run.
+const MAX_ANSWERS: u64 = 256;
 /// The answer that no step has chosen: a label and four words, all zero.
 const ZEROS: [u8; 40] = [0; 40];
 
@@ -25,6 +25,8 @@ enum Stop {
     /// The system is halted, or a call has had no reply.
     Trouble,
     Discard,
+    /// A domain goes on calling a stand-in, whatever that answers.
+    Endless,
     Time,
 }
 
@@ -37,6 +39,9 @@ pub struct Executor {
     pub deadline: u64,
     /// Whether each call is printed, so that the driver can write a test that repeats the run.
     pub is_printing: bool,
+    /// Whether calls are answered by handlers, which go on until the watchdog comes. An input is
+    /// played again in that way if its calls seemed endless.
+    uses_handlers: bool,
     /// The answer that each of the plan's servers gives.
     answers: Vec<Vec<u8>>,
 }
@@ -50,6 +55,7 @@ impl Executor {
             hangs: 0,
             deadline: u64::MAX,
             is_printing: false,
+            uses_handlers: false,
             answers: Vec::new(),
         }
     }
@@ -58,7 +64,15 @@ impl Executor {
         harness().milliseconds() >= self.deadline
     }
 
-    pub fn run(&mut self, Input(steps): &Input) -> Trial {
+    pub fn run(&mut self, input: &Input) -> Trial {
+        let is_printing = core::mem::take(&mut self.is_printing);
+        self.uses_handlers = false;
+        let trial = self.play(input);
+        self.is_printing = is_printing;
+        if is_printing || self.uses_handlers { self.play(input) } else { trial }
+    }
+
+    fn play(&mut self, Input(steps): &Input) -> Trial {
         drive::begin();
         self.watch.begin_run();
         self.answers = alloc::vec![ZEROS.into(); self.plan.servers.len()];
@@ -69,7 +83,7 @@ impl Executor {
             frames += 1;
             self.take(step)?;
             novel_frames = if self.watch.news.len() == news { novel_frames } else { frames };
-            if frames % 64 == 0 && self.is_late() { Err(Stop::Time) } else { Ok(()) }
+            if frames % 4 == 0 && self.is_late() { Err(Stop::Time) } else { Ok(()) }
         });
         let stop = played.and_then(|()| self.answer_calls()).err();
         let news = self.watch.news.len();
@@ -78,7 +92,9 @@ impl Executor {
         }
         // A call that could not be made has failed the run, through no fault of the system.
         let is_misuse = drive::standing() == Standing::Failed;
-        drive::conclude(stop == Some(Stop::Discard));
+        let is_cut_short = matches!(stop, Some(Stop::Discard | Stop::Endless));
+        self.uses_handlers |= stop == Some(Stop::Endless);
+        drive::conclude(is_cut_short);
         let standing = drive::standing();
         self.hangs += usize::from(standing == Standing::Hung);
         let is_finding = standing != Standing::Clean && !is_misuse;
@@ -86,7 +102,7 @@ impl Executor {
             frames: frames.max(1),
             novel_frames: if self.watch.news.len() == news { novel_frames } else { frames },
             is_finding,
-            is_discarded: !is_finding && (is_misuse || stop == Some(Stop::Discard)),
+            is_discarded: !is_finding && (is_misuse || is_cut_short),
         }
     }
 
@@ -123,7 +139,7 @@ impl Executor {
 
     /// Answers the domains' calls to stand-ins, until none is left.
     fn answer_calls(&mut self) -> Result<(), Stop> {
-        for _ in 0..MAX_ANSWERS {
+        for count in 0..2 * MAX_ANSWERS {
             let mut calls =
                 self.plan.servers.iter().enumerate().map(|(index, &(owner, number))| {
                     let call = Call { function: Function::Called, owner, number, bytes: 0 };
@@ -131,16 +147,15 @@ impl Executor {
                 });
             let Some((index, call, message)) = calls.find(|(.., message)| !message.is_empty())
             else {
-                return Ok(());
+                return if count > MAX_ANSWERS { Err(Stop::Discard) } else { Ok(()) };
             };
             self.watch.message(call, 0, &message);
-            let answer = &self.answers[index];
-            self.stir(
-                Call { function: Function::Answer, bytes: answer.len() as u32, ..call },
-                answer,
-            )?;
+            let other = count.checked_sub(MAX_ANSWERS).map(other_answer);
+            let answer = other.as_ref().unwrap_or(&self.answers[index]);
+            let function = if self.uses_handlers { Function::OnCall } else { Function::Answer };
+            self.stir(Call { function, bytes: answer.len() as u32, ..call }, answer)?;
         }
-        Err(Stop::Discard)
+        Err(Stop::Endless)
     }
 
     /// Makes a call that changes the system.
@@ -159,4 +174,11 @@ impl Executor {
             Standing::Crashed | Standing::Hung => Err(Stop::Trouble),
         }
     }
+}
+
+/// One of the answers that a client may be waiting for: a small label, with words that rise as a
+/// clock's do, and then with small ones.
+fn other_answer(index: u64) -> Vec<u8> {
+    let (label, word) = if index < 64 { (0, 1 << index) } else { (index % 8, index / 8 % 8) };
+    [label, word, word, word, word].into_iter().flat_map(u64::to_le_bytes).collect()
 }

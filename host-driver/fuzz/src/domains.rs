@@ -6,8 +6,9 @@ use hyperstep_image::Target;
 use hyperstep_microkit::{Integer, Project, Search, Statement};
 use hyperstep_protocol::call::{Call, Function};
 use hyperstep_protocol::console::{Kind, Message};
+use hyperstep_protocol::fuzz::Effort;
 use hyperstep_runner::{Record, Settings};
-use hyperstep_verdict::{Event, Verdict};
+use hyperstep_verdict::{Caveat, CaveatKind, Event, Verdict};
 use miette::{Result, ensure};
 
 use crate::account::{Account, End};
@@ -41,20 +42,7 @@ pub fn run(stages: &Stages<'_>) -> Result<Verdict> {
     let (record, account) = stages.explore(&mut system, &target, &file)?;
     let read = || statements(&account).filter(|all| names.test_function("test", all).is_some());
     let verdict = match stages.found(&record, &account, read) {
-        Found::Nothing if account.effort.discarded >= account.effort.runs => {
-            Verdict::untrusted("every run was discarded, since a domain kept calling a stand-in")
-        }
-        Found::Nothing => {
-            printer.status(
-                "Discarded",
-                format_args!("{} of {} runs", account.effort.discarded, account.effort.runs),
-            );
-            Verdict::passed(&format!(
-                "nothing found: {}, driving {}",
-                account.explored(),
-                driven.join("; ")
-            ))
-        }
+        Found::Nothing => judge_clean(&account, &driven),
         Found::Unknown(verdict) => verdict,
         Found::Steps(all) => {
             let function = names.test_function(&stages.test_name(), &all).expect("it was tried");
@@ -67,6 +55,23 @@ pub fn run(stages: &Stages<'_>) -> Result<Verdict> {
         }
     };
     Ok(stages.conclude(verdict, &record))
+}
+
+fn judge_clean(account: &Account, driven: &[String]) -> Verdict {
+    let Effort { runs, discarded, .. } = account.effort;
+    let cut = format!(
+        "{discarded} of {runs} runs were cut short, since a domain kept calling a stand-in until it \
+         got another answer, or left typed input unread"
+    );
+    if 2 * discarded > runs {
+        return Verdict::untrusted(&cut);
+    }
+    Verdict::passed(&format!(
+        "nothing found: {}, driving {}",
+        account.explored(),
+        driven.join("; ")
+    ))
+    .with((discarded > 0).then(|| Caveat::new(CaveatKind::Undecided, cut)))
 }
 
 /// The calls of the finding, unless there is none or its lines are damaged.
@@ -97,8 +102,9 @@ fn statements(account: &Account) -> Option<Vec<Statement>> {
     }
     // A call needs its two halves only if the test must answer another in between.
     for index in 0..all.len() {
-        let is_answered_next =
-            all.get(index + 1).is_some_and(|it| it.call.function == Function::Answer);
+        let is_answered_next = all
+            .get(index + 1)
+            .is_some_and(|it| matches!(it.call.function, Function::Answer | Function::OnCall));
         if all[index].call.function == Function::BeginCall && !is_answered_next {
             all[index].call.function = Function::Call;
         }

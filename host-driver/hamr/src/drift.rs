@@ -11,7 +11,7 @@ use std::path::Path;
 use hyperstep_glue::c_type;
 use hyperstep_image::Allowable;
 use hyperstep_model::{
-    DataType, Direction, Dispatch, Port, PortKind, Shape, System, Thread, Type, TypeId,
+    DataType, Direction, Dispatch, Port, PortKind, Shape, Slot, System, Thread, Type, TypeId,
 };
 use hyperstep_project::ProjectDir;
 use hyperstep_project::manifest::{self, Manifest};
@@ -20,6 +20,7 @@ use hyperstep_verdict::Caveat;
 use miette::{Result, miette};
 
 pub use self::wiring::{depths, queue_of, variable};
+use crate::schedule;
 use crate::tree::{self, Description, Facts, Place, ThreadGlue, Tree};
 
 /// An image's label holds the caveats, and has little room. So only this many differences are
@@ -75,6 +76,17 @@ pub fn as_built(
     let mut comparison = Comparison { system, manifest, description, glue, found: Vec::new() };
     comparison.protection_domains();
     comparison.wiring();
+    // A schedule in the manifest has a caveat of its own.
+    let built = schedule::of_tree(Description::of_file(file, &dir.inputs)?, system, manifest);
+    if let Some((file, slots)) = built.filter(|_| manifest.schedule.is_none()) {
+        let order = |slots: &[Slot]| Vec::from_iter(slots.iter().filter_map(|it| it.thread));
+        if !slots.is_ok_and(|slots| order(&slots) == order(&system.schedule)) {
+            comparison.add(
+                &Place::new(&file, 1),
+                "the schedule is not the one that is tested".to_owned(),
+            );
+        }
+    }
     Ok(comparison.found)
 }
 

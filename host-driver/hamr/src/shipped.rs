@@ -5,6 +5,7 @@ mod elf;
 mod files;
 mod plan;
 mod state;
+mod waking;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -142,6 +143,7 @@ impl Thread {
         let channel = shipment.channel(&format!("{name}_MON"), name).ok_or_else(|| {
             miette!("the shipped system has no channel on which {name}_MON notifies {name}")
         })?;
+        waking::check(shipment, project.tree.as_ref(), name, system[id].domain)?;
         let elf = Elf::parse(&resident)?;
         files::require_fresh(dir, project, id, resident.path)?;
 

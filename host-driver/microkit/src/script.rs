@@ -117,7 +117,7 @@ impl Names {
     pub fn owners(&self, function: Function) -> &[String] {
         use Function::*;
         match function {
-            Notify | Notified | Call | BeginCall | Reply | Called | Answer | Abandon => {
+            Notify | Notified | Call | BeginCall | Reply | Called | Answer | OnCall | Abandon => {
                 &self.stand_ins
             }
             ReadSymbol | WriteSymbol | Interrupt | Acknowledged => &self.domains,
@@ -143,6 +143,9 @@ impl Names {
             Function::Printed => return Some("pd::printed()".to_owned()),
             Function::Call | Function::BeginCall | Function::Answer => {
                 ("pd", format!("({number}, {})", message(value)))
+            }
+            Function::OnCall => {
+                ("pd", format!("({number}, |_| pd::Message::new({}))", message(value)))
             }
             Function::ReadSymbol => ("pd", symbol()? + ")"),
             Function::WriteSymbol => {

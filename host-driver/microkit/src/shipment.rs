@@ -90,6 +90,19 @@ impl Shipment {
         }
     }
 
+    /// Whether the description has this domain.
+    pub fn has(&self, domain: &str) -> bool {
+        self.index_of(domain).is_some()
+    }
+
+    /// The IDs at both ends of each channel on which one domain can notify another.
+    pub fn links(&self, from: &str, to: &str) -> Vec<[u8; 2]> {
+        let ends = self.index_of(from).into_iter().flat_map(|it| self.design.system.ends_of(it));
+        let ends =
+            ends.filter(|(own, other)| own.notifies && Some(other.domain) == self.index_of(to));
+        ends.map(|(own, other)| [own.id, other.id]).collect()
+    }
+
     /// What no test of it covers.
     pub fn caveats(&self) -> Vec<Caveat> {
         self.design.caveats()
@@ -121,7 +134,7 @@ impl Shipment {
             original: original::system(design).description(),
             describe: &|layout| rewrite::system(design, &self.memory, layout).description(),
         };
-        shipped::link(&compiler, &self.kernel, parts, system)
+        shipped::link(compiler, &self.kernel, parts, system)
     }
 
     fn program(&self, domain: usize) -> Program {

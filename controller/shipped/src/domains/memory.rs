@@ -32,7 +32,7 @@ impl Span {
                 return Ok(offset);
             }
             None => {
-                format!("and `{kind}` has size {bytes}: use `read_at` or `write_at` for a part")
+                format!("and `{kind}` has size {bytes}: for a part, give an offset as to `read_at`")
             }
             Some(offset) => format!("so `{kind}` of size {bytes} does not fit at offset {offset}"),
         };

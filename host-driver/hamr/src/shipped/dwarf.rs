@@ -24,8 +24,8 @@ pub struct App {
 
 pub struct Field {
     pub range: Range<u64>,
-    /// The name of its type, unless that is an array.
-    pub type_name: Option<String>,
+    /// Its type, with the fields or the members of each part in the order of their places.
+    pub shape: String,
     /// The parts of it that are not padding.
     pub used: Vec<Range<u64>>,
 }
@@ -63,6 +63,11 @@ pub fn app(elf: &Elf<'_>, krate: &str) -> gimli::Result<Option<App>> {
 pub fn has_dispatch(elf: &Elf<'_>) -> bool {
     let mut names = elf.section(gimli::SectionId::DebugStr.name()).split(|&byte| byte == 0);
     names.any(|name| name.starts_with(b"timeTriggered<"))
+}
+
+/// The shape of a type with this name, and these fields or members.
+pub fn with_parts(name: &str, parts: Vec<String>) -> String {
+    if parts.is_empty() { name.to_owned() } else { format!("{name} {{ {} }}", parts.join(", ")) }
 }
 
 /// One unit of the debug information. What cannot be read there is taken to be absent.
@@ -145,6 +150,26 @@ impl<'a, 'u> Unit<'a, 'u> {
         Some(size)
     }
 
+    fn shape(&self, ty: UnitOffset) -> Option<String> {
+        if let [range] = self.children(ty, gimli::DW_TAG_subrange_type)[..] {
+            return Some(format!(
+                "[{}; {}]",
+                self.shape(self.type_of(ty)?)?,
+                self.number(range, gimli::DW_AT_count)?
+            ));
+        }
+        let fields = self.children(ty, gimli::DW_TAG_member).into_iter().map(|it| {
+            let (offset, ty) = self.member(it)?;
+            Some((offset, format!("{}: {}", self.name(it)?, self.shape(ty)?)))
+        });
+        let members = self.children(ty, gimli::DW_TAG_enumerator).into_iter();
+        let members =
+            members.map(|it| Some((self.number(it, gimli::DW_AT_const_value)?, self.name(it)?)));
+        let mut parts: Vec<_> = fields.chain(members).collect::<Option<_>>()?;
+        parts.sort();
+        Some(with_parts(&self.name(ty)?, parts.into_iter().map(|it| it.1).collect()))
+    }
+
     fn app(&self, variable: UnitOffset) -> Option<App> {
         let option = self.type_of(variable)?;
         let choice = *self.children(option, gimli::DW_TAG_variant_part).first()?;
@@ -156,7 +181,7 @@ impl<'a, 'u> Unit<'a, 'u> {
             let ((offset, ty), mut used) = (self.member(member)?, Vec::new());
             let start = outer + inner + offset;
             let range = start..start + self.measure(ty, start, &mut used)?;
-            Some((self.name(member)?, Field { range, type_name: self.name(ty), used }))
+            Some((self.name(member)?, Field { range, shape: self.shape(ty)?, used }))
         });
         let parts = self.parts(variable, self.number(option, gimli::DW_AT_byte_size)?);
         Some(App { fields: fields.collect(), parts: parts.unwrap_or_default() })

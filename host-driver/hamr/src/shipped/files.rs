@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use hyperstep_image::prerequisites;
 use hyperstep_microkit::Setup;
 use hyperstep_model::ThreadId;
 use hyperstep_project::ProjectDir;
@@ -12,6 +13,13 @@ use miette::{Result, bail};
 
 use crate::project::{Code, Project};
 use crate::tree::Tree;
+
+/// What goes into a crate's library, and into every ELF of a tree.
+const CRATE_PARTS: [&str; 6] =
+    ["src", "Cargo.toml", "Cargo.lock", "build.rs", "Makefile", "rust-toolchain.toml"];
+const TREE_PARTS: [&str; 4] = ["types", "util", "Makefile", "system.mk"];
+/// The ends of the names of files that lie among sources, and are none.
+const LEFTOVERS: [&str; 5] = [".md", "~", "#", ".bak", ".orig"];
 
 /// The description and the folders that the manifest names, or else those of the tree's `build/`.
 pub fn find<'a>(dir: &ProjectDir, tree: Option<&Tree>, table: &'a Microkit) -> Result<Setup<'a>> {
@@ -92,19 +100,26 @@ pub fn require_fresh(
             let crates =
                 project.crates.needed_by(own).into_iter().filter_map(|it| it.folder.clone());
             let crates = crates.chain(project.tree.as_ref().map(|tree| tree.crate_of("data")));
-            let parts = crates
-                .flat_map(|folder| ["src", "Cargo.toml", "build.rs"].map(|it| folder.join(it)));
+            let parts = crates.flat_map(|folder| CRATE_PARTS.map(|it| folder.join(it)));
             parts.chain([own.root.clone()]).collect()
         }
     };
     if let Some(tree) = &project.tree {
-        roots.extend([tree.component(name), tree.folder.join("types"), tree.folder.join("util")]);
+        roots.extend(
+            TREE_PARTS.map(|it| tree.folder.join(it)).into_iter().chain([tree.component(name)]),
+        );
+        // These name whatever else the compilers have read, if the build has left them.
+        let lists = [
+            format!("crates/{name}/target/aarch64-unknown-none/release/lib{name}.d"),
+            format!("build/{name}.d"),
+            format!("build/{name}_user.d"),
+        ];
+        let read = lists.iter().flat_map(|list| prerequisites(&tree.folder.join(list)));
+        roots.extend(read.filter(|file| file.starts_with(&dir.root)));
     }
     let is_source = |file: &PathBuf| {
         let own_name = files::name(file);
-        let is_code = file
-            .extension()
-            .is_some_and(|end| ["c", "h", "S", "rs", "toml"].iter().any(|it| end == *it));
+        let is_code = file.is_file() && !LEFTOVERS.iter().any(|end| own_name.ends_with(end));
         // A crate's unit tests are in no ELF, and nor is the code of the thread's `_MON`.
         let is_test =
             file.ancestors().any(|it| it.ends_with("src/test")) || file.ends_with("src/tests.rs");

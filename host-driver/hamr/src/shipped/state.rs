@@ -43,7 +43,7 @@ pub fn locate(
             Some(Some(app)) => app,
         };
         let field = app.fields.get(name).filter(|field| is_of_type(system, field, state.ty));
-        let field = field.ok_or_else(|| format!("its thread has no field `{name}` of the type {}", system.type_name(state.ty)))?;
+        let field = field.ok_or_else(|| format!("its thread has no field `{name}` of the type {}", shape(system, state.ty)))?;
         let is_sound = |piece: &Piece| match piece.place {
             Place::Memory(address) => elf.is_writable(address..address + piece.range.end - piece.range.start),
             Place::Flag(address, _) => elf.is_writable(address..address + 1),
@@ -59,18 +59,30 @@ pub fn locate(
     })))
 }
 
-fn is_of_type(system: &System, field: &Field, ty: Type) -> bool {
-    let name = match ty {
-        Type::Bool => Some("bool".to_owned()),
-        Type::Char => Some("u8".to_owned()),
-        Type::Int(int) => Some(format!("{}{}", if int.signed { "i" } else { "u" }, int.bits)),
+/// A type's [shape](Field::shape) in Rust.
+fn shape(system: &System, ty: Type) -> String {
+    match ty {
+        Type::Bool => "bool".to_owned(),
+        Type::Char => "u8".to_owned(),
+        Type::Int(int) => format!("{}{}", if int.signed { "i" } else { "u" }, int.bits),
         Type::Integer => unreachable!("nothing stores an integer that has no range"),
-        Type::F32 => Some("f32".to_owned()),
-        Type::F64 => Some("f64".to_owned()),
-        Type::Data(id) if matches!(system[id].shape, Shape::Array { .. }) => None,
-        Type::Data(id) => Some(system[id].name.clone()),
-    };
-    field.type_name == name && field.range.end - field.range.start == ty.bytes(&system.types) as u64
+        Type::F32 => "f32".to_owned(),
+        Type::F64 => "f64".to_owned(),
+        Type::Data(id) => match &system[id].shape {
+            Shape::Array { element, length } => format!("[{}; {length}]", shape(system, *element)),
+            Shape::Enum(members) => dwarf::with_parts(&system[id].name, members.clone()),
+            Shape::Struct(fields) => {
+                let fields =
+                    fields.iter().map(|it| format!("{}: {}", it.name, shape(system, it.ty)));
+                dwarf::with_parts(&system[id].name, fields.collect())
+            }
+        },
+    }
+}
+
+fn is_of_type(system: &System, field: &Field, ty: Type) -> bool {
+    field.shape == shape(system, ty)
+        && field.range.end - field.range.start == ty.bytes(&system.types) as u64
 }
 
 /// A field's pieces, unless some of it is missing.
@@ -101,7 +113,7 @@ mod tests {
             fields: Default::default(),
             parts: vec![(0..6, Place::Memory(0x500)), (8..12, flag)],
         };
-        let found = |range, used| pieces(&app, &Field { range, type_name: None, used });
+        let found = |range, used| pieces(&app, &Field { range, shape: String::new(), used });
         let expected = vec![
             Piece { range: 0..2, place: Place::Memory(0x504) },
             Piece { range: 4..8, place: flag },

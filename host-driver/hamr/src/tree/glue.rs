@@ -105,6 +105,11 @@ impl Tree {
         Ok(Some(ThreadGlue { header, ports, dispatch, addresses }))
     }
 
+    /// The number that one of its C files defines with this name, if it has both.
+    pub fn constant(&self, file: &str, name: &str) -> Result<Option<u32>> {
+        Ok(self.source(file)?.and_then(|source| constants(&source).get(name)?.parse().ok()))
+    }
+
     /// Where its C types are declared, or would be.
     pub fn types_header(&self) -> Place {
         Place::new(&self.folder.join(TYPES), 1)
