@@ -67,13 +67,15 @@ impl Bench<'_> {
         let mill = |thread: &str| {
             let (sh, copy) = (self.sh, self.scratch.join(thread));
             cmd!(sh, "cp -R tests/projects/shipped {copy}").quiet().run()?;
-            let body = "crate::system_tests::inspect::put_a_feeder_order(1); crate::system_tests::api::hstep(20_000);";
+            let body = "crate::system_tests::inspect::put_a_feeder_order(1); crate::system_tests::api::hstep(200);";
             sh.write_file(
                 copy.join("tests.rs"),
                 format!("crate::system_tests! {{ fn dispatches() {{ {body} }} }}"),
             )?;
             let manifest = sh.read_file(copy.join("hyperstep.toml"))?;
-            let schedule = format!("schedule = [{thread:?}]\n[microkit]");
+            // Every thread needs a slot, so this one has nearly all of them.
+            let slots = ["a_feeder", "b_counter", "c_sieve"].into_iter().chain([thread; 120]);
+            let schedule = format!("schedule = {:?}\n[microkit]", Vec::from_iter(slots));
             sh.write_file(copy.join("hyperstep.toml"), manifest.replace("[microkit]", &schedule))?;
             Ok::<_, anyhow::Error>(copy)
         };
