@@ -27,14 +27,14 @@ fn the_results_are_those_under_qemu() {
         let (project, outcome) =
             test_on_board(&["reset::", "api::", "fails::", "misuse::", "after::"]);
         let outcome =
-            outcome.ends(1, "FAILED: 29 of 45 tests failed").says("LOG  | console: relay says 77");
+            outcome.ends(1, "FAILED: 34 of 53 tests failed").says("LOG  | console: relay says 77");
         check_results(&DOMAINS, &outcome);
 
         let log =
             fs::read_dir(project.root().join("target/hyperstep/logs")).unwrap().next().unwrap();
         project
             .run(&["verdict", log.unwrap().path().to_str().unwrap()])
-            .ends(1, "FAILED: 29 of 45 tests failed");
+            .ends(1, "FAILED: 34 of 53 tests failed");
     }
 }
 
