@@ -93,7 +93,7 @@ fn jobs_and_partitions_share_the_tests() {
         let test =
             |args: &[&str]| DOMAINS.test("sel4", &[&["--image", "debug.img"], args].concat());
         check_results(&DOMAINS, &test(&["-j", "2"]).ends(1, VERDICT));
-        test(&["reset::", "--partition", "2/3"]).ends(0, "OK: 2 of 2 tests passed");
+        test(&["reset::", "--partition", "2/3"]).ends(0, "OK: 3 of 3 tests passed");
         test(&["--no-capture", "a_parent_handles"])
             .ends(0, "OK: 1 of 1")
             .says("LOG  | console: child says 0");

@@ -88,7 +88,7 @@ fn a_panic_in_initialization_fails_every_test() {
         project.edit(
             "lib.rs",
             "    let mut thread =",
-            "    assert!(unsafe { app.is_some() }, \"too soon\");\n    let mut thread =",
+            "    assert!(core::hint::black_box(false), \"too soon\");\n    let mut thread =",
         );
         let reason = "not run: during initialization, thread b_counter panicked at b_counter/src/lib.rs:25: too soon";
         shipped(&project, &[]).ends(1, "FAILED: ").says(reason);

@@ -52,7 +52,7 @@ pub fn locate(
             Some(pieces) => Ok(pieces),
             // State that is lost with all the code that uses it must not turn its clauses into caveats.
             None if !dwarf::has_dispatch(elf) => {
-                return Err("it has none of the thread's `timeTriggered`, so nothing calls that".to_owned());
+                return Err("it has none of the thread's `timeTriggered`, so that never runs".to_owned());
             }
             None => unreachable("the compiler has dropped it, so put `#[used]` on `app` in its crate's lib.rs"),
         })
