@@ -21,7 +21,7 @@ fn check_shows_the_system_and_all_that_a_test_changes() {
         project.run(&["check"]).ends(0, "OK: checked domains.system, with 2 caveats").stdout;
     insta::assert_snapshot!(shown.replace("build/", ""));
     if has_sdk() {
-        project.test("sel4", &["reset::"]).ends(0, "OK: 6 of 6 tests passed, with 2 caveats");
+        project.test("sel4", &["reset::"]).ends(0, "OK: 8 of 8 tests passed, with 2 caveats");
     }
 }
 
