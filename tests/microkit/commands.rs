@@ -8,12 +8,12 @@ use crate::support::{Live, Project, has_sdk};
 #[test]
 fn check_shows_the_system_and_all_that_a_test_changes() {
     let project = Project::fixture("domains");
-    let schedule = r#"<domains><domain name="all" /><domain_schedule>
-        <schedule_entry domain="all" duration="1000 us" /></domain_schedule></domains></system>"#;
+    let schedule = r#"<system><domains><domain name="all" /><domain_schedule>
+        <schedule_entry domain="all" duration="1000 us" /></domain_schedule></domains>"#;
     let text = fs::read_to_string(project.file("domains.system")).unwrap();
     let text = text
         .replace("<protection_domain ", "<protection_domain domain=\"all\" ")
-        .replace("</system>", schedule);
+        .replace("<system>", schedule);
     project
         .write("domains.system", text.replace("name=\"relay\"", "name=\"relay\" period=\"5000\""));
     // Whether the ELFs were read depends on there being an SDK.
