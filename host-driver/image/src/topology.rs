@@ -5,19 +5,21 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 pub use hyperstep_meta::Region;
+use serde::{Deserialize, Serialize};
 
 /// What a front end tells the runner and the reports of a system.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Topology {
     /// The system's name.
     pub name: String,
     /// What a drawing of it shows.
-    pub legend: &'static str,
+    pub legend: String,
     /// The user's domains. HAMR's threads are in the order in which the controller numbers them.
     pub domains: Vec<Domain>,
     /// The connections between their ports.
     pub links: Vec<Link>,
     /// The memory that they and the controller share.
+    #[serde(skip)]
     pub regions: Vec<Region>,
     /// Where each clause of a contract is written, in the order of the coverage figures.
     pub clauses: Vec<Excerpt>,
@@ -26,7 +28,7 @@ pub struct Topology {
 }
 
 /// One of the user's threads or protection domains.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Domain {
     /// The name that results give it.
     pub name: String,
@@ -43,7 +45,7 @@ pub struct Domain {
 }
 
 /// Where a link may start or end.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Port {
     /// Its name within its domain.
     pub name: String,
@@ -56,7 +58,7 @@ pub struct Port {
 }
 
 /// One end of a link: a port, given by indexes.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct End {
     /// The index of its domain.
     pub domain: usize,
@@ -65,7 +67,7 @@ pub struct End {
 }
 
 /// A one-way connection.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Link {
     /// The port that sends.
     pub from: End,
@@ -74,7 +76,7 @@ pub struct Link {
 }
 
 /// A piece of one of the user's files.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Excerpt {
     /// The file, as it is shown to the user.
     pub file: PathBuf,

@@ -25,7 +25,8 @@ pub fn of(design: &Design) -> Topology {
         }
     });
     let (name, domains) = (design.name.clone(), domains.collect());
-    let legend = "Domains by priority. Dashed wires are channels, and solid ones shared memory.";
+    let legend =
+        "Domains by priority. Dashed wires are channels, and solid ones shared memory.".to_owned();
     let (links, regions, clauses, texts) = Default::default();
     let mut topology = Topology { name, legend, domains, links, regions, clauses, texts };
 

@@ -12,4 +12,7 @@ mod summary;
 
 pub use junit::text as xml_text;
 pub use reports::Reports;
-pub use summary::{BootEntry, Subject, Summary, ThreadEntry};
+pub use summary::{
+    BootEntry, Command, Condition, Decision, Discovery, Evidence, Part, Proof, Search, Standing,
+    Subject, Summary, Switch, ThreadEntry, ThreadProof,
+};

@@ -1,40 +1,49 @@
 //! All that a report may say of a run. `docs/report.schema.json` describes its JSON form.
 
+mod evidence;
+mod proof;
+mod search;
 mod tally;
 
+use std::collections::BTreeSet;
+
+pub use evidence::{Evidence, Standing};
 use hyperstep_image::topology::Topology;
 use hyperstep_image::{Platform, Program};
 use hyperstep_runner::coverage::Coverage;
 use hyperstep_runner::timeline::Timeline;
 use hyperstep_runner::{BrokenClause, Finding, Transcript};
 use hyperstep_verdict::{Boot, Caveat, Status, Verdict};
+pub use proof::{Condition, Decision, Proof, ThreadProof};
+pub use search::{Discovery, Search};
 use serde::{Deserialize, Serialize};
 
 /// The version of the JSON form. Raise it when a field is removed or changes its meaning.
 const VERSION: u32 = 1;
 
-/// One run, however it ended.
+/// One run of tests, one search or one proof, however it ended, or a merge of several.
 #[derive(Serialize, Deserialize)]
 pub struct Summary {
     /// The version of the JSON form.
     pub version: u32,
     /// The version of Hyperstep.
     pub hyperstep: String,
+    /// What was done. It is unknown for a command that was refused or did not finish.
+    pub command: Option<Command>,
     /// How the run ended.
     pub status: Conclusion,
     /// The last line, without its `OK: ` or `FAILED: `.
     pub message: String,
-    /// What was left unchecked. Reports that are older than this field have none.
-    #[serde(default)]
+    /// What was left unchecked.
     pub caveats: Vec<Caveat>,
     /// A refusal in full, or what the target printed before its first test.
     pub output: Vec<String>,
     /// The violations before the first test.
-    #[serde(skip)]
     pub findings: Vec<Finding>,
-    /// How long the boots took.
+    /// How long the boots or the proof took. For a merge, it is the sum of the parts' times.
     pub seconds: Option<f64>,
-    /// What ran, unless only a log was judged or nothing ran.
+    /// What ran, unless only a log was judged or nothing ran. For a merge, it is what the tests ran
+    /// on.
     pub subject: Option<Subject>,
     /// Each boot of the target.
     pub boots: Vec<BootEntry>,
@@ -46,8 +55,50 @@ pub struct Summary {
     pub coverage: Option<Coverage>,
     /// The system's threads, connections and model text, for the page. It is known only if the
     /// image was built in this run.
-    #[serde(skip)]
     pub topology: Option<Topology>,
+    /// What is known of each clause, in the order of the coverage figures.
+    pub evidence: Vec<Evidence>,
+    /// The search, or each of a merge's.
+    pub searches: Vec<Search>,
+    /// The proof, or each of a merge's.
+    pub proofs: Vec<Proof>,
+    /// The reports that were merged.
+    pub parts: Vec<Part>,
+}
+
+/// The command that wrote a report.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Command {
+    /// `hyperstep test`.
+    Test,
+    /// `hyperstep fuzz`.
+    Fuzz,
+    /// `hyperstep prove`.
+    Prove,
+    /// `hyperstep verdict`.
+    Verdict,
+    /// `hyperstep merge`.
+    Merge,
+}
+
+/// One of the reports that were merged.
+#[derive(Serialize, Deserialize)]
+pub struct Part {
+    /// Its file, as the user named it.
+    pub file: String,
+    /// What it is, such as "partition 2/3", "search with --seed 7" or "proof of Pump".
+    pub title: String,
+    /// The command that wrote it.
+    pub command: Command,
+    /// How it ended.
+    pub status: Conclusion,
+    /// Its last line.
+    pub message: String,
+    /// How long it took.
+    pub seconds: Option<f64>,
+    /// What it ran on, unless it is a proof.
+    pub subject: Option<Subject>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,7 +113,7 @@ pub enum Conclusion {
 }
 
 /// What ran, where, and with which settings.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Subject {
     /// What the image is for.
     #[serde(flatten)]
@@ -70,7 +121,7 @@ pub struct Subject {
     /// The hash of the image, before any boot's parameters are in it.
     pub image_sha256: String,
     /// Whether the user's own binaries ran, as they ship.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub shipped: bool,
     /// The user's own ELFs, if those ran.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -85,10 +136,30 @@ pub struct Subject {
     pub partition: Option<String>,
     /// The filters that selected the tests.
     pub filters: Vec<String>,
+    /// The options that change which tests run, or what they check.
+    pub switches: BTreeSet<Switch>,
+    /// The image's tests that are not in the report, for a filter, a switch or the partition.
+    pub unselected: Vec<String>,
     /// Whether threads' contracts were checked.
     pub gumbo_checks: bool,
     /// Whether system assertions were checked.
     pub sysverif_checks: bool,
+}
+
+/// An option that all the partitions of a run must share.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Switch {
+    /// `--exact`.
+    Exact,
+    /// `--ignored`.
+    Ignored,
+    /// `--no-reset`.
+    NoReset,
+    /// `GUMBO_CHECKS=off`.
+    GumboOff,
+    /// `SYSVERIF_CHECKS=off`.
+    SysverifOff,
 }
 
 /// One boot of the target.
@@ -119,13 +190,10 @@ pub struct TestEntry {
     /// How many more lines are only in the console log.
     pub omitted_lines: usize,
     pub timeline: Timeline,
-    #[serde(skip)]
     pub findings: Vec<Finding>,
     /// The thread or domain that was halted, if one was.
-    #[serde(skip)]
     pub halted: Option<String>,
     /// The input on which a property failed, and whether it was shrunk.
-    #[serde(skip)]
     pub input: Option<(String, bool)>,
 }
 
@@ -187,6 +255,7 @@ impl Summary {
         Self {
             version: VERSION,
             hyperstep: env!("CARGO_PKG_VERSION").to_owned(),
+            command: None,
             status,
             message: message.to_owned(),
             caveats: Vec::new(),
@@ -199,6 +268,10 @@ impl Summary {
             threads: Vec::new(),
             coverage: None,
             topology: None,
+            evidence: Vec::new(),
+            searches: Vec::new(),
+            proofs: Vec::new(),
+            parts: Vec::new(),
         }
     }
 

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use hyperstep_protocol::{self as protocol, Data, Note, Violation, may_be_cut};
 use hyperstep_verdict::Event;
+use serde::{Deserialize, Serialize};
 
 use crate::timeline::{Step, Timeline};
 
@@ -60,7 +61,7 @@ pub struct Output {
 }
 
 /// One `VIOLATION`, with its reasons.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Finding {
     /// The text of its line.
     pub what: String,
@@ -76,7 +77,7 @@ impl Finding {
 }
 
 /// A clause that is false or undefined.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct BrokenClause {
     /// Its name.
     pub name: String,

@@ -22,7 +22,7 @@ pub fn of(project: &Project, glue: &Glue<'_>) -> Result<Topology> {
     }
     Ok(Topology {
         name: system.name.clone(),
-        legend: "Threads in the order of the schedule. Dashed wires carry events.",
+        legend: "Threads in the order of the schedule. Dashed wires carry events.".to_owned(),
         domains: (0..system.threads.len()).map(|index| domain(system, ThreadId(index))).collect(),
         links: links(system),
         regions: glue.regions(),

@@ -119,7 +119,7 @@ impl<'a> Diagram<'a> {
         }));
         Self {
             name: &system.name,
-            legend: system.legend,
+            legend: &system.legend,
             width: x,
             height: below + MARGIN,
             top,

@@ -3,11 +3,19 @@
 use hyperstep_board::parameters::Key;
 use hyperstep_image::{Image, Platform};
 use hyperstep_protocol::LayerUse;
-use hyperstep_report::{BootEntry, Subject, Summary, ThreadEntry};
+use hyperstep_report::{BootEntry, Subject, Summary, Switch, ThreadEntry};
 use hyperstep_runner::{Figures, Record, Run, budgets};
 use hyperstep_verdict::Verdict;
 
 use crate::cli::TestArgs;
+
+const SWITCHES: [(Key, Switch); 5] = [
+    (Key::Exact, Switch::Exact),
+    (Key::Ignored, Switch::Ignored),
+    (Key::NoReset, Switch::NoReset),
+    (Key::GumboOff, Switch::GumboOff),
+    (Key::SysverifOff, Switch::SysverifOff),
+];
 
 pub fn subject(
     args: &TestArgs,
@@ -29,6 +37,8 @@ pub fn subject(
         shuffle: told(Key::Shuffle),
         partition: told(Key::Partition),
         filters: args.filters.clone(),
+        switches: SWITCHES.into_iter().filter_map(|(key, it)| told(key).map(|_| it)).collect(),
+        unselected: Vec::new(),
         gumbo_checks: told(Key::GumboOff).is_none() && is_on(figures.gaps.gumbo),
         sysverif_checks: told(Key::SysverifOff).is_none() && is_on(figures.gaps.sysverif),
     }
