@@ -13,6 +13,7 @@
 #![forbid(unsafe_code)]
 
 pub mod budgets;
+pub mod code;
 pub mod coverage;
 mod echo;
 mod figures;
