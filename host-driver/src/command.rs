@@ -12,6 +12,7 @@ mod setup;
 mod test;
 mod verdict;
 
+use hyperstep_report::{Reports, Summary};
 use hyperstep_support::Context;
 use hyperstep_support::files::FileContext;
 use hyperstep_verdict::{Status, Verdict};
@@ -30,8 +31,12 @@ pub fn run(cli: Cli, cx: &Context) -> Result<Status> {
     match cli.command {
         Command::Test(args) if args.watch => test::watch(&args, cx),
         Command::Test(args) => test::run(&args, &mut Vec::new(), cx),
-        Command::Fuzz(args) => conclude(cx, || hyperstep_fuzz::run(&args.options()?, cx)),
-        Command::Prove(args) => conclude(cx, || hyperstep_prove::run(args.options(), cx)),
+        Command::Fuzz(args) => {
+            reported(&args.report.reports(), cx, || hyperstep_fuzz::run(&args.options()?, cx))
+        }
+        Command::Prove(args) => {
+            reported(&args.report.reports(), cx, || hyperstep_prove::run(args.options(), cx))
+        }
         Command::Console(args) => conclude(cx, || hyperstep_console::run(&args.options(), cx)),
         Command::Build(args) => {
             cx.interrupt.with_verdict_on_signal(|| build::run(&args, cx)).map(passed)
@@ -47,6 +52,15 @@ pub fn run(cli: Cli, cx: &Context) -> Result<Status> {
         Command::Doctor { target, sdk } => doctor::run(target.into(), sdk.as_deref(), printer),
         Command::Completions { shell, program } => Ok(completions::run(shell, program, printer)),
     }
+}
+
+/// Does a command that ends in a verdict, and writes its reports however it ends.
+fn reported(
+    reports: &Reports,
+    cx: &Context,
+    command: impl FnOnce() -> Result<(Verdict, Summary)>,
+) -> Result<Status> {
+    cx.interrupt.with_verdict_on_signal(|| reports.around(&cx.printer, command))
 }
 
 /// Does a command that ends in a verdict, and prints that.

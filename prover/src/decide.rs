@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use hyperstep_model::{PortId, System};
 use hyperstep_term::{Script, Sort, Term};
@@ -48,13 +49,14 @@ pub struct Refutation {
     pub uncarried: Vec<StatedClause>,
 }
 
-/// Decides each condition with a solver for each core. A solver that does not work ends it all.
+/// Decides each condition with a solver for each core, and says how long each took. A solver that
+/// does not work ends it all.
 pub fn decide(
     system: &System,
     conditions: &[Condition],
     program: &Path,
     limits: &Limits,
-) -> Result<Vec<Verdict>, Error> {
+) -> Result<Vec<(Verdict, Duration)>, Error> {
     let next = AtomicUsize::new(0);
     let work = || {
         let solver = Solver::new(program, limits.clone());
@@ -64,9 +66,10 @@ pub fn decide(
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(condition) = conditions.get(index) else { return Ok(done) };
             let _task = limits.begin(condition.name(system));
+            let started = Instant::now();
             let verdict = decider.verdict(condition);
             let stop = |_: &Error| next.store(conditions.len(), Ordering::Relaxed);
-            done.push((index, verdict.inspect_err(stop)?));
+            done.push((index, (verdict.inspect_err(stop)?, started.elapsed())));
         }
     };
     let cores = thread::available_parallelism().map_or(1, usize::from);

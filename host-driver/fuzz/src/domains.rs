@@ -4,10 +4,12 @@ use std::path::Path;
 
 use hyperstep_image::Target;
 use hyperstep_microkit::{Integer, Project, Search, Statement};
+use hyperstep_project::Launched;
 use hyperstep_protocol::call::{Call, Function};
 use hyperstep_protocol::console::{Kind, Message};
 use hyperstep_protocol::fuzz::Effort;
-use hyperstep_runner::{Record, Settings};
+use hyperstep_report::Summary;
+use hyperstep_runner::Settings;
 use hyperstep_verdict::{Caveat, CaveatKind, Event, Verdict};
 use miette::{Result, ensure};
 
@@ -20,11 +22,10 @@ struct System<'a> {
 }
 
 /// Searches, and confirms what it finds.
-pub fn run(stages: &Stages<'_>) -> Result<Verdict> {
+pub fn run(stages: &Stages<'_>) -> Result<(Verdict, Summary)> {
     let (Stages { options, dir, cache, .. }, printer) = (stages, &stages.cx.printer);
-    let wants_coverage = options.coverage.lists_gaps || options.coverage.fail_under.is_some();
     ensure!(
-        options.thread.is_none() && options.drive.is_empty() && !wants_coverage,
+        options.thread.is_none() && options.drive.is_empty() && !options.coverage.is_set(),
         "--thread, --drive and --coverage need a HAMR model"
     );
     let target =
@@ -39,22 +40,17 @@ pub fn run(stages: &Stages<'_>) -> Result<Verdict> {
     }
 
     let (names, mut system) = (project.names(), System { stages, project });
-    let (record, account) = stages.explore(&mut system, &target, &file)?;
-    let read = || statements(&account).filter(|all| names.test_function("test", all).is_some());
-    let verdict = match stages.found(&record, &account, read) {
-        Found::Nothing => judge_clean(&account, &driven),
-        Found::Unknown(verdict) => verdict,
-        Found::Steps(all) => {
-            let function = names.test_function(&stages.test_name(), &all).expect("it was tried");
-            stages.present(
-                &mut system,
-                (&record, &account),
-                &function,
-                (!options.no_confirm).then_some(&target),
-            )?
+    let explored = stages.explore(&mut system, &target, &file)?;
+    let steps = || statements(&explored.account);
+    let outcome = match stages.found(&explored, steps, |name, all| names.test_function(name, all)) {
+        Found::Nothing => judge_clean(&explored.account, &driven).into(),
+        Found::Unknown(verdict) => verdict.into(),
+        Found::Test(function) => {
+            let confirming = (!options.no_confirm).then_some(&target);
+            stages.present(&mut system, &explored, function, confirming)?
         }
     };
-    Ok(stages.conclude(verdict, &record))
+    Ok(stages.conclude(outcome, explored, driven))
 }
 
 fn judge_clean(account: &Account, driven: &[String]) -> Verdict {
@@ -119,7 +115,7 @@ impl Subject for System<'_> {
         (tests, is_search): (&Path, bool),
         settings: &Settings,
         listen: impl FnOnce() -> L,
-    ) -> Result<Record> {
+    ) -> Result<Launched> {
         (self.project.tests, self.project.is_for_fuzzing) = (Some(tests.to_owned()), is_search);
         let build = || self.project.image(&self.stages.cache, self.stages.cx);
         self.stages.launch(target).boot(&[], build, settings, listen)

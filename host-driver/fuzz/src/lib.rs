@@ -15,6 +15,7 @@ mod stages;
 mod threads;
 
 use hyperstep_project::ProjectDir;
+use hyperstep_report::Summary;
 use hyperstep_support::Context;
 use hyperstep_support::cache::Cache;
 use hyperstep_verdict::Verdict;
@@ -23,7 +24,7 @@ pub use options::Options;
 use stages::Stages;
 
 /// Searches, and confirms what it finds.
-pub fn run(options: &Options, cx: &Context) -> Result<Verdict> {
+pub fn run(options: &Options, cx: &Context) -> Result<(Verdict, Summary)> {
     let (dir, cache) = (ProjectDir::find(&options.choice, &cx.inputs)?, Cache::open()?);
     let seed = options.seed.unwrap_or_else(|| fastrand::u32(..).into());
     let stages = Stages { options, cx, dir, cache, seed };

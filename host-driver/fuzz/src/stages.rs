@@ -5,9 +5,13 @@ use std::sync::Mutex;
 
 use hyperstep_board::parameters::{DEFAULT_TIMEOUT, Key};
 use hyperstep_image::Target;
-use hyperstep_project::{Launch, ProjectDir};
+use hyperstep_project::{Launch, Launched, ProjectDir};
 use hyperstep_protocol::fuzz::{Effort, Line};
 use hyperstep_protocol::{Data, LogLine, Note};
+use hyperstep_report::{
+    self as report, BootEntry, Command, Discovery, Search, Summary, ThreadEntry,
+};
+use hyperstep_runner::coverage::Coverage;
 use hyperstep_runner::{Record, Settings, shortfalls};
 use hyperstep_support::cache::Cache;
 use hyperstep_support::{Context, Progress};
@@ -34,7 +38,7 @@ pub trait Subject {
         tests: (&Path, bool),
         settings: &Settings,
         listen: impl FnOnce() -> L,
-    ) -> Result<Record>;
+    ) -> Result<Launched>;
 }
 
 /// What all the stages of one search share.
@@ -46,11 +50,32 @@ pub struct Stages<'a> {
     pub seed: u64,
 }
 
+/// The boot in which the search ran.
+pub struct Explored {
+    pub launched: Launched,
+    pub settings: Settings,
+    pub account: Account,
+}
+
+/// What came of a search, before the caveats of its boot.
+pub struct Outcome {
+    pub verdict: Verdict,
+    pub finding: Option<Discovery>,
+    /// The boot of the finding's test.
+    pub confirmation: Option<Record>,
+}
+
+impl From<Verdict> for Outcome {
+    fn from(verdict: Verdict) -> Self {
+        Self { verdict, finding: None, confirmation: None }
+    }
+}
+
 /// How the exploring ended.
-pub enum Found<S> {
+pub enum Found {
     Nothing,
-    /// These steps repeat a failure.
-    Steps(Vec<S>),
+    /// This function repeats a failure.
+    Test(String),
     /// It did not come to its end.
     Unknown(Verdict),
 }
@@ -60,7 +85,7 @@ impl Stages<'_> {
         Launch { cx: self.cx, dir: &self.dir, target, boards: &self.options.destination.boards }
     }
 
-    pub fn test_name(&self) -> String {
+    fn test_name(&self) -> String {
         format!("found_by_seed_{}", self.seed)
     }
 
@@ -70,7 +95,7 @@ impl Stages<'_> {
         subject: &mut impl Subject,
         target: &Target,
         text: &str,
-    ) -> Result<(Record, Account)> {
+    ) -> Result<Explored> {
         let (&Options { time, random, .. }, printer) = (self.options, &self.cx.printer);
         let file = self.dir.write_tests("fuzz/tests/search", text)?;
         let mut values = vec![
@@ -82,23 +107,25 @@ impl Stages<'_> {
         let settings = Settings::fixed(values, u64::from(time) + SHRINKING_SECONDS);
         let account =
             Mutex::new(Account::new(if self.dir.is_microkit() { "step" } else { "frame" }));
-        let record = subject.boot(target, (&file, true), &settings, || {
+        let launched = subject.boot(target, (&file, true), &settings, || {
             printer.status("Searching", format_args!("for {time} s, with --seed {}", self.seed));
             let (account, progress) = (&account, printer.progress("searching"));
             move |event: &Event| {
                 follow(&mut account.lock().expect("nothing panics with it"), &progress, event);
             }
         })?;
-        Ok((record, account.into_inner().expect("nothing panics with it")))
+        let account = account.into_inner().expect("nothing panics with it");
+        Ok(Explored { launched, settings, account })
     }
 
-    /// What the exploring has found. `steps` reads a finding, unless that is damaged.
+    /// What the exploring has found. `steps` reads a finding, and `function` writes its test. Either
+    /// gives nothing if the finding is damaged.
     pub fn found<S>(
         &self,
-        record: &Record,
-        account: &Account,
+        Explored { launched: Launched { record, .. }, account, .. }: &Explored,
         steps: impl FnOnce() -> Option<Vec<S>>,
-    ) -> Found<S> {
+        function: impl FnOnce(&str, &[S]) -> Option<String>,
+    ) -> Found {
         let verdict = record.boot.verdict();
         let steps = match verdict.status() {
             Status::Passed if account.is_whole() => return Found::Nothing,
@@ -106,23 +133,25 @@ impl Stages<'_> {
             Status::Failed => steps(),
             _ => None,
         };
-        steps.map(Found::Steps).unwrap_or_else(|| {
-            self.cx.printer.status("Console log", record.log.display());
-            Found::Unknown(Verdict::untrusted(&format!(
-                "the search did not come to its end: {}",
-                verdict.message()
-            )))
-        })
+        steps.and_then(|steps| function(&self.test_name(), &steps)).map(Found::Test).unwrap_or_else(
+            || {
+                self.cx.printer.status("Console log", record.log.display());
+                Found::Unknown(Verdict::untrusted(&format!(
+                    "the search did not come to its end: {}",
+                    verdict.message()
+                )))
+            },
+        )
     }
 
     /// Prints a finding with the `function` that repeats it, and runs that as a test.
     pub fn present(
         &self,
         subject: &mut impl Subject,
-        (record, account): (&Record, &Account),
-        function: &str,
+        Explored { launched: Launched { record, .. }, account, .. }: &Explored,
+        function: String,
         confirming: Option<&Target>,
-    ) -> Result<Verdict> {
+    ) -> Result<Outcome> {
         let printer = &self.cx.printer;
         let found = failure(record).unwrap_or_else(|| record.boot.verdict().message());
         for line in lines(record) {
@@ -133,8 +162,9 @@ impl Stages<'_> {
             }
         }
         printer.result(format_args!("\n{function}"));
-        let file =
-            self.dir.write_tests("fuzz/tests/finding", &hyperstep_microkit::test_file(function))?;
+        let file = self
+            .dir
+            .write_tests("fuzz/tests/finding", &hyperstep_microkit::test_file(&function))?;
         printer.status("Saved", format_args!("for --tests {}", self.dir.relative(&file).display()));
 
         let when = match account.end {
@@ -142,10 +172,13 @@ impl Stages<'_> {
             _ => "at boot".to_owned(),
         };
         let finding = format!("{found}, {when} (--seed {}", self.seed);
+        let discovery =
+            |record, place| Some(Discovery::new(self.test_name(), function, record, place));
         let Some(target) = confirming else {
-            return Ok(Verdict::failed(&format!("{finding}, not confirmed)")));
+            let verdict = Verdict::failed(&format!("{finding}, not confirmed)"));
+            return Ok(Outcome { finding: discovery(record, None), ..verdict.into() });
         };
-        let settings = Settings::fixed(Vec::new(), DEFAULT_TIMEOUT);
+        let settings = Settings::fixed(vec![(Key::Timeline, String::new())], DEFAULT_TIMEOUT);
         let again = subject.boot(target, (&file, false), &settings, || {
             |event: &Event| {
                 if let Event::Log { source, text } = event {
@@ -153,21 +186,59 @@ impl Stages<'_> {
                 }
             }
         })?;
+        let again = again.record;
         let (verdict, name) = (again.boot.verdict(), target.platform().target.to_string());
         let place = if self.dir.is_shipped { "the shipped ELFs" } else { &name };
         let there = failure(&again).filter(|_| verdict.status() == Status::Failed);
-        if there.is_some() && identity(&again) == identity(record) {
-            return Ok(Verdict::failed(&format!("{finding}, confirmed on {place})")));
-        }
-        printer.status("Console log", again.log.display());
-        let there = there.unwrap_or_else(|| verdict.message());
-        Ok(Verdict::untrusted(&format!("{finding}), but on {place} its test gave: {there}")))
+        let (verdict, finding) = if there.is_some() && identity(&again) == identity(record) {
+            let verdict = Verdict::failed(&format!("{finding}, confirmed on {place})"));
+            (verdict, discovery(&again, Some(place.to_owned())))
+        } else {
+            printer.status("Console log", again.log.display());
+            let there = there.unwrap_or_else(|| verdict.message());
+            let cause = format!("{finding}), but on {place} its test gave: {there}");
+            (Verdict::untrusted(&cause), discovery(record, None))
+        };
+        Ok(Outcome { verdict, finding, confirmation: Some(again) })
     }
 
-    /// Adds what the search's boot has left unchecked.
-    pub fn conclude(&self, verdict: Verdict, record: &Record) -> Verdict {
-        shortfalls::add(verdict, record.label.as_ref(), &record.figures)
-            .strict_if(self.options.strict)
+    /// Adds what the search's boot has left unchecked, and sums the search up.
+    pub fn conclude(
+        &self,
+        outcome: Outcome,
+        explored: Explored,
+        driven: Vec<String>,
+    ) -> (Verdict, Summary) {
+        let Explored { launched: Launched { image, platform, place, record }, settings, account } =
+            explored;
+        let Record { label, figures, .. } = &record;
+        let verdict = shortfalls::add(outcome.verdict, label.as_ref(), figures)
+            .strict_if(self.options.strict);
+        let search = Search {
+            seed: self.seed.to_string(),
+            thread: self.options.thread.clone(),
+            driven,
+            is_random: self.options.random,
+            explored: account.explored(),
+            seconds: record.time.as_secs_f64(),
+            status: verdict.status().into(),
+            message: verdict.message(),
+            finding: outcome.finding,
+        };
+        let boots = [&record].into_iter().chain(&outcome.confirmation);
+        let boots = Vec::from_iter(boots.map(BootEntry::of));
+        let mut summary = Summary {
+            output: lines(&record).filter(|_| search.finding.is_none()).cloned().collect(),
+            seconds: Some(boots.iter().map(|boot| boot.seconds).sum()),
+            subject: Some(report::Subject::new(&image, &settings, figures, platform, place)),
+            boots,
+            threads: ThreadEntry::all(label.as_ref(), figures),
+            topology: image.topology.clone(),
+            searches: vec![search],
+            ..Summary::of(Command::Fuzz, &verdict)
+        };
+        summary.cover(Coverage::sum([&figures.counts]));
+        (verdict, summary)
     }
 }
 

@@ -1,11 +1,14 @@
 //! A search of a HAMR system.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use hyperstep_glue::{DrivenPorts, Glue};
 use hyperstep_hamr::{Design, Launcher, Project, Shipped, build};
 use hyperstep_image::{Checks, Target, TargetName, TargetRequest};
 use hyperstep_model::System;
+use hyperstep_project::Launched;
+use hyperstep_report::Summary;
 use hyperstep_runner::coverage::Coverage;
 use hyperstep_runner::{Record, Settings};
 use hyperstep_verdict::{Caveat, CaveatKind, Event, Verdict};
@@ -23,7 +26,7 @@ struct Search<'a> {
 }
 
 /// Searches, and confirms what it finds.
-pub fn run(stages: &Stages<'_>) -> Result<Verdict> {
+pub fn run(stages: &Stages<'_>) -> Result<(Verdict, Summary)> {
     let (Stages { options, dir, .. }, printer) = (stages, &stages.cx.printer);
     ensure!(!options.interrupts, "--interrupts is for a Microkit system with no HAMR model");
     let mut project = Project::without_tests(dir, Design::choose(dir, printer)?, printer)?;
@@ -47,16 +50,20 @@ pub fn run(stages: &Stages<'_>) -> Result<Verdict> {
         }
     }
 
-    let (record, account) = stages.explore(&mut search, &searched, &glue.search_file(&edge))?;
-    let verdict = match stages.found(&record, &account, || account.steps(&system, &glue, &edge)) {
-        Found::Nothing => search.judge_clean(&record, &account, &system, &edge),
-        Found::Unknown(verdict) => verdict,
-        Found::Steps(steps) => {
-            let function = glue.test_function(&stages.test_name(), &steps);
-            stages.present(&mut search, (&record, &account), &function, confirming.as_ref())?
-        }
-    };
-    Ok(stages.conclude(verdict, &record))
+    let explored = stages.explore(&mut search, &searched, &glue.search_file(&edge))?;
+    let (record, account) = (&explored.launched.record, &explored.account);
+    let steps = || account.steps(&system, &glue, &edge);
+    let outcome =
+        match stages.found(&explored, steps, |name, all| Some(glue.test_function(name, all))) {
+            Found::Nothing => search.judge_clean(record, account, &system, &edge).into(),
+            Found::Unknown(verdict) => verdict.into(),
+            Found::Test(function) => {
+                stages.present(&mut search, &explored, function, confirming.as_ref())?
+            }
+        };
+    let driven = BTreeSet::from_iter((0..).map_while(|lane| edge.port(lane)));
+    let driven = driven.into_iter().map(|port| ports::name(&system, port)).collect();
+    Ok(stages.conclude(outcome, explored, driven))
 }
 
 impl Search<'_> {
@@ -121,7 +128,7 @@ impl Subject for Search<'_> {
         (tests, is_search): (&Path, bool),
         settings: &Settings,
         listen: impl FnOnce() -> L,
-    ) -> Result<Record> {
+    ) -> Result<Launched> {
         (self.project.tests, self.project.is_for_fuzzing) = (Some(tests.to_owned()), is_search);
         // Build the search with the same checks as the confirmation, so that both run the same code.
         let checks = Checks::of(self.stages.options.destination.config);

@@ -22,6 +22,7 @@ use hyperstep_support::cache::Cache;
 use hyperstep_verdict::Caveat;
 use members::{C_THREAD, EXECUTOR, thread_member};
 use miette::{IntoDiagnostic, Report, Result, miette};
+pub use topology::topology;
 pub use units::write_c_headers;
 
 use crate::project::{Code, Project};
@@ -61,7 +62,7 @@ pub fn image_with(
     cx: &Context,
 ) -> Result<Image> {
     with_context(project, None, target, checks, cache, cx, |build| {
-        let topology = topology::of(project, build.glue)?;
+        let topology = topology(&project.system, &project.root, build.glue)?;
         build.builder.repeat_until_unchanged(|| build.image(topology.clone()))
     })
 }
@@ -75,7 +76,7 @@ pub fn shipped_image(
     cx: &Context,
 ) -> Result<Image> {
     with_context(project, Some(shipped), target, Checks::All, cache, cx, |build| {
-        let topology = topology::of(project, build.glue)?;
+        let topology = topology(&project.system, &project.root, build.glue)?;
         build.builder.repeat_until_unchanged(|| build.shipped_image(shipped, topology.clone()))
     })
 }

@@ -1,8 +1,8 @@
 //! Builds a project with the tests that a command has written, and runs them.
 
 use hyperstep_image::Checks;
-use hyperstep_project::Launch;
-use hyperstep_runner::{Record, Settings};
+use hyperstep_project::{Launch, Launched};
+use hyperstep_runner::Settings;
 use hyperstep_support::cache::Cache;
 use hyperstep_verdict::Event;
 use miette::Result;
@@ -30,7 +30,7 @@ impl Launcher<'_> {
         project: &Project,
         settings: &Settings,
         listen: impl FnOnce() -> L,
-    ) -> Result<Record> {
+    ) -> Result<Launched> {
         let Self { launch: launch @ Launch { cx, target, .. }, cache, shipped, checks } = *self;
         let build = || match shipped {
             Some(shipped) => build::shipped_image(project, shipped, target, cache, cx),

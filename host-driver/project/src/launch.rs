@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hyperstep_image::{Image, Program, Target};
+use hyperstep_image::{Image, Platform, Program, Target};
 use hyperstep_runner::{Record, Run, Settings};
 use hyperstep_support::{Context, files};
 use hyperstep_verdict::Event;
@@ -21,6 +21,18 @@ pub struct Launch<'a> {
     pub target: &'a Target,
     /// The boards that the user named.
     pub boards: &'a [String],
+}
+
+/// An image that has booted once.
+pub struct Launched {
+    /// The image.
+    pub image: Image,
+    /// What it is for.
+    pub platform: Platform,
+    /// Where it ran.
+    pub place: String,
+    /// What came of it.
+    pub record: Record,
 }
 
 impl ProjectDir {
@@ -43,16 +55,18 @@ impl Launch<'_> {
         build: impl FnOnce() -> Result<Image>,
         settings: &Settings,
         listen: impl FnOnce() -> L,
-    ) -> Result<Record> {
+    ) -> Result<Launched> {
         let Self { cx, dir, target, boards } = self;
         cx.interrupt.check()?;
         let (platform, output) = (target.platform(), dir.output());
         let fleet = dir.fleet(if target.is_host() { &[] } else { boards })?;
         let mut stations = fleet.stations(&platform, Some(1), None, &output.join("runs"))?;
-        platform.announce(&stations[0].place(), programs, &cx.printer);
+        let place = stations[0].place();
+        platform.announce(&place, programs, &cx.printer);
         let image = build()?;
         let (listener, logs) = (listen(), output.join("logs"));
         let run = Run { cx, image: &image, settings, logs, seeds: None, listener: Some(&listener) };
-        Ok(run.on(&mut stations)?.remove(0).remove(0))
+        let record = run.on(&mut stations)?.remove(0).remove(0);
+        Ok(Launched { image, platform, place, record })
     }
 }

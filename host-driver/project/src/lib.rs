@@ -11,5 +11,5 @@ pub mod manifest;
 mod test_files;
 
 pub use dir::{Choice, ProjectDir, trees_in};
-pub use launch::Launch;
+pub use launch::{Launch, Launched};
 pub use test_files::{Generated, TestFiles};

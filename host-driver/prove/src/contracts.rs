@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use hyperstep_prover::{self as prover, Condition, Feasibility, Limits};
+use hyperstep_report::Decision;
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::Result;
 
 use crate::explain::Explainer;
-use crate::finding::Finding;
+use crate::finding::{self, Finding};
 use crate::job::solver_error;
 use crate::threads::Conformance;
 
@@ -29,11 +30,12 @@ pub fn check(
         let name = contract.name(system);
         match feasibility {
             Feasibility::Possible => {}
-            Feasibility::Impossible(guarantees, input) => failures.push(Finding {
-                group: system[contract.thread].name.clone(),
-                title: format!("no code can meet {name}"),
-                fault: Some(("VACUOUS", explainer.unmeetable(&guarantees, &input))),
-            }),
+            Feasibility::Impossible(guarantees, input) => failures.push(finding::untimed(
+                system[contract.thread].name.clone(),
+                format!("no code can meet {name}"),
+                Decision::Vacuous,
+                explainer.unmeetable(&guarantees, &input),
+            )),
             Feasibility::Unknown(why) => caveats.push(Caveat::new(
                 CaveatKind::Undecided,
                 format_args!("the solver cannot tell whether any code can meet {name}: {why}"),

@@ -172,7 +172,7 @@ fn plan(
     let conclusions = parts.filter(is_passive).map(Fact::Clause).collect();
     let passive = [Condition { conclusions, ..condition.clone() }];
     let verdicts = prover::decide(system, &passive, solver, limits).into_diagnostic()?;
-    if !matches!(verdicts[..], [Verdict::Proved]) {
+    if !matches!(verdicts[..], [(Verdict::Proved, _)]) {
         return Ok(Err(format!(
             "a part of the assertion that {} cannot change is not proved, so the proof outline is \
              too weak whatever the code does",

@@ -11,6 +11,7 @@ use hyperstep_prover::{
     Cell, Condition, Counterexample, Fact, Kind, Origin, Refutation, Scenario, StatedClause,
     Verdict, unconstrained_cells,
 };
+use hyperstep_report::Decision;
 use hyperstep_support::files;
 
 /// The composition whose names for ports and state variables are shown.
@@ -23,23 +24,22 @@ pub struct Explainer<'a> {
 }
 
 impl Explainer<'_> {
-    /// The word for what is wrong, and the lines that explain it.
-    pub fn fault(
-        &self,
-        condition: &Condition,
-        verdict: &Verdict,
-    ) -> Option<(&'static str, String)> {
-        let (word, lines) = match verdict {
-            Verdict::Proved => return None,
-            Verdict::Refuted(refutation) => ("FAIL", self.refuted(condition, refutation)),
-            Verdict::Vacuous(premises) => ("VACUOUS", self.vacuous(condition, premises)),
-            Verdict::Unknown(why) => ("UNKNOWN", vec![format!("the solver cannot tell: {why}")]),
-        };
-        Some((word, lines.join("\n")))
+    /// What came of a condition, and the lines that explain it.
+    pub fn decision(&self, condition: &Condition, verdict: &Verdict) -> (Decision, Vec<String>) {
+        match verdict {
+            Verdict::Proved => (Decision::Proved, Vec::new()),
+            Verdict::Refuted(refutation) => {
+                (Decision::Refuted, self.refuted(condition, refutation))
+            }
+            Verdict::Vacuous(premises) => (Decision::Vacuous, self.vacuous(condition, premises)),
+            Verdict::Unknown(why) => {
+                (Decision::Undecided, vec![format!("the solver cannot tell: {why}")])
+            }
+        }
     }
 
     /// Why no code can meet a contract.
-    pub fn unmeetable(&self, guarantees: &[StatedClause], input: &Counterexample) -> String {
+    pub fn unmeetable(&self, guarantees: &[StatedClause], input: &Counterexample) -> Vec<String> {
         let first = match guarantees.len() {
             0 => "no value meets the invariants of a type that it writes",
             1 => "nothing that it could write meets this:",
@@ -55,7 +55,7 @@ impl Explainer<'_> {
                     .to_owned(),
             );
         }
-        lines.join("\n")
+        lines
     }
 
     fn vacuous(&self, condition: &Condition, premises: &[usize]) -> Vec<String> {

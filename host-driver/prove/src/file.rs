@@ -2,21 +2,23 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use hyperstep_prover_c::{self as c, Cause, Options, Report};
+use hyperstep_report::Proof;
 use hyperstep_support::files;
 use hyperstep_text::counted;
 use hyperstep_verdict::Verdict;
 use miette::{Result, bail};
 
-use crate::finding::{self, Finding, Tally};
+use crate::finding::{self, Tally};
 use crate::job::{Job, c_error};
 use crate::options::CFile;
 use crate::preprocess::{Preprocessor, Unit, on_deep_stack};
 
 const TOOLS: &str = "Z3, the C compiler, and Hyperstep's account of C on aarch64";
 
-pub fn attempt(job: &Job, c_file: &CFile, findings: &mut Vec<Finding>) -> Result<Verdict> {
+pub fn attempt(job: &Job, c_file: &CFile, proof: &mut Proof) -> Result<Verdict> {
     let (Job { options, limits, .. }, printer, file) = (job, &job.cx.printer, &c_file.path);
     if !file.is_file() {
         bail!(
@@ -25,6 +27,10 @@ pub fn attempt(job: &Job, c_file: &CFile, findings: &mut Vec<Finding>) -> Result
             file.display()
         );
     }
+    let defines = c_file.define.iter().map(|it| format!(" -D{it}"));
+    proof.of = file.display().to_string() + &String::from_iter(defines);
+    proof.is_of_file = true;
+    let findings = &mut proof.conditions;
     let folders = c_file.include.iter().flat_map(|it| ["-I".into(), OsString::from(it)]);
     let flags =
         Vec::from_iter(folders.chain(c_file.define.iter().flat_map(|it| ["-D".into(), it.into()])));
@@ -37,16 +43,16 @@ pub fn attempt(job: &Job, c_file: &CFile, findings: &mut Vec<Finding>) -> Result
         None => {}
         Some(wrong) if wrong.cause == Cause::Wrong && !options.list && c_file.state.is_none() => {
             let finding = c::Finding::wrong(&file.display().to_string(), wrong);
-            findings.push(Finding::of_c(&finding, Vec::new()));
+            *findings = finding::of_c(&[finding], Duration::ZERO, |_| Vec::new());
             finding::print_faults(findings, printer);
             return Ok(finding::conclude(&[Tally::of(findings, "condition")], Vec::new()));
         }
         Some(refusal) => return Err(c_error(refusal.into())),
     }
     let solver = job.solver()?;
-    let proof = Options { solver: &solver, limits, list_only: options.list };
+    let how = Options { solver: &solver, limits, list_only: options.list };
     if let Some(line) = c_file.state {
-        let states = on_deep_stack(|| c::states_at(source, line, proof)).map_err(c_error)?;
+        let states = on_deep_stack(|| c::states_at(source, line, how)).map_err(c_error)?;
         for (heading, lines) in &states {
             printer.result(heading);
             lines.iter().for_each(|line| printer.result(format_args!("    {line}")));
@@ -55,7 +61,8 @@ pub fn attempt(job: &Job, c_file: &CFile, findings: &mut Vec<Finding>) -> Result
         return Ok(Verdict::passed(&format!("{words} line {line}, and proved nothing")));
     }
     printer.status("Proving", format_args!("{}, with {}", file.display(), solver.display()));
-    let mut report = on_deep_stack(|| c::prove_file(source, proof)).map_err(c_error)?;
+    let started = Instant::now();
+    let mut report = on_deep_stack(|| c::prove_file(source, how)).map_err(c_error)?;
     report.gaps.extend(gap);
     if options.list {
         for it in &report.findings {
@@ -66,11 +73,12 @@ pub fn attempt(job: &Job, c_file: &CFile, findings: &mut Vec<Finding>) -> Result
         let total = counted(report.findings.len(), "condition");
         return Ok(Verdict::passed(&format!("listed {total}, and proved none")));
     }
-    findings.extend(report.findings.iter().map(|it| Finding::of_c(it, Vec::new())));
+    *findings = finding::of_c(&report.findings, started.elapsed(), |_| Vec::new());
     finding::print_groups(findings, printer);
     finding::print_faults(findings, printer);
     require_whole(&report, file)?;
-    finding::print_trusted([TOOLS.to_owned()].into_iter(), printer);
+    proof.trusted = vec![TOOLS.to_owned()];
+    finding::print_trusted(&proof.trusted, printer);
     let verdict = finding::conclude(&[Tally::of(findings, "condition")], Vec::new());
     Ok(verdict.with(finding::caveats_of_c(&report)))
 }

@@ -1,58 +1,66 @@
 //! Conditions of any prover, as they are printed and counted.
 
+use std::time::Duration;
+
 use hyperstep_prover_c::{self as c, Outcome};
+pub use hyperstep_report::Condition as Finding;
+use hyperstep_report::Decision;
 use hyperstep_support::Printer;
 use hyperstep_text::counted;
 use hyperstep_verdict::{Caveat, CaveatKind, Verdict};
 
-/// For each fault, the word that starts its line and the word that the last line counts it by.
-const FAULTS: [(&str, &str); 4] = [
-    ("FAIL", "refuted"),
-    ("UNPROVED", "unproved"),
-    ("VACUOUS", "vacuous"),
-    ("UNKNOWN", "undecided"),
-];
+const FAULTS: [Decision; 4] =
+    [Decision::Refuted, Decision::Unproved, Decision::Vacuous, Decision::Undecided];
 
-/// One condition, or one composition's schedule.
-pub struct Finding {
-    pub group: String,
-    pub title: String,
-    /// The word for what is wrong, and the explanation.
-    pub fault: Option<(&'static str, String)>,
+/// A finding whose time was not taken.
+pub fn untimed(
+    group: String,
+    title: String,
+    outcome: Decision,
+    explanation: Vec<String>,
+) -> Finding {
+    Finding { group, title, outcome, explanation, seconds: 0.0 }
 }
 
-impl Finding {
-    /// The finding for a condition of C. `more` is printed after the condition's own lines.
-    pub fn of_c(it: &c::Finding, more: Vec<String>) -> Self {
-        let word = match it.outcome {
-            Outcome::Proved => None,
-            Outcome::Refuted => Some("FAIL"),
-            Outcome::Unproved => Some("UNPROVED"),
-            Outcome::Vacuous => Some("VACUOUS"),
-            Outcome::Unknown | Outcome::Listed => Some("UNKNOWN"),
-        };
-        let fault = word.map(|word| (word, [&it.lines[..], &more].concat().join("\n")));
-        Self { group: it.group.clone(), title: format!("{}: {}", it.place, it.title), fault }
-    }
+/// The findings for conditions of C, which took this `time` together. `more` gives what is printed
+/// after a condition's own lines.
+pub fn of_c(
+    all: &[c::Finding],
+    time: Duration,
+    more: impl Fn(&c::Finding) -> Vec<String>,
+) -> Vec<Finding> {
+    Vec::from_iter(all.iter().map(|it| Finding {
+        group: it.group.clone(),
+        title: format!("{}: {}", it.place, it.title),
+        outcome: match it.outcome {
+            Outcome::Proved => Decision::Proved,
+            Outcome::Refuted => Decision::Refuted,
+            Outcome::Unproved => Decision::Unproved,
+            Outcome::Vacuous => Decision::Vacuous,
+            Outcome::Unknown | Outcome::Listed => Decision::Undecided,
+        },
+        explanation: match it.outcome {
+            Outcome::Proved => Vec::new(),
+            _ => [it.lines.clone(), more(it)].concat(),
+        },
+        seconds: time.as_secs_f64() / all.len() as f64,
+    }))
 }
 
 /// How many conditions of one prover there are, and how many have each fault.
 pub struct Tally {
     noun: &'static str,
     pub total: usize,
+    pub proved: usize,
     faults: [usize; FAULTS.len()],
 }
 
 impl Tally {
     pub fn of(findings: &[Finding], noun: &'static str) -> Self {
-        let words = || findings.iter().filter_map(|it| Some(it.fault.as_ref()?.0));
-        let faults = FAULTS.map(|(word, _)| words().filter(|&it| it == word).count());
-        assert_eq!(faults.iter().sum::<usize>(), words().count(), "each fault is counted");
-        Self { noun, total: findings.len(), faults }
-    }
-
-    pub fn proved(&self) -> usize {
-        self.total - self.faults.iter().sum::<usize>()
+        let faults = FAULTS.map(|fault| findings.iter().filter(|it| it.outcome == fault).count());
+        let proved = findings.iter().filter(|it| it.is_proved()).count();
+        assert_eq!(proved + faults.iter().sum::<usize>(), findings.len(), "each fault is counted");
+        Self { noun, total: findings.len(), proved, faults }
     }
 
     fn share(&self, count: usize, word: &str) -> String {
@@ -74,9 +82,9 @@ pub fn conclude(tallies: &[Tally], others: Vec<String>) -> Verdict {
         .iter()
         .flat_map(|it| it.faults.iter().zip(FAULTS).map(move |(&count, fault)| (it, count, fault)));
     let faults = Vec::from_iter(faults.filter(|it| it.1 > 0));
-    let is_undecided = others.is_empty() && faults.iter().all(|it| it.2.0 == "UNKNOWN");
+    let is_undecided = others.is_empty() && faults.iter().all(|it| it.2 == Decision::Undecided);
     let causes = Vec::from_iter(
-        faults.iter().map(|(it, count, fault)| it.share(*count, fault.1)).chain(others),
+        faults.iter().map(|(it, count, fault)| it.share(*count, fault.word())).chain(others),
     );
     match tallies.iter().find(|it| it.total > 0) {
         Some(first) if causes.is_empty() => Verdict::passed(&first.share(first.total, "proved")),
@@ -87,22 +95,23 @@ pub fn conclude(tallies: &[Tally], others: Vec<String>) -> Verdict {
 
 pub fn print_groups(findings: &[Finding], printer: &Printer) {
     for group in findings.chunk_by(|a, b| a.group == b.group) {
-        let proved = group.iter().filter(|finding| finding.fault.is_none()).count();
+        let proved = group.iter().filter(|finding| finding.is_proved()).count();
         let word = if proved == group.len() { "ok" } else { "FAIL" };
         printer.result(format_args!("{word:<4} {}: {proved} of {}", group[0].group, group.len()));
     }
 }
 
 pub fn print_faults(findings: &[Finding], printer: &Printer) {
-    for Finding { group, title, fault } in findings {
-        if let Some((word, why)) = fault {
+    for Finding { group, title, outcome, explanation, .. } in findings {
+        if let Some(word) = outcome.fault() {
             printer.result(format_args!("\n{word} {group}: {title}"));
-            why.lines().for_each(|line| printer.result(format_args!("  {line}")));
+            let lines = explanation.iter().flat_map(|it| it.split('\n'));
+            lines.for_each(|line| printer.result(format_args!("  {line}")));
         }
     }
 }
 
-pub fn print_trusted(assumptions: impl Iterator<Item = String>, printer: &Printer) {
+pub fn print_trusted(assumptions: &[String], printer: &Printer) {
     printer.result("\nThe proof trusts:");
-    assumptions.for_each(|it| printer.result(format_args!("  - {it}")));
+    assumptions.iter().for_each(|it| printer.result(format_args!("  - {it}")));
 }

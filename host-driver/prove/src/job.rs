@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use hyperstep_image::topology::Topology;
 use hyperstep_prover::{Limits, solver};
 use hyperstep_prover_c as c;
+use hyperstep_report::{Evidence, Proof};
 use hyperstep_support::cache::Cache;
 use hyperstep_support::{Context, tool};
 use miette::{Report, Result};
@@ -14,6 +16,14 @@ pub struct Job {
     pub options: Options,
     pub limits: Limits,
     pub cx: Context,
+}
+
+/// What a proof has for its reports so far.
+#[derive(Default)]
+pub struct Results {
+    pub proof: Proof,
+    pub evidence: Vec<Evidence>,
+    pub topology: Option<Topology>,
 }
 
 impl Job {

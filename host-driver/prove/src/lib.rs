@@ -8,11 +8,11 @@
 mod contracts;
 mod counterexamples;
 mod emit;
+mod evidence;
 mod explain;
 mod file;
 mod finding;
 mod job;
-mod junit;
 mod options;
 mod preprocess;
 mod project;
@@ -21,43 +21,46 @@ mod threads;
 mod watchdog;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use hyperstep_prover::Limits;
-use hyperstep_support::{Context, files};
+use hyperstep_report::{Command, Summary};
+use hyperstep_support::Context;
 use hyperstep_verdict::Verdict;
-use job::{BrokenSolver, Job};
-use miette::{IntoDiagnostic, Result};
+use job::{BrokenSolver, Job, Results};
+use miette::Result;
 pub use options::{CFile, Options};
 
-/// Does a proof, and writes its report however it ends.
+/// Does a proof.
 ///
 /// Work that outlasts its time limit is left running, so the process must end after an error.
-pub fn run(options: Options, cx: &Context) -> Result<Verdict> {
-    let limits = Limits::new(options.timeout, options.resource_limit);
+pub fn run(options: Options, cx: &Context) -> Result<(Verdict, Summary)> {
+    let (limits, started) = (Limits::new(options.timeout, options.resource_limit), Instant::now());
     let job = Arc::new(Job { options, limits, cx: cx.clone() });
     let shared = Arc::clone(&job);
     let work = move || {
-        let mut findings = Vec::new();
+        let mut results = Results::default();
         let ending = match &shared.options.file {
-            Some(file) => file::attempt(&shared, file, &mut findings),
-            None => project::attempt(&shared, &mut findings),
+            Some(file) => file::attempt(&shared, file, &mut results.proof),
+            None => project::attempt(&shared, &mut results),
         };
-        (ending, findings)
+        (ending, results)
     };
-    let (ending, findings) =
-        watchdog::watch(&job.limits, work).unwrap_or_else(|overdue| (Err(overdue), Vec::new()));
-    let ending = ending.or_else(|error| match error.downcast_ref::<BrokenSolver>() {
+    let (ending, Results { proof, evidence, topology }) = watchdog::watch(&job.limits, work)?;
+    let verdict = ending.or_else(|error| match error.downcast_ref::<BrokenSolver>() {
         Some(broken) => Ok(Verdict::untrusted(&broken.to_string())),
         None => Err(error),
-    });
-    let ending = ending.map(|verdict| verdict.strict_if(job.options.strict));
-    if let Some(file) = &job.options.junit {
-        // A report from an earlier run must not stand for one that could not finish.
-        let verdict = match &ending {
-            Ok(verdict) => verdict,
-            Err(error) => &Verdict::untrusted(&error.to_string()),
-        };
-        files::write(file, junit::render(&findings, verdict).into_diagnostic()?)?;
+    })?;
+    let verdict = verdict.strict_if(job.options.strict);
+    let mut summary = Summary {
+        seconds: Some(started.elapsed().as_secs_f64()),
+        proofs: vec![proof],
+        evidence,
+        topology,
+        ..Summary::of(Command::Prove, &verdict)
+    };
+    if job.options.proves_nothing() {
+        summary.mark_as_listing();
     }
-    ending
+    Ok((verdict, summary))
 }

@@ -18,8 +18,6 @@ pub struct Options {
     pub list: bool,
     /// The format in which to write the conditions, and the folder. None is then proved.
     pub emit: Option<(PathBuf, PathBuf)>,
-    /// Where to write a JUnit report.
-    pub junit: Option<PathBuf>,
     /// The time for each question to the solver.
     pub timeout: Duration,
     /// The most of Z3's count of resources that each question may take.
@@ -34,6 +32,13 @@ pub struct Options {
     pub deny_assumed: bool,
     /// Where to try each counterexample on the real code, if anywhere.
     pub replay: Option<Destination>,
+}
+
+impl Options {
+    /// Whether the conditions or a state are only to be shown or written.
+    pub(crate) fn proves_nothing(&self) -> bool {
+        self.list || self.emit.is_some() || self.file.as_ref().is_some_and(|it| it.state.is_some())
+    }
 }
 
 /// A C file with annotations.

@@ -4,22 +4,24 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use hyperstep_glue::{Glue, Sources};
-use hyperstep_hamr::Design;
+use hyperstep_hamr::{Design, build};
 use hyperstep_image::Allowable;
 use hyperstep_model::{Clause, System, Type};
 use hyperstep_project::ProjectDir;
 use hyperstep_prover::{self as prover, Condition, Limits};
+use hyperstep_report::{Decision, ThreadProof};
 use hyperstep_support::Printer;
 use hyperstep_text::{counted, suggest};
 use hyperstep_verdict::{Caveat, CaveatKind, Status, Verdict};
 use miette::{IntoDiagnostic, Result, bail, ensure, miette};
 
+use crate::evidence::Basis;
 use crate::explain::Explainer;
 use crate::finding::{self, Finding, Tally};
-use crate::job::{Job, solver_error};
+use crate::job::{Job, Results, solver_error};
 use crate::{contracts, counterexamples, emit, threads};
 
-pub fn attempt(job: &Job, findings: &mut Vec<Finding>) -> Result<Verdict> {
+pub fn attempt(job: &Job, results: &mut Results) -> Result<Verdict> {
     let (Job { options, limits, cx }, printer) = (job, &job.cx.printer);
     let dir = ProjectDir::find(&options.choice, &cx.inputs)?;
     let shipped = Design::choose(&dir, printer)?;
@@ -31,6 +33,11 @@ pub fn attempt(job: &Job, findings: &mut Vec<Finding>) -> Result<Verdict> {
     // It refuses values too large for an image, which would be too large to encode as well.
     let sources = Sources::default();
     let glue = Glue::new(system, &sources).into_diagnostic()?;
+    // Reports have every clause of the model, with any invariant that the proof leaves out.
+    let whole = Glue::new(&shipped.system, &sources).into_diagnostic()?;
+    results.topology = Some(build::topology(&shipped.system, &dir.root, &whole)?);
+    let proof = &mut results.proof;
+    (proof.of, proof.properties) = (system.name.clone(), options.properties.clone());
     let has_c = options.emit.is_none() && threads::has_c(&dir, &design);
     let conditions = select(system, &options.properties)?;
     if conditions.is_empty() && !has_c {
@@ -72,10 +79,11 @@ pub fn attempt(job: &Job, findings: &mut Vec<Finding>) -> Result<Verdict> {
     let verdicts = prover::decide(system, &conditions, &solver, limits).map_err(solver_error)?;
     let threads = threads::prove(job, &dir, &design, &glue)?;
     let explainer = Explainer { system, glue: &glue, dir: &dir };
-    findings.extend(conditions.iter().zip(&verdicts).map(|(condition, verdict)| Finding {
-        group: condition.group(system),
-        title: condition.title(system),
-        fault: explainer.fault(condition, verdict),
+    let findings = &mut proof.conditions;
+    findings.extend(conditions.iter().zip(&verdicts).map(|(condition, (verdict, time))| {
+        let (outcome, explanation) = explainer.decision(condition, verdict);
+        let (group, title) = (condition.group(system), condition.title(system));
+        Finding { group, title, outcome, explanation, seconds: time.as_secs_f64() }
     }));
     finding::print_groups(findings, printer);
     findings.extend(schedules(system, &conditions, printer));
@@ -86,24 +94,27 @@ pub fn attempt(job: &Job, findings: &mut Vec<Finding>) -> Result<Verdict> {
         Tally::of(&findings[first..], "C condition"),
     );
     if code.total > 0 {
-        let word = if code.proved() == code.total { "ok" } else { "FAIL" };
-        printer.result(format_args!("{word:<4} C threads: {} of {}", code.proved(), code.total));
+        let word = if code.proved == code.total { "ok" } else { "FAIL" };
+        printer.result(format_args!("{word:<4} C threads: {} of {}", code.proved, code.total));
     }
     let (unmeetable, undecided) =
         contracts::check(&explainer, &conditions, &threads, (&solver, limits))?;
     finding::print_faults(findings, printer);
     finding::print_faults(&unmeetable, printer);
     if let Some(destination) = &options.replay {
-        let decided = conditions.iter().zip(&verdicts);
-        counterexamples::replay(job, destination, &dir, shipped, decided, &threads)?;
+        let decided = conditions.iter().zip(verdicts.iter().map(|it| &it.0));
+        counterexamples::replay(job, destination, &dir, shipped.clone(), decided, &threads)?;
     }
     printer.result("\nEach thread meets its contract (T1, T2):");
-    threads
-        .iter()
-        .for_each(|it| printer.result(format_args!("  {}: {it}", system[it.thread].name)));
+    for it in &threads {
+        let (name, conformance) = (system[it.thread].name.clone(), it.to_string());
+        printer.result(format_args!("  {name}: {conformance}"));
+        proof.threads.push(ThreadProof { name, conformance });
+    }
     let trust = prover::trust(system, &conditions);
     let of_code = threads.iter().flat_map(|it| it.trusted(system));
-    finding::print_trusted(trust.foundations.into_iter().chain(of_code), printer);
+    proof.trusted = trust.foundations.into_iter().chain(of_code).collect();
+    finding::print_trusted(&proof.trusted, printer);
     if model.total + code.total == 0 {
         ensure!(
             !has_c,
@@ -113,7 +124,7 @@ pub fn attempt(job: &Job, findings: &mut Vec<Finding>) -> Result<Verdict> {
         );
         return Err(no_property(system));
     }
-    let strays = findings[conditions.len()..first].iter().filter(|it| it.fault.is_some());
+    let strays = findings[conditions.len()..first].iter().filter(|it| !it.is_proved());
     let strays = strays.map(|it| format!("the schedule does not conform to {}", it.group));
     let denied = threads::denied(options, system, &threads);
     let others = strays.chain(unmeetable.iter().map(|it| it.title.clone()));
@@ -134,6 +145,14 @@ pub fn attempt(job: &Job, findings: &mut Vec<Finding>) -> Result<Verdict> {
         .with(trust.unchecked.iter().map(assumed))
         .with(undecided)
         .with(bare);
+    let basis = Basis {
+        system,
+        conditions: &conditions,
+        findings: &findings[..first],
+        threads: &threads,
+        unmeetable: &unmeetable,
+    };
+    results.evidence = whole.clauses().iter().map(|it| basis.evidence(it, &dir)).collect();
     findings.extend(unmeetable.into_iter().chain(denied));
     // Whoever wrote a composition meant to prove more than its connections.
     let is_bare = !has_property && !has_code && !system.compositions.is_empty();
@@ -199,11 +218,11 @@ fn schedules(system: &System, conditions: &[Condition], printer: &Printer) -> Ve
         properties.dedup();
         let flaws = prover::schedule_flaws(system, composition, &properties);
         let group = system.compositions[composition].name.clone();
-        let fault = (!flaws.is_empty()).then(|| ("FAIL", flaws.join("\n")));
-        if fault.is_none() {
+        let outcome = if flaws.is_empty() { Decision::Proved } else { Decision::Refuted };
+        if flaws.is_empty() {
             printer.result(format_args!("ok   {group}: the schedule conforms to the schema"));
         }
-        Some(Finding { group, title: "Schedule conformance".to_owned(), fault })
+        Some(finding::untimed(group, "Schedule conformance".to_owned(), outcome, flaws))
     };
     conditions.chunk_by(|a, b| a.composition == b.composition).filter_map(check).collect()
 }

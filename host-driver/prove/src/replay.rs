@@ -52,7 +52,7 @@ pub fn run(
         .status("Saved", format_args!("for --tests {}", project.relative(&file).display()));
 
     let settings = Settings::fixed(Vec::new(), DEFAULT_TIMEOUT);
-    let record = launcher.boot(project, &settings, || |_: &Event| {})?;
+    let record = launcher.boot(project, &settings, || |_: &Event| {})?.record;
     launcher.launch.cx.printer.status("Console log", project.relative(&record.log).display());
     let replays = scripts.iter().zip(names).map(|(script, names)| {
         let tests = names.each_ref().map(|name| format!("replay::{name}"));

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fmt::{self, Display};
+use std::time::{Duration, Instant};
 
 use hyperstep_glue::{Glue, Value, payload};
 use hyperstep_hamr::build::write_c_headers;
@@ -10,11 +11,12 @@ use hyperstep_image::Allowable;
 use hyperstep_model::{Language, PortId, PortKind, System, ThreadId};
 use hyperstep_project::ProjectDir;
 use hyperstep_prover_c::{self as c, Cause, Options, Outcome, Report, Trace};
+use hyperstep_report::{Decision, Standing};
 use hyperstep_text::{counted, suggest};
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, WrapErr, bail};
 
-use crate::finding::{Finding, caveats_of_c};
+use crate::finding::{self, Finding, caveats_of_c};
 use crate::job::{Job, c_error};
 use crate::preprocess::{Preprocessor, Unit, on_deep_stack};
 
@@ -28,6 +30,7 @@ enum Status {
 pub struct Conformance {
     pub thread: ThreadId,
     status: Status,
+    time: Duration,
 }
 
 /// A failure for each thread that may not be assumed.
@@ -38,10 +41,9 @@ pub fn denied(
 ) -> Vec<Finding> {
     let assumed =
         threads.iter().filter(|it| options.deny_assumed && matches!(it.status, Status::Assumed(_)));
-    let failure = |it: &Conformance| Finding {
-        group: system[it.thread].name.clone(),
-        title: "Conformance".to_owned(),
-        fault: Some(("FAIL", it.to_string())),
+    let failure = |it: &Conformance| {
+        let (name, why) = (system[it.thread].name.clone(), vec![it.to_string()]);
+        finding::untimed(name, "Conformance".to_owned(), Decision::Refuted, why)
     };
     assumed.map(failure).collect()
 }
@@ -72,7 +74,7 @@ pub fn prove(
         bail!(help = suggest(name, names(), &list), "there is no thread {name}");
     }
     let each = names().enumerate().map(|(index, name)| {
-        let thread = ThreadId(index);
+        let (thread, started) = (ThreadId(index), Instant::now());
         let status = match code(dir, design, thread) {
             _ if job.options.assume.iter().any(|it| it == name) => {
                 Status::Excused("--assume names it")
@@ -84,7 +86,7 @@ pub fn prove(
             }
             Err(status) => status,
         };
-        Ok(Conformance { thread, status })
+        Ok(Conformance { thread, status, time: started.elapsed() })
     });
     each.collect()
 }
@@ -168,6 +170,18 @@ impl Conformance {
             && self.findings().iter().all(|it| it.outcome == Outcome::Proved)
     }
 
+    /// What the proof says of its guarantees. Code whose proof has a caveat is still assumed to meet
+    /// them, since the caveat is something that they rest on.
+    pub fn standing(&self) -> Standing {
+        if self.findings().iter().any(|it| it.outcome != Outcome::Proved) {
+            Standing::Unproved
+        } else if self.is_proved() {
+            Standing::Proved
+        } else {
+            Standing::Assumed
+        }
+    }
+
     pub fn reported(&self, system: &System, glue: &Glue<'_>) -> Vec<Finding> {
         let run = |it: &c::Finding| {
             let run = it.trace.iter().flat_map(|trace| describe(&Notation { system, glue }, trace));
@@ -179,7 +193,7 @@ impl Conformance {
             });
             run.chain(advice).collect()
         };
-        self.findings().iter().map(|it| Finding::of_c(it, run(it))).collect()
+        finding::of_c(self.findings(), self.time, run)
     }
 
     /// What any proof of a C thread rests on.

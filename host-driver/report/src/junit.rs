@@ -6,18 +6,23 @@ use quick_junit::{
     NonSuccessKind, Property, Report, SerializeError, TestCase, TestCaseStatus, TestSuite,
 };
 
-use crate::summary::{Conclusion, Fate, Summary, TestEntry};
+use crate::summary::{Command, Conclusion, Condition, Fate, Search, Summary, TestEntry};
 
 const NAME: &str = "hyperstep";
 
 pub fn render(summary: &Summary) -> Result<String, SerializeError> {
     let mut suite = TestSuite::new(match &summary.subject {
         Some(subject) => text(&subject.platform.describe(&subject.place)),
+        None if summary.command == Some(Command::Prove) => format!("{NAME} prove"),
         None => NAME.to_owned(),
     });
     let properties = properties(summary).into_iter();
     suite.add_properties(properties.map(|(name, value)| Property::new(text(&name), text(&value))));
-    suite.add_test_cases(summary.tests.iter().filter_map(case).chain(run_case(summary)));
+    suite.add_test_cases(summary.tests.iter().filter_map(test_case));
+    suite.add_test_cases(summary.searches.iter().map(search_case));
+    let conditions = summary.proofs.iter().flat_map(|proof| &proof.conditions);
+    suite.add_test_cases(conditions.map(condition_case));
+    suite.add_test_cases(run_case(summary, suite.failures > 0));
     suite.set_system_out(text(&summary.output.join("\n")));
     suite.time = summary.seconds.map(Duration::from_secs_f64);
 
@@ -28,7 +33,7 @@ pub fn render(summary: &Summary) -> Result<String, SerializeError> {
 
 /// Escapes the characters that XML cannot hold. Left to itself, `quick-junit` would drop some of
 /// them, along with the text after an ESC, and would let U+FFFE and U+FFFF through.
-pub fn text(raw: &str) -> String {
+fn text(raw: &str) -> String {
     let mut text = String::with_capacity(raw.len());
     for c in raw.chars() {
         if (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}') {
@@ -40,7 +45,14 @@ pub fn text(raw: &str) -> String {
     text
 }
 
-fn case(test: &TestEntry) -> Option<TestCase> {
+/// A case whose time is unknown takes none, since some readers need a time on every case.
+fn case(class: &str, name: &str, status: TestCaseStatus, seconds: Option<f64>) -> TestCase {
+    let mut case = TestCase::new(text(name), status);
+    case.set_classname(text(class)).set_time(Duration::from_secs_f64(seconds.unwrap_or(0.0)));
+    case
+}
+
+fn test_case(test: &TestEntry) -> Option<TestCase> {
     let mut status = match test.outcome {
         Fate::Listed => return None,
         Fate::Passed => TestCaseStatus::success(),
@@ -55,9 +67,7 @@ fn case(test: &TestEntry) -> Option<TestCase> {
         status.set_message(text(&reason)).set_description(text(&lines.join("\n")));
     }
     let (suite, name) = test.name.rsplit_once("::").unwrap_or((NAME, &test.name));
-    let mut case = TestCase::new(text(name), status);
-    case.set_classname(text(suite));
-    case.time = test.seconds.map(Duration::from_secs_f64);
+    let mut case = case(suite, name, status, test.seconds);
     let mut output = test.output.join("\n");
     if test.omitted_lines > 0 {
         output += &format!("\n({} more lines are in the console log)", test.omitted_lines);
@@ -68,22 +78,51 @@ fn case(test: &TestEntry) -> Option<TestCase> {
     Some(case)
 }
 
-/// An extra test case for a run that did not pass, unless a failed test already accounts for that.
+fn search_case(search: &Search) -> TestCase {
+    let mut status = match search.status {
+        Conclusion::Passed => TestCaseStatus::success(),
+        Conclusion::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        _ => TestCaseStatus::non_success(NonSuccessKind::Error),
+    };
+    status.set_message(text(&search.message));
+    let mut output = vec![search.explored.clone()];
+    if let Some(finding) = &search.finding {
+        let cause = finding.test.headline().unwrap_or_default();
+        status.set_description(text(&format!("{cause}\n\n{}", finding.function)));
+        output.extend(finding.test.output.iter().cloned());
+    }
+    let mut case = case("fuzz", &search.title(), status, Some(search.seconds));
+    case.set_system_out(text(&output.join("\n")));
+    case
+}
+
+fn condition_case(condition: &Condition) -> TestCase {
+    let Condition { group, title, outcome, explanation, seconds } = condition;
+    let mut status = TestCaseStatus::success();
+    if let Some(word) = outcome.fault() {
+        status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        status.set_type(word).set_message(text(explanation.first().unwrap_or(title)));
+        status.set_description(text(&explanation.join("\n")));
+    }
+    case(group, title, status, Some(*seconds))
+}
+
+/// An extra test case for a run that did not pass, unless a failed case already accounts for that.
 /// Tools that read JUnit count only cases, and would otherwise show a pass.
-fn run_case(summary: &Summary) -> Option<TestCase> {
-    let has_failure = summary.tests.iter().any(|test| test.outcome == Fate::Failed);
+fn run_case(summary: &Summary, has_failure: bool) -> Option<TestCase> {
     let (kind, message) = match summary.status {
         Conclusion::Passed => return None,
         Conclusion::Failed if has_failure => return None,
         Conclusion::Failed => (NonSuccessKind::Failure, &*summary.message),
         Conclusion::Untrusted | Conclusion::Refused => (NonSuccessKind::Error, &*summary.message),
+        Conclusion::Listed if summary.command == Some(Command::Prove) => {
+            (NonSuccessKind::Error, &*summary.message)
+        }
         Conclusion::Listed => (NonSuccessKind::Error, "the tests were listed, and none ran"),
     };
     let mut status = TestCaseStatus::non_success(kind);
     status.set_message(text(message)).set_description(text(&summary.output.join("\n")));
-    let mut case = TestCase::new("(run)", status);
-    case.set_classname(NAME);
-    Some(case)
+    Some(case(NAME, "(run)", status, None))
 }
 
 /// The fields of the subject, of each ELF and of each thread, under their names in JSON.

@@ -1,7 +1,7 @@
 //! The reports of a run: JSON, JUnit XML and an HTML page. Each is written from one [`Summary`].
 //!
 //! This crate knows no project, only an image's topology. It may use `runner`, `image`, `support`,
-//! `verdict`, `protocol` and `text`.
+//! `verdict`, `protocol`, `board` and `text`.
 
 #![forbid(unsafe_code)]
 
@@ -10,9 +10,8 @@ mod page;
 mod reports;
 mod summary;
 
-pub use junit::text as xml_text;
 pub use reports::Reports;
 pub use summary::{
-    BootEntry, Command, Condition, Decision, Discovery, Evidence, Part, Proof, Search, Standing,
-    Subject, Summary, Switch, ThreadEntry, ThreadProof,
+    BootEntry, Command, Conclusion, Condition, Decision, Discovery, Evidence, Part, Proof, Search,
+    Standing, Subject, Summary, Switch, ThreadEntry, ThreadProof,
 };

@@ -3,13 +3,11 @@
 mod evidence;
 mod proof;
 mod search;
+mod subject;
 mod tally;
-
-use std::collections::BTreeSet;
 
 pub use evidence::{Evidence, Standing};
 use hyperstep_image::topology::Topology;
-use hyperstep_image::{Platform, Program};
 use hyperstep_runner::coverage::Coverage;
 use hyperstep_runner::timeline::Timeline;
 use hyperstep_runner::{BrokenClause, Finding, Transcript};
@@ -17,6 +15,7 @@ use hyperstep_verdict::{Boot, Caveat, Status, Verdict};
 pub use proof::{Condition, Decision, Proof, ThreadProof};
 pub use search::{Discovery, Search};
 use serde::{Deserialize, Serialize};
+pub use subject::{BootEntry, Subject, Switch, ThreadEntry};
 
 /// The version of the JSON form. Raise it when a field is removed or changes its meaning.
 const VERSION: u32 = 1;
@@ -101,80 +100,30 @@ pub struct Part {
     pub subject: Option<Subject>,
 }
 
+/// How a command ended.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Conclusion {
+    /// All is well, but for the caveats.
     Passed,
+    /// Something is known to be wrong.
     Failed,
+    /// The output does not show what happened.
     Untrusted,
+    /// The usage, the model or the build was bad.
     Refused,
-    /// The tests were listed, and none ran.
+    /// The tests or the conditions were only listed.
     Listed,
 }
 
-/// What ran, where, and with which settings.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Subject {
-    /// What the image is for.
-    #[serde(flatten)]
-    pub platform: Platform,
-    /// The hash of the image, before any boot's parameters are in it.
-    pub image_sha256: String,
-    /// Whether the user's own binaries ran, as they ship.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub shipped: bool,
-    /// The user's own ELFs, if those ran.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub programs: Vec<Program>,
-    /// Where it ran, and so where every time was taken.
-    pub place: String,
-    /// The seed of the property tests.
-    pub seed: Option<String>,
-    /// The seed of the tests' order, if it was random.
-    pub shuffle: Option<String>,
-    /// The share of the tests that ran, as `K/N`.
-    pub partition: Option<String>,
-    /// The filters that selected the tests.
-    pub filters: Vec<String>,
-    /// The options that change which tests run, or what they check.
-    pub switches: BTreeSet<Switch>,
-    /// The image's tests that are not in the report, for a filter, a switch or the partition.
-    pub unselected: Vec<String>,
-    /// Whether threads' contracts were checked.
-    pub gumbo_checks: bool,
-    /// Whether system assertions were checked.
-    pub sysverif_checks: bool,
-}
-
-/// An option that all the partitions of a run must share.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Switch {
-    /// `--exact`.
-    Exact,
-    /// `--ignored`.
-    Ignored,
-    /// `--no-reset`.
-    NoReset,
-    /// `GUMBO_CHECKS=off`.
-    GumboOff,
-    /// `SYSVERIF_CHECKS=off`.
-    SysverifOff,
-}
-
-/// One boot of the target.
-#[derive(Serialize, Deserialize)]
-pub struct BootEntry {
-    /// The run ID that its output carries.
-    pub id: String,
-    /// What booted it.
-    pub station: String,
-    /// The path of its console log.
-    pub log: String,
-    /// How long it took.
-    pub seconds: f64,
-    /// Whether the watchdog was found not to work.
-    pub lacks_watchdog: bool,
+impl From<Status> for Conclusion {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Passed => Self::Passed,
+            Status::Failed => Self::Failed,
+            Status::Untrusted => Self::Untrusted,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -229,27 +178,6 @@ pub enum Fate {
     Lost,
 }
 
-/// What a thread used, beside what the model allows it.
-#[derive(Serialize, Deserialize)]
-pub struct ThreadEntry {
-    /// The thread's name.
-    pub name: String,
-    /// How often it ran.
-    pub dispatches: u64,
-    /// How many of those dispatches were checked against a contract.
-    pub checked: u64,
-    /// How often its inputs broke its assumptions, so that it did not run.
-    pub rejected: u64,
-    /// Its longest dispatch, if any was timed.
-    pub longest_nanos: Option<u64>,
-    /// How long one dispatch may take.
-    pub budget_nanos: Option<u64>,
-    /// The most stack that it used. That of a shipped ELF is not measured.
-    pub peak_stack_bytes: Option<u64>,
-    /// The size of the stack that it ships with.
-    pub budget_stack_bytes: Option<u64>,
-}
-
 impl Summary {
     fn new(status: Conclusion, message: &str) -> Self {
         Self {
@@ -287,22 +215,41 @@ impl Summary {
         Self { output: text.lines().map(str::to_owned).collect(), ..summary }
     }
 
+    /// A summary with only a command's verdict.
+    pub fn of(command: Command, verdict: &Verdict) -> Self {
+        Self {
+            command: Some(command),
+            caveats: verdict.caveats().to_vec(),
+            ..Self::new(verdict.status().into(), &verdict.message())
+        }
+    }
+
     /// A summary of what the console showed. The caller fills in what only the driver knows, such
     /// as the subject and the times.
-    pub fn judged(verdict: &Verdict, boots: &[(&Boot, &Transcript)]) -> Self {
-        let status = match verdict.status() {
-            Status::Passed => Conclusion::Passed,
-            Status::Failed => Conclusion::Failed,
-            Status::Untrusted => Conclusion::Untrusted,
-        };
+    pub fn judged(command: Command, verdict: &Verdict, boots: &[(&Boot, &Transcript)]) -> Self {
         let openings = boots.iter().map(|(_, transcript)| &transcript.opening);
         Self {
-            caveats: verdict.caveats().to_vec(),
             output: openings.clone().flat_map(|it| it.lines.clone()).collect(),
             findings: openings.flat_map(|it| it.findings.clone()).collect(),
             tests: tally::tests(boots),
-            ..Self::new(status, &verdict.message())
+            ..Self::of(command, verdict)
         }
+    }
+
+    /// Takes in the counts of a run of tests or of a search, and says which clauses they speak for.
+    /// Call this once the status and the search are in place.
+    pub fn cover(&mut self, coverage: Option<Coverage>) {
+        let is_trusted = matches!(self.status, Conclusion::Passed | Conclusion::Failed);
+        let clauses = coverage.iter().flat_map(|coverage| &coverage.clauses);
+        self.evidence = Vec::from_iter(clauses.map(|clause| {
+            let counts = is_trusted && clause.exercised > 0;
+            Evidence {
+                tested: counts && self.command == Some(Command::Test),
+                fuzzed: counts && self.searches.iter().any(|search| search.judges(clause)),
+                ..Evidence::none(clause)
+            }
+        }));
+        self.coverage = coverage;
     }
 
     /// Its JSON form, on one line.
@@ -310,7 +257,7 @@ impl Summary {
         serde_json::to_string(self).expect("a summary has no maps")
     }
 
-    /// Says that the tests were only to be listed.
+    /// Says that the tests or the conditions were only to be listed.
     pub fn mark_as_listing(&mut self) {
         if self.status == Conclusion::Passed {
             self.status = Conclusion::Listed;

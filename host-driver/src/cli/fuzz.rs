@@ -4,7 +4,7 @@ use clap::Args;
 use hyperstep_fuzz::Options;
 use miette::{Result, ensure};
 
-use super::shared::{BuildArgs, CoverageArgs, StrictArgs};
+use super::shared::{BuildArgs, CoverageArgs, ReportArgs, StrictArgs};
 
 const EXIT_STATUS: &str = "Exit status: 0 nothing was found, 1 a finding, 2 bad usage, model or \
     build, or nothing to drive, 3 an assumption was never met, or the run cannot be trusted.";
@@ -44,6 +44,8 @@ pub struct FuzzArgs {
     #[command(flatten)]
     coverage: CoverageArgs,
     #[command(flatten)]
+    pub report: ReportArgs,
+    #[command(flatten)]
     build: BuildArgs,
 }
 
@@ -60,6 +62,7 @@ impl FuzzArgs {
             no_confirm,
             strict,
             coverage,
+            report: _,
             build,
         } = self;
         ensure!(build.tests.is_none(), "a search runs no tests, so --tests means nothing to it");

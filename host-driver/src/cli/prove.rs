@@ -7,7 +7,7 @@ use clap::Args;
 use hyperstep_lab::Destination;
 use hyperstep_prove::{CFile, Options};
 
-use super::shared::{ConfigArg, ProjectArgs, StrictArgs, TargetArg};
+use super::shared::{ConfigArg, ProjectArgs, ReportArgs, StrictArgs, TargetArg};
 
 #[derive(Args)]
 pub struct ProveArgs {
@@ -19,15 +19,12 @@ pub struct ProveArgs {
     #[arg(long, value_name = "NAME")]
     property: Vec<String>,
     /// List the conditions, and prove none
-    #[arg(long, conflicts_with_all = ["junit", "emit"])]
+    #[arg(long, conflicts_with = "emit")]
     list: bool,
     /// Write the conditions into DIR, and prove none. FORMAT is `smt2` or `verus`
-    #[arg(long, num_args = 2, value_names = ["FORMAT", "DIR"], conflicts_with = "junit")]
+    #[arg(long, num_args = 2, value_names = ["FORMAT", "DIR"])]
     #[arg(action = clap::ArgAction::Set)]
     emit: Vec<PathBuf>,
-    /// Write a JUnit XML report, with a case for each condition
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
     /// The time for each question to the solver. All the work on one condition, C function or C
     /// thread may take five times as long
     #[arg(long, value_name = "SECS", default_value_t = 30)]
@@ -41,6 +38,8 @@ pub struct ProveArgs {
     solver: Option<PathBuf>,
     #[command(flatten)]
     strict: StrictArgs,
+    #[command(flatten)]
+    pub report: ReportArgs,
     #[command(flatten)]
     project: ProjectArgs,
     #[command(flatten)]
@@ -66,7 +65,7 @@ struct ThreadArgs {
 #[command(next_help_heading = "A C file")]
 struct FileArgs {
     /// Print the symbolic state at this line, and prove nothing
-    #[arg(long, value_name = "LINE", requires = "file", conflicts_with_all = ["list", "junit"])]
+    #[arg(long, value_name = "LINE", requires = "file", conflicts_with = "list")]
     state: Option<u32>,
     /// Look for headers in DIR
     #[arg(short = 'I', value_name = "DIR", requires = "file")]
@@ -107,7 +106,6 @@ impl ProveArgs {
             properties: self.property,
             list: self.list,
             emit: <[PathBuf; 2]>::try_from(self.emit).ok().map(Into::into),
-            junit: self.junit,
             timeout: Duration::from_secs(self.timeout.into()),
             resource_limit: self.resource_limit,
             solver: self.solver,

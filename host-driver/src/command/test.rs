@@ -11,7 +11,7 @@ use hyperstep_board::boards::VIRT;
 use hyperstep_image::{Image, Platform, TargetName};
 use hyperstep_lab::Fleet;
 use hyperstep_project::ProjectDir;
-use hyperstep_report::Summary;
+use hyperstep_report::{Subject, Summary};
 use hyperstep_runner::coverage::Coverage;
 use hyperstep_runner::seeds::{self, Seeds};
 use hyperstep_runner::{Figures, Record, Run, Settings, Station, budgets, shortfalls};
@@ -37,9 +37,7 @@ struct Ready {
 /// Does one run, with its reports. The tests in `failures` run first, and this run's failures then
 /// take their place.
 pub fn run(args: &TestArgs, failures: &mut Vec<String>, cx: &Context) -> Result<Status> {
-    let reports = args.report.reports();
-    cx.interrupt
-        .with_verdict_on_signal(|| reports.around(&cx.printer, || attempt(args, failures, cx)))
+    super::reported(&args.report.reports(), cx, || attempt(args, failures, cx))
 }
 
 fn attempt(
@@ -108,13 +106,11 @@ fn attempt(
     if verdict.status() != Status::Passed {
         records().for_each(|record| printer.status("Console log", record.log.display()));
     }
-    let subject = summary::subject(args, &run, &figures, platform, place(&stations));
-    let summary = Summary {
-        coverage,
-        topology: image.topology.clone(),
-        ..summary::of(args, &image, &shards, &verdict)
-    };
-    Ok((verdict, Summary { subject: Some(subject), seconds: Some(time.as_secs_f64()), ..summary }))
+    let subject = Subject::new(&image, &settings, &figures, platform, place(&stations));
+    let mut summary = summary::of(args, &image, subject, &shards, &verdict);
+    summary.seconds = Some(time.as_secs_f64());
+    summary.cover(coverage);
+    Ok((verdict, summary))
 }
 
 fn foreign_image() -> Caveat {

@@ -7,7 +7,7 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytes;
 use hyperstep_image::{LABEL_VERSION, Label};
 use hyperstep_protocol::Note;
-use hyperstep_report::Summary;
+use hyperstep_report::{Command, Summary};
 use hyperstep_runner::{Figures, Transcript, seeds, shortfalls};
 use hyperstep_support::Printer;
 use hyperstep_support::files::FileContext;
@@ -65,7 +65,7 @@ pub fn run(log: &Path, is_strict: bool, printer: &Printer) -> Result<(Verdict, S
             verdict.with(caveats.unwrap_or_default()).unless(origin.failure).strict_if(is_strict)
         }
     };
-    let mut summary = Summary::judged(&verdict, &[(&boot, &transcript)]);
+    let mut summary = Summary::judged(Command::Verdict, &verdict, &[(&boot, &transcript)]);
     // A log does not say when its lines came.
     summary.tests.iter_mut().for_each(|test| test.seconds = None);
     Ok((verdict, summary))

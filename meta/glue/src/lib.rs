@@ -21,9 +21,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 pub use c::c_type;
-pub use catalog::carried_types;
+pub use catalog::{Entry, carried_types};
 pub use edge::{Action, DrivenPorts};
-use hyperstep_model::{FunctionId, Location, PortId, StateId, System, ThreadId};
+use hyperstep_model::{FunctionId, PortId, StateId, System, ThreadId};
 use layout::Layout;
 pub use layout::payload;
 pub use memory::UnitPlan;
@@ -82,9 +82,9 @@ impl<'a> Glue<'a> {
         Ok(glue)
     }
 
-    /// Where each clause is written, in the order of the coverage figures.
-    pub fn clause_locations(&self) -> impl Iterator<Item = &Location> {
-        self.catalog.entries.iter().map(|entry| &entry.location)
+    /// Each clause, in the order of the coverage figures.
+    pub fn clauses(&self) -> &[Entry] {
+        &self.catalog.entries
     }
 
     /// Each connection's output or unconnected input, with its consumers.

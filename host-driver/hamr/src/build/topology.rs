@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::path::Path;
 
 use hyperstep_glue::Glue;
 use hyperstep_image::topology::{Domain, End, Excerpt, Link, Port, Topology};
@@ -9,12 +10,11 @@ use hyperstep_model::{Direction, Dispatch, Language, Location, PortKind, System,
 use hyperstep_support::files;
 use miette::Result;
 
-use crate::project::Project;
-
-pub fn of(project: &Project, glue: &Glue<'_>) -> Result<Topology> {
-    let (system, mut clauses, mut texts) = (&project.system, Vec::new(), BTreeMap::new());
-    for Location { file, line, span } in glue.clause_locations() {
-        let shown = project.relative(file).to_owned();
+/// The topology of a system whose files are shown relative to `root`.
+pub fn topology(system: &System, root: &Path, glue: &Glue<'_>) -> Result<Topology> {
+    let (mut clauses, mut texts) = (Vec::new(), BTreeMap::new());
+    for Location { file, line, span } in glue.clauses().iter().map(|it| &it.location) {
+        let shown = file.strip_prefix(root).unwrap_or(file).to_owned();
         if let Entry::Vacant(text) = texts.entry(shown.clone()) {
             text.insert(files::read_text(file)?);
         }

@@ -1,5 +1,6 @@
 //! What is known of each clause: whether it was tested, fuzzed, proved or assumed.
 
+use hyperstep_runner::coverage::Clause;
 use serde::{Deserialize, Serialize};
 
 /// What is known of one clause. `docs/ci.md` defines each word.
@@ -17,10 +18,26 @@ pub struct Evidence {
     pub line: u32,
     /// Whether a run of tests that can be trusted exercised it.
     pub tested: bool,
-    /// Whether a search that can be trusted exercised it, and would have reported its violation.
+    /// Whether a search that can be trusted exercised it, and was judging its owner.
     pub fuzzed: bool,
     /// What a proof says of it, if any does.
     pub proof: Option<Standing>,
+}
+
+impl Evidence {
+    /// That of a clause of which nothing is known.
+    pub(crate) fn none(clause: &Clause) -> Self {
+        Self {
+            kind: clause.kind.clone(),
+            owner: clause.owner.clone(),
+            name: clause.name.clone(),
+            file: clause.file.clone(),
+            line: clause.line,
+            tested: false,
+            fuzzed: false,
+            proof: None,
+        }
+    }
 }
 
 /// What a proof says of a clause. Of two proofs' words, the later one here stands.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// One proof, of a project or of a C file.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Proof {
-    /// The system's name, or the C file's path.
+    /// The system's name, or the C file's path with its `-D` flags.
     pub of: String,
     /// Whether it is of one annotated C file, with no model.
     pub is_of_file: bool,
@@ -30,8 +30,16 @@ pub struct Condition {
     pub outcome: Decision,
     /// Why it is not proved, with the counterexample if there is one.
     pub explanation: Vec<String>,
-    /// How long it took to decide.
+    /// How long it took to decide. The conditions of one C thread or file are decided together, and
+    /// share its time equally.
     pub seconds: f64,
+}
+
+impl Condition {
+    /// Whether it holds.
+    pub fn is_proved(&self) -> bool {
+        self.outcome == Decision::Proved
+    }
 }
 
 /// What came of a condition.

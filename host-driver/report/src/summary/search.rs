@@ -1,8 +1,10 @@
 //! What a search did, and what it found.
 
+use hyperstep_runner::Record;
+use hyperstep_runner::coverage::Clause;
 use serde::{Deserialize, Serialize};
 
-use super::{Conclusion, TestEntry};
+use super::{Conclusion, TestEntry, tally};
 
 /// One search.
 #[derive(Serialize, Deserialize)]
@@ -36,4 +38,30 @@ pub struct Discovery {
     pub confirmed_on: Option<String>,
     /// The failure, as that of a test. It has a timeline only if it was confirmed.
     pub test: TestEntry,
+}
+
+impl Search {
+    /// What tells it from other searches, such as "search of pump with --seed 7".
+    pub fn title(&self) -> String {
+        let of = self.thread.as_ref().map(|thread| format!(" of {thread}")).unwrap_or_default();
+        format!("search{of} with --seed {}", self.seed)
+    }
+
+    /// Whether it would report a violation of this clause. With `--thread`, another thread's failure
+    /// only discards the run.
+    pub(super) fn judges(&self, clause: &Clause) -> bool {
+        self.thread.as_ref().is_none_or(|it| *it == clause.owner && clause.kind != "invariant")
+    }
+}
+
+impl Discovery {
+    /// The failure that `record` shows, under the name of the `function` that repeats it.
+    pub fn new(
+        name: String,
+        function: String,
+        record: &Record,
+        confirmed_on: Option<String>,
+    ) -> Self {
+        Self { function, confirmed_on, test: tally::failure(name, record) }
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use hyperstep_runner::timeline::Timeline;
-use hyperstep_runner::{TestOutput, Transcript};
+use hyperstep_runner::{Record, TestOutput, Transcript};
 use hyperstep_verdict::{Boot, Outcome, Test};
 
 use super::{Fate, TestEntry};
@@ -30,6 +30,24 @@ pub fn tests(boots: &[(&Boot, &Transcript)]) -> Vec<TestEntry> {
     }
     let listed = boots.iter().flat_map(|(boot, _)| boot.listed());
     listed.filter_map(|test| entries.remove(test.name)).collect()
+}
+
+/// The failure of a boot's only test, with whatever went wrong before that test began.
+pub fn failure(name: String, Record { boot, transcript, .. }: &Record) -> TestEntry {
+    let test = tests(&[(boot, transcript)]).pop();
+    let test = test.unwrap_or_else(|| plain("", Fate::Failed, None));
+    let opening = &transcript.opening;
+    let findings = [opening.findings.clone(), test.findings].concat();
+    TestEntry {
+        name,
+        outcome: Fate::Failed,
+        reason: test.reason.or_else(|| Some(boot.verdict().message())),
+        violations: findings.iter().map(|it| it.what.clone()).collect(),
+        findings,
+        halted: opening.halted.clone().or(test.halted),
+        output: [opening.lines.clone(), test.output].concat(),
+        ..test
+    }
 }
 
 fn plain(name: &str, outcome: Fate, reason: Option<&str>) -> TestEntry {
