@@ -8,6 +8,7 @@ mod tally;
 
 pub use evidence::{Evidence, Standing};
 use hyperstep_image::topology::Topology;
+use hyperstep_runner::code::CodeCoverage;
 use hyperstep_runner::coverage::Coverage;
 use hyperstep_runner::timeline::Timeline;
 use hyperstep_runner::{BrokenClause, Finding, Transcript};
@@ -52,6 +53,8 @@ pub struct Summary {
     pub threads: Vec<ThreadEntry>,
     /// The counts of each clause's checks, if the target gave them all.
     pub coverage: Option<Coverage>,
+    /// How often each line and branch of the threads ran, if that was counted.
+    pub code: Option<CodeCoverage>,
     /// The system's threads, connections and model text, for the page. It is known only if the
     /// image was built in this run.
     pub topology: Option<Topology>,
@@ -195,6 +198,7 @@ impl Summary {
             tests: Vec::new(),
             threads: Vec::new(),
             coverage: None,
+            code: None,
             topology: None,
             evidence: Vec::new(),
             searches: Vec::new(),
