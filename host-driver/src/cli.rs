@@ -13,7 +13,7 @@ use console::ConsoleArgs;
 use fuzz::FuzzArgs;
 use prove::ProveArgs;
 pub(crate) use shared::{BuildArgs, ProjectArgs};
-use shared::{EXIT_STATUS, ReportArgs, StrictArgs, TargetArg};
+use shared::{CoverageArgs, EXIT_STATUS, ReportArgs, StrictArgs, TargetArg};
 pub(crate) use test::TestArgs;
 
 /// Which binary was run.
@@ -79,6 +79,8 @@ pub(crate) enum Command {
     Fuzz(FuzzArgs),
     /// Prove the system's properties and its C threads, or one annotated C file
     Prove(ProveArgs),
+    /// Join the JSON reports of partitions, searches and proofs into one verdict
+    Merge(MergeArgs),
     /// Build the test image, for `test --image` to run here or elsewhere
     Build(ImageArgs),
     /// List the boards, and say how far each has been tried
@@ -130,6 +132,21 @@ pub(crate) struct ImageArgs {
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub build: BuildArgs,
+}
+
+#[derive(Args)]
+#[command(after_help = "Exit status: 0 every part passed, 1 a part failed, 2 a part is missing, \
+    doubled, damaged or from other sources, 3 a part cannot be trusted.")]
+pub(crate) struct MergeArgs {
+    /// What `test`, `fuzz` or `prove` printed with `--message-format json`
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub strict: StrictArgs,
+    #[command(flatten)]
+    pub coverage: CoverageArgs,
+    #[command(flatten)]
+    pub report: ReportArgs,
 }
 
 #[derive(Args)]

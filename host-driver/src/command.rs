@@ -8,6 +8,7 @@ mod completions;
 mod doctor;
 mod front_end;
 mod init;
+mod merge;
 mod setup;
 mod test;
 mod verdict;
@@ -37,6 +38,7 @@ pub fn run(cli: Cli, cx: &Context) -> Result<Status> {
         Command::Prove(args) => {
             reported(&args.report.reports(), cx, || hyperstep_prove::run(args.options(), cx))
         }
+        Command::Merge(args) => reported(&args.report.reports(), cx, || merge::run(&args, cx)),
         Command::Console(args) => conclude(cx, || hyperstep_console::run(&args.options(), cx)),
         Command::Build(args) => {
             cx.interrupt.with_verdict_on_signal(|| build::run(&args, cx)).map(passed)

@@ -45,7 +45,8 @@ pub fn check_junit(file: &Path) {
 fn close(schema: &mut Value) {
     let Some(object) = schema.as_object_mut() else { return };
     object.values_mut().for_each(close);
-    if object.contains_key("properties") {
+    // A field may be named `properties` too, but no field is named `type`.
+    if object.contains_key("properties") && object.contains_key("type") {
         object.insert("additionalProperties".to_owned(), json!(false));
     }
 }

@@ -146,7 +146,7 @@ fn fields(prefix: &str, of: &impl serde::Serialize) -> Vec<(String, String)> {
     let value = serde_json::to_value(of).expect("a summary has no maps");
     let fields = value.as_object().into_iter().flatten();
     let known = fields.filter(|(name, value)| {
-        !["name", "domain", "programs", "unselected"].contains(&name.as_str()) && !value.is_null()
+        !["name", "domain", "programs", "all_tests"].contains(&name.as_str()) && !value.is_null()
     });
     Vec::from_iter(known.map(|(name, value)| {
         (format!("{prefix}{name}"), value.as_str().map_or_else(|| value.to_string(), str::to_owned))

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use subject::{BootEntry, Subject, Switch, ThreadEntry};
 
 /// The version of the JSON form. Raise it when a field is removed or changes its meaning.
-const VERSION: u32 = 1;
+pub const VERSION: u32 = 1;
 
 /// One run of tests, one search or one proof, however it ended, or a merge of several.
 #[derive(Serialize, Deserialize)]
@@ -221,11 +221,15 @@ impl Summary {
 
     /// A summary with only a command's verdict.
     pub fn of(command: Command, verdict: &Verdict) -> Self {
-        Self {
-            command: Some(command),
-            caveats: verdict.caveats().to_vec(),
-            ..Self::new(verdict.status().into(), &verdict.message())
-        }
+        let mut summary = Self { command: Some(command), ..Self::unfinished() };
+        summary.conclude(verdict);
+        summary
+    }
+
+    /// Gives it a verdict's status, last line and caveats.
+    pub fn conclude(&mut self, verdict: &Verdict) {
+        (self.status, self.message) = (verdict.status().into(), verdict.message());
+        self.caveats = verdict.caveats().to_vec();
     }
 
     /// A summary of what the console showed. The caller fills in what only the driver knows, such
@@ -243,17 +247,21 @@ impl Summary {
     /// Takes in the counts of a run of tests or of a search, and says which clauses they speak for.
     /// Call this once the status and the search are in place.
     pub fn cover(&mut self, coverage: Option<Coverage>) {
+        self.coverage = coverage;
+        self.evidence = self.evidence_of_counts();
+    }
+
+    pub(crate) fn evidence_of_counts(&self) -> Vec<Evidence> {
         let is_trusted = matches!(self.status, Conclusion::Passed | Conclusion::Failed);
-        let clauses = coverage.iter().flat_map(|coverage| &coverage.clauses);
-        self.evidence = Vec::from_iter(clauses.map(|clause| {
+        let clauses = self.coverage.iter().flat_map(|coverage| &coverage.clauses);
+        Vec::from_iter(clauses.map(|clause| {
             let counts = is_trusted && clause.exercised > 0;
             Evidence {
                 tested: counts && self.command == Some(Command::Test),
                 fuzzed: counts && self.searches.iter().any(|search| search.judges(clause)),
                 ..Evidence::none(clause)
             }
-        }));
-        self.coverage = coverage;
+        }))
     }
 
     /// Its JSON form, on one line.

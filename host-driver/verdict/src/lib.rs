@@ -43,4 +43,5 @@ pub use lines::{Lines, MAX_LINE};
 pub use resumed::resumed;
 pub use sharded::sharded;
 pub use table::{Listed, Outcome, Test};
+pub use text::printable;
 pub use verdict::{Status, Verdict};

@@ -5,7 +5,7 @@ const MAX_QUOTE: usize = 256;
 const FEW: usize = 5;
 
 /// Replaces whatever could break the line or drive a terminal.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let separator_or_bidi = |c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.replace(|c: char| c.is_control() || separator_or_bidi(c), " ")
 }

@@ -4,7 +4,7 @@ use hyperstep_runner::coverage::Clause;
 use serde::{Deserialize, Serialize};
 
 /// What is known of one clause. `docs/ci.md` defines each word.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Evidence {
     /// Such as `guarantee` or `invariant`.
     pub kind: String,

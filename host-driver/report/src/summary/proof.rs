@@ -19,6 +19,16 @@ pub struct Proof {
     pub trusted: Vec<String>,
 }
 
+impl Proof {
+    /// What tells it from other proofs, such as "proof of Safe in Pump".
+    pub fn title(&self) -> String {
+        match self.properties.join(", ") {
+            all if all.is_empty() => format!("proof of {}", self.of),
+            all => format!("proof of {all} in {}", self.of),
+        }
+    }
+}
+
 /// One thing that a proof had to show.
 #[derive(Serialize, Deserialize)]
 pub struct Condition {

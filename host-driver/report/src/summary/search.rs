@@ -49,7 +49,7 @@ impl Search {
 
     /// Whether it would report a violation of this clause. With `--thread`, another thread's failure
     /// only discards the run.
-    pub(super) fn judges(&self, clause: &Clause) -> bool {
+    pub(crate) fn judges(&self, clause: &Clause) -> bool {
         self.thread.as_ref().is_none_or(|it| *it == clause.owner && clause.kind != "invariant")
     }
 }

@@ -42,8 +42,8 @@ pub struct Subject {
     pub filters: Vec<String>,
     /// The options that change which tests run, or what they check.
     pub switches: BTreeSet<Switch>,
-    /// The image's tests that are not in the report, for a filter, a switch or the partition.
-    pub unselected: Vec<String>,
+    /// The name of each test in the image, whether or not it was selected. A search has none.
+    pub all_tests: Vec<String>,
     /// Whether threads' contracts were checked.
     pub gumbo_checks: bool,
     /// Whether system assertions were checked.
@@ -103,7 +103,7 @@ pub struct ThreadEntry {
 }
 
 impl Subject {
-    /// That of a run with no filter, which leaves out no test.
+    /// That of a run with no filter, whose tests are not yet known.
     pub fn new(
         image: &Image,
         settings: &Settings,
@@ -125,7 +125,7 @@ impl Subject {
             partition: told(Key::Partition),
             filters: Vec::new(),
             switches: SWITCHES.into_iter().filter_map(|(key, it)| told(key).map(|_| it)).collect(),
-            unselected: Vec::new(),
+            all_tests: Vec::new(),
             gumbo_checks: told(Key::GumboOff).is_none() && is_on(figures.gaps.gumbo),
             sysverif_checks: told(Key::SysverifOff).is_none() && is_on(figures.gaps.sysverif),
         }

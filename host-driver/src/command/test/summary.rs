@@ -1,7 +1,5 @@
 //! What the driver knows of a run, for its reports.
 
-use std::collections::BTreeSet;
-
 use hyperstep_image::Image;
 use hyperstep_report::{BootEntry, Command, Subject, Summary, ThreadEntry};
 use hyperstep_runner::{Figures, Record};
@@ -26,12 +24,13 @@ pub fn of(
     if args.partition.is_some_and(|share| share.number > 1) {
         summary.drop_ignored();
     }
-    let mut named = BTreeSet::from_iter(summary.tests.iter().map(|test| &*test.name));
-    let listed = records().flat_map(|record| record.boot.listed()).map(|test| test.name);
-    let unselected = listed.filter(|name| named.insert(name)).map(str::to_owned).collect();
+    // A boot that was lost may not have listed them all.
+    let listings =
+        records().map(|record| Vec::from_iter(record.boot.listed().map(|it| it.name.to_owned())));
+    let all_tests = listings.max_by_key(Vec::len).unwrap_or_default();
     let figures = Figures::sum(records().map(|record| &record.figures));
     Summary {
-        subject: Some(Subject { filters: args.filters.clone(), unselected, ..subject }),
+        subject: Some(Subject { filters: args.filters.clone(), all_tests, ..subject }),
         boots: records().map(BootEntry::of).collect(),
         threads: ThreadEntry::all(image.label(), &figures),
         topology: image.topology.clone(),
