@@ -3,17 +3,36 @@
  * every unit, so no reset touches its statics. `src/feedback.rs` defines "feature" and "news".
  */
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define FEATURES 65536
 #define PAIRS 2048
 #define SITES 65536
+#define TRACED 4096
+/* How many bytes of one `memcmp` count as comparisons. */
+#define COMPARED_BYTES 32
 
-/* These must match `Pair` and `Feedback` in `src/feedback.rs`, which checks the total size. */
+/* These must match the structs of the same names in `src/feedback.rs`, which checks the total size. */
 struct pair {
     uint64_t sides[2];
     uint32_t bytes;
     uint32_t frame;
+};
+
+struct comparison {
+    uint64_t sides[2];
+    uint32_t site;
+    uint16_t nth;
+    uint16_t bytes;
+};
+
+struct tracer {
+    uint32_t first_frame;
+    uint32_t most_per_site;
+    uint32_t length;
+    uint8_t counts[TRACED];
+    struct comparison trace[TRACED];
 };
 
 struct feedback {
@@ -23,6 +42,7 @@ struct feedback {
     uint32_t frame;
     uint8_t best[FEATURES];
     struct pair pairs[PAIRS];
+    struct tracer tracer;
 };
 
 static struct feedback unwatched;
@@ -76,6 +96,18 @@ static inline void reach(uint64_t key, uint8_t level)
     }
 }
 
+static void trace(uint64_t site, uint32_t bytes, uint64_t left, uint64_t right)
+{
+    struct tracer *tracer = &feedback->tracer;
+    uint8_t *count = &tracer->counts[spread(site) % TRACED];
+
+    if (feedback->frame >= tracer->first_frame && *count < tracer->most_per_site &&
+        tracer->length < TRACED) {
+        tracer->trace[tracer->length++] =
+            (struct comparison){{left, right}, spread(site), (*count)++, bytes};
+    }
+}
+
 /* Coming nearer to equality, from either side, is news. That is what leads a counter to its limit.
  */
 static inline void compare(uint64_t site, uint32_t bytes, uint64_t left, uint64_t right)
@@ -93,6 +125,9 @@ static inline void compare(uint64_t site, uint32_t bytes, uint64_t left, uint64_
         /* A call site gets at most four entries, so that a loop cannot crowd out the others. */
         uint64_t key = 4 * site + spread(left + 3 * right + feedback->frame) % 4;
         feedback->pairs[spread(key) % PAIRS] = (struct pair){{left, right}, bytes, feedback->frame};
+    }
+    if (feedback->tracer.most_per_site > 0) {
+        trace(site, bytes, left, right);
     }
 }
 
@@ -136,4 +171,29 @@ void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *table)
     for (uint64_t index = 0; index < table[0]; index++) {
         compare(CALLER + (index << 32), (table[1] + 7) / 8, value, table[2 + index]);
     }
+}
+
+/*
+ * Compilers do not instrument `memcmp`, so the build renames each unit's calls of it and of `bcmp`
+ * to these. The bytes up to the first that differs count as comparisons, each with its own site.
+ */
+static inline int compare_bytes(uint64_t site, const uint8_t *left, const uint8_t *right, size_t size)
+{
+    for (size_t index = 0; index < size && index < COMPARED_BYTES; index++) {
+        compare(site + (index << 32), 1, left[index], right[index]);
+        if (left[index] != right[index]) {
+            break;
+        }
+    }
+    return __builtin_memcmp(left, right, size);
+}
+
+int __sanitizer_cov_trace_memcmp(const void *left, const void *right, size_t size)
+{
+    return compare_bytes(CALLER, left, right, size);
+}
+
+int __sanitizer_cov_trace_bcmp(const void *left, const void *right, size_t size)
+{
+    return compare_bytes(CALLER, left, right, size);
 }

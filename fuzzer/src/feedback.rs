@@ -5,10 +5,12 @@
 //! equality than ever before. The search keeps each input that brings news.
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::cell::Cell;
 
 const FEATURES: usize = 65536;
 const PAIRS: usize = 2048;
+const TRACED: usize = 4096;
 
 /// The operands of one comparison.
 #[derive(Clone, Copy, Default)]
@@ -20,6 +22,32 @@ pub struct Pair {
     pub bytes: u32,
     /// The frame in which they were compared.
     pub frame: u32,
+}
+
+/// One entry of a *trace*, which lists the comparisons of a run's last frames in their order.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub(crate) struct Comparison {
+    pub sides: [u64; 2],
+    /// The place in the code that made it.
+    pub site: u32,
+    /// How many that place had made before.
+    pub nth: u16,
+    /// The size of each operand in bytes.
+    pub bytes: u16,
+}
+
+/// What the hooks need to make a trace.
+#[repr(C)]
+struct Tracer {
+    first_frame: Cell<u32>,
+    /// How many comparisons of one site are traced, so that a loop cannot crowd out the others. It
+    /// is 0 while there is no tracing.
+    most_per_site: Cell<u32>,
+    length: Cell<u32>,
+    /// For each site, by its hash, how many of its comparisons were traced.
+    counts: [Cell<u8>; TRACED],
+    trace: [Cell<Comparison>; TRACED],
 }
 
 /// The state that is shared with `c/hooks.c`, whose `struct feedback` must have the same layout.
@@ -38,6 +66,7 @@ pub struct Feedback {
     best: [Cell<u8>; FEATURES],
     /// The comparisons that were logged.
     pub pairs: [Cell<Pair>; PAIRS],
+    tracer: Tracer,
 }
 
 impl Feedback {
@@ -50,6 +79,13 @@ impl Feedback {
             frame: Cell::new(0),
             best: [const { Cell::new(0) }; FEATURES],
             pairs: core::array::from_fn(|_| Cell::default()),
+            tracer: Tracer {
+                first_frame: Cell::new(0),
+                most_per_site: Cell::new(0),
+                length: Cell::new(0),
+                counts: [const { Cell::new(0) }; TRACED],
+                trace: core::array::from_fn(|_| Cell::default()),
+            },
         }));
         #[cfg(not(any(test, target_os = "none")))]
         {
@@ -60,6 +96,22 @@ impl Feedback {
             assert_eq!(hyperstep_watch(feedback), size_of::<Self>());
         }
         feedback
+    }
+
+    /// Calls `run`, and also returns the trace of its frames from `first_frame` on.
+    pub(crate) fn trace<T>(
+        &self,
+        first_frame: usize,
+        most_per_site: u8,
+        run: impl FnOnce() -> T,
+    ) -> (T, Vec<Comparison>) {
+        let tracer = &self.tracer;
+        tracer.counts.iter().for_each(|count| count.set(0));
+        tracer.first_frame.set(first_frame as u32);
+        tracer.most_per_site.set(most_per_site.into());
+        let result = run();
+        tracer.most_per_site.set(0);
+        (result, tracer.trace[..tracer.length.take() as usize].iter().map(Cell::get).collect())
     }
 
     fn best(&self, key: u64) -> &Cell<u8> {

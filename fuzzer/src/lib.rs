@@ -12,6 +12,7 @@
 //! A *frame* is one pass through the schedule, and a *run* plays one input, frame by frame, from a
 //! reset. To *drive* a port is to put values on it, or to withhold its events. The `plan` module
 //! defines *lane*, *site* and *subject*, `input` defines *stretch*, and `feedback` defines *news*.
+//! Between mutations, `study` has the `solver` work one lane's value through the comparisons of it.
 //!
 //! `search` and `feedback` serve any kind of system, and the other modules are for HAMR's threads.
 //!
@@ -31,6 +32,8 @@ mod mutate;
 pub mod plan;
 pub mod search;
 mod shrink;
+mod solver;
+mod study;
 mod threads;
 mod values;
 mod watch;

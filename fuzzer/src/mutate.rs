@@ -152,7 +152,7 @@ impl Mutator {
 
     /// Makes a frame put no events, and leaves its data values as they are, so that only time
     /// passes.
-    fn quieten(&mut self, frame: &mut [u8]) {
+    pub fn quieten(&mut self, frame: &mut [u8]) {
         let connections = self.plan.system.connections;
         let events = self.plan.lanes.iter().filter(|lane| connections[lane.connection].is_event);
         let action = [LEAVE, WITHHOLD][self.below(2)];

@@ -46,7 +46,7 @@ pub struct Trial {
 }
 
 /// A system, with the means to make input for it and to play that.
-pub trait Field {
+pub trait Field: Sized {
     /// Its input.
     type Input: Candidate;
 
@@ -66,6 +66,11 @@ pub trait Field {
     /// happened to make it fail.
     fn trim(&mut self, _: &mut Self::Input) -> bool {
         false
+    }
+
+    /// May explore some inputs by a method of its own, before mutations of `parent` are tried.
+    fn study(_: &mut Search<Self>, _parent: &Self::Input) -> Until<(), Self> {
+        Ok(())
     }
 
     /// Changes an input a little, perhaps with parts of those in the corpus.
@@ -90,24 +95,28 @@ pub fn tell(line: Line<'_>) {
     harness().print(Data::Fuzz(line));
 }
 
-struct Search<F: Field> {
-    field: F,
+/// A search that is under way.
+pub struct Search<F: Field> {
+    pub(crate) field: F,
     /// The inputs that reached something new, oldest first.
     corpus: Vec<F::Input>,
     corpus_bytes: usize,
-    effort: Effort,
+    pub(crate) effort: Effort,
     /// When the search began and when it ends, in milliseconds on the controller's clock.
     started: u64,
     deadline: u64,
 }
 
 /// Why the search is over.
-enum Stop<I> {
+pub enum Stop<I> {
+    /// Its time is up.
     Time,
+    /// This input fails.
     Found(I),
 }
 
-type Until<T, F> = Result<T, Stop<<F as Field>::Input>>;
+/// A result, unless the search is over.
+pub type Until<T, F> = Result<T, Stop<<F as Field>::Input>>;
 
 /// Searches for as long as the run parameters say, in the field that `open` makes of their seed. A
 /// finding fails the running test.
@@ -152,6 +161,7 @@ impl<F: Field> Search<F> {
         self.explore(&child)?;
         loop {
             let parent = self.choose().clone();
+            F::study(self, &parent)?;
             self.attempt(&parent, true)?;
             let (last_frame, fewest) = (self.effort.frames + TURN_FRAMES, self.effort.runs + 8);
             while self.effort.frames < last_frame || self.effort.runs < fewest {
@@ -172,7 +182,7 @@ impl<F: Field> Search<F> {
     }
 
     /// Runs an input, and keeps as much of it as reached something new.
-    fn explore(&mut self, input: &F::Input) -> Until<(), F> {
+    pub(crate) fn explore(&mut self, input: &F::Input) -> Until<(), F> {
         let frames @ 1.. = self.attempt(input, false)? else { return Ok(()) };
         let mut kept = input.clone();
         kept.truncate(frames);

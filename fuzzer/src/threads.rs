@@ -8,14 +8,16 @@ use crate::execute::{End, Executor};
 use crate::input::Input;
 use crate::mutate::{MAX_FRAMES, Mutator};
 use crate::plan::Plan;
-use crate::search::{self, Field, Trial, tell};
+use crate::search::{self, Field, Search, Trial, Until, tell};
 use crate::shrink::Shrinker;
+use crate::study::Studies;
 
 struct Threads {
     plan: &'static Plan,
     executor: Executor,
     mutator: Mutator,
     discards: Discards,
+    studies: Studies,
 }
 
 /// Searches for as long as the run parameters say. A finding fails the running test.
@@ -25,6 +27,7 @@ pub fn run(plan: &'static Plan) {
         executor: Executor::new(plan),
         mutator: Mutator::new(plan, seed),
         discards: Discards::default(),
+        studies: Studies::default(),
     });
 }
 
@@ -60,6 +63,14 @@ impl Field for Threads {
             is_finding,
             is_discarded,
         }
+    }
+
+    fn study(search: &mut Search<Self>, parent: &Input) -> Until<(), Self> {
+        let Self { plan, executor, mutator, studies, .. } = &mut search.field;
+        let Some(study) = studies.next(plan, mutator, parent, search.effort) else { return Ok(()) };
+        let cost = study.run(executor.feedback, |input| search.explore(input))?;
+        search.field.studies.charge(cost);
+        Ok(())
     }
 
     fn mutate(&mut self, input: &mut Input, corpus: &[Input]) {

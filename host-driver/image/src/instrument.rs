@@ -15,13 +15,17 @@ pub const HOOKS: &str = "fuzzer/c/hooks.c";
 
 /// A wrapper of `rustc` that instruments only the workspace's members, since stable Cargo has no
 /// flags for single packages. All other crates are then shared with ordinary builds.
+///
+/// Comparisons of vectors are not traced, so nothing is vectorized. With no bonus instructions, LLVM
+/// leaves most conditions a branch of their own, which shows the fuzzer which of them failed.
 const WRAPPER: &str = r#"#!/bin/sh
 case $CARGO_PKG_NAME in
 hs????????????_test_controller | hs????????????_executor | hs????????????_c_thread) exec "$@" ;;
 hs????????????_guest | '') exec "$@" ;;
 esac
 exec "$@" -Ccodegen-units=1 -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 \
-    -Cllvm-args=-sanitizer-coverage-trace-pc -Cllvm-args=-sanitizer-coverage-trace-compares
+    -Cllvm-args=-sanitizer-coverage-trace-pc -Cllvm-args=-sanitizer-coverage-trace-compares \
+    -Cno-vectorize-slp -Cno-vectorize-loops -Cllvm-args=-bonus-inst-threshold=0
 "#;
 
 /// Writes the wrapper, and returns its path. Cargo notices only a change of path, so the name

@@ -73,6 +73,11 @@ pub fn seal(
     ]);
     objcopy.arg(format!("--redefine-sym=hyperstep_unit={symbol}")).arg(&output);
     objcopy.args(PATCHED.map(|name| format!("--redefine-sym={name}=own_{name}")));
+    if build.plan.is_instrumented {
+        // Compilers do not instrument the comparisons that these make, so hooks take their place.
+        let hook = instrument::HOOK;
+        objcopy.args(["memcmp", "bcmp"].map(|name| format!("--redefine-sym={name}={hook}{name}")));
+    }
     let what = format!("the unit {name}");
     Step {
         verb: "Linking",
