@@ -133,8 +133,14 @@ static inline void compare(uint64_t site, uint32_t bytes, uint64_t left, uint64_
 
 void __sanitizer_cov_trace_pc(void)
 {
-    if (feedback->is_on) {
-        reach(4 * CALLER, 1);
+    if (!feedback->is_on) {
+        return;
+    }
+    uint64_t site = CALLER;
+
+    reach(4 * site, 1);
+    if (feedback->tracer.most_per_site > 0) {
+        trace(site, 1, 0, 0);
     }
 }
 

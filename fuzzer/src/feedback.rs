@@ -24,7 +24,8 @@ pub struct Pair {
     pub frame: u32,
 }
 
-/// One entry of a *trace*, which lists the comparisons of a run's last frames in their order.
+/// One entry of a *trace*, which lists the comparisons of a run's last frames in their order. Each
+/// branch that is taken is in it too, as a comparison of two zeros.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub(crate) struct Comparison {

@@ -34,6 +34,8 @@ pub struct Plan {
     pub integers: &'static [i128],
     /// The float constants in the contracts.
     pub floats: &'static [f64],
+    /// The arrays of bytes in the contracts and the threads' Rust whose comparisons are not traced.
+    pub words: &'static [&'static [u8]],
 }
 
 /// A point between two slots of the schedule, at which the search drives a group of lanes.

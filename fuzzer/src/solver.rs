@@ -12,6 +12,9 @@
 //!
 //! A field's settings are tried only once. If another path comes to the same comparison, the field
 //! gets the setting that led furthest. So the work is not exponential in the length of the chain.
+//!
+//! Where the longest path ends, a comparison that is not traced may be in the way. The solver then
+//! fills the free bits with each of some *words* in turn, and goes on if one changes the trace.
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
@@ -21,7 +24,7 @@ use crate::feedback::Comparison;
 use crate::leaf::extend;
 
 /// The most bits in a field. A comparison that reads more, as a checksum's does, is ignored.
-const FIELD_BITS: usize = 64;
+const FIELD_BITS: usize = 128;
 
 type Trace = Vec<Comparison>;
 /// The indexes of a field's bits in the value. Bit `n` of a setting belongs at the `n`th of them.
@@ -34,9 +37,18 @@ type Identity = (u32, u16, [Option<u64>; 2]);
 pub fn solve<E>(
     value: Vec<u8>,
     free: Vec<u8>,
+    words: &[&[u8]],
     play: impl FnMut(&[u8]) -> Result<Trace, E>,
 ) -> Result<(), E> {
-    Solver { play, value, free, ignored: Vec::new(), solved: BTreeMap::new() }.descend().map(drop)
+    let mut solver = Solver { play, value, free, ignored: Vec::new(), solved: BTreeMap::new() };
+    solver.descend()?;
+    if !words.is_empty() {
+        solver.hold_longest_path()?;
+        while solver.fill(words)? && solver.descend()? > 0 {
+            solver.hold_longest_path()?;
+        }
+    }
+    Ok(())
 }
 
 struct Solver<P> {
@@ -46,13 +58,13 @@ struct Solver<P> {
     /// The sites whose comparisons are left out of every trace.
     ignored: Vec<u32>,
     /// The fields whose settings have been tried, each with the one that led furthest.
-    solved: BTreeMap<Identity, (Field, u64)>,
+    solved: BTreeMap<Identity, (Field, u128)>,
 }
 
 /// The field that the first comparison of free bits reads.
 enum Next {
     New(Field, Option<Identity>),
-    Solved(Field, u64),
+    Solved(Field, u128),
 }
 
 impl<E, P: FnMut(&[u8]) -> Result<Trace, E>> Solver<P> {
@@ -85,12 +97,42 @@ impl<E, P: FnMut(&[u8]) -> Result<Trace, E>> Solver<P> {
         Ok(longest)
     }
 
-    fn descend_with(&mut self, field: &[usize], setting: u64) -> Result<usize, E> {
+    fn descend_with(&mut self, field: &[usize], setting: u128) -> Result<usize, E> {
         self.set(field, setting);
         field.iter().for_each(|&bit| flip(&mut self.free, bit));
         let length = self.descend()?;
         field.iter().for_each(|&bit| flip(&mut self.free, bit));
         Ok(1 + length)
+    }
+
+    /// Takes the fields of the path that `descend` has found out of the free bits for good.
+    fn hold_longest_path(&mut self) -> Result<(), E> {
+        while let Some(next) = self.next()? {
+            if let Next::Solved(field, setting) = &next {
+                self.set(field, *setting);
+            }
+            let (Next::Solved(field, _) | Next::New(field, _)) = next;
+            field.iter().for_each(|&bit| flip(&mut self.free, bit));
+        }
+        Ok(())
+    }
+
+    /// Fills the free bits with copies of a word, if one changes the trace. As many shifts as the
+    /// word has bytes put a copy at every offset.
+    fn fill(&mut self, words: &[&[u8]]) -> Result<bool, E> {
+        let trace = self.trace()?;
+        for word in words {
+            for shift in 0..word.len() {
+                let bytes = self.value.iter_mut().zip(&self.free);
+                for ((byte, free), new) in bytes.zip(word.iter().cycle().skip(shift)) {
+                    *byte = *byte & !free | new & free;
+                }
+                if first_change(&trace, &self.trace()?).is_some() {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     fn next(&mut self) -> Result<Option<Next>, E> {
@@ -149,7 +191,7 @@ impl<E, P: FnMut(&[u8]) -> Result<Trace, E>> Solver<P> {
 
     /// The settings that make the operands of each comparison of a field equal, and then those that
     /// miss on either side.
-    fn settings(&mut self, field: &[usize]) -> Result<Vec<u64>, E> {
+    fn settings(&mut self, field: &[usize]) -> Result<Vec<u128>, E> {
         let trace = self.trace()?;
         let mut effects = BTreeMap::<usize, Vec<Effect>>::new();
         for (index, &bit) in field.iter().enumerate() {
@@ -179,11 +221,11 @@ impl<E, P: FnMut(&[u8]) -> Result<Trace, E>> Solver<P> {
         Ok([0, 1, -1].into_iter().flat_map(aim).collect())
     }
 
-    fn get(&self, field: &[usize]) -> u64 {
-        field.iter().rev().fold(0, |rest, &bit| rest << 1 | u64::from(is_set(&self.value, bit)))
+    fn get(&self, field: &[usize]) -> u128 {
+        field.iter().rev().fold(0, |rest, &bit| rest << 1 | u128::from(is_set(&self.value, bit)))
     }
 
-    fn set(&mut self, field: &[usize], setting: u64) {
+    fn set(&mut self, field: &[usize], setting: u128) {
         let wrong = self.get(field) ^ setting;
         let bits = field.iter().enumerate().filter(|(index, _)| wrong >> index & 1 == 1);
         bits.for_each(|(_, &bit)| flip(&mut self.value, bit));
@@ -218,13 +260,13 @@ impl<E, P: FnMut(&[u8]) -> Result<Trace, E>> Solver<P> {
 /// What flipping one bit of a setting adds to the gap of a comparison.
 #[derive(Clone, PartialEq)]
 struct Effect {
-    bit: u64,
+    bit: u128,
     change: i64,
 }
 
 /// The bits whose effects add up to `wanted`, if the gap is linear in them. The effects are in the
 /// order of the lowest bit that they change, so that none undoes an earlier one.
-fn flips(effects: &[Effect], mut wanted: i64) -> u64 {
+fn flips(effects: &[Effect], mut wanted: i64) -> u128 {
     let mut bits = 0;
     for Effect { bit, change } in effects {
         if wanted >> change.trailing_zeros() & 1 == 1 {
@@ -286,7 +328,7 @@ mod tests {
                 });
                 if is_accepted || runs.next().is_none() { Err(is_accepted) } else { Ok(trace) }
             };
-            solve(packet, vec![0xff; 1000], play) == Err(true)
+            solve(packet, vec![0xff; 1000], &[b"other", b"magic word", b"key"], play) == Err(true)
         })
     }
 
@@ -316,6 +358,15 @@ mod tests {
                 return false;
             }
             compare(3, big(p, 12), 0x800).is_eq() && compare(4, big(p, 21), 0x1234).is_eq()
+        }));
+    }
+
+    #[test]
+    fn words_pass_comparisons_that_are_not_traced() {
+        assert!(is_solved(|p, compare| {
+            p[701..711] == *b"magic word"
+                && compare(0, big(p, 711), 4242).is_eq()
+                && p[5..8] == *b"key"
         }));
     }
 

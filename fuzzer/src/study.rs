@@ -2,6 +2,7 @@
 //! the last stretch of an input.
 
 use alloc::vec;
+use alloc::vec::Vec;
 
 use hyperstep_protocol::fuzz::Effort;
 
@@ -19,6 +20,8 @@ const SHARE: u64 = 4;
 const MAX_COST: u64 = 16_384;
 /// The most frames of a parent that are played before the value that is studied.
 const MAX_LEAD: usize = 32;
+/// The most of the plan's words that one study tries.
+const MAX_WORDS: usize = 64;
 
 /// The studies so far.
 #[derive(Default)]
@@ -30,6 +33,7 @@ pub struct Studies {
 pub struct Study {
     input: Input,
     lane: &'static Lane,
+    words: Vec<&'static [u8]>,
     most_per_site: u8,
 }
 
@@ -63,7 +67,11 @@ impl Studies {
         }
         // A loop may be the check of a header, or a long way round to that.
         let most_per_site = if !is_first && mutator.values.one_in(3) { 2 } else { 64 };
-        Some(Study { input, lane, most_per_site })
+        let has_bytes = lane.leaves.iter().any(|leaf| leaf.bytes == 1 && leaf.count > 2);
+        let mut words = if has_bytes { plan.words.to_vec() } else { Vec::new() };
+        mutator.values.rng.shuffle(&mut words);
+        words.truncate(MAX_WORDS);
+        Some(Study { input, lane, words, most_per_site })
     }
 
     pub fn charge(&mut self, cost: u64) {
@@ -93,7 +101,7 @@ impl Study {
         feedback: &Feedback,
         mut explore: impl FnMut(&Input) -> Result<(), E>,
     ) -> Result<u64, E> {
-        let Self { mut input, lane, most_per_site } = self;
+        let Self { mut input, lane, words, most_per_site } = self;
         let mut free = vec![0; lane.size];
         for leaf in lane.leaves.iter().filter(|it| matches!(it.kind, Kind::Signed | Kind::Unsigned))
         {
@@ -101,7 +109,7 @@ impl Study {
         }
         let (frames, mut cost) = (input.frames(), 0);
         let (stretch, first_frame) = input.locate(frames - 1);
-        let ended = solve(input.frame(stretch)[lane.value()].to_vec(), free, |value| {
+        let ended = solve(input.frame(stretch)[lane.value()].to_vec(), free, &words, |value| {
             input.frame_mut(stretch)[lane.value()].copy_from_slice(value);
             let (result, trace) = feedback.trace(first_frame, most_per_site, || explore(&input));
             result.map_err(Some)?;

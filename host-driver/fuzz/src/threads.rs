@@ -50,7 +50,8 @@ pub fn run(stages: &Stages<'_>) -> Result<(Verdict, Summary)> {
         }
     }
 
-    let explored = stages.explore(&mut search, &searched, &glue.search_file(&edge))?;
+    let file = glue.search_file(&edge, &search.project.rust_sources()?);
+    let explored = stages.explore(&mut search, &searched, &file)?;
     let (record, account) = (&explored.launched.record, &explored.account);
     let steps = || account.steps(&system, &glue, &edge);
     let outcome =

@@ -3,13 +3,14 @@
 mod code;
 mod unbuilt;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use hyperstep_glue::RustThread;
 use hyperstep_image::Allowable;
 use hyperstep_model::{FunctionId, System, ThreadId};
 use hyperstep_project::{Generated, ProjectDir, TestFiles};
+use hyperstep_support::files;
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::Result;
 
@@ -102,6 +103,17 @@ impl Project {
             Code::Rust(_, found) => Some(found),
             Code::C(_) => None,
         })
+    }
+
+    /// The text of each Rust file of the threads and of the user's crates that they use.
+    pub fn rust_sources(&self) -> Result<Vec<String>> {
+        let threads = self.thread_crates().map(|it| &*it.root);
+        let libraries = self.crates.local.values().filter_map(|it| it.root.parent());
+        let mut paths = BTreeSet::new();
+        for root in threads.chain(libraries) {
+            paths.extend(if root.is_dir() { files::find(root, "rs")? } else { vec![root.into()] });
+        }
+        paths.iter().map(|path| Ok(String::from_utf8_lossy(&files::read(path)?).into())).collect()
     }
 
     /// Where builds, logs and failing seeds go.

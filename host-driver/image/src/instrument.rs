@@ -17,7 +17,8 @@ pub const HOOKS: &str = "fuzzer/c/hooks.c";
 /// flags for single packages. All other crates are then shared with ordinary builds.
 ///
 /// Comparisons of vectors are not traced, so nothing is vectorized. With no bonus instructions, LLVM
-/// leaves most conditions a branch of their own, which shows the fuzzer which of them failed.
+/// leaves most conditions a branch of their own, which shows the fuzzer which of them failed. Pruning
+/// would leave out any comparison that ends a loop.
 const WRAPPER: &str = r#"#!/bin/sh
 case $CARGO_PKG_NAME in
 hs????????????_test_controller | hs????????????_executor | hs????????????_c_thread) exec "$@" ;;
@@ -25,7 +26,8 @@ hs????????????_guest | '') exec "$@" ;;
 esac
 exec "$@" -Ccodegen-units=1 -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 \
     -Cllvm-args=-sanitizer-coverage-trace-pc -Cllvm-args=-sanitizer-coverage-trace-compares \
-    -Cno-vectorize-slp -Cno-vectorize-loops -Cllvm-args=-bonus-inst-threshold=0
+    -Cno-vectorize-slp -Cno-vectorize-loops -Cllvm-args=-bonus-inst-threshold=0 \
+    -Cllvm-args=-sanitizer-coverage-prune-blocks=0
 "#;
 
 /// Writes the wrapper, and returns its path. Cargo notices only a change of path, so the name

@@ -1,11 +1,14 @@
 //! The tests file of a search: its plan, and one test that carries it out.
 
+mod words;
+
 use std::collections::BTreeSet;
 
 use hyperstep_model::{Direction, Expr, ExprKind, PortId, PortKind, Shape, Type, Variable};
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
+use self::words::Words;
 use super::number;
 use crate::clauses::{self, Reads};
 use crate::edge::{DrivenPorts, Lane, Site};
@@ -27,10 +30,14 @@ struct Constants {
     integers: BTreeSet<i128>,
     /// The floats, as bits.
     floats: BTreeSet<u64>,
+    words: Words,
 }
 
 impl Constants {
     fn visit(&mut self, expr: &Expr) {
+        if let ExprKind::Construct(..) = expr.kind {
+            self.words.add_constructed(&expr.operands());
+        }
         match expr.kind {
             ExprKind::Int(int) => _ = self.integers.insert(int),
             ExprKind::Float(float) => self.floats.extend([float, -float].map(f64::to_bits)),
@@ -40,8 +47,8 @@ impl Constants {
 }
 
 impl Glue<'_> {
-    /// The tests file that searches this edge.
-    pub fn search_file(&self, edge: &DrivenPorts) -> String {
+    /// The tests file that searches this edge. `rust` is the text of each of the threads' Rust files.
+    pub fn search_file(&self, edge: &DrivenPorts, rust: &[String]) -> String {
         let system = self.system;
         let index = |thread: Option<hyperstep_model::ThreadId>| match thread.map(|it| number(it.0))
         {
@@ -68,7 +75,9 @@ impl Glue<'_> {
             let variables = thread.state.iter().map(|state| self.leaves(state.ty, WATCHED));
             quote!(&[#(#variables),*])
         });
-        let Constants { integers, floats } = self.constants();
+        let Constants { integers, floats, mut words } = self.constants();
+        rust.iter().for_each(|text| words.add_source(text));
+        let words = words.0.iter().map(|word| Literal::byte_string(word));
         let integers = integers.into_iter().map(Literal::i128_unsuffixed);
         let floats = floats.into_iter().map(|bits| Literal::f64_suffixed(f64::from_bits(bits)));
         let (frame_bytes, subject) = (number(edge.frame_bytes), index(edge.subject));
@@ -86,6 +95,7 @@ impl Glue<'_> {
                 state: &[#(#state),*],
                 integers: &[#(#integers),*],
                 floats: &[#(#floats),*],
+                words: &[#(#words),*],
             };
 
             crate::system_tests! {
