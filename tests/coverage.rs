@@ -114,3 +114,89 @@ fn checks_are_counted_and_removing_a_test_uncovers_its_case() {
     Outcome::of(project.command(&gate).env("GUMBO_CHECKS", "off"))
         .ends(1, "FAILED: contract coverage is under 75%: 0 of 12 clauses");
 }
+
+const CHOICES: &str = "
+      functions
+        def isEdge(free: Base_Types::Integer_32): Base_Types::Boolean :=
+          free == 0 [i32] or free == 10 [i32];
+      compute
+        assume neverNegative:
+          vacancies == 9 [i32] or 90 [i32] / (vacancies - 9 [i32]) != 0 [i32];
+        guarantee called \"At either <end>.\": isEdge(vacancies) implies vacancies != 5 [i32];
+        guarantee overlapping: (vacancies > 8 [i32] or vacancies > 7 [i32]) implies vacancies > 0 [i32];
+        guarantee negated: not (vacancies > 0 [i32] and vacancies < 10 [i32]) implies vacancies != 5 [i32];
+        guarantee masked: (vacancies == 9 [i32] or vacancies == 10 [i32]) and vacancies < 10 [i32] implies true;";
+
+const CLAIMS: &str = r#"
+use crate::system_tests::{api, inspect};
+
+crate::system_tests! {
+    #[verifies("called", "gate_counter.startsEmpty")]
+    fn empty() {
+        api::hstep(1);
+    }
+
+    #[verifies("entering")]
+    #[should_panic]
+    #[verifies("street_sign.masked")]
+    fn one_car() {
+        inspect::put_gate_counter_arrival(0);
+        api::hstep(1);
+        panic!();
+    }
+
+    #[ignore]
+    #[verifies("entering")]
+    fn rides_on_an_earlier_test() {
+        api::hstep(1);
+    }
+}
+"#;
+
+#[test]
+fn each_side_of_an_or_must_decide_and_each_claim_must_be_exercised() {
+    let project = Project::copy(&checkout().join("examples/starter"));
+    let assumption =
+        "\n      compute\n        assume neverNegative:\n          vacancies >= 0 [i32];";
+    project.edit("CarPark.sysml", assumption, CHOICES);
+    project.write("tests.rs", CLAIMS);
+
+    let run = project.test(emulated_target(), &["--message-format", "json", "--coverage", "-j2"]);
+    let report: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run}"));
+    let clauses = report["coverage"]["clauses"].as_array().unwrap();
+    let row = |it: &Value| {
+        let name = it["name"].as_str().unwrap().split(' ').next().unwrap();
+        let side = it["side"].as_str().unwrap_or("-").replace(" [i32]", "");
+        format!("{name} {side} {} {}", it["tests"], it["claimed_by"]).replace('"', "")
+    };
+    let rows = Vec::from_iter(clauses.iter().map(row));
+    for expected in [
+        "startsEmpty - [empty] [empty]",
+        "entering - [one_car] [one_car]",
+        "neverNegative vacancies == 9 [one_car] []",
+        "neverNegative 90 / (vacancies - 9) != 0 [empty] []",
+        "called free == 0 [] []",
+        "called free == 10 [empty] [empty]",
+        "overlapping vacancies > 8 [] []",
+        "overlapping vacancies > 7 [] []",
+        "negated vacancies > 0 [] []",
+        "negated vacancies < 10 [empty] []",
+        "masked vacancies == 9 [one_car] [one_car]",
+        "masked vacancies == 10 [] []",
+    ] {
+        assert!(rows.iter().any(|row| row == expected), "no {expected} in {rows:#?}");
+    }
+    assert!(clauses.iter().any(|it| it["description"] == "At either <end>."));
+    assert_eq!(run.status, Some(0), "{run}");
+    run.says("called (part 1 of 2) of street_sign: `free == 0 [i32]` decided none of 2 checks");
+
+    project.edit("tests.rs", "#[ignore]", "");
+    let place = project.place("CarPark.sysml", "case entering");
+    (project.test("host", &[]).ends(1, "FAILED: 1 of 3")).says(&format!(
+        "claims to verify entering of gate_counter ({place}), and never exercised it"
+    ));
+    project.edit("tests.rs", "street_sign.masked", "gate_counter.masked");
+    let run =
+        project.test("host", &["empty"]).says("names `gate_counter.masked`, and the model has no");
+    assert_eq!(run.status, Some(2), "{run}");
+}

@@ -21,8 +21,7 @@ fn each_misuse_of_the_macros_is_named_at_its_line() {
     };
 
     let block = "system_tests! {";
-    let attributes =
-        "a system test takes `#[ignore]`, `#[should_panic]`, `#[timeout(SECS)]` and `#[cfg]`";
+    let attributes = "a system test takes `#[ignore]`, `#[should_panic]`, `#[timeout(SECS)]`, `#[verifies(\"CLAUSE\")]` and `#[cfg]`";
     refused(
         "words.rs",
         &[

@@ -1,5 +1,7 @@
 //! The tests as `system_tests!` declares them: a tree of modules, built at compile time.
 
+use hyperstep_observers::table::is_same;
+
 /// A test, or a module of tests.
 #[derive(Clone, Copy)]
 pub enum Node {
@@ -38,17 +40,6 @@ impl Node {
     }
 }
 
-/// `==`, which is not yet `const`.
-const fn is_same(mut left: &[u8], mut right: &[u8]) -> bool {
-    while let ([l, lefts @ ..], [r, rights @ ..]) = (left, right) {
-        if *l != *r {
-            return false;
-        }
-        (left, right) = (lefts, rights);
-    }
-    left.is_empty() && right.is_empty()
-}
-
 /// One test with its attributes.
 #[derive(Clone, Copy)]
 pub struct Test {
@@ -61,13 +52,15 @@ pub struct Test {
     pub(crate) panic: Option<&'static str>,
     /// Its own time limit, in seconds.
     pub(crate) timeout: Option<u64>,
+    /// The names of the clauses that it claims to verify.
+    pub(crate) claims: &'static [&'static str],
 }
 
 impl Test {
     /// A test with no attributes.
     pub const fn new(name: &'static str, body: fn(), switches: fn()) -> Self {
         assert!(name.len() <= 200, "a test's name, with its suite, has at most 200 bytes");
-        Self { name, body, switches, is_ignored: false, panic: None, timeout: None }
+        Self { name, body, switches, is_ignored: false, panic: None, timeout: None, claims: &[] }
     }
 
     /// `#[ignore]`.
@@ -78,6 +71,11 @@ impl Test {
     /// `#[should_panic(expected = ...)]`.
     pub const fn should_panic(self, expected: &'static str) -> Self {
         Self { panic: Some(expected), ..self }
+    }
+
+    /// All of its `#[verifies(...)]`.
+    pub const fn verifies(self, claims: &'static [&'static str]) -> Self {
+        Self { claims, ..self }
     }
 
     /// `#[timeout(SECS)]`.

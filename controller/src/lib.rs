@@ -100,4 +100,6 @@ pub use declared::{Node, Test};
 pub use entry::run;
 #[doc(hidden)]
 pub use hyperstep_board as board;
+#[doc(hidden)]
+pub use hyperstep_observers::table::Named;
 pub use plan::Plan;

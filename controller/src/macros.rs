@@ -35,6 +35,7 @@ use crate::runtime;
 /// | `#[ignore]` | It runs only under `--ignored` |
 /// | `#[should_panic]`, `#[should_panic(expected = "text")]` | Its own body must panic. A thread's panic still fails it |
 /// | `#[timeout(SECS)]` | Its time limit |
+/// | `#[verifies("CLAUSE", ...)]` | It fails unless it exercises these clauses of the model |
 /// | `#[cfg]`, `#[allow]`, `#[expect]`, doc comments | As in Rust |
 ///
 /// A suite takes `#[cfg]` and `#[allow]`. It can switch a layer of checks for its tests, with
@@ -197,7 +198,7 @@ macro_rules! __tests {
         pub const __TESTS: $crate::Node = $crate::Node::Module(::core::module_path!(), &[$(
             $crate::__entry!(
                 $crate::Test::new(::core::concat!($prefix, ::core::stringify!($name)), $name, __switches);
-                $([$($attribute)*])*
+                [] $([$($attribute)*])*
             )
         ),*]);
     };
@@ -265,36 +266,46 @@ macro_rules! __function {
     ($kept:tt $other:tt $($rest:tt)*) => { $crate::__function! { $kept $($rest)* } };
 }
 
-/// A test's entry in the table, with its attributes applied.
+/// A test's entry in the table, with its attributes applied. The brackets gather its claims.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __entry {
-    ($test:expr;) => { $crate::Node::Test($test) };
-    ($test:expr; [cfg $condition:tt] $($rest:tt)*) => {{
+    ($test:expr; [$($claim:literal)*]) => {{
+        $(const _: () = ::core::assert!(
+            $crate::Named::any(crate::system_tests::__CLAUSES, $claim),
+            "{}",
+            ::core::concat!("`#[verifies]` names `", $claim, "`, and the model has no such clause")
+        );)*
+        $crate::Node::Test($test.verifies(&[$($claim),*]))
+    }};
+    ($test:expr; [$($claim:literal)*] [verifies($($more:literal),+ $(,)?)] $($rest:tt)*) => {
+        $crate::__entry!($test; [$($claim)* $($more)+] $($rest)*)
+    };
+    ($test:expr; $claims:tt [cfg $condition:tt] $($rest:tt)*) => {{
         #[cfg $condition]
-        let node = $crate::__entry!($test; $($rest)*);
+        let node = $crate::__entry!($test; $claims $($rest)*);
         #[cfg(not $condition)]
         let node = $crate::Node::Absent;
         node
     }};
-    ($test:expr; [ignore $(= $why:literal)?] $($rest:tt)*) => {
-        $crate::__entry!($test.ignore(); $($rest)*)
+    ($test:expr; $claims:tt [ignore $(= $why:literal)?] $($rest:tt)*) => {
+        $crate::__entry!($test.ignore(); $claims $($rest)*)
     };
-    ($test:expr; [should_panic] $($rest:tt)*) => {
-        $crate::__entry!($test.should_panic(""); $($rest)*)
+    ($test:expr; $claims:tt [should_panic] $($rest:tt)*) => {
+        $crate::__entry!($test.should_panic(""); $claims $($rest)*)
     };
-    ($test:expr; [should_panic $((expected = $a:literal))? $(= $b:literal)?] $($rest:tt)*) => {
-        $crate::__entry!($test.should_panic($($a)? $($b)?); $($rest)*)
+    ($test:expr; $claims:tt [should_panic $((expected = $a:literal))? $(= $b:literal)?] $($rest:tt)*) => {
+        $crate::__entry!($test.should_panic($($a)? $($b)?); $claims $($rest)*)
     };
-    ($test:expr; [timeout($seconds:expr)] $($rest:tt)*) => {
-        $crate::__entry!($test.timeout($seconds); $($rest)*)
+    ($test:expr; $claims:tt [timeout($seconds:expr)] $($rest:tt)*) => {
+        $crate::__entry!($test.timeout($seconds); $claims $($rest)*)
     };
-    ($test:expr; [doc $($_:tt)*] $($rest:tt)*) => { $crate::__entry!($test; $($rest)*) };
-    ($test:expr; [allow $_:tt] $($rest:tt)*) => { $crate::__entry!($test; $($rest)*) };
-    ($test:expr; [expect $_:tt] $($rest:tt)*) => { $crate::__entry!($test; $($rest)*) };
-    ($test:expr; [$($other:tt)*] $($rest:tt)*) => {
+    ($test:expr; $claims:tt [doc $($_:tt)*] $($rest:tt)*) => { $crate::__entry!($test; $claims $($rest)*) };
+    ($test:expr; $claims:tt [allow $_:tt] $($rest:tt)*) => { $crate::__entry!($test; $claims $($rest)*) };
+    ($test:expr; $claims:tt [expect $_:tt] $($rest:tt)*) => { $crate::__entry!($test; $claims $($rest)*) };
+    ($test:expr; $claims:tt [$($other:tt)*] $($rest:tt)*) => {
         $crate::__refuse!(
-            "a system test takes `#[ignore]`, `#[should_panic]`, `#[timeout(SECS)]` and `#[cfg]`";
+            "a system test takes `#[ignore]`, `#[should_panic]`, `#[timeout(SECS)]`, `#[verifies(\"CLAUSE\")]` and `#[cfg]`";
             $($other)*
         )
     };

@@ -139,6 +139,7 @@ impl<P: Platform> Runner<P> {
         }
         session.test = Some(test);
         session.system.enable_checks();
+        session.system.begin_tracing(test.claims);
         if session.needs_restore() {
             session.system.restore(Level::Boot);
         } else {
@@ -153,6 +154,7 @@ impl<P: Platform> Runner<P> {
         P::set_time_limit(None);
         let Session { system, ledger, .. } = session;
         system.conclude(ledger, false);
+        system.end_tracing(test.claims, ledger);
         ledger.end_test(test.name, |expectation| system.disabled_layer(expectation));
     }
 

@@ -63,6 +63,13 @@ pub trait SystemUnderTest {
     /// Switches on every layer of checks that the run has, whatever the last test switched off.
     fn enable_checks(&mut self);
 
+    /// Starts to record which clauses a test with these claims exercises. A system with no
+    /// contracts has none, and a claim on it does not compile.
+    fn begin_tracing(&mut self, _claims: &[&str]) {}
+
+    /// Fails the test if it has not exercised what it claims, and prints what it has exercised.
+    fn end_tracing(&mut self, _claims: &[&str], _ledger: &mut Ledger<Self::Evidence>) {}
+
     /// The name of the layer of checks that would report this violation, if that layer is off.
     fn disabled_layer(
         &self,

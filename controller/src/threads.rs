@@ -2,6 +2,7 @@
 
 mod archive;
 mod checks;
+mod claims;
 mod dispatch;
 mod elfs;
 mod figures;
@@ -56,6 +57,7 @@ pub struct Threads {
     /// What runs in place of the threads' units, in an image of shipped ELFs.
     elfs: Option<Box<dyn Elfs>>,
     keeps_timeline: bool,
+    prints_coverage: bool,
 }
 
 impl Threads {
@@ -76,6 +78,7 @@ impl Threads {
             figures,
             elfs,
             keeps_timeline: parameters.has(Key::Timeline),
+            prints_coverage: parameters.has(Key::Coverage),
         }
     }
 
@@ -194,7 +197,7 @@ impl Threads {
     /// Prints what each thread has done in this boot, and the coverage if the run asks for it.
     pub fn print_figures(&self, printer: &Printer) {
         self.figures.print(self.plan.system, printer);
-        if self.parameters.has(Key::Coverage) {
+        if self.prints_coverage {
             figures::print_coverage(self.plan.system, printer);
         }
     }
@@ -291,6 +294,22 @@ impl SystemUnderTest for Threads {
 
     fn enable_checks(&mut self) {
         self.checks.enable_all();
+    }
+
+    fn begin_tracing(&mut self, claims: &[&str]) {
+        if self.prints_coverage || !claims.is_empty() {
+            claims::begin(self.plan.system);
+        }
+    }
+
+    fn end_tracing(&mut self, claims: &[&str], ledger: &mut Ledger) {
+        // A test that has failed may have stopped short of its clauses.
+        if ledger.test.failures.is_empty() {
+            claims::judge(self.plan.system, claims, ledger);
+        }
+        if self.prints_coverage {
+            claims::print(self.plan.system, claims, &ledger.printer);
+        }
     }
 
     fn disabled_layer(&self, expectation: Expect<Name>) -> Option<&'static str> {

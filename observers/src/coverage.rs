@@ -4,7 +4,8 @@ use core::cell::Cell;
 
 use hyperstep_board::map;
 
-use crate::eval::{Eval, Outcome};
+use crate::eval::Eval;
+use crate::outcome::Outcome;
 use crate::table::Clause;
 
 /// The counts of the clause or part with this index in [`System::catalog`](crate::table::System::catalog).
@@ -12,16 +13,33 @@ use crate::table::Clause;
 pub struct Counter(pub usize);
 
 impl Counter {
+    /// The most counters that a system can have.
+    pub const MAX: usize = map::COVERAGE_BYTES / size_of::<[u64; 3]>() - 1;
+
     /// How often the clause was checked. An evaluation that left it unchecked does not count.
     #[inline]
     pub fn checked(self) -> &'static Cell<u64> {
-        map::COVERAGE.word(2 * self.0 + 2)
+        map::COVERAGE.word(3 * self.0 + 3)
     }
 
     /// In how many of those checks the clause's antecedent was true.
     #[inline]
     pub fn exercised(self) -> &'static Cell<u64> {
-        map::COVERAGE.word(2 * self.0 + 3)
+        map::COVERAGE.word(3 * self.0 + 4)
+    }
+
+    fn marked(self) -> &'static Cell<u64> {
+        map::COVERAGE.word(3 * self.0 + 5)
+    }
+
+    /// Remembers how often it has been exercised so far.
+    pub fn mark(self) {
+        self.marked().set(self.exercised().get());
+    }
+
+    /// Whether it was exercised after the last [`mark`](Self::mark).
+    pub fn is_exercised_since_mark(self) -> bool {
+        self.exercised().get() != self.marked().get()
     }
 }
 

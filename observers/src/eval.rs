@@ -8,59 +8,6 @@ use hyperstep_ports::Wire;
 /// A value, or why there is none.
 pub type Eval<T> = Result<T, Undefined>;
 
-/// The result of evaluating a clause.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Outcome {
-    /// Whether it is true.
-    pub holds: bool,
-    /// One bit for each part of the clause, with the leftmost part in bit 0. A bit is set if that
-    /// part's antecedents were true, so that the part was really tested.
-    pub exercised: u64,
-}
-
-impl Outcome {
-    /// The outcome of an implication whose antecedent is false.
-    pub const VACUOUS: Self = Self { holds: true, exercised: 0 };
-    /// The most parts that are told apart. Any more count with the last.
-    pub const MAX_PARTS: u32 = u64::BITS;
-}
-
-/// The outcome of a clause with no antecedent.
-#[inline]
-pub fn plainly(holds: bool) -> Outcome {
-    Outcome { holds, exercised: 1 }
-}
-
-/// `'->:'(condition, consequence)`, with both sides evaluated already.
-#[inline]
-pub fn when(condition: bool, consequence: Outcome) -> Outcome {
-    if condition { consequence } else { Outcome::VACUOUS }
-}
-
-/// `left and right`, where `left` has this many parts.
-#[inline]
-pub fn both(left: Outcome, parts: u32, right: impl FnOnce() -> Eval<Outcome>) -> Eval<Outcome> {
-    if !left.holds {
-        return Ok(left);
-    }
-    let Outcome { holds, exercised } = right()?;
-    let beyond = u64::from(exercised.leading_zeros() < parts) << (Outcome::MAX_PARTS - 1);
-    Ok(Outcome { holds, exercised: left.exercised | exercised.unbounded_shl(parts) | beyond })
-}
-
-/// `(low .. high) -> forAll`, over a body with an antecedent.
-#[inline]
-pub fn each(low: i128, high: i128, body: impl Fn(i128) -> Eval<Outcome>) -> Eval<Outcome> {
-    let mut outcome = Outcome::VACUOUS;
-    for value in low..=high {
-        outcome = both(outcome, 0, || body(value))?;
-        if !outcome.holds {
-            break;
-        }
-    }
-    Ok(outcome)
-}
-
 /// Why an expression has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Undefined {
@@ -251,19 +198,6 @@ mod tests {
         assert_eq!((shorten(0.1), shorten(1e300)), (Ok(0.1), Err(Undefined::Range)));
         assert_eq!(at(&[4, 5], 1), Ok(&5));
         assert_eq!([at(&[4, 5], -1), at(&[4, 5], 2)], [Err(Undefined::Index); 2]);
-    }
-
-    #[test]
-    fn a_conjunction_keeps_its_parts_apart_and_stops_once_broken() {
-        let terms = [Outcome::VACUOUS, plainly(true), Outcome::VACUOUS, plainly(false)];
-        let term = |index| at(&terms, index).copied();
-        assert_eq!([0, 2, 9].map(|high| each(0, high, term)), [0, 1, 3].map(term));
-        let pair = |left: usize, parts, right| {
-            both(terms[left], parts, || term(right)).map(|it| (it.holds, it.exercised))
-        };
-        assert_eq!([pair(0, 2, 1), pair(1, 1, 3)], [Ok((true, 0b100)), Ok((false, 0b11))]);
-        assert_eq!([pair(3, 1, 9), pair(1, 1, 9)], [Ok((false, 1)), Err(Undefined::Index)]);
-        assert_eq!([pair(0, 64, 1), pair(0, 64, 0)], [Ok((true, 1 << 63)), Ok((true, 0))]);
     }
 
     #[test]

@@ -16,6 +16,7 @@ pub mod eval;
 mod gumbo;
 mod input;
 mod observer;
+pub mod outcome;
 mod report;
 pub mod table;
 

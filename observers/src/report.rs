@@ -6,7 +6,8 @@ use hyperstep_board::Bytes;
 use hyperstep_protocol::{self as protocol, BrokenClause, Data, MAX_LINE, Position};
 
 use crate::Cell;
-use crate::eval::{Outcome, Undefined};
+use crate::eval::Undefined;
+use crate::outcome::Outcome;
 use crate::table::{Clause, Type};
 
 /// Which check was violated.

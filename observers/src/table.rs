@@ -7,7 +7,8 @@ use hyperstep_board::{Bytes, Region};
 use hyperstep_ports::{Input, Queue, Variable, Wire};
 
 use crate::Cell;
-use crate::eval::{Eval, Outcome};
+use crate::eval::Eval;
+use crate::outcome::Outcome;
 
 /// A whole system.
 pub struct System {
@@ -25,6 +26,8 @@ pub struct System {
     pub doubtful: &'static [Doubtful],
     /// Every clause, or part of one, that a run could cover.
     pub catalog: &'static [Entry],
+    /// Every clause that a test can claim to verify.
+    pub named: &'static [Named],
     /// The model files that hold the catalog's clauses.
     pub files: &'static [&'static str],
     /// What becomes of a value that breaks an invariant of its type.
@@ -209,6 +212,54 @@ pub struct Entry {
     pub file: usize,
     /// Its first line.
     pub line: u32,
+}
+
+/// A clause, under the name by which a test claims it.
+pub struct Named {
+    /// Its thread, its type or its composition.
+    pub owner: &'static str,
+    /// Its name in the model. An assertion has that of its property.
+    pub name: &'static str,
+    /// Whether it is checked only after initialization.
+    pub is_initial: bool,
+    /// Its parts, as indices into [`System::catalog`].
+    pub counters: Range<usize>,
+}
+
+impl Named {
+    /// Whether a claim is `name` or `owner.name`.
+    pub const fn answers_to(&self, claim: &str) -> bool {
+        let Some(split) = claim.len().checked_sub(self.name.len()) else { return false };
+        let (start, name) = claim.as_bytes().split_at(split);
+        is_same(name, self.name.as_bytes())
+            && match start {
+                [] => true,
+                [owner @ .., b'.'] => is_same(owner, self.owner.as_bytes()),
+                _ => false,
+            }
+    }
+
+    /// Whether any of the clauses [answers to](Self::answers_to) a claim.
+    pub const fn any(mut clauses: &[Self], claim: &str) -> bool {
+        while let [clause, rest @ ..] = clauses {
+            if clause.answers_to(claim) {
+                return true;
+            }
+            clauses = rest;
+        }
+        false
+    }
+}
+
+/// `==`, which is not yet `const`.
+pub const fn is_same(mut left: &[u8], mut right: &[u8]) -> bool {
+    while let ([l, lefts @ ..], [r, rights @ ..]) = (left, right) {
+        if *l != *r {
+            return false;
+        }
+        (left, right) = (lefts, rights);
+    }
+    left.is_empty() && right.is_empty()
 }
 
 /// A clause that may go unchecked.

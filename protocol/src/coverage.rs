@@ -4,9 +4,24 @@ use core::fmt::{self, Display};
 
 use crate::reader::Reader;
 
-/// What follows `DATA | coverage `. The files come first, then the clauses, and then the end.
+/// In a [`Line::Test`], the mark of a clause that the test did not exercise.
+pub const UNUSED: u8 = b'.';
+/// The mark of a clause that the test exercised.
+pub const EXERCISED: u8 = b'x';
+/// The mark of a clause that the test exercised, and claims to verify.
+pub const CLAIMED: u8 = b'v';
+
+/// What follows `DATA | coverage `. Each test has its own lines. After the last test come the
+/// files, then the clauses, and then the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Line<'a> {
+    /// What the running test did with some of the clauses.
+    Test {
+        /// The index of the first of them.
+        first: usize,
+        /// A mark for each.
+        marks: &'a str,
+    },
     /// One of the model's files.
     File {
         /// The number by which clauses name it.
@@ -34,6 +49,7 @@ pub enum Line<'a> {
 impl<'a> Line<'a> {
     pub(crate) fn read(text: &mut Reader<'a>) -> Option<Self> {
         Some(match text.word() {
+            "test" => Self::Test { first: text.value()?, marks: text.rest() },
             "file" => Self::File { index: text.value()?, path: text.rest() },
             "clause" => Self::Clause {
                 checked: text.value()?,
@@ -51,6 +67,7 @@ impl<'a> Line<'a> {
 impl Display for Line<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Test { first, marks } => write!(f, "test {first} {marks}"),
             Self::File { index, path } => write!(f, "file {index} {path}"),
             Self::Clause { checked, exercised, file, line, title } => {
                 write!(f, "clause {checked} {exercised} {file} {line} {title}")

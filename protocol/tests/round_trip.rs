@@ -58,6 +58,7 @@ fn all_data<'a>(
             line: n[3],
             title: text,
         }),
+        Data::Coverage(coverage::Line::Test { first: index, marks: "..x.v" }),
         Data::Coverage(coverage::Line::End(index)),
         Data::Timeline(timeline::Line::Later(large)),
         Data::Timeline(timeline::Line::Action { is_failure: flag, text }),

@@ -75,7 +75,7 @@ pub struct Link {
     pub to: End,
 }
 
-/// A piece of one of the user's files.
+/// Where a clause is written, and what the model's text says of it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Excerpt {
     /// The file, as it is shown to the user.
@@ -84,4 +84,8 @@ pub struct Excerpt {
     pub line: u32,
     /// Its bytes.
     pub span: Range<usize>,
+    /// What the model says of it in words.
+    pub description: Option<String>,
+    /// If this is one side of an `or` in the clause, the text of that side.
+    pub side: Option<String>,
 }

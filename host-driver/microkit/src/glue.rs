@@ -99,6 +99,8 @@ impl Glue<'_> {
             #[path = #folder]
             pub mod system_tests {
                 pub use ::hyperstep_controller::harness;
+                #[doc(hidden)]
+                pub const __CLAUSES: &[::hyperstep_controller::Named] = &[];
 
                 /// The system's domains.
                 pub mod pd {

@@ -1,11 +1,14 @@
 //! Contract coverage: how often each clause was checked, and how often it was *exercised*, which
 //! means checked with its antecedent true.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use hyperstep_protocol::coverage::Line;
+use hyperstep_image::topology::Excerpt;
+use hyperstep_protocol::Data;
+use hyperstep_protocol::coverage::{CLAIMED, Line, UNUSED};
 use hyperstep_support::Printer;
 use hyperstep_text::counted;
+use hyperstep_verdict::Event;
 use serde::{Deserialize, Serialize};
 
 const MISSING: &str = "the target's coverage figures are missing or damaged";
@@ -58,7 +61,7 @@ pub struct Coverage {
 }
 
 /// One clause of one thread, type or property.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Clause {
     /// Such as `guarantee` or `invariant`.
     pub kind: String,
@@ -74,6 +77,14 @@ pub struct Clause {
     pub checked: u64,
     /// How many of the checks found its antecedent true.
     pub exercised: u64,
+    /// What the model says of it in words.
+    pub description: Option<String>,
+    /// If this is one side of an `or` in the clause, the text of that side.
+    pub side: Option<String>,
+    /// The tests that exercised it.
+    pub tests: BTreeSet<String>,
+    /// Those of them that claim to verify it.
+    pub claimed_by: BTreeSet<String>,
 }
 
 impl Coverage {
@@ -84,10 +95,7 @@ impl Coverage {
         let mut clauses = boots.next()?.whole()?.to_vec();
         for boot in boots {
             let more = boot.whole().filter(|more| more.len() == clauses.len())?;
-            for (total, clause) in clauses.iter_mut().zip(more) {
-                total.checked = total.checked.saturating_add(clause.checked);
-                total.exercised = total.exercised.saturating_add(clause.exercised);
-            }
+            clauses.iter_mut().zip(more).for_each(|(total, clause)| total.add(clause));
         }
         Some(Self { clauses })
     }
@@ -113,9 +121,10 @@ impl Coverage {
         let mut gaps = Vec::from_iter(self.clauses.iter().filter(|it| it.exercised == 0));
         gaps.sort_by_key(|clause| (&clause.file, clause.line));
         for clause in gaps.into_iter().filter(|_| lists_gaps) {
-            let Clause { kind, owner, name, file, line, .. } = clause;
+            let Clause { kind, owner, name, file, line, side, .. } = clause;
+            let side = side.as_ref().map(|side| format!("`{side}` ")).unwrap_or_default();
             printer.diagnostic(format_args!(
-                "{file}:{line}: {kind} {name} of {owner}: {}",
+                "{file}:{line}: {kind} {name} of {owner}: {side}{}",
                 clause.record()
             ));
         }
@@ -123,11 +132,20 @@ impl Coverage {
 }
 
 impl Clause {
+    /// Takes in what another boot or run did with the same clause.
+    pub fn add(&mut self, other: &Self) {
+        self.checked = self.checked.saturating_add(other.checked);
+        self.exercised = self.exercised.saturating_add(other.exercised);
+        self.tests.extend(other.tests.iter().cloned());
+        self.claimed_by.extend(other.claimed_by.iter().cloned());
+    }
+
     /// Its counts, in words.
     pub fn record(&self) -> String {
         let checks = counted(self.checked as usize, "check");
         match (self.checked, self.exercised) {
             (0, _) => "never checked".to_owned(),
+            (_, 0) if self.side.is_some() => format!("decided none of {checks}"),
             (_, 0) => format!("vacuous in {checks}"),
             (_, exercised) => format!("exercised in {exercised} of {checks}"),
         }
@@ -137,23 +155,63 @@ impl Clause {
 /// What one boot has printed of its counts.
 #[derive(Clone, Default)]
 pub struct Counts {
+    /// What the model says of each clause, which the target does not know.
+    excerpts: Vec<Excerpt>,
+    /// The test that began last.
+    test: String,
+    /// By a clause's index, each test that exercised it, and whether the test claims it.
+    tests: BTreeMap<usize, Vec<(String, bool)>>,
     files: BTreeMap<usize, String>,
     clauses: Vec<Clause>,
     is_whole: bool,
 }
 
 impl Counts {
-    /// Takes in the next coverage line. The boot's checksum covers these lines, so a corrupted
-    /// count is caught there.
-    pub fn see(&mut self, line: Line<'_>) -> Option<()> {
+    /// The counts of a boot that has printed nothing yet, of an image with these clauses.
+    pub fn of(excerpts: &[Excerpt]) -> Self {
+        Self { excerpts: excerpts.to_vec(), ..Self::default() }
+    }
+
+    /// Takes in the next line. The boot's checksum covers coverage lines, so a corrupted count is
+    /// caught there.
+    pub fn see(&mut self, event: &Event) {
+        match (event, event.data()) {
+            (Event::Begin(test), _) => self.test.clone_from(test),
+            (_, Some(Data::Coverage(line))) => _ = self.add(line),
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, line: Line<'_>) -> Option<()> {
         self.is_whole = false;
         match line {
+            Line::Test { first, marks } => {
+                for (offset, mark) in marks.bytes().enumerate().filter(|it| it.1 != UNUSED) {
+                    let tests = self.tests.entry(first.checked_add(offset)?).or_default();
+                    tests.push((self.test.clone(), mark == CLAIMED));
+                }
+            }
             Line::File { index, path } => _ = self.files.insert(index, path.to_owned()),
             Line::Clause { checked, exercised, file, line, title } => {
                 let (file, mut words) = (self.files.get(&file)?.clone(), title.splitn(3, ' '));
                 // A line that is too long loses its end.
                 let [kind, owner, name] = [(); 3].map(|()| words.next().unwrap_or("").to_owned());
-                self.clauses.push(Clause { kind, owner, name, file, line, checked, exercised });
+                let index = self.clauses.len();
+                let tests = self.tests.remove(&index).unwrap_or_default();
+                let excerpt = self.excerpts.get(index);
+                self.clauses.push(Clause {
+                    kind,
+                    owner,
+                    name,
+                    file,
+                    line,
+                    checked,
+                    exercised,
+                    description: excerpt.and_then(|it| it.description.clone()),
+                    side: excerpt.and_then(|it| it.side.clone()),
+                    claimed_by: tests.iter().filter(|it| it.1).map(|it| it.0.clone()).collect(),
+                    tests: tests.into_iter().map(|(test, _)| test).collect(),
+                });
             }
             Line::End(count) => self.is_whole = count == self.clauses.len(),
         }
@@ -167,8 +225,6 @@ impl Counts {
 
 #[cfg(test)]
 mod tests {
-    use hyperstep_protocol::Data;
-
     use super::*;
 
     fn lines(counts: &[&str]) -> Vec<String> {
@@ -180,11 +236,7 @@ mod tests {
     fn shortfall(least: f64, boots: &[Vec<String>]) -> Option<String> {
         let boots = Vec::from_iter(boots.iter().map(|lines| {
             let mut counts = Counts::default();
-            for line in lines {
-                if let Ok(Data::Coverage(line)) = Data::parse(&format!("coverage {line}")) {
-                    counts.see(line);
-                }
-            }
+            lines.iter().for_each(|line| counts.see(&Event::Data(format!("coverage {line}"))));
             counts
         }));
         let goal = CoverageGoal { lists_gaps: false, fail_under: Some(least) };

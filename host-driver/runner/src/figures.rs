@@ -29,8 +29,8 @@ impl Figures {
     pub fn see(&mut self, event: &Event) {
         self.gaps.see(event);
         self.seeds.see(event);
+        self.counts.see(event);
         match event.data() {
-            Some(Data::Coverage(line)) => _ = self.counts.see(line),
             Some(Data::Thread(index, usage)) if index < Unit::MAX => {
                 _ = self.threads.insert(index, usage)
             }

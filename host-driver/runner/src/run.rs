@@ -8,6 +8,7 @@ use hyperstep_support::Context;
 use hyperstep_verdict::{Boot, Judge};
 use miette::Result;
 
+use crate::coverage::Counts;
 use crate::echo::{Echo, Listener};
 use crate::figures::Figures;
 use crate::follow::Follower;
@@ -103,6 +104,7 @@ impl Run<'_> {
         let image = self.image.with_parameters(&self.settings.parameters(&own))?;
         let name = station.name();
         let (path, mut log) = log::create(&self.logs, &id, self.image.label())?;
+        let clauses = self.image.topology.as_ref().map_or(&[][..], |it| &it.clauses);
         let (boot, transcript, figures) = match station.boot(&image, &mut log, self.cx) {
             Err(error) => {
                 let causes = Vec::from_iter(error.chain().map(ToString::to_string));
@@ -117,7 +119,7 @@ impl Run<'_> {
                 echo: Echo::new(&self.cx.printer, shard.is_some(), self.listener),
                 interrupt: &self.cx.interrupt,
                 transcript: Transcript::default(),
-                figures: Figures::default(),
+                figures: Figures { counts: Counts::of(clauses), ..Figures::default() },
                 log,
                 relay: is_shipped.then(|| Relay::new(&id, has_private_console)),
                 seeds: self.seeds,

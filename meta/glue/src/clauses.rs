@@ -1,12 +1,11 @@
 //! A thread's contract as flat lists of clauses, and what each clause depends on.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use hyperstep_model::{
     BinaryOp, Clause, Compute, Expr, ExprKind, FunctionId, PortId, PortKind, Quantified, Shape,
     StateId, System, ThreadId, Type, Variable,
 };
-use hyperstep_observers::eval::Outcome;
 
 use crate::layout;
 
@@ -52,35 +51,6 @@ impl Reads {
         }
         found
     }
-}
-
-/// The number of parts of `expr` that coverage counts separately, or `None` if it has no
-/// implication that could be vacuous.
-///
-/// Implications are found under `and`, `forAll` and calls. Each side of an `and` is its own part,
-/// or a side that always applies would hide one that never does.
-pub fn parts(system: &System, expr: &Expr) -> Option<u32> {
-    type Known = BTreeMap<FunctionId, Option<u32>>;
-    fn visit(system: &System, expr: &Expr, known: &mut Known) -> Option<u32> {
-        match &expr.kind {
-            ExprKind::Binary(BinaryOp::Implies | BinaryOp::EagerImplies, _, right) => {
-                visit(system, right, known).or(Some(1))
-            }
-            ExprKind::Binary(BinaryOp::And, left, right) => {
-                let [left, right] = [left, right].map(|side| visit(system, side, known));
-                left.or(right)?;
-                Some(Outcome::MAX_PARTS.min(left.unwrap_or(1) + right.unwrap_or(1)))
-            }
-            ExprKind::Quantified(each) if each.universal => visit(system, &each.body, known),
-            &ExprKind::Call(id, _) => known.get(&id).copied().unwrap_or_else(|| {
-                let parts = system[id].body.as_ref().and_then(|body| visit(system, body, known));
-                known.insert(id, parts);
-                parts
-            }),
-            _ => None,
-        }
-    }
-    visit(system, expr, &mut Known::new())
 }
 
 fn boolean(kind: ExprKind) -> Expr {

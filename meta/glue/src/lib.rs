@@ -12,6 +12,7 @@ pub mod clauses;
 mod edge;
 mod layout;
 mod memory;
+mod parts;
 mod rust;
 mod stack;
 mod validity;
@@ -24,6 +25,7 @@ pub use c::c_type;
 pub use catalog::{Entry, carried_types};
 pub use edge::{Action, DrivenPorts};
 use hyperstep_model::{FunctionId, PortId, StateId, System, ThreadId};
+use hyperstep_observers::coverage::Counter;
 use layout::Layout;
 pub use layout::payload;
 pub use memory::UnitPlan;
@@ -37,6 +39,9 @@ pub enum Error {
     /// Something is past a limit of the memory map.
     #[error(transparent)]
     TooLarge(#[from] hyperstep_meta::TooLarge),
+    /// There is no room to count the checks of this many clauses.
+    #[error("the system has {0} clauses and parts of clauses, and the limit is {max}", max = Counter::MAX)]
+    TooManyClauses(usize),
     /// Two names of the model give one generated name.
     #[error("two ports or state variables would both be `{0}` in tests; rename one in the model")]
     Collision(String),
@@ -72,9 +77,9 @@ impl<'a> Glue<'a> {
     /// Lays the system out in memory.
     pub fn new(system: &'a System, sources: &'a Sources) -> Result<Self, Error> {
         let catalog = catalog::Catalog::new(system);
-        let (bytes, limit) =
-            (16 * (catalog.entries.len() + 1), hyperstep_board::map::COVERAGE_BYTES);
-        hyperstep_meta::fit("the counts of the clauses' checks", bytes, limit)?;
+        if catalog.entries.len() > Counter::MAX {
+            return Err(Error::TooManyClauses(catalog.entries.len()));
+        }
         let layout = Layout::new(system)?;
         let controller_stack = stack::controller_stack(system, &layout)?;
         let glue = Self { system, sources, layout, controller_stack, catalog };

@@ -5,6 +5,7 @@ mod controller;
 mod data;
 mod expr;
 mod inspect;
+mod outcome;
 mod script;
 mod search;
 mod tables;

@@ -1,7 +1,8 @@
 //! The counts of each clause's checks. One that is too high would pass a demand for coverage.
 
 use hyperstep_observers::coverage::{Counter, pause};
-use hyperstep_observers::eval::{Outcome, Undefined};
+use hyperstep_observers::eval::Undefined;
+use hyperstep_observers::outcome::Outcome;
 use hyperstep_observers::table::{Clause, Thread};
 
 use crate::rig::{GUMBO, Rig};

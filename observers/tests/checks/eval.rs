@@ -1,8 +1,9 @@
 //! How a clause reads its values, and the edges of its operations.
 
 use hyperstep_observers::Cell;
+use hyperstep_observers::eval;
 use hyperstep_observers::eval::Undefined::{Invalid, NoEvent, Overflow, Range};
-use hyperstep_observers::eval::{self, Outcome};
+use hyperstep_observers::outcome::{self, Outcome};
 
 use crate::tables::{cell, leak, memory};
 
@@ -75,6 +76,6 @@ fn parts_that_share_a_bit_are_exercised_if_either_is() {
         (last, 64, 1, last),
         (0, 62, 1, last >> 1),
     ] {
-        assert_eq!(eval::both(of(left), parts, || Ok(of(right))), Ok(of(exercised)));
+        assert_eq!(outcome::both(of(left), parts, || Ok(of(right))), Ok(of(exercised)));
     }
 }

@@ -2,7 +2,8 @@
 
 use hyperstep_board::Region;
 use hyperstep_observers::Cell;
-use hyperstep_observers::eval::{Eval, Outcome, plainly, subject};
+use hyperstep_observers::eval::{Eval, subject};
+use hyperstep_observers::outcome::{Outcome, plainly};
 use hyperstep_observers::table::{
     Alias, Clause, Composition, Connection, Invariants, Point, Port, Property, Slot, Source, State,
     System, Thread, Transition, Type,
@@ -105,6 +106,7 @@ pub fn system(threads: impl IntoIterator<Item = Thread>) -> System {
         tracking: memory(System::OWN_TRACKING),
         doubtful: &[],
         catalog: &[],
+        named: &[],
         files: &[],
         invariants: Invariants::Enforced { advice: "allow them" },
     }

@@ -1,10 +1,10 @@
 //! Describes a model's system to the crates that know no model.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+use std::collections::btree_map::Entry::Vacant;
 use std::path::Path;
 
-use hyperstep_glue::Glue;
+use hyperstep_glue::{Entry, Glue};
 use hyperstep_image::topology::{Domain, End, Excerpt, Link, Port, Topology};
 use hyperstep_model::{Direction, Dispatch, Language, Location, PortKind, System, ThreadId};
 use hyperstep_support::files;
@@ -12,13 +12,22 @@ use miette::Result;
 
 /// The topology of a system whose files are shown relative to `root`.
 pub fn topology(system: &System, root: &Path, glue: &Glue<'_>) -> Result<Topology> {
+    let shown = |file: &Path| file.strip_prefix(root).unwrap_or(file).to_owned();
     let (mut clauses, mut texts) = (Vec::new(), BTreeMap::new());
-    for Location { file, line, span } in glue.clauses().iter().map(|it| &it.location) {
-        let shown = file.strip_prefix(root).unwrap_or(file).to_owned();
-        if let Entry::Vacant(text) = texts.entry(shown.clone()) {
-            text.insert(files::read_text(file)?);
+    for Entry { location: Location { file, line, span }, description, side, .. } in glue.clauses() {
+        for file in side.iter().map(|(file, _)| file).chain([file]) {
+            if let Vacant(text) = texts.entry(shown(file)) {
+                text.insert(files::read_text(file)?);
+            }
         }
-        clauses.push(Excerpt { file: shown, line: *line, span: span.clone() });
+        let side = side.as_ref().and_then(|(file, span)| texts[&shown(file)].get(span.clone()));
+        clauses.push(Excerpt {
+            file: shown(file),
+            line: *line,
+            span: span.clone(),
+            description: description.clone(),
+            side: side.map(|text| Vec::from_iter(text.split_whitespace()).join(" ")),
+        });
     }
     Ok(Topology {
         name: system.name.clone(),

@@ -29,7 +29,10 @@ impl Glue<'_> {
                 let parts = clause.expr.conjuncts(Split::Finest);
                 for (part, expr) in parts.iter().enumerate().filter(|_| parts.len() > 1) {
                     let item = name(thread, index, part);
-                    let outcome = self.predicate(expr, None, &|variable| self.own_cell(variable));
+                    let outcome = self.predicate(expr, None, &|it| self.own_cell(it), |scope| {
+                        let truth = self.expr(expr, scope);
+                        quote!(outcome::plainly(#truth))
+                    });
                     items.extend(quote! {
                         pub static #item: Clause =
                             Clause { name: "", place: "", outcome: #outcome, counters: 0..0, queue: None };

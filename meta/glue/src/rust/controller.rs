@@ -35,6 +35,8 @@ impl Glue<'_> {
             #[path = #folder]
             pub mod system_tests {
                 pub use ::hyperstep_controller::{api, harness};
+                #[doc(hidden)]
+                pub const __CLAUSES: &[::hyperstep_controller::Named] = ::observers::SYSTEM.named;
                 #inspect
                 #observe
                 #tests

@@ -9,7 +9,7 @@ use proc_macro2::{Delimiter, Ident, Literal, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 
 use super::{ident, number};
-use crate::clauses::{Reads, parts};
+use crate::clauses::Reads;
 use crate::{Glue, layout};
 
 /// Gives the expression for the cell of a port or a state variable.
@@ -17,7 +17,7 @@ pub type Cells<'a> = &'a dyn Fn(Variable) -> TokenStream;
 
 /// The names that are in scope. Each ends in a number of its own, so that none hides another.
 #[derive(Default)]
-struct Scope<'a> {
+pub struct Scope<'a> {
     variables: Vec<(Variable, Ident)>,
     parameters: &'a [Field],
     bound: Vec<Ident>,
@@ -28,7 +28,7 @@ fn parameter(fields: &[Field], index: usize) -> Ident {
 }
 
 /// Wraps an operand in parentheses, unless it is a path, a call or a field, with or without `?`.
-fn parenthesize(tokens: TokenStream) -> TokenStream {
+pub fn parenthesize(tokens: TokenStream) -> TokenStream {
     let is_tight = tokens.clone().into_iter().all(|token| match token {
         TokenTree::Punct(mark) => ":.?".contains(mark.as_char()),
         TokenTree::Ident(word) => word != "if" && word != "as",
@@ -58,16 +58,18 @@ impl Glue<'_> {
         if ty.is_integer() { quote!(eval::narrow::<#stored>(#operand)?) } else { operand }
     }
 
-    fn function_name(&self, id: FunctionId) -> Ident {
+    pub(super) fn function_name(&self, id: FunctionId) -> Ident {
         format_ident!("{}_f{}", self.system[id].name, id.0)
     }
 
     /// A closure that evaluates a clause. An invariant or an integration clause has a subject.
+    /// `outcome` writes the code of the clause itself.
     pub(super) fn predicate(
         &self,
         expr: &Expr,
         subject: Option<Type>,
         cells: Cells<'_>,
+        outcome: impl FnOnce(&mut Scope<'_>) -> TokenStream,
     ) -> TokenStream {
         let mut scope = Scope::default();
         let mut bindings = TokenStream::new();
@@ -89,7 +91,7 @@ impl Glue<'_> {
             bindings.extend(quote!(let #name = #cell.#read::<#ty>();));
             scope.variables.push((variable, name));
         }
-        let body = self.outcome(expr, &mut scope);
+        let body = outcome(&mut scope);
         match subject.map(|ty| self.rust_type(ty)) {
             Some(ty) => {
                 quote!(|bytes| { let subject = eval::subject::<#ty>(bytes)?; #bindings Ok(#body) })
@@ -98,14 +100,19 @@ impl Glue<'_> {
         }
     }
 
-    pub(super) fn function(&self, id: FunctionId) -> TokenStream {
-        let function = &self.system[id];
-        let fields = &function.parameters;
+    /// A function's list of parameters, and the scope of its body.
+    pub(super) fn parameters(&self, id: FunctionId) -> (TokenStream, Scope<'_>) {
+        let fields = &self.system[id].parameters;
         let parameters = fields.iter().enumerate().map(|(index, field)| {
             let (name, ty) = (parameter(fields, index), self.operand_type(field.ty));
             if self.is_aggregate(field.ty) { quote!(#name: &#ty) } else { quote!(#name: #ty) }
         });
-        let mut scope = Scope { parameters: fields, ..Scope::default() };
+        (quote!(#(#parameters),*), Scope { parameters: fields, ..Scope::default() })
+    }
+
+    pub(super) fn function(&self, id: FunctionId) -> TokenStream {
+        let (function, (parameters, mut scope)) = (&self.system[id], self.parameters(id));
+        let fields = &function.parameters;
         let body = match (&function.body, self.sources.executable.get(&id)) {
             (Some(body), _) => {
                 let body = self.expr(body, &mut scope);
@@ -125,49 +132,15 @@ impl Glue<'_> {
             (None, None) => quote!(Err(eval::Undefined::NotExecutable)),
         };
         let (name, result) = (self.function_name(id), self.operand_type(function.result));
-        let parameters = quote!(#(#parameters),*);
-        let conditional = function.body.as_ref().filter(|body| parts(self.system, body).is_some());
-        let twin = conditional.map(|body| {
-            let (name, body) = (format_ident!("{name}_outcome"), self.outcome(body, &mut scope));
-            quote!(fn #name(#parameters) -> eval::Eval<eval::Outcome> { Ok(#body) })
-        });
-        quote!(fn #name(#parameters) -> eval::Eval<#result> { #body } #twin)
+        quote!(fn #name(#parameters) -> eval::Eval<#result> { #body })
     }
 
-    /// Translates a Boolean to code that gives an `Outcome`, which also says whether it held only
-    /// vacuously. The code evaluates the same operands as `expr`, once and in the same order.
-    fn outcome(&self, expr: &Expr, scope: &mut Scope<'_>) -> TokenStream {
-        match &expr.kind {
-            _ if parts(self.system, expr).is_none() => {
-                let truth = self.expr(expr, scope);
-                quote!(eval::plainly(#truth))
-            }
-            ExprKind::Binary(BinaryOp::Implies, left, right) => {
-                let (left, right) =
-                    (parenthesize(self.expr(left, scope)), self.outcome(right, scope));
-                quote!(if #left { #right } else { eval::Outcome::VACUOUS })
-            }
-            ExprKind::Binary(BinaryOp::EagerImplies, left, right) => {
-                let (left, right) =
-                    (parenthesize(self.expr(left, scope)), self.outcome(right, scope));
-                quote!(eval::when(#left, #right))
-            }
-            ExprKind::Binary(BinaryOp::And, left, right) => {
-                let parts = number(parts(self.system, left).unwrap_or(1) as usize);
-                let [left, right] = [left, right].map(|side| self.outcome(side, scope));
-                quote!(eval::both(#left, #parts, || Ok(#right))?)
-            }
-            ExprKind::Quantified(quantified) => {
-                self.quantify(quote!(each), quantified, scope, Self::outcome)
-            }
-            ExprKind::Call(id, arguments) => {
-                self.call(format_ident!("{}_outcome", self.function_name(*id)), arguments, scope)
-            }
-            _ => unreachable!("nothing else has an antecedent"),
-        }
-    }
-
-    fn call(&self, name: Ident, arguments: &[Expr], scope: &mut Scope<'_>) -> TokenStream {
+    pub(super) fn call(
+        &self,
+        name: Ident,
+        arguments: &[Expr],
+        scope: &mut Scope<'_>,
+    ) -> TokenStream {
         let arguments = arguments.iter().map(|argument| {
             let operand = parenthesize(self.expr(argument, scope));
             if self.is_aggregate(argument.ty) { quote!(&#operand) } else { operand }
@@ -175,19 +148,19 @@ impl Glue<'_> {
         quote!(#name(#(#arguments),*)?)
     }
 
-    fn quantify(
+    pub(super) fn quantify(
         &self,
         quantifier: TokenStream,
         quantified: &Quantified,
         scope: &mut Scope<'_>,
-        write: fn(&Self, &Expr, &mut Scope<'_>) -> TokenStream,
+        body: impl FnOnce(&mut Scope<'_>) -> TokenStream,
     ) -> TokenStream {
         let [low, high] = [&quantified.low, &quantified.high].map(|end| self.expr(end, scope));
         let name = format_ident!("{}_q{}", quantified.name, scope.bound.len());
         scope.bound.push(name.clone());
-        let body = write(self, &quantified.body, scope);
+        let body = body(scope);
         scope.bound.pop();
-        quote!(eval::#quantifier(#low, #high, |#name| Ok(#body))?)
+        quote!(#quantifier(#low, #high, |#name| Ok(#body))?)
     }
 
     fn read(&self, variable: Variable, ty: Type, scope: &Scope<'_>) -> TokenStream {
@@ -210,7 +183,7 @@ impl Glue<'_> {
         &binding.expect("`predicate` binds all that a clause reads").1
     }
 
-    fn expr(&self, expr: &Expr, scope: &mut Scope<'_>) -> TokenStream {
+    pub(super) fn expr(&self, expr: &Expr, scope: &mut Scope<'_>) -> TokenStream {
         let ty = expr.ty;
         let mut operands = || -> Vec<_> {
             expr.operands()
@@ -266,8 +239,10 @@ impl Glue<'_> {
             ExprKind::Call(id, arguments) => self.call(self.function_name(*id), arguments, scope),
             ExprKind::Quantified(quantified) => {
                 let quantifier =
-                    if quantified.universal { quote!(for_all) } else { quote!(exists) };
-                self.quantify(quantifier, quantified, scope, Self::expr)
+                    if quantified.universal { quote!(eval::for_all) } else { quote!(eval::exists) };
+                self.quantify(quantifier, quantified, scope, |scope| {
+                    self.expr(&quantified.body, scope)
+                })
             }
         }
     }

@@ -1,7 +1,6 @@
 //! The `observers` crate: the system's tables, with a predicate for each clause.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
 use hyperstep_model::{
     Clause, Composition, Direction, Dispatch, FunctionId, Language, Location, Place, PortId,
@@ -12,9 +11,10 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::expr::Cells;
+use super::outcome::Outcomes;
 use super::{crate_root, ident, number};
 use crate::Glue;
-use crate::catalog::Section;
+use crate::catalog::{Counted, Section};
 use crate::clauses::{self, Reads};
 use crate::layout::{self, CompositionLayout, is_event, payload};
 
@@ -31,13 +31,14 @@ fn bits(places: &[Place]) -> Literal {
 struct Tables<'a> {
     glue: &'a Glue<'a>,
     doubtful: Vec<TokenStream>,
+    outcomes: Outcomes<'a>,
 }
 
 impl Glue<'_> {
     /// The root of the `observers` crate.
     pub fn observers_crate(&self) -> String {
         let system = self.system;
-        let mut tables = Tables { glue: self, doubtful: Vec::new() };
+        let mut tables = Tables { glue: self, doubtful: Vec::new(), outcomes: Outcomes::new(self) };
         let types: Vec<_> =
             (0..system.types.len()).map(|id| tables.data_type(TypeId(id))).collect();
         let threads: Vec<_> = layout::threads(system).map(|thread| tables.thread(thread)).collect();
@@ -56,6 +57,7 @@ impl Glue<'_> {
         let (imports, tracking, doubtful) =
             (Self::port_imports(), number(self.layout.tracking_bytes), tables.doubtful);
         let (catalog, conjuncts) = (self.catalog_fields(), self.conjunct_items());
+        let variants = tables.outcomes.functions();
         let advice = &self.sources.invariant_advice;
         let invariants = match self.sources.allows_invariants {
             true => quote!(Allowed),
@@ -63,7 +65,7 @@ impl Glue<'_> {
         };
         let items = quote! {
             #![allow(unused)]
-            use ::hyperstep_observers::{Cell, eval, table::*};
+            use ::hyperstep_observers::{Cell, eval, outcome, table::*};
             #imports
 
             pub static SYSTEM: System = System {
@@ -82,6 +84,7 @@ impl Glue<'_> {
             }
             #(#types)*
             #(#functions)*
+            #variants
             #conjuncts
         };
         crate_root("The system's tables and contracts.", items)
@@ -96,7 +99,12 @@ impl Glue<'_> {
             let line = number(entry.location.line as usize);
             quote!(Entry { title: #title, file: #file, line: #line })
         });
-        quote!(catalog: &[#(#entries),*], files: &[#(#files),*],)
+        let named = self.catalog.clauses().map(|(section, Counted { owner, name, entries, .. })| {
+            let is_initial = matches!(section, Section::Initialize(_));
+            let [start, end] = [entries.start, entries.end].map(number);
+            quote!(Named { owner: #owner, name: #name, is_initial: #is_initial, counters: #start..#end })
+        });
+        quote!(catalog: &[#(#entries),*], named: &[#(#named),*], files: &[#(#files),*],)
     }
 
     fn connection(&self, connection: &layout::Connection) -> TokenStream {
@@ -196,7 +204,7 @@ impl Tables<'_> {
     fn clause(
         &mut self,
         check: &str,
-        (clause, counters): (&Clause, Range<usize>),
+        (clause, counted): (&Clause, &Counted),
         subject: Option<Type>,
         queue: Option<PortId>,
         cells: Cells<'_>,
@@ -216,11 +224,13 @@ impl Tables<'_> {
         if !hidden.is_empty() || obstacle.is_some() {
             self.doubt(check, clause, &hidden, obstacle);
         }
-        let [start, end] = [counters.start, counters.end].map(number);
+        let [start, end] = [counted.entries.start, counted.entries.end].map(number);
         let (name, place, outcome) = (
             &clause.name,
             glue.place(&clause.location),
-            glue.predicate(&clause.expr, subject, cells),
+            glue.predicate(&clause.expr, subject, cells, |scope| {
+                self.outcomes.of(&clause.expr, counted.role, scope)
+            }),
         );
         let queue = option(queue.map(|port| glue.source(Variable::Port(port)).1));
         quote! {
@@ -234,15 +244,15 @@ impl Tables<'_> {
         &mut self,
         thread: ThreadId,
         kind: &str,
-        clauses: impl IntoIterator<Item = (&'c Clause, Range<usize>)>,
+        clauses: impl IntoIterator<Item = (&'c Clause, &'c Counted)>,
         subject: Option<Type>,
     ) -> TokenStream {
         let glue = self.glue;
         let check = format!("{} {kind}", glue.system[thread].name);
         let mut entries = Vec::new();
-        for (clause, counters) in clauses {
+        for (clause, counted) in clauses {
             let (known, queue) = (self.doubtful.len(), clauses::queue_of(glue.system, clause));
-            entries.push(self.clause(&check, (clause, counters), subject, queue, &|variable| {
+            entries.push(self.clause(&check, (clause, counted), subject, queue, &|variable| {
                 glue.own_cell(variable)
             }));
             if kind != "CEP_Pre" && glue.sources.stand_ins.contains(&thread) {
@@ -258,7 +268,7 @@ impl Tables<'_> {
         let (definition, rust) = (&glue.system[id], glue.rust_type(ty));
         let check = format!("{}::{} invariants", definition.package, definition.name);
         let invariants: Vec<_> = (definition.invariants.iter())
-            .zip(glue.catalog.counters(Section::Invariants(id)))
+            .zip(glue.catalog.section(Section::Invariants(id)))
             .map(|clause| {
                 self.clause(&check, clause, Some(ty), None, &|_| {
                     unreachable!("an invariant reads its subject alone")
@@ -291,7 +301,7 @@ impl Tables<'_> {
             Direction::Out => ("CEP_Post", glue.queue(id)),
         };
         let clauses = glue.system[id.thread].contract.integration.iter();
-        let clauses = clauses.zip(glue.catalog.counters(Section::Integration(id.thread)));
+        let clauses = clauses.zip(glue.catalog.section(Section::Integration(id.thread)));
         let clauses = clauses.filter(|(i, _)| i.port == id).map(|(i, n)| (&i.clause, n));
         let clauses = self.check(id.thread, kind, clauses, Some(payload(port)));
         let (name, is_event) = (&port.name, is_event(port));
@@ -311,7 +321,7 @@ impl Tables<'_> {
             quote!(State { name: #name, ty: &#ty, variable: #variable, before: #before, after: #after })
         });
         let mut check = |kind, clauses: &[Clause], section| {
-            self.check(id, kind, clauses.iter().zip(glue.catalog.counters(section)), None)
+            self.check(id, kind, clauses.iter().zip(glue.catalog.section(section)), None)
         };
         let initialize = check("IEP_Post", &thread.contract.initialize, Section::Initialize(id));
         let assumes = check("CEP_Pre", &clauses::assumes(system, id), Section::Assumes(id));
@@ -410,10 +420,10 @@ impl Tables<'_> {
     ) -> TokenStream {
         let check = format!("{}/{} SysAssert", composition.name, property.name);
         let mut points = vec![BTreeMap::<_, (Vec<_>, Vec<_>)>::new(); composition.places.len()];
-        for (assertion, counters) in
-            property.assertions.iter().zip(self.glue.catalog.counters(section))
+        for (assertion, counted) in
+            property.assertions.iter().zip(self.glue.catalog.section(section))
         {
-            let clause = self.clause(&check, (&assertion.clause, counters), None, None, cells);
+            let clause = self.clause(&check, (&assertion.clause, counted), None, None, cells);
             let reads = Reads::of(&assertion.clause.expr).variables.into_iter().map(|variable| {
                 let [thread, index] = alias_indices[&variable].map(number);
                 quote!((#thread, #index))
