@@ -2,7 +2,9 @@
 
 mod caveats;
 mod contents;
+mod merged;
 mod never_green;
+mod others;
 pub mod schemas;
 mod shares;
 mod wording;
@@ -43,15 +45,15 @@ const DYING: &str = r#"system_tests! {
 const STALE: &str = r#"<testsuites><testsuite name="old"/></testsuites>"#;
 
 /// Both reports of one command, each valid by its schema.
-struct Reports {
-    run: Outcome,
-    json: Value,
+pub struct Reports {
+    pub run: Outcome,
+    pub json: Value,
     xml: String,
 }
 
 impl Reports {
     #[track_caller]
-    fn of(command: &mut Command) -> Self {
+    pub fn of(command: &mut Command) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("junit.xml");
         fs::write(&file, STALE).unwrap();
@@ -64,6 +66,24 @@ impl Reports {
     #[track_caller]
     fn on_host(args: &str) -> Self {
         Self::of(FAULTS.command(&["test", "--image", "host.img"]).args(args.split(' ')))
+    }
+
+    /// Asserts the exit status, the report's status, and the start of its message.
+    #[track_caller]
+    pub fn ends(&self, code: i32, status: &str, start: &str) {
+        let Self { run, json, .. } = self;
+        assert_eq!((run.status, json["status"].as_str()), (Some(code), Some(status)), "{run}");
+        assert!(json["message"].as_str().unwrap().starts_with(start), "{run}");
+    }
+
+    /// What is known of a clause, or of its first part, such as `tested proved`.
+    #[track_caller]
+    fn words(&self, owner: &str, name: &str) -> String {
+        let is_named = |it: &Value| it["name"].as_str().unwrap().split(" (").next() == Some(name);
+        let mut all = self.json["evidence"].as_array().unwrap().iter();
+        let clause = all.find(|it| it["owner"] == owner && is_named(it)).unwrap();
+        let run = ["tested", "fuzzed"].into_iter().filter(|word| clause[word] == true);
+        Vec::from_iter(run.chain(clause["proof"].as_str())).join(" ")
     }
 
     fn tests(&self) -> &[Value] {
@@ -90,7 +110,8 @@ fn cases(xml: &str) -> Vec<String> {
     Vec::from_iter(cases.map(|case| {
         let mut tags = case.children().map(|child| child.tag_name().name());
         let mark = tags.find(|tag| ["failure", "error", "skipped"].contains(tag));
-        let [class, name] = ["classname", "name"].map(|key| case.attribute(key).unwrap());
+        let [class, name, _] =
+            ["classname", "name", "time"].map(|key| case.attribute(key).unwrap());
         format!("{class}::{name} {}", mark.unwrap_or("passed"))
     }))
 }

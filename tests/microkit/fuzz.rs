@@ -1,6 +1,7 @@
 //! `hyperstep fuzz` on a Microkit system.
 
 use super::turnstile;
+use crate::reports::Reports;
 use crate::support::{Outcome, Project, has_sdk};
 
 fn fuzz(project: &Project, args: &[&str]) -> Outcome {
@@ -19,10 +20,11 @@ fn a_clean_search_says_what_it_drove() {
         .ends(0, "OK: nothing found: ")
         .says(", driving kiosk calls accounts; kiosk notifies gate\n")
         .says("Not driving timer notifies gate; timer answers gate; writes to reader_registers; reader's interrupt 0");
-    fuzz(&project, &["--interrupts"])
-        .ends(1, "FAILED: domain reader crashed on a bad memory access")
-        .says("    pd::reader::interrupt(0);\n}")
-        .says("confirmed on sel4");
+    let reports = Reports::of(&mut project.command(&["fuzz", "--seed", "1", "--interrupts"]));
+    reports.ends(1, "failed", "domain reader crashed on a bad memory access");
+    let finding = &reports.json["searches"][0]["finding"];
+    assert_eq!([&finding["confirmed_on"], &finding["test"]["halted"]], ["sel4", "reader"]);
+    reports.run.says("    pd::reader::interrupt(0);\n}").says("confirmed on sel4");
     fuzz(&project, &["--leave", "timer,kiosk"]).ends(2, "FAILED: there is nothing to drive");
     fuzz(&project, &["--leave", "kiosc"]).ends(2, "FAILED: ").says("did you mean `kiosk`?");
     fuzz(&project, &["--thread", "gate"]).ends(2, "FAILED: --thread, --drive and --coverage need");

@@ -8,8 +8,6 @@
 mod fit;
 mod piece;
 mod sum;
-#[cfg(test)]
-mod tests;
 
 use hyperstep_text::counted;
 use hyperstep_verdict::{Status, Verdict};
