@@ -2,6 +2,8 @@
 
 mod refusals;
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::*;
@@ -74,6 +76,15 @@ fn partitions_a_search_and_a_proof_give_one_verdict_and_one_page() {
         let sums = (0..each[0].len()).map(|index| each.iter().map(|it| it[index]).sum::<u64>());
         assert_eq!(counts(&merged.json, key), Vec::from_iter(sums));
     }
+    let tests_of = |report: &Value| {
+        let clauses = report["coverage"]["clauses"].as_array().unwrap().iter();
+        let names = clauses.flat_map(|clause| clause["tests"].as_array().unwrap());
+        BTreeSet::from_iter(names.map(Value::to_string))
+    };
+    assert_eq!(
+        tests_of(&merged.json),
+        BTreeSet::from_iter(ALL[..3].iter().flat_map(|name| tests_of(&read(&folder, name))))
+    );
     assert_eq!(merged.words("ui_display", "redWhenBlocked"), "tested fuzzed proved");
     assert_eq!(merged.words("ctl_dosing", "keepsRate"), "tested fuzzed assumed");
     let page = fs::read_to_string(folder.root().join("page.html")).unwrap();

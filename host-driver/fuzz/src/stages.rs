@@ -237,7 +237,10 @@ impl Stages<'_> {
             searches: vec![search],
             ..Summary::of(Command::Fuzz, &verdict)
         };
-        summary.cover(Coverage::sum([&figures.counts]));
+        let mut coverage = Coverage::sum([&figures.counts]);
+        // The target runs the search as a test, but it is none of the user's.
+        coverage.iter_mut().flat_map(|it| &mut it.clauses).for_each(|clause| clause.tests.clear());
+        summary.cover(coverage);
         (verdict, summary)
     }
 }

@@ -93,7 +93,7 @@ impl TestArgs {
             no_reset: self.no_reset,
             no_capture: self.no_capture,
             coverage: self.coverage.goal().is_set() || reports.shows_coverage(),
-            timeline: reports.page.is_some(),
+            timeline: reports.shows_coverage(),
             gumbo_off: is_off("GUMBO_CHECKS")?,
             sysverif_off: is_off("SYSVERIF_CHECKS")?,
         })

@@ -75,10 +75,7 @@ fn coverage(pieces: &[Piece]) -> Option<Coverage> {
             None => sum = Some(own),
             Some(sum) if sum.clauses.len() != own.clauses.len() => return None,
             Some(sum) => {
-                for (total, clause) in sum.clauses.iter_mut().zip(&own.clauses) {
-                    total.checked = total.checked.saturating_add(clause.checked);
-                    total.exercised = total.exercised.saturating_add(clause.exercised);
-                }
+                sum.clauses.iter_mut().zip(&own.clauses).for_each(|(total, it)| total.add(it));
             }
         }
     }
