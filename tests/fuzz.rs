@@ -125,3 +125,19 @@ fn a_failure_is_laid_on_whoever_caused_it() {
         .ends(3, "FAILED: the clause ")
         .says(&format!("anyPing ({place}) was never met while source_t.ping was driven"));
 }
+
+#[test]
+fn a_header_on_one_lane_of_four_is_found_and_gaps_name_the_ports_to_drive() {
+    let project = Project::fixture("header");
+    fuzz(&project, &["--no-confirm"])
+        .ends(1, "FAILED: thread sieve_t panicked")
+        .says("put_sieve_t_south(")
+        .says("array[305] = 55;");
+
+    // `level` is tied to `dial`, and `lamp` is in no antecedent.
+    let search = |args: &[&str]| {
+        fuzz(&project, &[&["--time", "2", "--leave", "sieve_t.south"], args].concat())
+    };
+    search(&[]).ends(0, "OK: ").says("Try adding:\n--drive panel_t.dial\n");
+    search(&["--drive", "panel_t.dial", "--fail-under", "100"]).ends(0, "OK: ");
+}

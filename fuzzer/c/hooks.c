@@ -13,7 +13,8 @@
 /* How many bytes of one `memcmp` count as comparisons. */
 #define COMPARED_BYTES 32
 
-/* These must match the structs of the same names in `src/feedback.rs`, which checks the total size. */
+/* These must match the structs of the same names in `src/feedback.rs`, which checks the total size.
+ */
 struct pair {
     uint64_t sides[2];
     uint32_t bytes;
@@ -183,7 +184,8 @@ void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *table)
  * Compilers do not instrument `memcmp`, so the build renames each unit's calls of it and of `bcmp`
  * to these. The bytes up to the first that differs count as comparisons, each with its own site.
  */
-static inline int compare_bytes(uint64_t site, const uint8_t *left, const uint8_t *right, size_t size)
+static inline int compare_bytes(uint64_t site, const uint8_t *left, const uint8_t *right,
+                                size_t size)
 {
     for (size_t index = 0; index < size && index < COMPARED_BYTES; index++) {
         compare(site + (index << 32), 1, left[index], right[index]);

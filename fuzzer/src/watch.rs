@@ -10,8 +10,8 @@ use crate::leaf::{Kind, scalars};
 use crate::plan::Plan;
 
 /// Records the features that the system shows after a frame: each state variable's value, the
-/// *mixture* of all of them (each enum's or Boolean's value, and each number's sign), and on a
-/// target with no instrumentation, each clause that has been exercised.
+/// *mixture* of all of them (each enum's or Boolean's value, and each number's sign), and each
+/// part of a clause that has been exercised.
 pub fn watch(plan: &Plan, feedback: &Feedback, scratch: &mut Vec<u8>) {
     let (mut mixture, mut key) = (0, 0);
     for (thread, watched) in plan.system.threads.iter().zip(plan.state) {
@@ -31,12 +31,10 @@ pub fn watch(plan: &Plan, feedback: &Feedback, scratch: &mut Vec<u8>) {
     // Keep 10 bits of the mixture's hash, so that a system with many modes cannot fill the feature
     // map.
     feedback.reach(mixture >> 54);
-    // On `host` the clauses' code is instrumented, so its branches already give this guidance.
-    if cfg!(target_os = "none") {
-        let clauses = (0..plan.system.catalog.len()).map(Counter);
-        let exercised = clauses.filter(|clause| clause.exercised().get() > 0);
-        exercised.for_each(|clause| feedback.reach(mix(0, clause.0 as u64)));
-    }
+    // Branches are not enough even on `host`, since clauses that call one function share its code.
+    let clauses = (0..plan.system.catalog.len()).map(Counter);
+    let exercised = clauses.filter(|clause| clause.exercised().get() > 0);
+    exercised.for_each(|clause| feedback.reach(mix(0, clause.0 as u64)));
 }
 
 /// Groups numbers, so that a counter does not bring news for ever. A small number is a class of its

@@ -25,10 +25,8 @@ pub fn choose(
     printer: &Printer,
 ) -> Result<DrivenPorts> {
     let subject = options.thread.as_deref().map(|name| thread(system, name)).transpose()?;
-    let origins = |names: &[String]| -> Result<BTreeSet<_>> {
-        names.iter().map(|name| Ok(glue.origin(port(system, glue, name)?))).collect()
-    };
-    let (added, left) = (origins(&options.drive)?, origins(&options.leave)?);
+    let added = origins(system, glue, &options.drive)?;
+    let left = origins(system, glue, &options.leave)?;
     let mut ports =
         subject.map_or_else(|| glue.default_driven_ports(), |thread| glue.edge_of(thread));
     for &port in &left {
@@ -45,6 +43,11 @@ pub fn choose(
     );
     ports.iter().for_each(|&port| printer.status("Driving", name(system, port)));
     Ok(edge)
+}
+
+/// The origins of the ports with these names.
+pub fn origins(system: &System, glue: &Glue<'_>, names: &[String]) -> Result<BTreeSet<PortId>> {
+    names.iter().map(|name| Ok(glue.origin(port(system, glue, name)?))).collect()
 }
 
 fn thread(system: &System, wanted: &str) -> Result<ThreadId> {

@@ -15,8 +15,8 @@ use hyperstep_verdict::{Caveat, CaveatKind, Event, Verdict};
 use miette::{IntoDiagnostic, Result, ensure, miette};
 
 use crate::account::Account;
-use crate::ports;
 use crate::stages::{Found, Stages, Subject};
+use crate::{advice, ports};
 
 struct Search<'a> {
     stages: &'a Stages<'a>,
@@ -56,7 +56,7 @@ pub fn run(stages: &Stages<'_>) -> Result<(Verdict, Summary)> {
     let steps = || account.steps(&system, &glue, &edge);
     let outcome =
         match stages.found(&explored, steps, |name, all| Some(glue.test_function(name, all))) {
-            Found::Nothing => search.judge_clean(record, account, &system, &edge).into(),
+            Found::Nothing => search.judge_clean(record, account, (&system, &glue, &edge)).into(),
             Found::Unknown(verdict) => verdict.into(),
             Found::Test(function) => {
                 stages.present(&mut search, &explored, function, confirming.as_ref())?
@@ -94,11 +94,14 @@ impl Search<'_> {
         &self,
         record: &Record,
         account: &Account,
-        system: &System,
-        edge: &DrivenPorts,
+        (system, glue, edge): (&System, &Glue<'_>, &DrivenPorts),
     ) -> Verdict {
         let coverage = Coverage::sum([&record.figures.counts]);
-        coverage.iter().for_each(|coverage| coverage.print(true, &self.stages.cx.printer));
+        if let Some(coverage) = &coverage {
+            let (options, printer) = (self.stages.options, &self.stages.cx.printer);
+            coverage.print(true, printer);
+            advice::print(coverage, (system, glue, edge), options, printer);
+        }
         self.stages.cx.printer.status("Discarded", account.discards.summary(account.effort.runs));
         let mut unmet = account.discards.obstruction(account.effort.runs);
         for (port, obstacle) in edge.unmet(&account.unmet) {

@@ -1,6 +1,8 @@
 //! Chooses the ports that the fuzzer drives and the slots at which it does, and turns a finding
 //! into the steps of a test.
 
+mod gaps;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
