@@ -43,7 +43,7 @@ crate::system_tests! {
             api::hstep(1);
         }
 
-        fn dies_after_a_rejection_that_it_takes() {
+        fn dies_after_a_rejection_that_it_takes_and_has_a_name_longer_than_a_narrow_screen() {
             inspect::put_gate_counter_sv_cars(11);
             api::hstep(1);
             observe::take();
@@ -59,26 +59,62 @@ crate::system_tests! {
 }
 "#;
 
-/// The document that Chromium makes of a file, or the file itself where there is no Chromium.
+/// Shows a page on a narrow screen and a wide one, and writes out its document and what is wrong
+/// with its layout. The page is in frames, since it allows no script of its own.
+const VIEWER: &str = r#"<!DOCTYPE html><meta charset="utf-8"><body><script>
+const faults = [];
+function look(frame) {
+  const page = frame.contentDocument, fault = (what) => faults.push(`at ${frame.width}: ${what}`);
+  const cause = page.querySelector(".finding");
+  if (cause?.getBoundingClientRect().bottom > frame.height) fault("the cause is off the screen");
+  page.querySelectorAll("details").forEach((it) => (it.open = true));
+  for (const box of page.querySelectorAll("html, header, .card"))
+    if (box.scrollWidth > box.clientWidth) fault(`${box.textContent.slice(0, 99)} overflows`);
+  const texts = page.createTreeWalker(page.body, NodeFilter.SHOW_TEXT), range = page.createRange();
+  while (texts.nextNode())
+    for (const { 0: word, index } of texts.currentNode.data.matchAll(/\w+/g)) {
+      range.setStart(texts.currentNode, index);
+      range.setEnd(texts.currentNode, index + word.length);
+      const lines = new Set([...range.getClientRects()].map((it) => it.top));
+      if (lines.size > 1 && !/^[0-9a-f]{40,}$/.test(word)) fault(`${word} is broken`);
+    }
+  return page.documentElement.outerHTML;
+}
+const frames = [390, 1400].map((width) => document.body.appendChild(
+  Object.assign(document.createElement("iframe"), { width, height: 800, srcdoc: PAGE })));
+onload = () => (document.body.textContent = JSON.stringify([frames.map(look)[0], faults]));
+</script>"#;
+
+/// The document that Chromium makes of a page whose layout is sound, or the file itself where there
+/// is no Chromium.
 fn load(file: &Path) -> String {
+    let page = fs::read_to_string(file).unwrap();
     let Ok(chromium) = which::which("chromium") else {
         skip("there is no chromium, so no browser read the page");
-        return fs::read_to_string(file).unwrap();
+        return page;
     };
     let profile = tempfile::tempdir().unwrap();
+    let viewer = profile.path().join("viewer.html");
+    let page = serde_json::to_string(&page).unwrap().replace('<', r"\u003c");
+    fs::write(&viewer, VIEWER.replace("PAGE", &page)).unwrap();
     let mut command = Command::new(chromium);
     // Its sandbox does not start as root, or in most containers.
     command.args(["--headless", "--no-sandbox", "--disable-gpu", "--dump-dom"]);
     command.args(["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]);
-    let run =
-        Outcome::of(command.arg(format!("--user-data-dir={}", profile.path().display())).arg(file));
-    assert!(run.stdout.contains("</footer>"), "{run}");
-    run.stdout
+    command.arg(format!("--user-data-dir={}", profile.path().display()));
+    let run = Outcome::of(command.arg(viewer));
+    let (page, faults): (String, Vec<String>) =
+        serde_json::from_str(&text(&run.stdout)).unwrap_or_else(|_| panic!("{run}"));
+    assert_eq!(faults, [""; 0]);
+    assert!(page.contains("</footer>"), "{page}");
+    page
 }
 
 /// What a reader sees of some HTML.
 fn text(html: &str) -> String {
-    let plain = Regex::new("<[^>]*>").unwrap().replace_all(html, " ");
+    let inline = Regex::new(r"</?(wbr|span|code|b|i|a|strong)\b[^>]*>").unwrap();
+    let html = inline.replace_all(html, "").replace("&nbsp;", " ");
+    let plain = Regex::new("<[^>]*>").unwrap().replace_all(&html, " ");
     let document = format!("<text>{plain}</text>");
     let document = roxmltree::Document::parse(&document).unwrap();
     Vec::from_iter(document.root_element().text().unwrap_or("").split_whitespace()).join(" ")
@@ -93,6 +129,11 @@ fn elements<'a>(html: &'a str, start: &str) -> Vec<&'a str> {
 
 fn texts(html: &str, start: &str) -> Vec<String> {
     elements(html, start).into_iter().map(text).collect()
+}
+
+/// The rows of a failure's timeline.
+fn timeline(failure: &str) -> Vec<String> {
+    texts(elements(failure, r#"details class="history""#)[0], "tr").split_off(1)
 }
 
 #[test]
@@ -113,41 +154,39 @@ fn it_shows_how_each_test_came_to_fail() {
     };
     assert!(text(violates).contains(&format!("LOG | gate_counter: INFO {MARKUP}")), "{violates}");
 
-    let rows = texts(violates, "tr");
     let place = project.place("CarPark.sysml", "guarantee saysWhenFull");
-    assert_eq!(rows.len(), 1 + 12 + 1);
-    assert_eq!(rows[11], "8.0 gate_counter arrival event departure – cars 8 → 9 vacancies 1");
-    assert_eq!(
-        texts(violates, r#"tr class="broken[a-z ]*""#),
-        [
-            "8.1 street_sign vacancies 1 shown Full".to_owned(),
-            format!(
-                "CEP_Post street_sign hp=8 slot=1 saysWhenFull does not hold · {place} guarantee \
-                 saysWhenFull: (shown == CarPark::Message.Full) == (vacancies == 0 [i32]);"
-            )
-        ]
+    let cause = format!(
+        "cars::violates street_sign broke its contract CEP_Post street_sign hp=8 slot=1 \
+         saysWhenFull does not hold · {place} guarantee saysWhenFull: \
+         (shown == CarPark::Message.Full) == (vacancies == 0 [i32]); \
+         hp.slot Thread Inputs State Outputs 8.1 street_sign vacancies 1 shown Full"
     );
+    assert!(text(violates).starts_with(&cause), "{}", text(violates));
+    let rows = timeline(violates);
+    assert_eq!(rows.len(), 12);
+    assert_eq!(rows[10], "8.0 gate_counter arrival event departure – cars 8 → 9 vacancies 1");
     assert!(text(violates).contains("The test went on for 4 more slots."));
 
-    let rows = texts(shrinks, "tr");
-    assert!(text(shrinks).contains("minimal failing input: 2"));
-    assert_eq!(rows.len(), 1 + 6, "one frame before the property, and two in its simplest case");
-    assert_eq!(rows[5], "2.0 gate_counter arrival event departure – cars 1 → 2 vacancies 8");
-    assert_eq!(
-        texts(crashes, "tr")[1..],
-        ["0.0 gate_counter arrival – departure event cars 7 unfinished"]
+    let rows = timeline(shrinks);
+    assert!(text(shrinks).starts_with("cars::shrinks Minimal failing input: 2"));
+    assert_eq!(rows.len(), 6, "one frame before the property, and two in its simplest case");
+    assert_eq!(rows[4], "2.0 gate_counter arrival event departure – cars 1 → 2 vacancies 8");
+    assert!(
+        texts(crashes, r#"p class="finding bad""#)[0].contains("assertion failed"),
+        "{crashes}"
     );
-    assert_eq!(
-        texts(dies, "tr")[1..],
-        ["1.0 gate_counter arrival – departure – cars 3 vacancies 7"]
-    );
+    assert_eq!(timeline(crashes), ["0.0 gate_counter arrival – departure event cars 7 unfinished"]);
+    assert_eq!(timeline(dies), ["1.0 gate_counter arrival – departure – cars 3 vacancies 7"]);
+    let cause = texts(dies, r#"p class="finding bad""#).concat();
+    assert!(cause.ends_with("explicit panic"), "the rejection is not the cause: {dies}");
 
-    assert_eq!(texts(&page, "path class=\"wire\"").len(), 1);
-    assert_eq!(texts(&page, "title")[1], "gate_counter.vacancies → street_sign.vacancies");
-    let source = |grade| texts(&page, &format!(r#"tr id="f0-\d+" class="{grade}""#)).join(" ");
-    assert!(source("exercised").contains(MARKUP));
-    assert!(source("broken").contains("guarantee saysWhenFull: "), "{}", source("broken"));
-    assert!(source("vacuous").contains("case leaving: "), "{}", source("vacuous"));
+    let drawing = elements(&page, r#"svg class="(any|wide)""#)[0];
+    assert_eq!(texts(drawing, "title"), ["gate_counter.vacancies → street_sign.vacancies"]);
+    assert_eq!(texts(drawing, r#"g class="node bad""#).len(), 2);
+    let source = |tone| texts(&page, &format!(r#"tr id="f0-\d+" class="{tone}""#)).join(" ");
+    assert!(source("good").contains(MARKUP));
+    assert!(source("bad").contains("guarantee saysWhenFull: "), "{}", source("bad"));
+    assert!(source("weak").contains("case leaving: "), "{}", source("weak"));
 }
 
 #[test]

@@ -192,9 +192,10 @@ fn a_failed_propertys_headline_has_its_clause_and_input() {
     let xml = roxmltree::Document::parse(&xml).unwrap();
     let failure = xml.descendants().find(|it| it.has_tag_name("failure")).unwrap();
     let page = fs::read_to_string(project.root().join("page.html")).unwrap();
-    let reason = page.lines().find(|line| line.contains("class=\"reason\"")).unwrap();
-    for headline in [failure.attribute("message").unwrap(), reason] {
-        assert!(headline.contains("clause saysWhenFull"), "{headline}");
-        assert!(headline.contains("minimal failing input: 7"), "{headline}");
-    }
+    let headline = failure.attribute("message").unwrap();
+    assert!(headline.contains("clause saysWhenFull"), "{headline}");
+    assert!(headline.contains("minimal failing input: 7"), "{headline}");
+    let unfolded = &page[..page.find("<details").unwrap()];
+    assert!(unfolded.contains("<b>saysWhenFull</b>"), "{unfolded}");
+    assert!(unfolded.contains("Minimal failing input: <code>7</code>"), "{unfolded}");
 }

@@ -1,15 +1,22 @@
 //! One self-contained HTML page. The template escapes all that it is given.
 
+mod clauses;
 mod diagram;
+mod facts;
 mod failure;
+mod filters;
+mod grade;
 mod listing;
 
 use askama::Template;
+use clauses::Clauses;
 use diagram::Diagram;
 use failure::Failure;
+use grade::Graded;
+use hyperstep_text::counted;
 use listing::Listing;
 
-use crate::summary::{Conclusion, Fate, Summary};
+use crate::summary::{Conclusion, Condition, Decision, Fate, Proof, Summary};
 
 /// The tag that marks a page as Hyperstep's, so that `--report` may overwrite it.
 pub const MARK: &str = r#"<meta name="generator" content="Hyperstep">"#;
@@ -18,60 +25,86 @@ pub const MARK: &str = r#"<meta name="generator" content="Hyperstep">"#;
 #[template(path = "page.html")]
 struct Page<'a> {
     summary: &'a Summary,
+    /// The tests that failed, and then what searches found.
     failures: Vec<Failure<'a>>,
+    /// The conditions that were not proved, with the refuted ones first.
+    unproved: Vec<&'a Condition>,
     diagram: Option<Diagram<'a>>,
+    clauses: Clauses<'a>,
     listing: Listing<'a>,
 }
 
 pub fn render(summary: &Summary) -> askama::Result<String> {
-    let failed = summary.tests.iter().filter(|test| test.outcome >= Fate::Failed);
     let system = summary.topology.as_ref();
-    let failures = Vec::from_iter(failed.map(|test| Failure::new(test, system)));
+    let failed = summary.tests.iter().filter(|test| test.outcome >= Fate::Failed);
+    let found = summary.searches.iter().filter_map(|search| Failure::of_search(search, system));
+    let failures = Vec::from_iter(failed.map(|test| Failure::new(test, system)).chain(found));
+    let conditions = summary.proofs.iter().flat_map(|proof| &proof.conditions);
+    let mut unproved = Vec::from_iter(conditions.filter(|it| !it.is_proved()));
+    unproved.sort_by_key(|it| it.outcome != Decision::Refuted);
+
     let findings = summary.findings.iter().chain(failures.iter().flat_map(|it| &it.test.findings));
-    let listing = Listing::new(summary, &Vec::from_iter(findings));
+    let clauses = Clauses::new(summary, &Vec::from_iter(findings));
+    let listing = Listing::new(summary, &clauses);
     let culprits = Vec::from_iter(failures.iter().filter_map(Failure::culprit));
     let diagram = system.map(|system| Diagram::new(system, &culprits));
-    Page { summary, failures, diagram, listing }.render()
+    Page { summary, failures, unproved, diagram, clauses, listing }.render()
 }
 
 impl Page<'_> {
-    /// The verdict's heading, and its CSS class.
-    fn verdict(&self) -> (&'static str, &'static str) {
+    fn verdict(&self) -> &'static str {
         match self.summary.status {
-            Conclusion::Passed if self.summary.caveats.is_empty() => ("Passed", "good"),
-            Conclusion::Passed => ("Passed, with caveats", "vacuous"),
-            Conclusion::Failed => ("Failed", "bad"),
-            Conclusion::Untrusted => ("Failed: not to be trusted", "bad"),
-            Conclusion::Refused => ("Failed: nothing ran", "bad"),
-            Conclusion::Listed => ("Listed, not run", "idle"),
+            Conclusion::Passed if self.summary.caveats.is_empty() => "Passed",
+            Conclusion::Passed => "Passed, with caveats",
+            Conclusion::Failed => "Failed",
+            Conclusion::Untrusted => "Failed: not to be trusted",
+            Conclusion::Refused => "Failed: nothing ran",
+            Conclusion::Listed => "Listed, not run",
         }
     }
 
-    fn fate(&self, fate: &Fate) -> (&'static str, &'static str) {
-        match fate {
-            Fate::Passed => ("passed", "good"),
-            Fate::Failed => ("failed", "bad"),
-            Fate::Lost => ("lost", "bad"),
-            Fate::NeverBegan => ("never began", "bad"),
-            Fate::Ignored => ("ignored", "idle"),
-            Fate::Listed => ("listed", "idle"),
+    /// The CSS class of the verdict.
+    fn tone(&self) -> &'static str {
+        match self.summary.status {
+            Conclusion::Passed if !self.summary.caveats.is_empty() => "weak",
+            status => status.tone(),
         }
     }
 
-    /// What ran, and how.
-    fn facts(&self) -> Vec<(&'static str, String)> {
-        let Some(subject) = &self.summary.subject else { return Vec::new() };
-        let off = |is_on: bool| (!is_on).then(|| "off".to_owned());
-        let facts = [
-            ("Target", Some(subject.platform.describe(&subject.place))),
-            ("Time", self.summary.seconds.map(|seconds| format!("{seconds:.2} s"))),
-            ("Filters", Some(subject.filters.join(" ")).filter(|all| !all.is_empty())),
-            ("Partition", subject.partition.clone()),
-            ("Shuffle", subject.shuffle.clone()),
-            ("Threads' contracts", off(subject.gumbo_checks)),
-            ("System assertions", off(subject.sysverif_checks)),
-            ("PROPTEST_SEED", subject.seed.clone()),
+    /// Whether the cause of a failure may lie in what came before the first test.
+    fn shows_opening(&self) -> bool {
+        let is_unexplained = self.tone() == "bad" && self.failures.is_empty();
+        !self.summary.findings.is_empty() || (is_unexplained && !self.summary.output.is_empty())
+    }
+
+    /// The ID and the name of each section that the page has.
+    fn contents(&self) -> Vec<(&'static str, &'static str)> {
+        let summary = self.summary;
+        let sections = [
+            ("failures", "Failures", !self.failures.is_empty() || !self.unproved.is_empty()),
+            ("caveats", "Caveats", !summary.caveats.is_empty()),
+            ("parts", "Parts", !summary.parts.is_empty()),
+            ("system", "System", self.diagram.is_some()),
+            ("coverage", "Coverage", summary.coverage.is_some()),
+            ("code", "Code", summary.code.is_some()),
+            ("searches", "Searches", !summary.searches.is_empty()),
+            ("proofs", "Proofs", !summary.proofs.is_empty()),
+            ("tests", "Tests", !summary.tests.is_empty()),
+            ("clauses", "Clauses", !self.clauses.all.is_empty()),
+            ("sources", "Sources", !self.listing.files.is_empty()),
+            ("provenance", "Provenance", summary.subject.is_some()),
         ];
-        facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+        sections.into_iter().filter(|it| it.2).map(|(id, name, _)| (id, name)).collect()
     }
+
+    fn has(&self, section: &str) -> bool {
+        self.contents().iter().any(|(id, _)| *id == section)
+    }
+}
+
+/// A proof's conditions by their group, each group with how many of them were proved.
+fn groups(proof: &Proof) -> Vec<(&[Condition], usize)> {
+    let groups = proof.conditions.chunk_by(|one, next| one.group == next.group);
+    let proved = |all: &[Condition]| all.iter().filter(|it| it.is_proved()).count();
+    groups.map(|group| (group, proved(group))).collect()
 }

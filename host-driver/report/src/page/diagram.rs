@@ -1,164 +1,121 @@
-//! The threads side by side in the order of the schedule, with their connections.
+//! The system's domains and their links, drawn so that they fit the page.
 //!
-//! A wire to the next thread goes straight there. Any other has a lane of its own: below the
-//! threads if it goes forward, and above them if it feeds back.
+//! Each connected group of domains is drawn on its own, and the browser puts the drawings side by
+//! side as it does words. A page has no script with which to draw again, so a group is drawn once
+//! for a wide screen and once for a narrow one.
 
+mod drawing;
+mod routes;
+
+use std::collections::BTreeMap;
+
+use drawing::{Drawing, Flow, Group, Node, Style, Wire};
 use hyperstep_image::topology::{End, Topology};
 
-/// The width of a character, and the other measures, in pixels.
-const CHARACTER: usize = 8;
-const ROW: usize = 20;
-const HEADER: usize = 46;
-const LANE: usize = 9;
-const MARGIN: usize = 16;
+/// The widest drawings, in pixels, whose text is still legible when they are scaled to fit.
+const WIDE: f64 = 1400.0;
+const NARROW: f64 = 440.0;
+
+/// The ways to draw a group, the most telling first.
+const STYLES: [Style; 5] = [
+    Style { flow: Flow::Right, names_ports: true },
+    Style { flow: Flow::Down, names_ports: true },
+    Style { flow: Flow::Right, names_ports: false },
+    Style { flow: Flow::Down, names_ports: false },
+    Style { flow: Flow::Column, names_ports: false },
+];
 
 pub struct Diagram<'a> {
-    pub name: &'a str,
-    pub legend: &'a str,
-    pub width: usize,
-    pub height: usize,
-    /// Where the threads' upper edges are.
-    pub top: usize,
-    pub nodes: Vec<Node<'a>>,
-    pub wires: Vec<Wire>,
-}
-
-pub struct Node<'a> {
-    pub name: &'a str,
-    pub note: &'a str,
-    pub has_failed: bool,
-    pub x: usize,
-    pub width: usize,
-    pub height: usize,
-    pub pins: Vec<Pin<'a>>,
-}
-
-pub struct Pin<'a> {
-    id: End,
-    pub name: &'a str,
-    pub is_input: bool,
-    pub is_event: bool,
-    pub x: usize,
-    pub y: usize,
-}
-
-pub struct Wire {
-    pub path: String,
-    pub title: String,
-    pub is_event: bool,
-}
-
-/// A connection, with the columns of its ends.
-struct Link {
-    ports: [End; 2],
-    from: usize,
-    to: usize,
-}
-
-impl Link {
-    fn is_direct(&self) -> bool {
-        self.to == self.from + 1
-    }
-
-    fn feeds_back(&self) -> bool {
-        self.to <= self.from
-    }
+    pub system: &'a Topology,
+    /// Each drawing, with the CSS class of the screens that show it.
+    pub drawings: Vec<(&'static str, Drawing<'a>)>,
 }
 
 impl<'a> Diagram<'a> {
     pub fn new(system: &'a Topology, culprits: &[&str]) -> Self {
-        let mut order = Vec::from_iter(0..system.domains.len());
-        order.sort_by_key(|&id| system.domains[id].rank.unwrap_or(usize::MAX));
-        let links = links(system, &order);
-        let top = MARGIN + LANE * links.iter().filter(|link| link.feeds_back()).count();
+        let drawings = groups(system).into_iter().flat_map(|members| {
+            let group = group(system, &members, culprits);
+            fit(STYLES.iter().map(|&style| group.draw(style)))
+        });
+        Self { system, drawings: drawings.collect() }
+    }
 
-        // Gap `n` is left of column `n`. Each wire that turns in it has a track there. Those that
-        // leave come first, so that none runs along one that arrives at the same height.
-        let mut tracks = vec![0; order.len() + 1];
-        let mut claim = |gap: usize, link: &Link| {
-            tracks[gap] += usize::from(!link.is_direct());
-            tracks[gap]
-        };
-        let outs = Vec::from_iter(links.iter().map(|link| claim(link.from + 1, link)));
-        let backs = Vec::from_iter(links.iter().map(|link| claim(link.to, link)));
-        let (mut x, mut gaps, mut nodes) = (0, Vec::new(), Vec::new());
-        for (column, tracks) in tracks.iter().enumerate() {
-            gaps.push(x + 2);
-            x += if column == 0 || column == order.len() { MARGIN } else { 2 * MARGIN }
-                + LANE * tracks;
-            x += 8;
-            if let Some(&id) = order.get(column) {
-                let node = Node::new(system, id, (x, top), culprits);
-                x += node.width;
-                nodes.push(node);
-            }
-        }
-
-        let bottom = top + nodes.iter().map(|node| node.height).max().unwrap_or(0);
-        let (mut above, mut below) = (top - 4, bottom + 4);
-        let wires = Vec::from_iter(links.iter().zip(outs).zip(backs).map(|((link, out), back)| {
-            let [start, end] = [(link.from, 0), (link.to, 1)].map(|(column, side)| {
-                let pin = nodes[column].pins.iter().find(|pin| pin.id == link.ports[side]);
-                pin.expect("a node has a pin for each port")
-            });
-            let ((x, y), (tip, level)) = ((start.x, start.y), (end.x - 4, end.y));
-            let path = if link.is_direct() {
-                let middle = x.midpoint(tip);
-                format!("M{x} {y}C{middle} {y} {middle} {level} {} {level}H{tip}", tip - 6)
-            } else {
-                let lane = if link.feeds_back() { &mut above } else { &mut below };
-                *lane = if link.feeds_back() { *lane - LANE } else { *lane + LANE };
-                let (out, back) = (gaps[link.from + 1] + LANE * out, gaps[link.to] + LANE * back);
-                format!("M{x} {y}H{out}V{lane}H{back}V{level}H{tip}")
-            };
-            let [from, to] = link.ports.map(|End { domain, port }| {
-                let domain = &system.domains[domain];
-                format!("{}.{}", domain.name, domain.ports[port].name)
-            });
-            Wire { path, title: format!("{from} → {to}"), is_event: start.is_event }
-        }));
-        Self {
-            name: &system.name,
-            legend: &system.legend,
-            width: x,
-            height: below + MARGIN,
-            top,
-            nodes,
-            wires,
-        }
+    /// The ports that send to one, by their full names.
+    pub fn senders(&self, domain: usize, port: usize) -> Vec<String> {
+        let links = self.system.links.iter().filter(|link| link.to == End { domain, port });
+        links.map(|link| full_name(self.system, link.from)).collect()
     }
 }
 
-/// The system's connections, sorted by the column in which they end.
-fn links(system: &Topology, order: &[usize]) -> Vec<Link> {
-    let column = |end: End| order.iter().position(|&id| id == end.domain);
-    let links = system.links.iter().filter_map(|link| {
-        Some(Link { ports: [link.from, link.to], from: column(link.from)?, to: column(link.to)? })
-    });
-    let mut links = Vec::from_iter(links);
-    links.sort_by_key(|link| link.to);
-    links
-}
-
-impl<'a> Node<'a> {
-    fn new(system: &'a Topology, id: usize, (x, top): (usize, usize), culprits: &[&str]) -> Self {
-        let (thread, note) = (&system.domains[id], &system.domains[id].note);
-        let texts = thread.ports.iter().map(|port| &port.name).chain([&thread.name, note]);
-        let width = 24 + CHARACTER * texts.map(|text| text.chars().count()).max().unwrap_or(0);
-        let mut ports = Vec::from_iter(thread.ports.iter().enumerate());
-        ports.sort_by_key(|(_, port)| !port.is_input);
-        let pins = Vec::from_iter(ports.into_iter().enumerate().map(|(row, (index, port))| {
-            let is_input = port.is_input;
-            Pin {
-                id: End { domain: id, port: index },
-                name: &port.name,
-                is_input,
-                is_event: port.is_event,
-                x: if is_input { x } else { x + width },
-                y: top + HEADER + ROW * row + ROW / 2,
-            }
-        }));
-        let (name, height) = (&*thread.name, HEADER + ROW * pins.len() + 8);
-        Self { name, note, has_failed: culprits.contains(&name), x, width, height, pins }
+/// Takes for each screen the first drawing that fits it, or else the narrowest.
+fn fit<'a>(drawings: impl Iterator<Item = Drawing<'a>>) -> Vec<(&'static str, Drawing<'a>)> {
+    // Each drawing that is kept is narrower than all before it.
+    let mut kept = Vec::<Drawing>::new();
+    for drawing in drawings {
+        let width = drawing.view.width;
+        kept.extend(kept.last().is_none_or(|last| width < last.view.width).then_some(drawing));
+        if width <= NARROW {
+            break;
+        }
+    }
+    let narrow = kept.pop().expect("there is a style");
+    match kept.into_iter().find(|drawing| drawing.view.width <= WIDE) {
+        Some(wide) => vec![("wide", wide), ("narrow", narrow)],
+        None => vec![("any", narrow)],
     }
 }
+
+/// The domains of each connected group, in the order of their ranks. The largest group is first.
+fn groups(system: &Topology) -> Vec<Vec<usize>> {
+    let mut leaders = Vec::from_iter(0..system.domains.len());
+    for link in &system.links {
+        let (old, new) = (leaders[link.from.domain], leaders[link.to.domain]);
+        leaders.iter_mut().filter(|leader| **leader == old).for_each(|leader| *leader = new);
+    }
+    let mut order = Vec::from_iter(0..system.domains.len());
+    order.sort_by_key(|&id| system.domains[id].rank.unwrap_or(usize::MAX));
+    let mut groups = Vec::<Vec<usize>>::new();
+    for id in order {
+        match groups.iter_mut().find(|group| leaders[group[0]] == leaders[id]) {
+            Some(group) => group.push(id),
+            None => groups.push(vec![id]),
+        }
+    }
+    groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    groups
+}
+
+/// Makes a node of each member, and one wire of all the links of a kind from one to another.
+fn group<'a>(system: &'a Topology, members: &[usize], culprits: &[&str]) -> Group<'a> {
+    let mut nodes = Vec::from_iter(members.iter().map(|&id| {
+        let (name, note) = (&*system.domains[id].name, system.domains[id].note.clone());
+        Node { name, notes: vec![note], has_failed: culprits.contains(&name) }
+    }));
+    let mut wires = BTreeMap::new();
+    let index = |end: End| members.iter().position(|&id| id == end.domain);
+    for link in &system.links {
+        let Some((from, to)) = index(link.from).zip(index(link.to)) else { continue };
+        let [port, receiver] =
+            [link.from, link.to].map(|end| &system.domains[end.domain].ports[end.port]);
+        if from == to {
+            nodes[from].notes.push(format!("↻ {} → {}", port.name, receiver.name));
+            continue;
+        }
+        let is_event = port.is_event;
+        let empty = Wire { from, to, is_event, ports: Vec::new(), links: Vec::new() };
+        let wire = wires.entry((from, to, is_event)).or_insert(empty);
+        if !wire.ports.contains(&&*port.name) {
+            wire.ports.push(&port.name);
+        }
+        wire.links.push([link.from, link.to].map(|end| full_name(system, end)).join(" → "));
+    }
+    Group { nodes, wires: wires.into_values().collect() }
+}
+
+fn full_name(system: &Topology, End { domain, port }: End) -> String {
+    let domain = &system.domains[domain];
+    format!("{}.{}", domain.name, domain.ports[port].name)
+}
+
+#[cfg(test)]
+mod tests;

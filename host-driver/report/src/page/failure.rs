@@ -1,16 +1,18 @@
-//! A failed test: its violations, and the dispatches that led to the first.
+//! A failed test or a search's finding: its cause, and the dispatches that led to it.
 
 use hyperstep_image::topology::Topology;
-use hyperstep_protocol::Position;
+use hyperstep_protocol::{Position, ThreadCheck, Violation};
 use hyperstep_runner::Finding;
 use hyperstep_runner::timeline::{Step, Value};
 use hyperstep_text::counted;
 
-use crate::summary::TestEntry;
+use crate::summary::{Discovery, Search, TestEntry};
 
 pub struct Failure<'a> {
     pub test: &'a TestEntry,
     pub rows: Vec<Row<'a>>,
+    /// The search that found it, if one did.
+    pub search: Option<(&'a Search, &'a Discovery)>,
 }
 
 /// One dispatch of a timeline.
@@ -41,31 +43,67 @@ impl<'a> Row<'a> {
         let [inputs, outputs] = ["input", "output"].map(|role| values(role).map(port).collect());
         Self { step, inputs, state: state.collect(), outputs }
     }
+
+    pub fn has_failed(&self) -> bool {
+        self.step.is_failure || self.step.fate == "unfinished"
+    }
 }
 
 impl<'a> Failure<'a> {
     pub fn new(test: &'a TestEntry, system: Option<&Topology>) -> Self {
         let rows = test.timeline.steps.iter().map(|step| Row::new(step, system)).collect();
-        Self { test, rows }
+        Self { test, rows, search: None }
     }
 
-    /// The thread in whose dispatch the test failed, if it did so in one, or the domain that was halted.
+    pub fn of_search(search: &'a Search, system: Option<&Topology>) -> Option<Self> {
+        let found = search.finding.as_ref()?;
+        Some(Self { search: Some((search, found)), ..Self::new(&found.test, system) })
+    }
+
+    /// The dispatch in which the test failed, if it did so in one.
+    pub fn last_dispatch(&self) -> Option<&Row<'a>> {
+        self.rows.last().filter(|row| row.has_failed())
+    }
+
+    /// The thread in whose dispatch the test failed, or with no timeline the one that was halted.
     pub fn culprit(&self) -> Option<&'a str> {
-        let Some(last) = self.test.timeline.steps.last() else {
-            return self.test.halted.as_deref();
-        };
-        (last.is_failure || last.fate == "unfinished").then_some(&last.thread)
+        match self.rows.is_empty() {
+            true => self.test.halted.as_deref(),
+            false => self.last_dispatch().map(|row| &*row.step.thread),
+        }
     }
 
-    pub fn findings_at(&self, step: &Step) -> Vec<&'a Finding> {
-        let at = Position::Slot { hp: step.hp, slot: step.slot };
-        let is_here =
-            |finding: &&Finding| finding.violation().is_some_and(|it| it.position() == at);
-        self.test.findings.iter().filter(|it| step.is_failure && is_here(it)).collect()
+    /// The violations that are the cause, and all the others. The cause is in the last dispatch.
+    /// With no timeline, it is where the first violation is.
+    pub fn findings(&self) -> (Vec<&'a Finding>, Vec<&'a Finding>) {
+        let position = |finding: &Finding| finding.violation().map(Violation::position);
+        let at = match self.last_dispatch() {
+            Some(Row { step, .. }) => Some(Position::Slot { hp: step.hp, slot: step.slot }),
+            None if self.rows.is_empty() => self.test.findings.first().and_then(position),
+            None => None,
+        };
+        self.test.findings.iter().partition(|finding| position(finding) == at)
     }
 
     pub fn sequel(&self) -> String {
         let noun = if self.rows.is_empty() { "more step" } else { "more slot" };
         counted(self.test.timeline.later as usize, noun)
+    }
+}
+
+/// What was violated, in words.
+pub fn violated(finding: &Finding) -> String {
+    match finding.violation() {
+        Some(Violation::Thread { check: ThreadCheck::CepPre, thread, .. }) => {
+            format!("An assumption of {thread} is broken")
+        }
+        Some(Violation::Thread { thread, .. }) => format!("{thread} broke its contract"),
+        Some(Violation::Assertion { composition, property, .. }) => {
+            format!("The property {composition}/{property} is broken")
+        }
+        Some(Violation::Schedule { composition, .. }) => {
+            format!("The schedule does not fit {composition}")
+        }
+        None => "A check failed".to_owned(),
     }
 }

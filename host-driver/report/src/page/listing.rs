@@ -1,102 +1,127 @@
-//! The model's text, with each clause's coverage on its lines.
+//! The user's files, with counts beside their lines.
 
 use std::collections::BTreeMap;
 
-use hyperstep_image::topology::Topology;
-use hyperstep_protocol::Violation;
-use hyperstep_runner::Finding;
-use hyperstep_runner::coverage::Clause;
+use hyperstep_runner::code::{Branch, SourceFile};
 
+use super::clauses::{Clause, Clauses};
+use super::grade::Graded;
 use crate::summary::Summary;
 
+/// The longest run of lines without counts that is not folded.
 const MOST_UNFOLDED: usize = 24;
 
-/// How a clause fared, from best to worst. A line that several threads share shows the worst.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Grade {
-    Exercised,
-    Vacuous,
-    Unchecked,
-    Broken,
-}
-
-impl Grade {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Exercised => "exercised",
-            Self::Vacuous => "vacuous",
-            Self::Unchecked => "unchecked",
-            Self::Broken => "broken",
-        }
-    }
-}
-
-#[derive(Default)]
 pub struct Listing<'a> {
-    /// Every clause, the worst first.
-    pub clauses: Vec<(Grade, &'a Clause)>,
+    /// The model's files, and then the threads' code.
     pub files: Vec<File<'a>>,
+    /// The text of each clause, by its `<file>:<line>`.
+    quotes: BTreeMap<String, Vec<&'a str>>,
 }
 
 pub struct File<'a> {
-    pub path: String,
+    pub path: &'a str,
+    /// The counts of its code, unless it is a file of the model.
+    pub code: Option<&'a SourceFile>,
     pub lines: Vec<Line<'a>>,
 }
 
+#[derive(Default)]
 pub struct Line<'a> {
     pub number: usize,
     pub text: &'a str,
-    pub grade: Option<Grade>,
-    /// The clauses that start on it.
-    pub clauses: Vec<&'a Clause>,
+    /// The CSS class of its colour, if it has a clause or code.
+    pub tone: Option<&'static str>,
+    /// Each count that stands beside it, with what it is of.
+    pub counts: Vec<(String, Vec<String>)>,
+    pub branches: Vec<&'a Branch>,
 }
 
 impl Line<'_> {
-    /// Each different pair of counts, with the clauses that have it.
-    pub fn counts(&self) -> Vec<((u64, u64), Vec<String>)> {
-        let mut counts: Vec<(_, Vec<_>)> = Vec::new();
-        for Clause { exercised, checked, name, owner, .. } in &self.clauses {
-            let (pair, title) = ((*exercised, *checked), format!("{name} of {owner}"));
-            match counts.iter_mut().find(|(known, _)| *known == pair) {
-                Some((_, titles)) => titles.push(title),
-                None => counts.push((pair, vec![title])),
-            }
+    /// Adds the counts of a clause that starts here. Owners with the same counts share them.
+    fn count(&mut self, clause: &Clause<'_>) {
+        let counts = clause.parts.iter().filter_map(|part| part.counts);
+        let Some(checked) = counts.clone().map(|it| it.checked).max() else { return };
+        let exercised = Vec::from_iter(counts.map(|it| it.exercised.to_string())).join(", ");
+        let text = format!("{exercised}\u{a0}/\u{a0}{checked}");
+        let title = format!("{} of {}", clause.name, clause.owner);
+        match self.counts.iter_mut().find(|(known, _)| *known == text) {
+            Some((_, titles)) => titles.push(title),
+            None => self.counts.push((text, vec![title])),
         }
-        counts
     }
 }
 
 impl<'a> File<'a> {
-    /// Groups the file's lines into runs with and without clauses. Each run comes with whether the
-    /// page folds it, as it does a long run with no clause.
-    pub fn stretches(&self) -> Vec<(bool, &[Line<'a>])> {
-        let stretches =
-            self.lines.chunk_by(|one, next| one.grade.is_some() == next.grade.is_some());
-        stretches
-            .map(|lines| (lines[0].grade.is_none() && lines.len() > MOST_UNFOLDED, lines))
-            .collect()
+    fn new(path: &'a str, text: &'a str) -> Self {
+        let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
+        let lines = lines.map(|(text, number)| Line { number, text, ..Line::default() });
+        Self { path, code: None, lines: lines.collect() }
     }
 
-    pub fn has_gaps(&self) -> bool {
-        self.lines.iter().any(|line| line.grade > Some(Grade::Exercised))
+    fn of_code(code: &'a SourceFile) -> Self {
+        let mut file = Self { code: Some(code), ..Self::new(&code.path, &code.text) };
+        for counted in &code.lines {
+            if let Some(line) = file.from(counted.line).first_mut() {
+                line.tone = Some(if counted.count == 0 { "bad" } else { "good" });
+                line.counts.push((counted.count.to_string(), vec!["times run".to_owned()]));
+            }
+        }
+        for branch in &code.branches {
+            if let Some(line) = file.from(branch.line).first_mut() {
+                line.branches.push(branch);
+                line.tone = match line.tone {
+                    None | Some("good") if branch.count == 0 => Some("weak"),
+                    tone => tone.or(Some("good")),
+                };
+            }
+        }
+        file
+    }
+
+    /// The line with this number, and those after it.
+    fn from(&mut self, number: u32) -> &mut [Line<'a>] {
+        self.lines.get_mut((number as usize).saturating_sub(1)..).unwrap_or_default()
+    }
+
+    /// Groups the file's lines into runs with and without a colour. Each run comes with whether the
+    /// page folds it, as it does a long run with none.
+    pub fn stretches(&self) -> Vec<(bool, &[Line<'a>])> {
+        let stretches = self.lines.chunk_by(|one, next| one.tone.is_some() == next.tone.is_some());
+        stretches.map(|it| (it[0].tone.is_none() && it.len() > MOST_UNFOLDED, it)).collect()
+    }
+
+    /// The number of the line to look at first: the first with a gap, or else with a count.
+    pub fn start(&self) -> Option<usize> {
+        let coloured = self.lines.iter().filter(|line| line.tone.is_some());
+        coloured.min_by_key(|line| line.tone == Some("good")).map(|line| line.number)
     }
 }
 
 impl<'a> Listing<'a> {
-    pub fn new(summary: &'a Summary, findings: &[&Finding]) -> Self {
-        let Some(coverage) = &summary.coverage else { return Self::default() };
-        let mut clauses =
-            Vec::from_iter(coverage.clauses.iter().map(|it| (grade(it, findings), it)));
-        let files = summary.topology.as_ref().map_or_else(Vec::new, |it| files(it, &clauses));
-        clauses.sort_by_key(|&(grade, it)| (std::cmp::Reverse(grade), &it.file, it.line));
-        Self { clauses, files }
-    }
-
-    /// The number of clauses with each grade, the best first. A grade that no clause has is left
-    /// out.
-    pub fn shares(&self) -> Vec<(Grade, usize)> {
-        let runs = self.clauses.chunk_by(|one, other| one.0 == other.0);
-        runs.rev().map(|run| (run[0].0, run.len())).collect()
+    pub fn new(summary: &'a Summary, clauses: &Clauses<'a>) -> Self {
+        let (mut files, mut quotes) = (BTreeMap::new(), BTreeMap::new());
+        // The worst are last, so that a line that several clauses share gets their colour.
+        let mut clauses = Vec::from_iter(&clauses.all);
+        clauses.sort_by_key(|clause| clause.grade());
+        for clause in clauses {
+            let Some((system, excerpt)) = summary.topology.as_ref().zip(clause.excerpt) else {
+                continue;
+            };
+            let Some(text) = system.texts.get(&excerpt.file) else { continue };
+            let file = files.entry(clause.file).or_insert_with(|| File::new(clause.file, text));
+            let height = text.get(excerpt.span.clone()).map_or(0, |text| text.lines().count());
+            let mut quote = Vec::new();
+            for line in file.from(excerpt.line).iter_mut().take(height.max(1)) {
+                line.tone = Some(clause.grade().tone());
+                if quote.is_empty() {
+                    line.count(clause);
+                }
+                quote.push(line.text);
+            }
+            quotes.insert(clause.place(), quote);
+        }
+        let code = summary.code.iter().flat_map(|code| &code.files).map(File::of_code);
+        Self { files: files.into_values().chain(code).collect(), quotes }
     }
 
     /// The ID of the line at `<file>:<line>`, if it is shown.
@@ -107,61 +132,10 @@ impl<'a> Listing<'a> {
 
     /// The text of the clause at `<file>:<line>`, without its indentation.
     pub fn quote(&self, place: &str) -> Option<String> {
-        let (path, line) = place.rsplit_once(':')?;
-        let file = self.files.iter().find(|file| file.path == path)?;
-        let (first, rest) =
-            file.lines.get(line.parse::<usize>().ok()?.checked_sub(1)?..)?.split_first()?;
-        let indentation = &first.text[..first.text.len() - first.text.trim_start().len()];
-        let rest = rest.iter().take_while(|line| line.grade.is_some() && line.clauses.is_empty());
-        let texts = [first].into_iter().chain(rest).map(|line| line.text);
-        let texts = texts.map(|text| text.strip_prefix(indentation).unwrap_or(text));
-        Some(Vec::from_iter(texts).join("\n"))
+        let lines = self.quotes.get(place)?;
+        let first = lines.first()?;
+        let indentation = &first[..first.len() - first.trim_start().len()];
+        let lines = lines.iter().map(|line| line.strip_prefix(indentation).unwrap_or(line));
+        Some(Vec::from_iter(lines).join("\n"))
     }
-}
-
-fn grade(clause: &Clause, findings: &[&Finding]) -> Grade {
-    let place = format!("{}:{}", clause.file, clause.line);
-    // Several threads may share a clause, so match the violation to the clause's owner. An
-    // invariant's owner is a type, which violations do not name, so any of them may match it.
-    let is_own = |finding: &Finding| match finding.violation() {
-        _ if clause.kind == "invariant" => true,
-        Some(Violation::Thread { thread, .. }) => thread == clause.owner,
-        Some(Violation::Assertion { composition, property, .. }) => {
-            clause.owner == format!("{composition}/{property}")
-        }
-        Some(Violation::Schedule { .. }) | None => false,
-    };
-    let mut broken = findings.iter().filter(|it| is_own(it)).flat_map(|finding| &finding.clauses);
-    let is_named =
-        |name| clause.name.split(" (part ").next() == Some(name) || clause.kind == "assertion";
-    match (clause.checked, clause.exercised) {
-        _ if broken.any(|it| it.place == place && is_named(&*it.name)) => Grade::Broken,
-        (0, _) => Grade::Unchecked,
-        (_, 0) => Grade::Vacuous,
-        _ => Grade::Exercised,
-    }
-}
-
-fn files<'a>(topology: &'a Topology, clauses: &[(Grade, &'a Clause)]) -> Vec<File<'a>> {
-    let mut files = BTreeMap::new();
-    for (location, &(grade, clause)) in topology.clauses.iter().zip(clauses) {
-        let text = &topology.texts[&location.file];
-        let file = files.entry(&location.file).or_insert_with(|| {
-            let lines = text.trim_start_matches('\u{feff}').lines();
-            let lines = lines.zip(1..).map(|(text, number)| Line {
-                number,
-                text,
-                grade: None,
-                clauses: Vec::new(),
-            });
-            File { path: location.file.display().to_string(), lines: lines.collect() }
-        });
-        let height = text.get(location.span.clone()).map_or(1, |text| text.lines().count().max(1));
-        let lines = file.lines.iter_mut().skip(location.line as usize - 1).take(height);
-        for (index, line) in lines.enumerate() {
-            line.grade = line.grade.max(Some(grade));
-            line.clauses.extend((index == 0).then_some(clause));
-        }
-    }
-    files.into_values().collect()
 }
