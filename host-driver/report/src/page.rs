@@ -8,6 +8,8 @@ mod filters;
 mod grade;
 mod listing;
 
+use std::collections::BTreeMap;
+
 use askama::Template;
 use clauses::Clauses;
 use diagram::Diagram;
@@ -46,7 +48,8 @@ pub fn render(summary: &Summary) -> askama::Result<String> {
     let findings = summary.findings.iter().chain(failures.iter().flat_map(|it| &it.test.findings));
     let clauses = Clauses::new(summary, &Vec::from_iter(findings));
     let listing = Listing::new(summary, &clauses);
-    let culprits = Vec::from_iter(failures.iter().filter_map(Failure::culprit));
+    let refuted = unproved.iter().filter(|it| it.outcome == Decision::Refuted).map(|it| &*it.group);
+    let culprits = Vec::from_iter(failures.iter().filter_map(Failure::culprit).chain(refuted));
     let diagram = system.map(|system| Diagram::new(system, &culprits));
     Page { summary, failures, unproved, diagram, clauses, listing }.render()
 }
@@ -97,14 +100,22 @@ impl Page<'_> {
         sections.into_iter().filter(|it| it.2).map(|(id, name, _)| (id, name)).collect()
     }
 
+    fn has_failed(&self, test: &str) -> bool {
+        self.failures.iter().any(|failure| failure.test.name == test)
+    }
+
     fn has(&self, section: &str) -> bool {
         self.contents().iter().any(|(id, _)| *id == section)
     }
 }
 
 /// A proof's conditions by their group, each group with how many of them were proved.
-fn groups(proof: &Proof) -> Vec<(&[Condition], usize)> {
-    let groups = proof.conditions.chunk_by(|one, next| one.group == next.group);
-    let proved = |all: &[Condition]| all.iter().filter(|it| it.is_proved()).count();
-    groups.map(|group| (group, proved(group))).collect()
+fn groups(proof: &Proof) -> Vec<(Vec<&Condition>, usize)> {
+    let mut groups = BTreeMap::<_, (Vec<_>, _)>::new();
+    for condition in &proof.conditions {
+        let (all, proved) = groups.entry(&condition.group).or_default();
+        all.push(condition);
+        *proved += usize::from(condition.is_proved());
+    }
+    groups.into_values().collect()
 }

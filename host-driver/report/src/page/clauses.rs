@@ -1,6 +1,6 @@
 //! All that is known of each clause, with the parts of one clause together.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hyperstep_image::topology::Excerpt;
 use hyperstep_protocol::Violation;
@@ -31,6 +31,8 @@ pub struct Clause<'a> {
 pub struct Part<'a> {
     /// Such as "part 1 of 2". It is empty for a clause that has no other.
     pub label: &'a str,
+    /// If it is one side of an `or`, the text of that side.
+    pub side: Option<&'a str>,
     /// A proof has none.
     pub counts: Option<&'a coverage::Clause>,
     evidence: Option<&'a Evidence>,
@@ -41,7 +43,9 @@ impl<'a> Clauses<'a> {
         let mut all = Vec::<Clause>::new();
         for mut clause in (0..).map_while(|index| Clause::of_part(summary, index)) {
             match all.last_mut() {
-                Some(last) if last.key() == clause.key() => last.parts.append(&mut clause.parts),
+                Some(last) if last.key() == clause.key() && !clause.parts[0].label.is_empty() => {
+                    last.parts.append(&mut clause.parts)
+                }
                 _ => {
                     clause.is_broken = findings.iter().any(|it| clause.is_broken_by(it));
                     all.push(clause);
@@ -69,6 +73,12 @@ impl<'a> Clauses<'a> {
         gaps
     }
 
+    /// The names of the clauses that a test claims to verify.
+    pub fn claims_of(&self, test: &String) -> BTreeSet<&'a str> {
+        let is_claimed = |part: &Part| part.counts.is_some_and(|it| it.claimed_by.contains(test));
+        self.parts().filter(|(_, part)| is_claimed(part)).map(|(clause, _)| clause.name).collect()
+    }
+
     /// How many parts have each grade, the best first.
     pub fn shares(&self) -> BTreeMap<Grade, usize> {
         let mut shares = BTreeMap::new();
@@ -89,9 +99,10 @@ impl<'a> Clause<'a> {
         };
         let (name, label) = name.split_at(name.find(" (part ").unwrap_or(name.len()));
         let label = label.strip_prefix(" (").unwrap_or(label);
-        let parts =
-            vec![Part { label: label.strip_suffix(')').unwrap_or(label), counts, evidence }];
+        let label = label.strip_suffix(')').unwrap_or(label);
         let excerpt = summary.topology.as_ref().and_then(|it| it.clauses.get(index));
+        let side = excerpt.and_then(|it| it.side.as_deref());
+        let parts = vec![Part { label, side, counts, evidence }];
         Some(Self { kind, owner, name, file, line, excerpt, is_broken: false, parts })
     }
 
@@ -102,6 +113,16 @@ impl<'a> Clause<'a> {
 
     pub fn is_assertion(&self) -> bool {
         self.kind == "assertion"
+    }
+
+    /// What the model says of it in words.
+    pub fn description(&self) -> Option<&'a str> {
+        self.excerpt?.description.as_deref()
+    }
+
+    /// The tests that claim to verify it.
+    pub fn claimed_by(&self) -> BTreeSet<&'a String> {
+        self.parts.iter().filter_map(|part| part.counts).flat_map(|it| &it.claimed_by).collect()
     }
 
     pub fn place(&self) -> String {

@@ -52,8 +52,8 @@ pub fn of_search(search: &Search) -> Facts {
         ("Seed", search.seed.clone()),
         ("Input", if search.is_random { "random" } else { "guided" }.to_owned()),
         ("Thread", search.thread.clone().unwrap_or_default()),
-        ("Time", time(&Some(search.seconds))),
-        ("Explored", search.explored.clone()),
+        // The last line of a search that found nothing says this already.
+        ("Explored", search.finding.as_ref().map(|_| search.explored.clone()).unwrap_or_default()),
         ("Driven", search.driven.join(", ")),
     ])
 }
