@@ -31,7 +31,7 @@ pub fn topology(system: &System, root: &Path, glue: &Glue<'_>) -> Result<Topolog
     }
     Ok(Topology {
         name: system.name.clone(),
-        legend: "Threads in the order of the schedule. Dashed wires carry events.".to_owned(),
+        legend: "Threads and their connections. Dashed wires carry events.".to_owned(),
         domains: (0..system.threads.len()).map(|index| domain(system, ThreadId(index))).collect(),
         links: links(system),
         regions: glue.regions(),
