@@ -13,18 +13,21 @@
 //! A field's settings are tried only once. If another path comes to the same comparison, the field
 //! gets the setting that led furthest. So the work is not exponential in the length of the chain.
 //!
-//! Where the longest path ends, a comparison that is not traced may be in the way. The solver then
+//! Where the longest paths end, a comparison that is not traced may be in the way. The solver then
 //! fills the free bits with each of some *words* in turn, and goes on if one changes the trace.
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
+use core::mem::take;
 use core::ops::Range;
 
-use crate::feedback::Comparison;
+use crate::feedback::{Comparison, mix};
 use crate::leaf::extend;
 
 /// The most bits in a field. A comparison that reads more, as a checksum's does, is ignored.
 const FIELD_BITS: usize = 128;
+/// The most ends of paths that wait to be filled with words.
+const MAX_ENDS: usize = 4;
 
 type Trace = Vec<Comparison>;
 /// The indexes of a field's bits in the value. Bit `n` of a setting belongs at the `n`th of them.
@@ -40,13 +43,17 @@ pub fn solve<E>(
     words: &[&[u8]],
     play: impl FnMut(&[u8]) -> Result<Trace, E>,
 ) -> Result<(), E> {
-    let mut solver = Solver { play, value, free, ignored: Vec::new(), solved: BTreeMap::new() };
+    let (ignored, solved, ends) = Default::default();
+    let mut solver = Solver { play, value, free, held: 0, ignored, solved, ends };
     solver.descend()?;
-    if !words.is_empty() {
-        solver.hold_longest_path()?;
-        while solver.fill(words)? && solver.descend()? > 0 {
-            solver.hold_longest_path()?;
+    let mut open = take(&mut solver.ends);
+    while let Some(end) = open.pop() {
+        (solver.value, solver.free) = (end.value, end.free);
+        if solver.fill(words)? && solver.descend()?.fields > 0 {
+            open.append(&mut solver.ends);
+            open.drain(..open.len().saturating_sub(MAX_ENDS));
         }
+        solver.ends.clear();
     }
     Ok(())
 }
@@ -55,30 +62,51 @@ struct Solver<P> {
     play: P,
     value: Vec<u8>,
     free: Vec<u8>,
+    /// How many fields are being held still.
+    held: usize,
     /// The sites whose comparisons are left out of every trace.
     ignored: Vec<u32>,
     /// The fields whose settings have been tried, each with the one that led furthest.
     solved: BTreeMap<Identity, (Field, u128)>,
+    ends: Vec<End>,
+}
+
+/// Where a path with the most fields ends.
+struct End {
+    fields: usize,
+    /// A hash of its trace's sites.
+    path: u64,
+    value: Vec<u8>,
+    free: Vec<u8>,
 }
 
 /// The field that the first comparison of free bits reads.
 enum Next {
     New(Field, Option<Identity>),
     Solved(Field, u128),
+    /// There is none in this trace.
+    End(Trace),
+}
+
+/// How far a path leads. More fields count for more than a longer trace.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+struct Length {
+    fields: usize,
+    trace: usize,
 }
 
 impl<E, P: FnMut(&[u8]) -> Result<Trace, E>> Solver<P> {
-    /// Solves the free bits. Returns how many fields lie on the longest path.
-    fn descend(&mut self) -> Result<usize, E> {
+    /// Solves the free bits, and returns the length of the longest path.
+    fn descend(&mut self) -> Result<Length, E> {
         let (field, identity) = match self.next()? {
-            None => return Ok(0),
-            Some(Next::Solved(field, setting)) => return self.descend_with(&field, setting),
-            Some(Next::New(field, identity)) => (field, identity),
+            Next::End(trace) => return Ok(self.note_end(&trace)),
+            Next::Solved(field, setting) => return self.descend_with(&field, setting),
+            Next::New(field, identity) => (field, identity),
         };
         let (original, mut tried) = (self.get(&field), Vec::new());
-        let (mut best, mut longest) = (original, 0);
-        // The second round sees those comparisons of the field that lay behind other checks.
-        for is_last in [false, true] {
+        let (mut best, mut longest) = (original, Length::default());
+        loop {
+            let before = longest;
             for setting in self.settings(&field)?.into_iter().chain([original]) {
                 if !tried.contains(&setting) {
                     tried.push(setting);
@@ -88,33 +116,41 @@ impl<E, P: FnMut(&[u8]) -> Result<Trace, E>> Solver<P> {
                     }
                 }
             }
-            if !is_last {
-                self.descend_with(&field, best)?;
+            if longest == before {
+                break;
             }
+            // Return to the longest path, on which the field may be compared again.
+            self.descend_with(&field, best)?;
         }
         self.set(&field, best);
         self.solved.extend(identity.map(|identity| (identity, (field, best))));
         Ok(longest)
     }
 
-    fn descend_with(&mut self, field: &[usize], setting: u128) -> Result<usize, E> {
+    fn descend_with(&mut self, field: &[usize], setting: u128) -> Result<Length, E> {
         self.set(field, setting);
         field.iter().for_each(|&bit| flip(&mut self.free, bit));
+        self.held += 1;
         let length = self.descend()?;
+        self.held -= 1;
         field.iter().for_each(|&bit| flip(&mut self.free, bit));
-        Ok(1 + length)
+        Ok(length)
     }
 
-    /// Takes the fields of the path that `descend` has found out of the free bits for good.
-    fn hold_longest_path(&mut self) -> Result<(), E> {
-        while let Some(next) = self.next()? {
-            if let Next::Solved(field, setting) = &next {
-                self.set(field, *setting);
-            }
-            let (Next::Solved(field, _) | Next::New(field, _)) = next;
-            field.iter().for_each(|&bit| flip(&mut self.free, bit));
+    /// Remembers the end of a path, if no path has had more fields.
+    fn note_end(&mut self, trace: &Trace) -> Length {
+        let (fields, path) = (self.held, trace.iter().fold(0, |all, it| mix(all, it.site.into())));
+        self.ends.retain(|end| end.fields >= fields);
+        let is_new = self.ends.iter().all(|end| end.fields == fields && end.path != path);
+        if is_new && self.ends.len() < MAX_ENDS {
+            self.ends.push(End {
+                fields,
+                path,
+                value: self.value.clone(),
+                free: self.free.clone(),
+            });
         }
-        Ok(())
+        Length { fields, trace: trace.len() }
     }
 
     /// Fills the free bits with copies of a word, if one changes the trace. As many shifts as the
@@ -135,24 +171,24 @@ impl<E, P: FnMut(&[u8]) -> Result<Trace, E>> Solver<P> {
         Ok(false)
     }
 
-    fn next(&mut self) -> Result<Option<Next>, E> {
+    fn next(&mut self) -> Result<Next, E> {
         loop {
             let whole = 0..self.value.len();
             let (trace, flipped) = (self.trace()?, self.trace_with_flipped(whole.clone())?);
-            let Some(at) = first_change(&trace, &flipped) else { return Ok(None) };
+            let Some(at) = first_change(&trace, &flipped) else { return Ok(Next::End(trace)) };
             // There is none if the paths parted at a branch whose comparison is not traced.
             let identity = trace.get(at).zip(flipped.get(at)).and_then(identity);
             if let Some((field, setting)) = identity.and_then(|it| self.solved.get(&it))
                 && field.iter().all(|&bit| is_set(&self.free, bit))
             {
-                return Ok(Some(Next::Solved(field.clone(), *setting)));
+                return Ok(Next::Solved(field.clone(), *setting));
             }
             let mut field = Field::new();
             self.locate(whole, (&trace, at), &mut field)?;
             match (field.len(), identity) {
-                (1..=FIELD_BITS, _) => return Ok(Some(Next::New(field, identity))),
+                (1..=FIELD_BITS, _) => return Ok(Next::New(field, identity)),
                 (_, Some((site, ..))) => self.ignored.push(site),
-                (_, None) => return Ok(None),
+                (_, None) => return Ok(Next::End(trace)),
             }
         }
     }
@@ -365,7 +401,8 @@ mod tests {
     fn words_pass_comparisons_that_are_not_traced() {
         assert!(is_solved(|p, compare| {
             p[701..711] == *b"magic word"
-                && compare(0, big(p, 711), 4242).is_eq()
+                && compare(0, big(p, 711), 4242).is_lt()
+                && compare(1, 0, 0).is_eq()
                 && p[5..8] == *b"key"
         }));
     }

@@ -16,9 +16,9 @@ pub const HOOKS: &str = "fuzzer/c/hooks.c";
 /// A wrapper of `rustc` that instruments only the workspace's members, since stable Cargo has no
 /// flags for single packages. All other crates are then shared with ordinary builds.
 ///
-/// Comparisons of vectors are not traced, so nothing is vectorized. With no bonus instructions, LLVM
-/// leaves most conditions a branch of their own, which shows the fuzzer which of them failed. Pruning
-/// would leave out any comparison that ends a loop.
+/// Comparisons of vectors are not traced, so nothing is vectorized. With the two thresholds at 0,
+/// LLVM leaves most conditions a branch of their own, which shows the fuzzer which of them failed.
+/// Pruning would leave out any comparison that ends a loop.
 const WRAPPER: &str = r#"#!/bin/sh
 case $CARGO_PKG_NAME in
 hs????????????_test_controller | hs????????????_executor | hs????????????_c_thread) exec "$@" ;;
@@ -27,6 +27,7 @@ esac
 exec "$@" -Ccodegen-units=1 -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 \
     -Cllvm-args=-sanitizer-coverage-trace-pc -Cllvm-args=-sanitizer-coverage-trace-compares \
     -Cno-vectorize-slp -Cno-vectorize-loops -Cllvm-args=-bonus-inst-threshold=0 \
+    -Cllvm-args=-two-entry-phi-node-folding-threshold=0 \
     -Cllvm-args=-sanitizer-coverage-prune-blocks=0
 "#;
 
