@@ -190,6 +190,53 @@ fn it_shows_how_each_test_came_to_fail() {
 }
 
 #[test]
+fn a_merge_shows_each_failure_and_the_evidence_for_each_clause() {
+    let project = Project::copy(&checkout().join("examples/starter"));
+    project.edit("sign.c", "vacancies > 0", "vacancies > 1");
+    project.edit("tests.rs", "fn an_arrival", "#[verifies(\"entering\")] fn an_arrival");
+    project.edit("CarPark.sysml", "A full car park", MARKUP);
+    for (file, args, status) in [
+        ("tests.json", "test --target host --coverage an_arrival", 0),
+        ("search.json", "fuzz --target host --seed 7 --no-confirm", 1),
+        ("proof.json", "prove", 1),
+    ] {
+        let run =
+            Outcome::of(project.command(&[]).args(args.split(' ')).arg("--message-format=json"));
+        assert_eq!(run.status, Some(status), "{run}");
+        project.write(file, run.stdout);
+    }
+    let merge = ["merge", "tests.json", "search.json", "proof.json", "--report", "page.html"];
+    project.run(&merge).ends(1, "FAILED: search.json");
+    let page = load(&project.file("page.html"));
+    assert!(!Regex::new("<(script|img|link)").unwrap().is_match(&page), "{page}");
+    let section = |id| elements(&page, &format!(r#"section id="{id}""#))[0];
+    let row = |id, start| {
+        let rows = texts(section(id), "tr");
+        let row = rows.iter().find(|row| row.starts_with(start));
+        row.unwrap_or_else(|| panic!("no {start} in {rows:#?}")).clone()
+    };
+
+    let [found, refuted] = &texts(section("failures"), "article")[..] else { panic!("{page}") };
+    assert!(found.starts_with("Found by the search with --seed 7 street_sign broke"), "{found}");
+    assert!(found.contains("fn found_by_seed_7() {"), "{found}");
+    assert!(refuted.starts_with("street_sign Refuted: "), "{refuted}");
+    assert!(refuted.contains("guarantee saysWhenFull: (shown =="), "{refuted}");
+    assert!(refuted.contains("vacancies = 1"), "{refuted}");
+    assert_eq!(texts(section("system"), r#"g class="node bad""#), ["street_sign C, periodic"]);
+    assert!(row("parts", "passed").contains("tests.json 1 of 1 test passed"));
+    assert!(row("parts", "failed proof").contains("proof.json"));
+
+    let test = "car_park::an_arrival_takes_a_space";
+    let entering = row("clauses", "case entering");
+    assert!(entering.contains(&format!("{MARKUP} turns a car away. tested fuzzed assumed")));
+    assert!(entering.ends_with(&format!("Claimed by {test} Exercised by 1 test {test}")));
+    let leaving = row("clauses", "case leaving");
+    assert!(!leaving.contains("tested") && leaving.ends_with("No test claims it"), "{leaving}");
+    assert!(row("clauses", "guarantee saysWhenFull").contains("broken tested fuzzed unproved"));
+    assert!(row("tests", "passed").contains(&format!("{test} Claims entering")));
+}
+
+#[test]
 fn no_run_leaves_an_earlier_pass_or_replaces_another_file() {
     let project = Project::empty();
     let pass = "TEST | LIST  a::b\nTEST | BEGIN a::b\nTEST | PASS  a::b\n";

@@ -65,11 +65,13 @@ impl<'a> Failure<'a> {
         self.rows.last().filter(|row| row.has_failed())
     }
 
-    /// The thread in whose dispatch the test failed, or with no timeline the one that was halted.
+    /// The thread in whose dispatch the test failed. With no timeline, it is the one that the first
+    /// violation names, or else the one that was halted.
     pub fn culprit(&self) -> Option<&'a str> {
-        match self.rows.is_empty() {
-            true => self.test.halted.as_deref(),
-            false => self.last_dispatch().map(|row| &*row.step.thread),
+        match self.test.findings.first().and_then(Finding::violation) {
+            _ if !self.rows.is_empty() => self.last_dispatch().map(|row| &*row.step.thread),
+            Some(Violation::Thread { thread, .. }) => Some(thread),
+            _ => self.test.halted.as_deref(),
         }
     }
 
