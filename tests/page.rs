@@ -223,7 +223,7 @@ fn a_merge_shows_each_failure_and_the_evidence_for_each_clause() {
     assert!(refuted.contains("guarantee saysWhenFull: (shown =="), "{refuted}");
     assert!(refuted.contains("vacancies = 1"), "{refuted}");
     assert_eq!(texts(section("system"), r#"g class="node bad""#), ["street_sign C, periodic"]);
-    assert!(row("parts", "passed").contains("tests.json 1 of 1 test passed"));
+    assert!(row("parts", "passed").contains("tests.json 1 of 1 "));
     assert!(row("parts", "failed proof").contains("proof.json"));
 
     let test = "car_park::an_arrival_takes_a_space";

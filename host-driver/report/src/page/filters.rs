@@ -16,7 +16,8 @@ pub fn prose(text: impl std::fmt::Display, _: &dyn askama::Values) -> askama::Re
         let (word, space) = spaced.split_at(spaced.trim_end().len());
         let parts = if word.chars().count() > COLUMN { parts(word) } else { vec![word] };
         html += &match &parts.into_iter().map(escaped).collect::<Result<Vec<_>, _>>()?[..] {
-            [whole] => format!("{whole}{space}"),
+            // A browser would break a flag after its dashes.
+            [whole] if !whole.contains("--") => format!("{whole}{space}"),
             parts => format!(r#"<span class="word">{}</span>{space}"#, parts.join("<wbr>")),
         };
     }
