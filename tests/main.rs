@@ -6,6 +6,7 @@ mod c_proofs;
 mod c_semantics;
 mod c_threads;
 mod clean;
+mod code_coverage;
 mod console;
 mod coverage;
 mod discovery;

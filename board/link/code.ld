@@ -12,6 +12,9 @@
     *(.data.rel.ro .data.rel.ro.*)
 }
 
+/* The driver reads rustc's coverage map from the libraries. */
+/DISCARD/ : { *(__llvm_covmap __llvm_covfun __llvm_prf_names) }
+
 /* C's thread-locals are compiled as statics. No unit has a thread pointer for any others. */
 .tdata : { INPUT_SECTION_FLAGS(SHF_TLS) *(*) }
 ASSERT(SIZEOF(.tdata) == 0, "thread-local storage is not supported: Microkit gives a domain none")

@@ -6,6 +6,8 @@ SECTIONS
 {
     INCLUDE code.ld
 
+    /* Before `.bss`, which would take GCC's counters. */
+    .data.counters : { INCLUDE counters.ld }
     .bss : { *(.bss .bss.* COMMON) }
     .data : { INCLUDE data.ld }
 }

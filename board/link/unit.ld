@@ -5,6 +5,7 @@ SECTIONS
 
     .data : ALIGN(4096) {
         hyperstep_statics_start = .;
+        INCLUDE counters.ld
         INCLUDE data.ld
         *(COMMON)
         . = ALIGN(8);

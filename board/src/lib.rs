@@ -14,6 +14,7 @@
 #![expect(unsafe_code, reason = "this crate wraps raw memory in safe types")]
 
 pub mod boards;
+pub mod counters;
 pub mod float;
 pub mod heap;
 pub mod map;

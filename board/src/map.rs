@@ -108,6 +108,11 @@ impl Unit {
         self.window() + 64 * MIB
     }
 
+    /// A thread's totals for code coverage.
+    pub const fn counters(self) -> Region {
+        Region::at(self.window() + 125 * MIB, 2 * MIB)
+    }
+
     /// Its own copies of its statics and heap.
     pub(crate) const fn snapshots(self) -> Region {
         Region::at(self.window() + 128 * MIB, 2 * (MAX_MEMORY + 2 * MIB))

@@ -49,6 +49,8 @@ pub enum Key {
     Timed = b'm',
     /// Print how often each clause was checked.
     Coverage = b'C',
+    /// Print the counters of code coverage, which only a counting image has.
+    Counters = b'N',
     /// Print the last dispatches before each failure.
     Timeline = b'T',
     /// Find out whether the watchdog's tick comes.

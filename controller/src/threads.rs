@@ -200,6 +200,9 @@ impl Threads {
         if self.prints_coverage {
             figures::print_coverage(self.plan.system, printer);
         }
+        if self.parameters.has(Key::Counters) {
+            figures::print_counters(self.plan.system, printer);
+        }
     }
 }
 

@@ -130,6 +130,9 @@ pub(crate) struct ImageArgs {
     /// Where to write the image. Its symbols go beside it [default: under target/hyperstep/images/]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Also write what `test --image` needs for code coverage, to FILE.coverage
+    #[arg(long, conflicts_with = "shipped")]
+    pub coverage: bool,
     #[command(flatten)]
     pub build: BuildArgs,
 }

@@ -5,16 +5,19 @@ use std::env;
 use std::path::PathBuf;
 
 use hyperstep_report::Reports;
+use hyperstep_runner::code::LcovFile;
 use hyperstep_support::Printer;
 
 /// Writes `error` to the reports that the command line asks for. It looks for their flags itself,
 /// since clap stops at its first error.
 pub fn report(error: &miette::Report, printer: &Printer) {
     let directory = value("-C").unwrap_or_else(|| ".".into());
-    let [junit, page] = ["--junit", "--report"].map(|flag| {
+    let [junit, page, lcov] = ["--junit", "--report", "--lcov"].map(|flag| {
         let file = value(flag).filter(|file| file.is_absolute() || directory.is_dir());
         file.map(|file| directory.join(file))
     });
+    // Ignore an error here. The caller shows the original one, which matters more.
+    _ = lcov.as_deref().map(LcovFile::clear);
     let is_json = value("--message-format").is_some_and(|format| format.as_os_str() == "json");
     Reports { junit, page, is_json }.refuse(error, printer);
 }

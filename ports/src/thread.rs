@@ -4,7 +4,7 @@
 
 use hyperstep_board::meter::Meter;
 use hyperstep_board::snapshot::{self, Level};
-use hyperstep_board::{Region, Unit, outbox, unit};
+use hyperstep_board::{Region, Unit, counters, outbox, unit};
 
 /// What a thread must do to its own memory before its next dispatch.
 ///
@@ -61,6 +61,7 @@ pub unsafe fn main(initialize: fn(), dispatch: fn()) -> ! {
         outbox::install_logger();
         unit::run_constructors();
         initialize();
+        counters::keep();
         snapshot::save(Level::Boot);
     }
     let orders = Orders::of(unit::identity().unit);
@@ -76,6 +77,7 @@ pub unsafe fn main(initialize: fn(), dispatch: fn()) -> ! {
         }
         // `black_box` keeps the compiler from caching a static across a restore.
         meter.time(core::hint::black_box(dispatch));
+        counters::keep();
     }
 }
 

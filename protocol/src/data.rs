@@ -6,7 +6,7 @@ use crate::console::Message;
 use crate::line::DATA;
 use crate::reader::{Reader, SEPARATOR, words};
 use crate::seed::Seed;
-use crate::{coverage, fuzz, timeline};
+use crate::{counters, coverage, fuzz, timeline};
 
 /// One fact. The checksum covers these lines too.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,6 +61,8 @@ pub enum Data<'a> {
     },
     /// A part of the contract coverage.
     Coverage(coverage::Line<'a>),
+    /// A part of the code coverage.
+    Counters(counters::Line),
     /// A part of a failed test's timeline.
     Timeline(timeline::Line<'a>),
     /// A part of a search's account.
@@ -208,6 +210,7 @@ impl<'a> Data<'a> {
                 between: text.keyed("between")?,
             },
             "coverage" => Self::Coverage(coverage::Line::read(text)?),
+            "counters" => Self::Counters(counters::Line::read(text)?),
             "timeline" => Self::Timeline(timeline::Line::read(text)?),
             "fuzz" => Self::Fuzz(fuzz::Line::read(text)?),
             "console" => Self::Console(Message::parse(text.rest())?),
@@ -253,6 +256,7 @@ impl Display for Data<'_> {
                 write!(f, "checks gumbo={gumbo} sysverif={sysverif} between={between}")
             }
             Self::Coverage(line) => write!(f, "coverage {line}"),
+            Self::Counters(line) => write!(f, "counters {line}"),
             Self::Timeline(line) => write!(f, "timeline {line}"),
             Self::Fuzz(line) => write!(f, "fuzz {line}"),
             Self::Console(message) => write!(f, "console {message}"),

@@ -16,6 +16,7 @@
 pub mod call;
 pub mod checksum;
 pub mod console;
+pub mod counters;
 pub mod coverage;
 mod data;
 mod done;

@@ -60,6 +60,8 @@ fn all_data<'a>(
         }),
         Data::Coverage(coverage::Line::Test { first: index, marks: "..x.v" }),
         Data::Coverage(coverage::Line::End(index)),
+        Data::Counters(counters::Line::Counter { index, count: large }),
+        Data::Counters(counters::Line::End { all: index, sent: other }),
         Data::Timeline(timeline::Line::Later(large)),
         Data::Timeline(timeline::Line::Action { is_failure: flag, text }),
         Data::Console(Message::new(Kind::Step, &n[..3])),

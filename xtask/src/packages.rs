@@ -49,6 +49,10 @@ pub const XMLLINT: Requirement = Requirement {
     packages: &["libxml2-utils"],
 };
 
+/// The tests read LCOV tracefiles with it.
+pub const GENHTML: Requirement =
+    Requirement { name: "genhtml", probe: ("genhtml", &["--version"]), packages: &["lcov"] };
+
 /// The tests read the HTML report with it.
 pub const CHROMIUM: Requirement = Requirement {
     name: "Chromium (chromium)",

@@ -22,7 +22,10 @@ pub fn run(sh: &Shell) -> Result<()> {
 
 fn prepare(sh: &Shell) -> Result<()> {
     packages::ensure(sh, packages::ALL)?;
-    packages::ensure(sh, &[packages::MAKE, packages::XMLLINT, packages::U_BOOT])?;
+    packages::ensure(
+        sh,
+        &[packages::MAKE, packages::XMLLINT, packages::GENHTML, packages::U_BOOT],
+    )?;
     // Ubuntu has it only as a snap, which a container cannot run. Its test then records a skip.
     if let Err(error) = packages::ensure(sh, &[packages::CHROMIUM]) {
         eprintln!("warning: {error:#}");

@@ -1,11 +1,12 @@
 //! What each thread has done in this boot. A reset does not undo it.
 
 use hyperstep_board::Unit;
+use hyperstep_board::counters::Totals;
 use hyperstep_board::meter::Meter;
 use hyperstep_board::stack::Stack;
 use hyperstep_observers::coverage::Counter;
 use hyperstep_observers::table::{Entry, System};
-use hyperstep_protocol::{Data, Usage, coverage};
+use hyperstep_protocol::{Data, Usage, counters, coverage};
 
 use crate::printer::Printer;
 
@@ -80,4 +81,18 @@ pub fn print_coverage(system: &System, printer: &Printer) {
         print(coverage::Line::Clause { checked, exercised, file, line, title });
     }
     print(coverage::Line::End(system.catalog.len()));
+}
+
+/// Prints each thread's counters of code coverage.
+pub fn print_counters(system: &System, printer: &Printer) {
+    let print = |line| printer.print(Data::Counters(line));
+    for thread in 0..system.threads.len() {
+        let counts = Totals::of(Unit::thread(thread)).counts();
+        let (all, mut sent) = (counts.len(), 0);
+        for (index, count) in counts.enumerate().filter(|&(_, count)| count > 0) {
+            print(counters::Line::Counter { index, count });
+            sent += 1;
+        }
+        print(counters::Line::End { all, sent });
+    }
 }

@@ -1,5 +1,6 @@
 //! Builds a project's image: generates its glue, and hands that and the user's code to `image`.
 
+mod counting;
 mod lock;
 mod members;
 mod settings;
@@ -9,6 +10,7 @@ mod units;
 
 use std::path::{Path, PathBuf};
 
+pub use counting::with_counting;
 use hyperstep_glue::{Glue, Sources};
 use hyperstep_image::cargo::{CONTROLLER, CompileError, Libraries, editor};
 use hyperstep_image::topology::Topology;

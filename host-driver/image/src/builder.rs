@@ -3,6 +3,7 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hyperstep_support::cache::{Cache, Runtime};
@@ -10,7 +11,6 @@ use hyperstep_support::{Context, Progress, Texts, files, lock};
 use miette::{Report, Result, bail, miette};
 
 use crate::digests::Digests;
-use crate::image::Image;
 use crate::moment::Moment;
 use crate::target::{Config, Target};
 
@@ -37,6 +37,7 @@ impl Checks {
 }
 
 /// Where and how to build.
+#[derive(Clone)]
 pub struct Plan<'a> {
     /// The project's folder.
     pub root: &'a Path,
@@ -51,21 +52,24 @@ pub struct Plan<'a> {
 }
 
 /// One build. While it lasts, no other run builds in the same folder.
+#[derive(Clone)]
 pub struct Builder<'a> {
     /// What was asked for.
     pub plan: Plan<'a>,
     /// The context of the command that is building.
     pub cx: &'a Context,
     /// The unpacked sources of the target crates.
-    pub runtime: Runtime,
+    pub runtime: Arc<Runtime>,
     /// Shows the steps.
-    pub progress: Progress,
+    pub progress: Arc<Progress>,
     pub(crate) cache: &'a Cache,
     /// The folder for this target's objects, executables and stamps.
     pub(crate) folder: PathBuf,
-    pub(crate) digests: Digests,
+    pub(crate) digests: Arc<Digests>,
+    /// Whether the threads get counters, for code coverage.
+    pub(crate) has_counters: bool,
     started: Instant,
-    _lock: File,
+    _lock: Arc<File>,
 }
 
 const DIGESTS: &str = "digests.json";
@@ -78,16 +82,35 @@ impl<'a> Builder<'a> {
         let folder = output.join(plan.target.key() + suffix);
         create_output_folder(output)?;
         files::create_folder(&folder)?;
-        let _lock = lock::exclusive(&output.join("lock"), &cx.printer)?;
-        let runtime = cache.runtime(&cx.printer)?;
-        let digests = Digests::load(&folder.join(DIGESTS), cx.inputs.clone());
-        let progress = cx.printer.progress("building");
-        Ok(Self { plan, cx, runtime, progress, cache, folder, digests, started, _lock })
+        let _lock = lock::exclusive(&output.join("lock"), &cx.printer)?.into();
+        let runtime = cache.runtime(&cx.printer)?.into();
+        let digests = Digests::load(&folder.join(DIGESTS), cx.inputs.clone()).into();
+        let progress = cx.printer.progress("building").into();
+        let has_counters = false;
+        Ok(Self {
+            plan,
+            cx,
+            runtime,
+            progress,
+            cache,
+            folder,
+            digests,
+            has_counters,
+            started,
+            _lock,
+        })
+    }
+
+    /// Builds the counting image as a part of this build, in a folder of its own.
+    pub fn with_counters<T>(&self, build: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        let folder = self.plan.output.join(self.plan.target.key() + "-counting");
+        files::create_folder(&folder)?;
+        build(&Self { folder, has_counters: true, ..self.clone() })
     }
 
     /// Calls `build` until no file that it read has changed meanwhile, so that the image is of the
     /// project as it was on the disk at one moment.
-    pub fn repeat_until_unchanged(&self, build: impl Fn() -> Result<Image>) -> Result<Image> {
+    pub fn repeat_until_unchanged<T>(&self, build: impl Fn() -> Result<T>) -> Result<T> {
         let (texts, mut attempt) = (self.cx.inputs.take_texts(), 1);
         loop {
             let moment = Moment::now(&self.folder)?;

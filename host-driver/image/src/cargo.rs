@@ -1,5 +1,6 @@
 //! Compiles a generated workspace with Cargo, from exactly what is on the disk.
 
+mod counting;
 pub mod editor;
 mod messages;
 mod namespace;
@@ -29,6 +30,7 @@ pub struct Libraries<'a> {
     triple: &'a str,
     /// Cargo's target folder.
     output: PathBuf,
+    counting: Option<counting::Setup>,
 }
 
 impl<'a> Libraries<'a> {
@@ -42,7 +44,22 @@ impl<'a> Libraries<'a> {
             Checks::Release => "rust-release",
             Checks::None => "rust-unchecked",
         });
-        let libraries = Self { workspace, triple, output };
+        let libraries = Self { workspace, triple, output, counting: None };
+        libraries.update(rustc)?;
+        Ok(libraries)
+    }
+
+    /// Compiles these `units` again, with counters in all but the `generated` members.
+    pub fn with_counters(
+        workspace: &'a Workspace<'a>,
+        rustc: &'a Rustc,
+        units: &[String],
+        generated: &[&str],
+    ) -> Result<Self> {
+        let build = workspace.build;
+        let triple = if build.plan.target.is_host() { rustc.host() } else { AARCH64 };
+        let counting = Some(counting::Setup::new(workspace, rustc, triple, units, generated)?);
+        let libraries = Self { workspace, triple, output: build.folder.join("rust"), counting };
         libraries.update(rustc)?;
         Ok(libraries)
     }
@@ -126,6 +143,7 @@ impl<'a> Libraries<'a> {
     fn cargo(&self, verb: &str) -> Result<Command> {
         let mut cargo = self.workspace.cargo(verb)?;
         cargo.args(["--target", self.triple, "--target-dir"]).arg(&self.output);
+        self.counting.iter().for_each(|setup| setup.apply(verb, &mut cargo));
         Ok(cargo)
     }
 }

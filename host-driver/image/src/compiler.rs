@@ -58,6 +58,23 @@ const CHECK_FLAGS: &[&str] = &[
     "-fno-inline",
 ];
 
+/// Flags that take the place of those in a counting image. The sanitizer's branches would count as
+/// the user's, and so would the optimizer's changes.
+const COUNTER_FLAGS: &[&str] = &[
+    "-O0",
+    "-fprofile-arcs",
+    "-ftest-coverage",
+    // Leaves out the constructor that calls `libgcov`. It needs GCC 12.
+    "-fprofile-info-section",
+    // A function that nothing calls must count too.
+    "-fkeep-inline-functions",
+    "-fno-delete-null-pointer-checks",
+    // The map must name files by their real paths.
+    "-fprofile-prefix-map=/=/",
+    // The ordinary build has shown the warnings.
+    "-w",
+];
+
 /// One file to compile.
 pub struct Source<'a> {
     /// The `.c` file.
@@ -107,8 +124,12 @@ impl<'a> Compiler<'a> {
                 .args(defines.iter().map(|(name, value)| format!("-D{name}={value}")));
         } else {
             command.args(THREAD_FLAGS);
-            // HAMR builds with `-O3`.
-            command.args(if build.plan.checks == Checks::None { &["-O3"] } else { CHECK_FLAGS });
+            command.args(match build.plan.checks {
+                _ if build.has_counters => COUNTER_FLAGS,
+                // HAMR builds with `-O3`.
+                Checks::None => &["-O3"],
+                Checks::All | Checks::Release => CHECK_FLAGS,
+            });
             command.args(build.plan.is_instrumented.then_some(instrument::C_FLAG));
         }
         for folder in include_folders {

@@ -48,7 +48,7 @@ impl Image {
         Ok(image)
     }
 
-    fn parse(bytes: Vec<u8>, path: &Path) -> Result<Self> {
+    pub(crate) fn parse(bytes: Vec<u8>, path: &Path) -> Result<Self> {
         let own = match ParameterArea::find(&bytes) {
             Err(why) => bail!("{} is damaged: {why}", path.display()),
             Ok(None) => None,
@@ -99,6 +99,10 @@ impl Image {
     pub fn executables(&self) -> Vec<PathBuf> {
         let files = self.symbols.iter().flat_map(|folder| files::children(folder));
         files.filter(|file| file.extension().is_some_and(|end| end == "elf")).collect()
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
     /// The image's label, if Hyperstep built it.

@@ -18,6 +18,7 @@ mod allow;
 mod builder;
 pub mod cargo;
 mod compiler;
+pub mod counting;
 mod digests;
 mod image;
 mod includes;

@@ -1,10 +1,12 @@
 //! Code coverage: how often each line and each branch of the threads' own code ran.
 //! `docs/code-coverage.md` says what a count means.
 
-use std::fmt::Write;
-use std::path::Path;
+mod counters;
+mod lcov;
 
+pub use counters::Counters;
 use hyperstep_support::Printer;
+pub use lcov::LcovFile;
 use miette::{Result, bail};
 use serde::{Deserialize, Serialize};
 
@@ -126,27 +128,6 @@ impl CodeCoverage {
                 printer.diagnostic(format_args!("{}:{line}: {gap}", file.path));
             }
         }
-    }
-
-    /// The counts as an LCOV tracefile, with each path joined to `root`.
-    pub fn lcov(&self, root: &Path) -> String {
-        let mut lcov = "TN:\n".to_owned();
-        for file in &self.files {
-            _ = writeln!(lcov, "SF:{}", root.join(&file.path).display());
-            for branches in file.branches.chunk_by(|a, b| a.line == b.line) {
-                for (index, Branch { line, count, .. }) in branches.iter().enumerate() {
-                    _ = writeln!(lcov, "BRDA:{line},0,{index},{count}");
-                }
-            }
-            let Tally { ran, all } = file.branch_tally();
-            _ = writeln!(lcov, "BRF:{all}\nBRH:{ran}");
-            for Line { line, count } in &file.lines {
-                _ = writeln!(lcov, "DA:{line},{count}");
-            }
-            let Tally { ran, all } = file.line_tally();
-            _ = writeln!(lcov, "LF:{all}\nLH:{ran}\nend_of_record");
-        }
-        lcov
     }
 }
 

@@ -6,6 +6,7 @@ use hyperstep_board::Unit;
 use hyperstep_protocol::{Data, Usage};
 use hyperstep_verdict::Event;
 
+use crate::code::Counters;
 use crate::coverage::Counts;
 use crate::gaps::Gaps;
 use crate::seeds::TriedSeeds;
@@ -22,6 +23,8 @@ pub struct Figures {
     /// The coverage counts of one boot. `Figures::sum` leaves them out, and `Coverage::sum` adds
     /// them up.
     pub counts: Counts,
+    /// The counters of one boot of a counting image, which `CodeCoverage::sum` adds up.
+    pub counters: Counters,
 }
 
 impl Figures {
@@ -31,6 +34,7 @@ impl Figures {
         self.seeds.see(event);
         self.counts.see(event);
         match event.data() {
+            Some(Data::Counters(line)) => self.counters.see(line),
             Some(Data::Thread(index, usage)) if index < Unit::MAX => {
                 _ = self.threads.insert(index, usage)
             }

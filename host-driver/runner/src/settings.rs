@@ -147,6 +147,12 @@ impl Settings {
         self.values.extend(fitting.map(|name| (Key::First, name.clone())));
     }
 
+    /// The same settings, for a counting image.
+    pub fn with_counters(&self) -> Self {
+        let values = [&self.values[..], &[(Key::Counters, String::new())]].concat();
+        Self { values, ..*self }
+    }
+
     /// The first value that boots are told for this key.
     pub fn value(&self, key: Key) -> Option<String> {
         self.values.iter().find(|(other, _)| *other == key).map(|(_, value)| value.clone())

@@ -58,6 +58,9 @@ pub(crate) struct TestArgs {
     /// Show each thread's longest dispatch and peak stack, against the model's budgets
     #[arg(long)]
     pub budgets: bool,
+    /// Write how often each line and branch of the threads ran, as an LCOV tracefile
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["list", "gdb"])]
+    pub lcov: Option<PathBuf>,
     /// Wait for a debugger on this loopback port, and print the command that starts one
     #[arg(long, value_name = "PORT", require_equals = true, num_args = 0..=1)]
     #[arg(default_missing_value = "1234", conflicts_with = "jobs")]

@@ -1,5 +1,6 @@
 //! `hyperstep test`.
 
+mod code;
 mod stacks;
 mod summary;
 mod watch;
@@ -8,6 +9,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use hyperstep_board::boards::VIRT;
+use hyperstep_hamr::build::with_counting;
 use hyperstep_image::{Image, Platform, TargetName};
 use hyperstep_lab::Fleet;
 use hyperstep_project::ProjectDir;
@@ -32,16 +34,20 @@ struct Ready {
     seeds: Seeds,
     /// What the image was built from, if it has threads that can be built again.
     origin: Option<stacks::Origin>,
+    counting: code::Source,
 }
 
 /// Does one run, with its reports. The tests in `failures` run first, and this run's failures then
 /// take their place.
 pub fn run(args: &TestArgs, failures: &mut Vec<String>, cx: &Context) -> Result<Status> {
-    super::reported(&args.report.reports(), cx, || attempt(args, failures, cx))
+    // First, so that no failure leaves an earlier run's counts behind.
+    let code = code::Request::new(args);
+    super::reported(&args.report.reports(), cx, || attempt(args, &code?, failures, cx))
 }
 
 fn attempt(
     args: &TestArgs,
+    code: &code::Request,
     failures: &mut Vec<String>,
     cx: &Context,
 ) -> Result<(Verdict, Summary)> {
@@ -53,9 +59,10 @@ fn attempt(
     if dir.is_shipped && args.budgets {
         bail!("`--budgets` measures the threads from inside, which a shipped ELF has no code for");
     }
-    let Ready { image, platform, mut stations, seeds, origin } = match &args.image {
-        Some(file) => open(args, &dir, file, &settings, cx)?,
-        None => build(args, &dir, cx)?,
+    code.check(&dir)?;
+    let Ready { image, platform, mut stations, seeds, origin, counting } = match &args.image {
+        Some(file) => open(args, code, &dir, file, &settings, cx)?,
+        None => build(args, code, &dir, cx)?,
     };
     let committed = image.label().map(|label| label.seeds.clone()).unwrap_or_default();
     settings.replay(&seeds.load(&committed)?);
@@ -88,6 +95,8 @@ fn attempt(
     }
     let coverage = Coverage::sum(records().map(|record| &record.figures.counts));
     let verdict = verdict.unless(args.coverage.goal().conclude(coverage.as_ref(), printer));
+    let counted = counting.count(&run, &mut stations, &shards);
+    let (verdict, code) = code.conclude(counted, verdict, &run, &dir.root)?;
     // A listing runs no test, so it gets no caveats.
     let verdict = if args.list {
         verdict
@@ -110,6 +119,7 @@ fn attempt(
     let mut summary = summary::of(args, &image, subject, &shards, &verdict);
     summary.seconds = Some(time.as_secs_f64());
     summary.cover(coverage);
+    summary.code = code;
     Ok((verdict, summary))
 }
 
@@ -134,7 +144,7 @@ fn place(stations: &[Box<dyn Station>]) -> String {
     places.join(" and ")
 }
 
-fn build(args: &TestArgs, dir: &ProjectDir, cx: &Context) -> Result<Ready> {
+fn build(args: &TestArgs, code: &code::Request, dir: &ProjectDir, cx: &Context) -> Result<Ready> {
     let destination = args.build.destination();
     let (cache, fleet) = (Cache::open()?, dir.fleet(&destination.boards)?);
     let target = dir.target(&destination, &fleet, &cache)?;
@@ -146,16 +156,23 @@ fn build(args: &TestArgs, dir: &ProjectDir, cx: &Context) -> Result<Ready> {
     if args.save_seeds {
         seeds.require_tests_file()?;
     }
-    let image = project.image(&target, &cache, cx)?;
+    let (image, counting) = match &project {
+        Project::Hamr(project) if code.is_wanted() => {
+            let (image, counting) = with_counting(project, &target, &cache, cx)?;
+            (image, code.accept(counting)?)
+        }
+        _ => (project.image(&target, &cache, cx)?, code::Source::None),
+    };
     let origin = match project {
         Project::Hamr(project) => Some(stacks::Origin { project: *project, target, cache }),
         Project::Shipped(_) | Project::Microkit(_) => None,
     };
-    Ok(Ready { image, platform, stations, seeds, origin })
+    Ok(Ready { image, platform, stations, seeds, origin, counting })
 }
 
 fn open(
     args: &TestArgs,
+    code: &code::Request,
     dir: &ProjectDir,
     file: &Path,
     settings: &Settings,
@@ -185,7 +202,8 @@ fn open(
         bail!("{name} does not hold the shipped ELFs: build it with --shipped");
     }
     platform.announce(&place(&stations), programs, &cx.printer);
-    Ok(Ready { image, platform, stations, seeds: Seeds::of(&dir.output(), None, cx), origin: None })
+    let (seeds, counting) = (Seeds::of(&dir.output(), None, cx), code.beside(&image, file)?);
+    Ok(Ready { image, platform, stations, seeds, origin: None, counting })
 }
 
 fn announce_debugger(image: &Image, platform: &Platform, port: u16, printer: &Printer) {

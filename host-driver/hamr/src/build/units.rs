@@ -59,7 +59,7 @@ impl BuildContext<'_> {
         Ok((units, caveats.into_iter().flatten().collect()))
     }
 
-    fn compile_thread(
+    pub(super) fn compile_thread(
         &self,
         compiler: &Compiler<'_>,
         thread: ThreadId,

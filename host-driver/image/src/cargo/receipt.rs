@@ -60,7 +60,7 @@ pub fn audit(build: &Builder<'_>, run: &Run<'_>, products: &Products) -> Result<
     // Nobody edits a crate from a registry or from Git, or Hyperstep's own.
     let editable = products.artifacts.iter().filter(|artifact| {
         artifact.package_id.repr.starts_with("path+")
-            && !artifact.manifest_path.starts_with(&*build.runtime)
+            && !artifact.manifest_path.starts_with(&**build.runtime)
     });
     for artifact in editable {
         let made = artifact.filenames.iter().map(|file| file.clone().into_std_path_buf());
