@@ -234,6 +234,15 @@ fn a_merge_shows_each_failure_and_the_evidence_for_each_clause() {
     assert!(!leaving.contains("tested") && leaving.ends_with("No test claims it"), "{leaving}");
     assert!(row("clauses", "guarantee saysWhenFull").contains("broken tested fuzzed unproved"));
     assert!(row("tests", "passed").contains(&format!("{test} Claims entering")));
+
+    assert!(
+        row("code", "src/sign.c").ends_with("1 of 2 branches"),
+        "{}",
+        row("code", "src/sign.c")
+    );
+    let half_taken = texts(section("sources"), r#"tr id="f\d+-\d+" class="weak""#);
+    let line = "15 1 [1, 0] CarPark_Message message = vacancies > 1 ? Spaces : Full;";
+    assert!(half_taken.iter().any(|it| it == line), "{half_taken:#?}");
 }
 
 #[test]

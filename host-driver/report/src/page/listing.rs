@@ -42,7 +42,7 @@ impl Line<'_> {
         let counts = clause.parts.iter().filter_map(|part| part.counts);
         let Some(checked) = counts.clone().map(|it| it.checked).max() else { return };
         let exercised = Vec::from_iter(counts.map(|it| it.exercised.to_string())).join(", ");
-        let text = format!("{exercised}\u{a0}/\u{a0}{checked}");
+        let text = format!("{exercised} /\u{a0}{checked}");
         let title = format!("{} of {}", clause.name, clause.owner);
         match self.counts.iter_mut().find(|(known, _)| *known == text) {
             Some((_, titles)) => titles.push(title),
