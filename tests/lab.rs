@@ -1,5 +1,6 @@
 //! A lab's boards, reached through pseudo-terminals: real U-Boot under QEMU, and a mock that fails.
 
+mod budgets;
 mod description;
 mod failures;
 mod mock;

@@ -22,6 +22,7 @@ mod misuse;
 mod page;
 mod ports;
 mod prove;
+mod provenance;
 mod rebuild;
 mod refusals;
 mod relay;

@@ -20,6 +20,7 @@ impl Meter {
     const BASE: usize = 3;
     /// The lowest address that the thread had used, among those that [`apart`] has since repainted.
     const DEEPEST: usize = 4;
+    const LAST: usize = 5;
 
     /// The meter of a thread's unit.
     #[inline]
@@ -64,7 +65,7 @@ impl Meter {
         (self.0.word(Self::BASE).get() as usize).saturating_sub(deepest)
     }
 
-    /// Runs a dispatch, and records its time if it is the longest so far.
+    /// Runs a dispatch, and records its time.
     #[inline]
     pub fn time(self, dispatch: fn()) {
         if self.0.word(Self::IS_TIMED).get() == 0 {
@@ -73,12 +74,22 @@ impl Meter {
         let start = clock::now();
         dispatch();
         let taken = clock::now().wrapping_sub(start);
+        self.0.word(Self::LAST).set(taken);
         self.0.word(Self::LONGEST).update(|longest| longest.max(taken));
     }
 
     /// The longest dispatch that has completed, if they are timed.
     pub fn longest_nanos(self) -> Option<u64> {
-        let nanos = u128::from(self.0.word(Self::LONGEST).get()) * 1_000_000_000;
+        self.nanos(Self::LONGEST)
+    }
+
+    /// The last dispatch that has completed, if they are timed.
+    pub fn last_nanos(self) -> Option<u64> {
+        self.nanos(Self::LAST)
+    }
+
+    fn nanos(self, word: usize) -> Option<u64> {
+        let nanos = u128::from(self.0.word(word).get()) * 1_000_000_000;
         let hertz = (self.0.word(Self::IS_TIMED).get() != 0).then(clock::hertz)?;
         nanos.checked_div(hertz.into()).map(|nanos| nanos as u64)
     }

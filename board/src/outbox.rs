@@ -9,7 +9,7 @@ use crate::unit::Local;
 use crate::{Bytes, Region, Unit, unit};
 
 /// The offsets at which the meter's figures and the last words end.
-const FIGURES: usize = 48;
+const FIGURES: usize = 56;
 const LAST_WORDS: usize = 1024;
 
 /// Why a unit ended itself.

@@ -47,6 +47,9 @@ pub enum Key {
     Timeout = b't',
     /// Time the dispatches, since the board's counter can be read.
     Timed = b'm',
+    /// The board is real hardware, so its times count. With a value, a dispatch that is over its
+    /// budget fails its test.
+    RealTime = b'R',
     /// Print how often each clause was checked.
     Coverage = b'C',
     /// Print the counters of code coverage, which only a counting image has.

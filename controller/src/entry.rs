@@ -33,8 +33,7 @@ pub fn open<K: Default + 'static>(
     outbox::install_logger();
     let parameters = unit::parameters();
     let (ledger, persistent, kept) = unit::ledger(|| {
-        let ledger =
-            Ledger::new(Printer::new(write_line, plan.roots), !parameters.has(Key::NoCapture));
+        let ledger = Ledger::new(Printer::new(write_line), !parameters.has(Key::NoCapture));
         (ledger, Persistent::default(), K::default())
     });
     let threads = Threads::new(plan, parameters, persistent, elfs(kept));

@@ -47,8 +47,9 @@ pub struct FaultReport {
     pub address: u64,
     pub is_stack_overflow: bool,
     pub trace: Option<Trace>,
-    /// The folders of the user's sources, which tell their panics from a library's.
-    pub roots: &'static [&'static str],
+    /// Whether the user's own build made the code. In what Hyperstep builds, only a library's paths
+    /// are absolute.
+    pub is_shipped: bool,
 }
 
 impl FaultReport {
@@ -92,7 +93,7 @@ impl Display for FaultReport {
         let message = message.as_str();
         match (self.death, self.cause) {
             (Some(Death::Panic | Death::ExpectedPanic), _)
-                if self.roots.iter().any(|root| message.starts_with(root)) =>
+                if !self.is_shipped && !message.starts_with('/') =>
             {
                 return write!(f, "panicked at {message}");
             }

@@ -43,17 +43,11 @@ impl Display for Draft {
 pub struct Line(heapless::String<MAX_LINE>);
 
 impl Line {
-    /// The start of `text`, with the `roots` left out of its paths. A line break and the indentation
-    /// after it become one space, and so does any other control character.
-    pub fn new(mut text: &str, roots: &[&str]) -> Self {
+    /// The start of `text`. A line break and the indentation after it become one space, and so does
+    /// any other control character.
+    pub fn new(mut text: &str) -> Self {
         let mut line = heapless::String::new();
         while let Some(next) = text.chars().next() {
-            if next == '/'
-                && let Some(rest) = roots.iter().find_map(|root| text.strip_prefix(root))
-            {
-                text = rest;
-                continue;
-            }
             text = if next == '\n' { text.trim_start() } else { &text[next.len_utf8()..] };
             if line.push(if next.is_control() { ' ' } else { next }).is_err() {
                 break;
@@ -91,19 +85,13 @@ mod tests {
 
     #[test]
     fn text_cannot_start_another_line() {
-        let line = Line::new("a\n    TEST | PASS  b\r\x1b[0m\0", &[]);
+        let line = Line::new("a\n    TEST | PASS  b\r\x1b[0m\0");
         assert_eq!(line.to_string(), "a TEST | PASS  b  [0m ");
     }
 
     #[test]
-    fn paths_lose_their_roots() {
-        let line = Line::new("/p/tests/a.rs:1 /p/b.rs /q/c.rs", &["/p/tests/", "/p/"]);
-        assert_eq!(line.to_string(), "a.rs:1 b.rs /q/c.rs");
-    }
-
-    #[test]
     fn a_long_line_is_cut_between_characters() {
-        let line = Line::new(&format!("a{}", "é".repeat(200)), &[]);
+        let line = Line::new(&format!("a{}", "é".repeat(200)));
         assert_eq!(line.to_string(), format!("a{}", "é".repeat(126)));
     }
 }

@@ -18,8 +18,6 @@ pub struct Plan {
     pub archive_bytes: usize,
     /// The size of the controller's stack.
     pub stack_bytes: usize,
-    /// Folders to leave out of the paths that are printed, longest first.
-    pub roots: &'static [&'static str],
     /// The tests.
     pub tests: Node,
 }

@@ -10,19 +10,17 @@ use crate::line::{Draft, Line};
 /// Prints whole lines, and keeps the checksum by which the driver knows that all of them arrived.
 pub struct Printer {
     write: fn(&[u8]),
-    /// The folders that lines leave out of paths.
-    roots: &'static [&'static str],
     sum: Cell<u64>,
 }
 
 impl Printer {
-    pub fn new(write: fn(&[u8]), roots: &'static [&'static str]) -> Self {
-        Self { write, roots, sum: Cell::new(0) }
+    pub fn new(write: fn(&[u8])) -> Self {
+        Self { write, sum: Cell::new(0) }
     }
 
     /// Makes a line of `text`, and does not print it.
     pub fn line(&self, text: impl Display) -> Line {
-        Line::new(Draft::of(text).as_str(), self.roots)
+        Line::new(Draft::of(text).as_str())
     }
 
     /// Makes the `INFO` line of a note, and does not print it.

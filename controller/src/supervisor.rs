@@ -47,13 +47,12 @@ pub fn drain_log<E: Evidence>(unit: Unit, source: &str, ledger: &mut Ledger<E>) 
 /// a unit that is a thread, and the size of a unit's stack.
 #[inline]
 pub fn last_fault(
-    roots: &'static [&'static str],
     describe: impl FnOnce(Unit) -> (Option<&'static str>, usize),
 ) -> Option<FaultReport> {
     let fault = Control::shared().fault.get();
     let (cause, unit) = (fault.cause()?, Unit::numbered(fault.unit as usize));
     let (thread, stack_bytes) = describe(unit);
-    Some(report(fault, cause, thread, Stack::of(unit, stack_bytes), roots))
+    Some(report(fault, cause, thread, Stack::of(unit, stack_bytes)))
 }
 
 fn report(
@@ -61,7 +60,6 @@ fn report(
     cause: Cause,
     thread: Option<&'static str>,
     stack: Stack,
-    roots: &'static [&'static str],
 ) -> FaultReport {
     let unit = Unit::numbered(unit as usize);
     let addresses = [site.pc, site.caller].into_iter().chain(stack.backtrace(site.frame));
@@ -78,7 +76,7 @@ fn report(
         address: site.address,
         is_stack_overflow: cause == Cause::Memory && stack.is_overflow(site.address),
         trace: Some(Trace { unit: unit.number(), addresses, is_cut: false }),
-        roots,
+        is_shipped: false,
     }
 }
 

@@ -16,7 +16,7 @@ use hyperstep_board::Unit;
 use hyperstep_board::parameters::{Key, Parameters};
 use hyperstep_board::snapshot::Level;
 use hyperstep_observers::{Admission, Expect, Name, coverage};
-use hyperstep_protocol::Data;
+use hyperstep_protocol::{Data, Position};
 use hyperstep_scheduler::{Cause, FLAG_OVERRUN, FLAG_STOPPED, TestStatus, Verb};
 
 use self::archive::{Archive, SavedStatus};
@@ -58,6 +58,7 @@ pub struct Threads {
     elfs: Option<Box<dyn Elfs>>,
     keeps_timeline: bool,
     prints_coverage: bool,
+    enforces_budgets: bool,
 }
 
 impl Threads {
@@ -79,6 +80,7 @@ impl Threads {
             elfs,
             keeps_timeline: parameters.has(Key::Timeline),
             prints_coverage: parameters.has(Key::Coverage),
+            enforces_budgets: parameters.get(Key::RealTime).is_some_and(|it| !it.is_empty()),
         }
     }
 
@@ -147,6 +149,9 @@ impl Threads {
             None => {
                 self.figures.count_dispatch(index, self.checks.is_on(Layer::Gumbo));
                 self.checks.complete(index, hp, slot, ledger);
+                if self.enforces_budgets {
+                    self.figures.judge_time(system, index, Position::Slot { hp, slot }, ledger);
+                }
             }
             Some(cause) => {
                 if cause == Cause::Overrun {
@@ -197,6 +202,9 @@ impl Threads {
     /// Prints what each thread has done in this boot, and the coverage if the run asks for it.
     pub fn print_figures(&self, printer: &Printer) {
         self.figures.print(self.plan.system, printer);
+        if self.parameters.has(Key::RealTime) {
+            printer.print(Data::RealTime);
+        }
         if self.prints_coverage {
             figures::print_coverage(self.plan.system, printer);
         }

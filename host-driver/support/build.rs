@@ -33,7 +33,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
     }
     let hash = &hash.finalize().to_hex()[..16];
-    let table =
-        format!("const HASH: &str = {hash:?};\nconst FILES: &[(&str, &[u8])] = &[\n{files}];");
+    let table = format!(
+        "/// The hash of the target crates' sources.\npub const RUNTIME_HASH: &str = {hash:?};\nconst FILES: &[(&str, &[u8])] = &[\n{files}];"
+    );
     Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("runtime.rs"), table)?)
 }

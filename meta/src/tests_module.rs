@@ -11,8 +11,6 @@ pub struct TestsModule {
     pub folder: String,
     /// The items that declare `tests` within it.
     pub declaration: TokenStream,
-    /// Folders to leave out of the paths that the controller prints, longest first.
-    pub roots: Vec<String>,
 }
 
 fn text(path: &Path) -> String {
@@ -20,18 +18,9 @@ fn text(path: &Path) -> String {
 }
 
 impl TestsModule {
-    /// For the tests in `file`, of the project in `root`. The module's other members have the names
-    /// that are `taken`.
-    pub fn new(file: &Path, root: &Path, taken: &[&str]) -> Self {
-        // HAMR prints a test's file from its crate, as `src/system_tests/tests.rs`.
-        let folder = file.parent().unwrap_or(file);
-        let home = match folder.ends_with("src/system_tests") {
-            true => folder.ancestors().nth(2),
-            false => (!folder.starts_with(root)).then_some(folder),
-        };
-        let mut roots = Vec::from_iter(home.into_iter().chain([root]).map(|it| text(&it.join(""))));
-        roots.sort_by_key(|root| std::cmp::Reverse(root.len()));
-        Self { folder: text(folder), declaration: declaration(file, taken), roots }
+    /// For the tests in `file`. The module's other members have the names that are `taken`.
+    pub fn new(file: &Path, taken: &[&str]) -> Self {
+        Self { folder: text(file.parent().unwrap_or(file)), declaration: declaration(file, taken) }
     }
 }
 

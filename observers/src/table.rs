@@ -69,6 +69,8 @@ pub struct Thread {
     pub is_sporadic: bool,
     /// Whether it has no code, so that only the tests drive its outputs.
     pub is_stand_in: bool,
+    /// Its `Compute_Execution_Time`, if the model gives one.
+    pub budget_nanos: Option<u64>,
     /// The size of its stack.
     pub stack_bytes: usize,
     /// The part of its mailbox that a reset restores.

@@ -59,6 +59,8 @@ pub enum Data<'a> {
         /// How many dispatches ran between two tests, where no violation is reported.
         between: u64,
     },
+    /// The dispatches were timed on real hardware.
+    RealTime,
     /// A part of the contract coverage.
     Coverage(coverage::Line<'a>),
     /// A part of the code coverage.
@@ -209,6 +211,7 @@ impl<'a> Data<'a> {
                 sysverif: text.keyed("sysverif")?,
                 between: text.keyed("between")?,
             },
+            "real-time" => Self::RealTime,
             "coverage" => Self::Coverage(coverage::Line::read(text)?),
             "counters" => Self::Counters(counters::Line::read(text)?),
             "timeline" => Self::Timeline(timeline::Line::read(text)?),
@@ -255,6 +258,7 @@ impl Display for Data<'_> {
             Self::Checks { gumbo, sysverif, between } => {
                 write!(f, "checks gumbo={gumbo} sysverif={sysverif} between={between}")
             }
+            Self::RealTime => f.write_str("real-time"),
             Self::Coverage(line) => write!(f, "coverage {line}"),
             Self::Counters(line) => write!(f, "counters {line}"),
             Self::Timeline(line) => write!(f, "timeline {line}"),

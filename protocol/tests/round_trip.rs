@@ -59,6 +59,7 @@ fn all_data<'a>(
             title: text,
         }),
         Data::Coverage(coverage::Line::Test { first: index, marks: "..x.v" }),
+        Data::RealTime,
         Data::Coverage(coverage::Line::End(index)),
         Data::Counters(counters::Line::Counter { index, count: large }),
         Data::Counters(counters::Line::End { all: index, sent: other }),

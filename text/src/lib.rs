@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+pub mod paths;
+
 use std::io::Write;
 
 use tabwriter::TabWriter;

@@ -16,7 +16,7 @@ use crate::domains::{self, Domains, Ledger, Persistent};
 pub fn run(plan: &'static Plan) -> ! {
     // This comes first, while the frames that led to the fault are still on the stack.
     let own_stack = |_: Unit| (None, plan.stack_bytes);
-    let fault = supervisor::last_fault(plan.roots, own_stack);
+    let fault = supervisor::last_fault(own_stack);
     outbox::install_logger();
     open(plan, fault.as_ref().is_some_and(FaultReport::is_expected_panic));
     let tests = if unit::parameters().has(Key::Console) { &console::TESTS } else { &plan.tests };
@@ -29,7 +29,7 @@ pub fn run(plan: &'static Plan) -> ! {
 fn open(plan: &'static Plan, is_after_expected_panic: bool) {
     let parameters = unit::parameters();
     let (ledger, kept) = unit::ledger(|| {
-        let printer = Printer::new(domains::write_line, plan.roots);
+        let printer = Printer::new(domains::write_line);
         (Ledger::new(printer, !parameters.has(Key::NoCapture)), Persistent::default())
     });
     let domains =

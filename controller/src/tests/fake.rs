@@ -24,7 +24,6 @@ use crate::timeline::Step;
 
 /// The state after initialization.
 pub const INITIAL: u32 = 100;
-pub const ROOTS: &[&str] = &["/project/"];
 
 thread_local! {
     static SESSION: RefCell<Option<Session<Counter>>> = const { RefCell::new(None) };
@@ -210,7 +209,7 @@ pub fn boot(entries: &[(Key, &str)], tests: &[Test]) -> Output {
 pub fn boot_on(system: Counter, entries: &[(Key, &str)], tests: &[Test]) -> Output {
     let (parameters, tests) = (parameters(entries), tree(tests));
     let write = |line: &[u8]| CONSOLE.with_borrow_mut(|all| *all += str::from_utf8(line).unwrap());
-    let ledger = Ledger::new(Printer::new(write, ROOTS), !parameters.has(Key::NoCapture));
+    let ledger = Ledger::new(Printer::new(write), !parameters.has(Key::NoCapture));
     SESSION.set(Some(Session::new(system, Box::leak(Box::new(ledger)), parameters)));
 
     let mut fault = None;
@@ -298,7 +297,7 @@ pub fn crash(origin: Origin) -> FaultReport {
         address: 0x10,
         is_stack_overflow: false,
         trace: Some(Trace { unit: 0, addresses: [0xabc].into_iter().collect(), is_cut: false }),
-        roots: ROOTS,
+        is_shipped: false,
     }
 }
 

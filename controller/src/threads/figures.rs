@@ -1,13 +1,16 @@
 //! What each thread has done in this boot. A reset does not undo it.
 
+use core::time::Duration;
+
 use hyperstep_board::Unit;
 use hyperstep_board::counters::Totals;
 use hyperstep_board::meter::Meter;
 use hyperstep_board::stack::Stack;
 use hyperstep_observers::coverage::Counter;
-use hyperstep_observers::table::{Entry, System};
-use hyperstep_protocol::{Data, Usage, counters, coverage};
+use hyperstep_observers::table::{Entry, System, Thread};
+use hyperstep_protocol::{Data, Position, Usage, counters, coverage};
 
+use super::Ledger;
 use crate::printer::Printer;
 
 #[derive(Clone, Copy, Default)]
@@ -52,6 +55,22 @@ impl Figures {
     #[inline]
     pub fn count_rejection(&mut self, thread: usize) {
         self.counts[thread].rejected += 1;
+    }
+
+    /// Fails the test if the dispatch that has just completed was over its thread's budget.
+    #[cold]
+    pub fn judge_time(&self, system: &System, index: usize, at: Position, ledger: &mut Ledger) {
+        let Thread { name, budget_nanos, is_stand_in, .. } = system.threads[index];
+        if let Some(budget) = budget_nanos.filter(|_| self.has_meters && !is_stand_in)
+            && let Some(taken) = Meter::of(Unit::thread(index)).last_nanos()
+            && taken > budget
+            && ledger.record().failures.is_empty()
+        {
+            let [taken, budget] = [taken, budget].map(Duration::from_nanos);
+            ledger.fail(format_args!(
+                "thread {name} took {taken:?} at {at}, and its Compute_Execution_Time is {budget:?}"
+            ));
+        }
     }
 
     pub fn print(&self, system: &System, printer: &Printer) {

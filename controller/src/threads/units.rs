@@ -30,7 +30,7 @@ pub fn end_dispatch(plan: &Plan, thread: usize, ledger: &mut Ledger<Contracts>) 
 /// The fault for which the scheduler has just halted a thread or restarted the controller, if any.
 #[inline]
 pub fn last_fault(plan: &Plan) -> Option<FaultReport> {
-    supervisor::last_fault(plan.roots, |unit| match unit.thread_index() {
+    supervisor::last_fault(|unit| match unit.thread_index() {
         Some(index) => {
             (Some(plan.system.threads[index].name), plan.system.threads[index].stack_bytes)
         }

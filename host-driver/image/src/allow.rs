@@ -15,6 +15,8 @@ pub enum Allowable {
     Drift,
     /// A value breaks an invariant of its type.
     Invariants,
+    /// On hardware, a dispatch takes longer than its thread's `Compute_Execution_Time`.
+    Budgets,
 }
 
 impl Allowable {
@@ -33,6 +35,7 @@ impl Display for Allowable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Stack => "stack",
+            Self::Budgets => "budgets",
             Self::Drift => "drift",
             Self::Invariants => "invariants",
         })

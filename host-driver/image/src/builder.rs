@@ -3,7 +3,7 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use hyperstep_support::cache::{Cache, Runtime};
@@ -12,6 +12,7 @@ use miette::{Report, Result, bail, miette};
 
 use crate::digests::Digests;
 use crate::moment::Moment;
+use crate::sources::Gathered;
 use crate::target::{Config, Target};
 
 /// How often a build may start, if its inputs change under it.
@@ -68,6 +69,7 @@ pub struct Builder<'a> {
     pub(crate) digests: Arc<Digests>,
     /// Whether the threads get counters, for code coverage.
     pub(crate) has_counters: bool,
+    gathered: Arc<Mutex<Gathered>>,
     started: Instant,
     _lock: Arc<File>,
 }
@@ -96,6 +98,7 @@ impl<'a> Builder<'a> {
             folder,
             digests,
             has_counters,
+            gathered: Arc::default(),
             started,
             _lock,
         })
@@ -115,6 +118,7 @@ impl<'a> Builder<'a> {
         loop {
             let moment = Moment::now(&self.folder)?;
             self.require_unchanged(&texts)?;
+            *self.gathered() = Gathered::default();
             let image = build()?;
             let mut read = self.digests.take_read();
             read.retain(|file| self.is_users(file));
@@ -131,6 +135,11 @@ impl<'a> Builder<'a> {
             self.announce_change(&file);
             attempt += 1;
         }
+    }
+
+    /// What the build has been made from so far.
+    pub(crate) fn gathered(&self) -> MutexGuard<'_, Gathered> {
+        self.gathered.lock().expect("nothing panics while it is held")
     }
 
     /// A file's hash, which is empty if the file cannot be read. The file counts as an input.

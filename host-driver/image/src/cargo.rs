@@ -1,5 +1,6 @@
 //! Compiles a generated workspace with Cargo, from exactly what is on the disk.
 
+mod anywhere;
 mod counting;
 pub mod editor;
 mod messages;
@@ -21,7 +22,8 @@ pub use workspace::{CONTROLLER, Kind, Member, Root, Workspace};
 use crate::builder::{ATTEMPTS, Checks, keeps_changing};
 use crate::moment::Moment;
 use crate::rustc::Rustc;
-use crate::stamp::Stamp;
+use crate::sources::{Crate, Role};
+use crate::stamp::{Stamp, prerequisites};
 use crate::target::AARCH64;
 
 /// The static libraries of a workspace's units.
@@ -46,6 +48,7 @@ impl<'a> Libraries<'a> {
         });
         let libraries = Self { workspace, triple, output, counting: None };
         libraries.update(rustc)?;
+        libraries.record_sources(rustc)?;
         Ok(libraries)
     }
 
@@ -66,8 +69,24 @@ impl<'a> Libraries<'a> {
 
     /// The library of one member.
     pub fn of(&self, member: &str) -> PathBuf {
-        let package = self.workspace.package(member);
-        self.output.join(self.triple).join(format!("debug/lib{package}.a"))
+        let library = self.workspace.library(member);
+        self.output.join(self.triple).join(format!("debug/lib{library}.a"))
+    }
+
+    /// Tells the build what the libraries were made from.
+    fn record_sources(&self, rustc: &Rustc) -> Result<()> {
+        let (Workspace { build, folder, units, .. }, mut crates) =
+            (self.workspace, Crate::locked(&self.workspace.lock_file())?);
+        crates.retain(|it| it.source.is_some());
+        let mut gathered = build.gathered();
+        for unit in units {
+            let read = prerequisites(&self.of(unit).with_extension("d")).into_iter();
+            let role = if unit == CONTROLLER { Role::Tests } else { Role::Code };
+            gathered.add(read.map(|it| folder.join(it)).filter(|it| build.is_users(it)), role);
+        }
+        gathered.tools.insert("rustc".to_owned(), rustc.fact("rustc ").to_owned());
+        gathered.crates = crates;
+        Ok(())
     }
 
     /// Runs Cargo, unless the stamp shows that nothing Cargo depends on has changed.
@@ -94,7 +113,7 @@ impl<'a> Libraries<'a> {
         let mut stamp = Stamp::of(&recipe);
         stamp.add(self.workspace.files.iter().cloned().chain(rustc.cargo_configuration()), digests);
         Stamp::default().store(&path)?;
-        if let Some(files) = self.build_what_is_on_the_disk()? {
+        if let Some(files) = self.build_what_is_on_the_disk(rustc)? {
             stamp.files.extend(files);
             stamp.add([self.workspace.lock_file()], digests);
             stamp.store(&path)?;
@@ -106,16 +125,20 @@ impl<'a> Libraries<'a> {
     ///
     /// Returns the hashes of the products and their inputs, or `None` if those may be incomplete,
     /// in which case the next build must run Cargo again.
-    fn build_what_is_on_the_disk(&self) -> Result<Option<HashMap<PathBuf, String>>> {
+    fn build_what_is_on_the_disk(&self, rustc: &Rustc) -> Result<Option<HashMap<PathBuf, String>>> {
         let Self { workspace, output, .. } = self;
         let build = workspace.build;
-        let (recipe, mut last_change) = (profile::flags_script(build)?.display().to_string(), None);
+        let (script, paths) =
+            (profile::flags_script(build)?, anywhere::project_paths(build.plan.root));
+        let (recipe, mut last_change) = (format!("{script:?} {paths}"), None);
         let build_id = fastrand::u64(..);
         for _ in 0..ATTEMPTS {
             let started = Moment::now(&build.folder)?;
             let run =
                 Run { started, recipe: &recipe, build_id, workspace: &workspace.folder, output };
-            let seen = messages::run_cargo(workspace, self.cargo("build")?)?;
+            let mut cargo = self.cargo("build")?;
+            anywhere::apply(workspace, rustc, &mut cargo);
+            let seen = messages::run_cargo(workspace, cargo)?;
             let Audit { stale, changed, files, has_hidden_input } =
                 receipt::audit(build, &run, &seen.products)?;
             if stale.is_empty() {

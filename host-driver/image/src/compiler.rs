@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use hyperstep_board::boards::VIRT;
 use hyperstep_support::files;
+use hyperstep_text::paths;
 use miette::Result;
 
 use crate::builder::{Builder, Checks};
 use crate::includes::Includes;
 use crate::instrument;
+use crate::sources::Role;
 use crate::step::Step;
 use crate::target::Target;
 use crate::toolchain::Toolchain;
@@ -99,6 +101,10 @@ impl<'a> Compiler<'a> {
     /// The compiler for an image with this many units.
     pub fn new(build: &'a Builder<'a>, tools: Toolchain, unit_count: usize) -> Self {
         let board = build.plan.target.platform().board().unwrap_or(VIRT);
+        let mut gathered = build.gathered();
+        gathered.tools.insert("cc".to_owned(), tools.version.clone());
+        let sdk = build.plan.target.platform().sdk;
+        gathered.tools.extend(sdk.map(|version| ("microkit".to_owned(), version)));
         Self { build, tools, defines: hyperstep_meta::c_defines(board, unit_count) }
     }
 
@@ -132,34 +138,51 @@ impl<'a> Compiler<'a> {
             });
             command.args(build.plan.is_instrumented.then_some(instrument::C_FLAG));
         }
+        let mut installed = vec![build.runtime.to_path_buf(), tools.headers.clone()];
+        installed.extend(build.plan.target.kernel().map(|kernel| kernel.folder.clone()));
+        // The image must not depend on where these lie. No flag changes the paths in the sanitizer's
+        // records, so the compiler is given relative ones.
+        for folder in &installed {
+            command.arg(format!("-fmacro-prefix-map={}=/library", folder.display()));
+        }
+        let root = build.plan.root;
+        let shown = |path: &Path| match paths::portable(path, root) {
+            _ if installed.iter().any(|folder| path.starts_with(folder)) => path.to_owned(),
+            // GCC would take it for an option, or for a file of options.
+            path if matches!(
+                path.as_os_str().as_encoded_bytes(),
+                [] | [b'-' | b'@' | b'=' | b'$', ..]
+            ) =>
+            {
+                Path::new(".").join(path)
+            }
+            path => path,
+        };
         for folder in include_folders {
-            command.arg("-I").arg(folder);
+            command.arg("-I").arg(shown(folder));
         }
         command
             .args(["-MD", "-MT", "object", "-MF"])
             .arg(&rule)
+            .current_dir(root)
             .arg("-c")
-            .arg(file)
+            .arg(shown(file))
             .arg("-o")
             .arg(&output);
-        let mut installed = vec![build.runtime.to_path_buf(), tools.headers.clone()];
-        if let Target::Sel4(kernel) = build.plan.target {
-            installed.push(kernel.folder.clone());
-        }
-        let (what, inputs) = (name.into_owned(), vec![file.to_owned()]);
-        Step {
+        let folders = [include_folders, &tools.added_folders].concat();
+        let includes = Includes { rule, root: root.to_owned(), folders, installed };
+        let (what, commands, inputs) = (name.into_owned(), vec![command], vec![file.to_owned()]);
+        let step = Step {
             verb: "Compiling",
             what,
-            commands: vec![command],
+            commands,
             inputs,
-            includes: Some(Includes {
-                rule,
-                folders: [include_folders, &tools.added_folders].concat(),
-                installed,
-            }),
+            includes: Some(includes.clone()),
             output,
-        }
-        .run(build)
+        };
+        let object = step.run(build)?;
+        build.gathered().add(includes.sources().filter(|it| build.is_users(it)), Role::Code);
+        Ok(object)
     }
 
     /// Compiles one of Hyperstep's own files: the scheduler, the start-up code or a generated

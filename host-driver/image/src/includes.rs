@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hyperstep_support::Inputs;
+use hyperstep_text::paths;
 use memchr::memmem;
 
 use crate::stamp::prerequisites;
@@ -12,9 +13,12 @@ use crate::stamp::prerequisites;
 const PROBE: &str = "__has_include";
 
 /// Where to learn which headers one compilation read, and where it searched for them.
+#[derive(Clone)]
 pub struct Includes {
     /// The Makefile rule in which the compiler lists what it read.
     pub rule: PathBuf,
+    /// The folder in which the compiler runs.
+    pub root: PathBuf,
     /// The folders that the compiler searches, besides that of the including file.
     pub folders: Vec<PathBuf>,
     /// The folders of the runtime, the compiler and the SDK. These rarely change, so any new file
@@ -54,9 +58,23 @@ fn probes(text: &[u8]) -> impl Iterator<Item = Option<PathBuf>> {
 }
 
 impl Includes {
+    /// The files that the compiler last read.
+    fn found(&self) -> Vec<PathBuf> {
+        prerequisites(&self.rule).iter().map(|file| paths::resolve(file, &self.root)).collect()
+    }
+
+    /// Those of them that are not installed.
+    pub fn sources(&self) -> impl Iterator<Item = PathBuf> {
+        self.found().into_iter().filter(|file| !self.is_installed(file))
+    }
+
+    fn is_installed(&self, path: &Path) -> bool {
+        self.installed.iter().any(|tree| path.starts_with(tree))
+    }
+
     /// Works out the dependencies of the compilation that has just run.
     pub fn dependencies(&self) -> Dependencies {
-        let found = prerequisites(&self.rule);
+        let found = self.found();
         let texts = Vec::from_iter(found.iter().filter_map(|file| fs::read(file).ok()));
         let probed = Vec::from_iter(texts.iter().flat_map(|text| probes(text)));
         let is_complete = !found.is_empty()
@@ -65,11 +83,10 @@ impl Includes {
         let candidates = self.candidates(&found, probed.iter().flatten().map(PathBuf::as_path));
         let (present, mut absent): (Vec<_>, Vec<_>) =
             candidates.into_iter().partition(|file| file.is_file());
-        let is_installed = |path: &Path| self.installed.iter().any(|tree| path.starts_with(tree));
         let mut listed = BTreeSet::new();
         absent.retain(|file| {
             let folder =
-                file.ancestors().skip(1).find(|it| it.is_dir()).filter(|it| is_installed(it));
+                file.ancestors().skip(1).find(|it| it.is_dir()).filter(|it| self.is_installed(it));
             listed.extend(folder.map(Path::to_owned));
             folder.is_none()
         });
@@ -97,7 +114,7 @@ impl Includes {
     /// Tells `--watch` of the files and folders in which a failed compilation could be fixed. A
     /// failure leaves no stamp that would list them.
     pub fn watch(&self, sources: &[PathBuf], inputs: &Inputs) {
-        prerequisites(&self.rule).iter().for_each(|file| inputs.note_file(file));
+        self.found().iter().for_each(|file| inputs.note_file(file));
         let beside = sources.iter().filter_map(|file| file.parent());
         let folders = self.folders.iter().map(PathBuf::as_path).chain(beside);
         folders.for_each(|folder| inputs.note_folder(folder));

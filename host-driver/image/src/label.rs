@@ -1,11 +1,8 @@
 //! The label that an image carries, so that it can be run without its project.
 
-use std::path::PathBuf;
-
 use hyperstep_support::Printer;
-use hyperstep_support::files::FileContext;
 use hyperstep_verdict::Caveat;
-use miette::Result;
+use miette::{IntoDiagnostic, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::allow::Allowable;
@@ -24,11 +21,6 @@ pub struct Label {
     pub version: u32,
     /// What the image is for.
     pub platform: Platform,
-    /// The project's folder at build time. With `cache`, it tells the user's source lines from
-    /// others.
-    pub root: PathBuf,
-    /// Hyperstep's cache folder at build time.
-    pub cache: PathBuf,
     /// The name of the executable that holds each unit, by its number.
     pub units: Vec<String>,
     /// Each thread's budgets, by its index.
@@ -80,6 +72,6 @@ impl Platform {
 impl Label {
     /// The C source that defines the parameter area, with this label in it.
     pub(crate) fn source(&self) -> Result<String> {
-        ParameterArea::source(&serde_json::to_vec(self).about("label the image of", &self.root)?)
+        ParameterArea::source(&serde_json::to_vec(self).into_diagnostic()?)
     }
 }

@@ -62,7 +62,7 @@ pub fn link(compiler: &Compiler<'_>, parts: Parts, executor: PathBuf) -> Result<
         Target::Sel4(kernel) => linker.link_domains(kernel, &label)?,
         Target::Bare | Target::Host => linker.link_executable(label, executor)?,
     };
-    Image::built(&image, pack::keep_for_run(compiler.build, &executables)?, parts.topology)
+    Image::built(compiler.build, &image, &executables, parts.topology)
 }
 
 struct Linker<'a> {
@@ -92,8 +92,6 @@ impl Linker<'_> {
         let label = Label {
             version: LABEL_VERSION,
             platform: build.plan.target.platform(),
-            root: build.plan.root.to_owned(),
-            cache: build.cache.folder().to_owned(),
             units: parts.units.iter().map(|unit| self.elf(unit)).chain(names).collect(),
             threads: budgets.collect(),
             allowed: parts.allowed.clone(),
@@ -169,9 +167,9 @@ impl Linker<'_> {
 
         if build.plan.target.is_host() {
             let mut driver = tools.driver();
-            driver.args(["-no-pie", "-Wl,--gc-sections,--no-as-needed", "-lm"]);
+            driver.args(["-no-pie", "-Wl,--gc-sections,--no-as-needed,--build-id=none", "-lm"]);
             let executable = self.run(EXECUTABLE, driver, inputs)?;
-            return Ok((executable.clone(), vec![executable]));
+            return Ok((pack::strip(build, tools, &executable)?, vec![executable]));
         }
         let mut ld = Command::new(&tools.ld);
         ld.args(["--gc-sections", "-u", "_start", "-z", "noexecstack", "-T"]);

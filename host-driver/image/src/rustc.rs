@@ -27,7 +27,17 @@ impl Rustc {
 
     /// The triple of this machine.
     pub fn host(&self) -> &str {
-        self.version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or_default()
+        self.fact("host: ")
+    }
+
+    /// The commit that it was built from.
+    pub(crate) fn commit(&self) -> &str {
+        self.fact("commit-hash: ")
+    }
+
+    /// The rest of the line of its version that starts in this way.
+    pub(crate) fn fact(&self, start: &str) -> &str {
+        self.version.lines().find_map(|line| line.strip_prefix(start)).unwrap_or_default()
     }
 
     /// The compiler's sysroot, or an empty path if the compiler fails to print it.

@@ -24,6 +24,8 @@ pub struct Toolchain {
     pub(crate) added_folders: Vec<PathBuf>,
     /// The hash of all that decides what the compiler does, apart from its arguments.
     identity: String,
+    /// How it names its version.
+    pub(crate) version: String,
     pub(crate) ld: PathBuf,
     pub(crate) objcopy: PathBuf,
 }
@@ -70,6 +72,12 @@ impl Toolchain {
             headers: headers?,
             added_folders: added_folders(&commands),
             identity: identity(&plan, &commands, &ld),
+            version: plan
+                .lines()
+                .find(|it| it.contains(" version "))
+                .unwrap_or_default()
+                .trim()
+                .into(),
             ld,
             objcopy: objcopy?,
         })

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use hyperstep_board::boards::{BOARDS, Board};
 use hyperstep_support::Inputs;
+use hyperstep_support::files::{parse_versioned, read_text};
 use hyperstep_text::suggest;
 use miette::{Result, bail, ensure, miette};
 use serde::Deserialize;
@@ -30,6 +31,7 @@ struct UserFile {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Entry {
     kind: String,
+    pub(crate) emulated: Option<bool>,
     serial: Option<PathBuf>,
     usb: Option<UsbId>,
     tcp: Option<String>,
@@ -137,7 +139,9 @@ pub fn boards(
     let mut files = Vec::new();
     let user = dirs::config_dir().map(|folder| folder.join("hyperstep/boards.toml"));
     if let Some(file) = user.filter(|file| file.exists()) {
-        files.push((inputs.read_versioned::<UserFile>(&file, VERSION)?.boards, file));
+        // It is no source of the project, so only `--watch` is told of it.
+        inputs.note_file(&file);
+        files.push((parse_versioned::<UserFile>(&file, &read_text(&file)?, VERSION)?.boards, file));
     }
     files.push((own.clone(), manifest.to_owned()));
     let mut boards = BTreeMap::new();

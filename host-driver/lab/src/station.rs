@@ -19,7 +19,8 @@ impl Station for LabBoard {
     }
 
     fn clocks(&self) -> Clocks {
-        Clocks { has_counter: true, has_tick: false }
+        let is_emulated = self.entry.emulated.unwrap_or(self.kind.is_virt());
+        Clocks { has_counter: true, has_tick: false, are_real: !is_emulated }
     }
 
     fn boot(

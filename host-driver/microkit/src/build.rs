@@ -140,7 +140,7 @@ impl Project {
             log = "0.4"
             proptest = { version = "1.12", default-features = false, features = ["alloc", "no_std"] }
         });
-        let root = Root::Generated(glue.controller_crate(&tests, &self.root)?);
+        let root = Root::Generated(glue.controller_crate(&tests)?);
         workspace.add(Member::new(CONTROLLER, root, Kind::Unit, dependencies))?;
         workspace.finish(BTreeMap::new())?;
         Ok(workspace)

@@ -9,6 +9,7 @@ use hyperstep_image::Kernel;
 use hyperstep_project::ProjectDir;
 use hyperstep_supervisor::qemu;
 use hyperstep_support::{Printer, files};
+use hyperstep_text::paths;
 use hyperstep_verdict::{Caveat, CaveatKind};
 use miette::{Result, WrapErr, bail};
 
@@ -31,6 +32,7 @@ pub struct File {
     /// Its path, as it is shown to the user.
     pub path: PathBuf,
     pub bytes: Vec<u8>,
+    pub sha256: String,
 }
 
 /// A real domain's ELF.
@@ -79,7 +81,9 @@ impl Design {
         let Setup { table, description, stepping, .. } = setup;
         let name = dir.relative(description).display().to_string();
         printer.status(if stepping.is_some() { "Shipped" } else { "System" }, &name);
-        let root = Element::parse(&name, &files::read_text(description)?)?;
+        let text = files::read_text(description)?;
+        dir.inputs.note_content(description, text.as_bytes(), true);
+        let root = Element::parse(&name, &text)?;
         let system = System::of(stepping.iter().fold(root, |root, it| it.simplify(root)))?;
         let played = stepping.as_ref().map(|it| it.played(&system)).unwrap_or_default();
         let usual_ms = stepping.as_ref().map_or(DEFAULT_WATCHDOG_MS, |it| it.watchdog_ms);
@@ -287,7 +291,8 @@ fn read_file(dir: &ProjectDir, folders: &[PathBuf], element: &Element, name: &st
             .error(format_args!("{name} is larger than {MAX_FILE_BYTES} bytes")));
     }
     let bytes = files::read(&path).wrap_err_with(|| element.place.to_string())?;
-    Ok(File { path: dir.relative(&path).to_owned(), bytes })
+    let sha256 = dir.inputs.note_content(&path, &bytes, false);
+    Ok(File { path: paths::portable(&path, &dir.root), bytes, sha256 })
 }
 
 /// The region of a real device that is the board's console, if there is one. It fails if a region

@@ -9,7 +9,6 @@ use hyperstep_support::Printer;
 use hyperstep_verdict::Caveat;
 use miette::Result;
 use proc_macro2::TokenStream;
-use sha2::{Digest, Sha256};
 
 use crate::design::Design;
 use crate::glue::Glue;
@@ -112,10 +111,10 @@ impl Shipment {
         Glue { design: &self.design, memory: &self.memory, config: self.kernel.config }
     }
 
-    /// The controller's plan of the domains, as an expression. `roots` and `stack_bytes` are the
+    /// The controller's plan of the domains, as an expression. `stack_bytes` is the
     /// expressions for those fields.
-    pub fn plan(&self, roots: TokenStream, stack_bytes: TokenStream) -> TokenStream {
-        self.glue().plan(roots, stack_bytes)
+    pub fn plan(&self, stack_bytes: TokenStream) -> TokenStream {
+        self.glue().plan(stack_bytes)
     }
 
     /// Each real domain's ELF.
@@ -142,7 +141,7 @@ impl Shipment {
         Program {
             domain: self.design.system.domains[domain].name.clone(),
             file: image.path.display().to_string(),
-            sha256: format!("{:x}", Sha256::digest(&image.bytes)),
+            sha256: image.sha256.clone(),
         }
     }
 

@@ -15,6 +15,6 @@ mod summary;
 pub use merge::{Merged, Piece, merge};
 pub use reports::Reports;
 pub use summary::{
-    BootEntry, Command, Conclusion, Condition, Decision, Discovery, Evidence, Part, Proof, Search,
-    Standing, Subject, Summary, Switch, ThreadEntry, ThreadProof,
+    BootEntry, Command, Conclusion, Condition, Decision, Discovery, Evidence, Git, Part, Proof,
+    Provenance, Search, Standing, Subject, Summary, Switch, ThreadEntry, ThreadProof,
 };

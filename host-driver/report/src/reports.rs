@@ -26,6 +26,11 @@ pub struct Reports {
 }
 
 impl Reports {
+    /// Whether the user has asked for any.
+    pub fn are_wanted(&self) -> bool {
+        self.shows_coverage() || self.junit.is_some()
+    }
+
     /// Whether any of them shows contract coverage.
     pub fn shows_coverage(&self) -> bool {
         self.is_json || self.page.is_some()

@@ -2,6 +2,7 @@
 
 mod evidence;
 mod proof;
+mod provenance;
 mod search;
 mod subject;
 mod tally;
@@ -14,6 +15,7 @@ use hyperstep_runner::timeline::Timeline;
 use hyperstep_runner::{BrokenClause, Finding, Transcript};
 use hyperstep_verdict::{Boot, Caveat, Status, Verdict};
 pub use proof::{Condition, Decision, Proof, ThreadProof};
+pub use provenance::{Git, Provenance};
 pub use search::{Discovery, Search};
 use serde::{Deserialize, Serialize};
 pub use subject::{BootEntry, Subject, Switch, ThreadEntry};
@@ -45,6 +47,8 @@ pub struct Summary {
     /// What ran, unless only a log was judged or nothing ran. For a merge, it is what the tests ran
     /// on.
     pub subject: Option<Subject>,
+    /// Which sources the verdict is about.
+    pub provenance: Provenance,
     /// Each boot of the target.
     pub boots: Vec<BootEntry>,
     /// The tests, in the order of the listing.
@@ -55,8 +59,7 @@ pub struct Summary {
     pub coverage: Option<Coverage>,
     /// How often each line and branch of the threads ran, if that was counted.
     pub code: Option<CodeCoverage>,
-    /// The system's threads, connections and model text, for the page. It is known only if the
-    /// image was built in this run.
+    /// The system's threads, connections and model text, for the page.
     pub topology: Option<Topology>,
     /// What is known of each clause, in the order of the coverage figures.
     pub evidence: Vec<Evidence>,
@@ -194,6 +197,7 @@ impl Summary {
             findings: Vec::new(),
             seconds: None,
             subject: None,
+            provenance: Provenance::unknown(),
             boots: Vec::new(),
             tests: Vec::new(),
             threads: Vec::new(),

@@ -66,9 +66,37 @@ pub fn judge_stacks(verdict: Verdict, label: &Label, figures: &Figures) -> Verdi
     verdict.with(caveats).unless((!faults.is_empty()).then_some(cause))
 }
 
-/// Prints a table of each thread's time and stack against its budget. `place` is where the times
-/// were taken.
-pub fn print(label: &Label, figures: &Figures, place: &str, printer: &Printer) {
+/// On hardware, adds a caveat for each budget that was allowed to be exceeded, or was not measured.
+/// Any other dispatch that is over its budget has failed its test.
+pub fn judge_times(verdict: Verdict, label: &Label, figures: &Figures) -> Verdict {
+    let ran = rows(label, figures).filter(|(_, usage)| figures.has_real_times && usage.run > 0);
+    let budgeted = ran.filter_map(|(it, usage)| Some((&it.name, it.nanos?, usage.longest_nanos)));
+    verdict.with(budgeted.filter_map(|(thread, budget, longest)| match longest {
+        None => {
+            let what =
+                format!("{thread} was not timed, so its Compute_Execution_Time is unchecked");
+            Some(Caveat::new(CaveatKind::Undecided, what))
+        }
+        Some(longest) if longest > budget && label.allowed.contains(&Allowable::Budgets) => {
+            let [longest, budget] = [longest, budget].map(Duration::from_nanos);
+            Some(Allowable::Budgets.caveat(format_args!(
+                "{thread} took {longest:?}, and its Compute_Execution_Time is {budget:?}"
+            )))
+        }
+        Some(_) => None,
+    }))
+}
+
+/// What a run's times are worth, in words.
+pub fn worth(figures: &Figures) -> &'static str {
+    match figures.has_real_times {
+        true => "The times were taken on hardware.",
+        false => "The times were taken under emulation or on the host, so they mean nothing.",
+    }
+}
+
+/// Prints a table of each thread's time and stack against its budget.
+pub fn print(label: &Label, figures: &Figures, printer: &Printer) {
     let time = |nanos| format!("{:.1?}", Duration::from_nanos(nanos));
     let bytes = |bytes| format!("{bytes} B");
     let mut table = TabWriter::new(Vec::new());
@@ -80,12 +108,7 @@ pub fn print(label: &Label, figures: &Figures, place: &str, printer: &Printer) {
     }
     let table = table.into_inner().expect("a vector takes every write");
     printer.diagnostic(String::from_utf8_lossy(&table).trim_end());
-    printer.diagnostic(match place {
-        "under QEMU" => {
-            "The times were taken under emulation, and say nothing of hardware.".to_owned()
-        }
-        place => format!("The times were taken {place}."),
-    });
+    printer.diagnostic(worth(figures));
 }
 
 /// Two columns: what was used, and what is allowed.

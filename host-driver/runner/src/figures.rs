@@ -16,6 +16,8 @@ use crate::seeds::TriedSeeds;
 pub struct Figures {
     /// What each thread used, by its index in the system.
     pub threads: BTreeMap<usize, Usage>,
+    /// Whether the threads were timed on real hardware.
+    pub has_real_times: bool,
     /// What went unchecked.
     pub gaps: Gaps,
     /// The seeds that each test's properties ran with.
@@ -35,6 +37,7 @@ impl Figures {
         self.counts.see(event);
         match event.data() {
             Some(Data::Counters(line)) => self.counters.see(line),
+            Some(Data::RealTime) => self.has_real_times = true,
             Some(Data::Thread(index, usage)) if index < Unit::MAX => {
                 _ = self.threads.insert(index, usage)
             }
@@ -46,6 +49,7 @@ impl Figures {
     pub fn sum<'a>(boots: impl IntoIterator<Item = &'a Self>) -> Self {
         let mut sum = Self::default();
         for boot in boots {
+            sum.has_real_times |= boot.has_real_times;
             sum.gaps.add(&boot.gaps);
             sum.seeds.add(&boot.seeds);
             for (&index, &usage) in &boot.threads {

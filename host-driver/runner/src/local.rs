@@ -8,7 +8,7 @@ use std::sync::Mutex;
 
 use hyperstep_board::boards::Board;
 use hyperstep_support::files::FileContext;
-use hyperstep_support::tool::{GDBSERVER, QEMU};
+use hyperstep_support::tool::{self, GDBSERVER, QEMU};
 use hyperstep_support::{Context, Scratch};
 use miette::Result;
 
@@ -82,7 +82,14 @@ impl Station for Local {
         // Under QEMU 7.2, reading the counter traps unless the kernel also exports the timer. Only
         // the kernels of the `qemu_virt` boards do.
         let is_sure = self.board.is_none_or(Board::is_virt);
-        Clocks { has_counter: is_sure, has_tick: is_sure }
+        Clocks { has_counter: is_sure, has_tick: is_sure, are_real: false }
+    }
+
+    fn emulator(&self) -> Option<(String, String)> {
+        let mut qemu = self.board.and(QEMU.command().ok())?;
+        let said = tool::run(qemu.arg("--version"), "asking QEMU").ok()?.stdout;
+        let version = said.lines().next()?.trim_start_matches("QEMU emulator version ");
+        Some(("qemu".to_owned(), version.to_owned()))
     }
 
     fn use_private_console(&mut self) -> bool {

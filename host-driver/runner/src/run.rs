@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use hyperstep_image::{Image, Label};
+use hyperstep_board::parameters::Key;
+use hyperstep_image::{Allowable, Image, Label};
 use hyperstep_support::Context;
 use hyperstep_verdict::{Boot, Judge};
 use miette::Result;
@@ -99,8 +100,12 @@ impl Run<'_> {
         let (id, started) = (format!("{:016x}", fastrand::u64(..)), Instant::now());
         let is_shipped = self.image.label().is_some_and(|label| !label.programs.is_empty());
         let has_private_console = is_shipped && station.use_private_console();
+        // Counters slow the threads down, and the ordinary image has had its times judged.
+        let allows_overruns = self.settings.value(Key::Counters).is_some()
+            || self.image.label().is_some_and(|it| it.allowed.contains(&Allowable::Budgets));
+        let clocks = station.clocks();
         let own =
-            BootSettings { id: &id, shard, skip, clocks: station.clocks(), has_private_console };
+            BootSettings { id: &id, shard, skip, clocks, allows_overruns, has_private_console };
         let image = self.image.with_parameters(&self.settings.parameters(&own))?;
         let name = station.name();
         let (path, mut log) = log::create(&self.logs, &id, self.image.label())?;

@@ -87,6 +87,8 @@ pub struct BootSettings<'a> {
     /// How many of its tests earlier boots began.
     pub skip: usize,
     pub clocks: Clocks,
+    /// Whether a dispatch may be over its budget, even on hardware.
+    pub allows_overruns: bool,
     pub has_private_console: bool,
 }
 
@@ -175,6 +177,8 @@ impl Settings {
         let mut own = vec![(Key::Run, boot.id.to_owned()), (Key::Skip, boot.skip.to_string())];
         own.extend(boot.shard.map(|share| (Key::Shard, share.to_string())));
         own.extend(boot.clocks.has_counter.then(|| (Key::Timed, String::new())));
+        let judgement = if boot.allows_overruns { "" } else { "enforced" };
+        own.extend(boot.clocks.are_real.then(|| (Key::RealTime, judgement.to_owned())));
         own.extend((!boot.clocks.has_tick).then(|| (Key::ProbeTick, String::new())));
         own.extend(boot.has_private_console.then(|| (Key::PrivateConsole, String::new())));
         let all = own.iter().chain(&self.values);

@@ -12,7 +12,9 @@ pub fn add(verdict: Verdict, label: Option<&Label>, figures: &Figures) -> Verdic
     let built = label.into_iter().flat_map(|label| label.caveats.clone());
     let verdict = verdict.with(built).with(figures.gaps.caveats());
     match label {
-        Some(label) => budgets::judge_stacks(verdict, label, figures),
+        Some(label) => {
+            budgets::judge_times(budgets::judge_stacks(verdict, label, figures), label, figures)
+        }
         None => verdict,
     }
 }

@@ -17,6 +17,11 @@ pub trait Station: Send {
     /// Which of its timers are known to work.
     fn clocks(&self) -> Clocks;
 
+    /// The name and the version of its emulator, if Hyperstep runs one.
+    fn emulator(&self) -> Option<(String, String)> {
+        None
+    }
+
     /// Gives later boots a console for results that no domain can write, and says whether it can.
     fn use_private_console(&mut self) -> bool {
         false
@@ -35,6 +40,8 @@ pub struct Clocks {
     pub has_counter: bool,
     /// Whether the watchdog's tick is sure to come. Otherwise each boot finds out.
     pub has_tick: bool,
+    /// Whether they are the hardware's own, so that the time of a dispatch means something.
+    pub are_real: bool,
 }
 
 /// Where a target's output comes from.

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use addr2line::Loader;
-use hyperstep_image::{Image, Label};
+use hyperstep_image::{DebugFiles, Image, Label};
 use hyperstep_protocol::{TestLine, Trace};
 
 /// An image's debug information.
@@ -46,7 +46,8 @@ impl<'a> Symbols<'a> {
     fn place(&self, label: &Label, trace: &Trace) -> Option<String> {
         if let Some(Frame { function, file, line }) = self.locate(label, trace) {
             let file = Path::new(&file);
-            let file = file.strip_prefix(&label.root).unwrap_or(file).display();
+            let file =
+                file.strip_prefix(&self.image.symbols.as_ref()?.root).unwrap_or(file).display();
             return Some(format!("{function} ({file}:{line})"));
         }
         // A shipped ELF may have symbols and no debug information.
@@ -69,16 +70,18 @@ impl<'a> Symbols<'a> {
         let calls = calls.filter(|address| (code.begin..code.end).contains(address));
         let mut frames = calls.flat_map(|address| frames(loader, address));
         let innermost = frames.clone().next().filter(|_| !trace.is_cut);
-        frames.find(|frame| is_users(label, Path::new(&frame.file))).or(innermost)
+        let symbols = self.image.symbols.as_ref()?;
+        frames.find(|frame| is_users(symbols, Path::new(&frame.file))).or(innermost)
     }
 
     fn loader(&self, label: &Label, unit: usize) -> Option<&Loader> {
-        let load = || Loader::new(self.image.symbols.as_ref()?.join(&label.units[unit])).ok();
+        let load =
+            || Loader::new(self.image.symbols.as_ref()?.folder.join(&label.units[unit])).ok();
         self.loaders.get(unit)?.get_or_init(load).as_ref()
     }
 }
 
-fn is_users(Label { root, cache, .. }: &Label, file: &Path) -> bool {
+fn is_users(DebugFiles { root, cache, .. }: &DebugFiles, file: &Path) -> bool {
     let is_built = file.starts_with(root.join("target/hyperstep")) || file.starts_with(cache);
     let is_library = file
         .components()

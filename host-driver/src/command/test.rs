@@ -13,7 +13,7 @@ use hyperstep_hamr::build::with_counting;
 use hyperstep_image::{Image, Platform, TargetName};
 use hyperstep_lab::Fleet;
 use hyperstep_project::ProjectDir;
-use hyperstep_report::{Subject, Summary};
+use hyperstep_report::{Provenance, Subject, Summary};
 use hyperstep_runner::coverage::Coverage;
 use hyperstep_runner::seeds::{self, Seeds};
 use hyperstep_runner::{Figures, Record, Run, Settings, Station, budgets, shortfalls};
@@ -90,7 +90,7 @@ fn attempt(
     if let Some(label) = image.label() {
         budgets::summarize(&figures, printer);
         if args.budgets {
-            budgets::print(label, &figures, &stations[0].place(), printer);
+            budgets::print(label, &figures, printer);
         }
     }
     let coverage = Coverage::sum(records().map(|record| &record.figures.counts));
@@ -107,6 +107,8 @@ fn attempt(
         let unused = (verdict.status() != Status::Untrusted)
             .then(|| seeds::unused(&committed, &boots, &figures.seeds, settings.has_explicit_seed));
         let verdict = verdict.with(unused.unwrap_or_default());
+        let verdict =
+            verdict.with(args.image.as_ref().and_then(|_| image.sources.staleness(&dir.root)));
         verdict.with(image.label().is_none().then(foreign_image)).strict_if(args.strict.strict)
     };
     if args.save_seeds {
@@ -120,6 +122,11 @@ fn attempt(
     summary.seconds = Some(time.as_secs_f64());
     summary.cover(coverage);
     summary.code = code;
+    if args.report.reports().are_wanted() {
+        let mut sources = image.sources.clone();
+        sources.tools.extend(stations[0].emulator());
+        summary.provenance = Provenance::of(sources, &dir.root);
+    }
     Ok((verdict, summary))
 }
 

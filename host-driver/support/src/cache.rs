@@ -82,7 +82,7 @@ impl Cache {
     /// Unpacks the embedded sources of the target crates, unless the cache has them already.
     pub fn runtime(&self, printer: &Printer) -> Result<Runtime> {
         let lock = lock::shared(&self.lock_file(), printer)?;
-        let folder = self.runtimes().join(HASH);
+        let folder = self.runtimes().join(RUNTIME_HASH);
         if !folder.is_dir() {
             install(&folder, |draft| {
                 FILES

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use miette::Result;
 use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
 
 use crate::files;
 use crate::watched::Watched;
@@ -13,11 +14,26 @@ use crate::watched::Watched;
 /// The hash of each text that was read, such as a model or a manifest.
 pub type Texts = BTreeMap<PathBuf, blake3::Hash>;
 
+/// What a file held when it was read.
+#[derive(Clone)]
+pub struct Content {
+    /// The hash of its bytes.
+    pub sha256: String,
+    /// Whether it was read as text.
+    pub is_text: bool,
+}
+
+/// The SHA-256 of some bytes, in hex.
+pub fn sha256(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}
+
 /// The files on which one command depends. A build checks that the texts are still on the disk,
 /// and `--watch` waits for any of the files to change. A clone shares the record.
 #[derive(Clone, Default)]
 pub struct Inputs {
     texts: Arc<Mutex<Texts>>,
+    contents: Arc<Mutex<BTreeMap<PathBuf, Content>>>,
     /// What `--watch` compares with the disk. `None` without that flag.
     watched: Option<Arc<Mutex<Watched>>>,
 }
@@ -28,7 +44,7 @@ pub(crate) fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Inputs {
     pub(crate) fn watched_by(watched: Arc<Mutex<Watched>>) -> Self {
-        Self { texts: Arc::default(), watched: Some(watched) }
+        Self { watched: Some(watched), ..Self::default() }
     }
 
     /// Records that the command depends on a file, or on its absence.
@@ -57,7 +73,20 @@ impl Inputs {
         self.note_file(path);
         let text = files::read_text(path)?;
         locked(&self.texts).insert(path.to_owned(), blake3::hash(text.as_bytes()));
+        self.note_content(path, text.as_bytes(), true);
         Ok(text)
+    }
+
+    /// Records what a file held when the command read it, and returns its SHA-256.
+    pub fn note_content(&self, path: &Path, bytes: &[u8], is_text: bool) -> String {
+        let sha256 = sha256(bytes);
+        locked(&self.contents).insert(path.to_owned(), Content { sha256: sha256.clone(), is_text });
+        sha256
+    }
+
+    /// Every file whose content was recorded.
+    pub fn contents(&self) -> BTreeMap<PathBuf, Content> {
+        locked(&self.contents).clone()
     }
 
     /// Reads a TOML file.

@@ -17,7 +17,7 @@ mod watch;
 mod watched;
 
 pub use context::Context;
-pub use inputs::{Inputs, Texts};
+pub use inputs::{Inputs, Texts, sha256};
 pub use interrupt::{Deferral, Interrupt, Interrupted};
 pub use printer::{Printer, Progress};
 pub use scratch::Scratch;

@@ -24,6 +24,8 @@ pub enum CaveatKind {
     RealDevice,
     /// The project has no tests, so the built-in ones ran.
     SmokeTests,
+    /// A saved image ran beside sources that have changed since its build.
+    StaleImage,
     /// A thread's code did not run.
     StandIn,
     /// A clause of the model cannot be checked.

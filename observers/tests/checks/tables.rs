@@ -80,6 +80,7 @@ pub fn thread(name: &'static str) -> Thread {
         channel: 7,
         is_sporadic: false,
         is_stand_in: false,
+        budget_nanos: None,
         stack_bytes: 0,
         mailbox: memory(0),
         inputs: &[],

@@ -80,7 +80,7 @@ impl Domains {
             address,
             is_stack_overflow: culprit.is_some_and(|(domain, _)| is_below(stack_end(domain))),
             trace: culprit.map(|(domain, registers)| self.trace(domain, &registers)),
-            roots: self.plan.roots,
+            is_shipped: true,
         }
     }
 

@@ -26,8 +26,6 @@ pub struct Plan {
     pub shares_uart: bool,
     /// The size of the controller's stack.
     pub stack_bytes: usize,
-    /// Folders to leave out of the paths that are printed, longest first.
-    pub roots: &'static [&'static str],
     /// The tests.
     pub tests: Node,
 }

@@ -8,11 +8,12 @@ use hyperstep_glue::{Entry, Glue};
 use hyperstep_image::topology::{Domain, End, Excerpt, Link, Port, Topology};
 use hyperstep_model::{Direction, Dispatch, Language, Location, PortKind, System, ThreadId};
 use hyperstep_support::files;
+use hyperstep_text::paths;
 use miette::Result;
 
 /// The topology of a system whose files are shown relative to `root`.
 pub fn topology(system: &System, root: &Path, glue: &Glue<'_>) -> Result<Topology> {
-    let shown = |file: &Path| file.strip_prefix(root).unwrap_or(file).to_owned();
+    let shown = |file: &Path| paths::portable(file, root);
     let (mut clauses, mut texts) = (Vec::new(), BTreeMap::new());
     for Entry { location: Location { file, line, span }, description, side, .. } in glue.clauses() {
         for file in side.iter().map(|(file, _)| file).chain([file]) {

@@ -28,7 +28,7 @@ fn piece(Piece { range, place }: &Piece) -> TokenStream {
 impl Shipped {
     /// The items that start the controller, beside its `PLAN` of the threads.
     pub(crate) fn start(&self, system: &System, glue: &Glue<'_>) -> TokenStream {
-        let domains = self.shipment.plan(quote!(PLAN.roots), quote!(PLAN.stack_bytes));
+        let domains = self.shipment.plan(quote!(PLAN.stack_bytes));
         let programs = self.threads.iter().map(|thread| match thread {
             Some(thread) => thread.program(system, glue),
             None => quote!(None),

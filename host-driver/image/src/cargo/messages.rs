@@ -35,7 +35,7 @@ pub struct Messages {
     failed_crate: Option<String>,
 }
 
-/// Runs Cargo, shows its progress and collects its messages. The namespace's prefix is removed from
+/// Runs Cargo, shows its progress and collects its messages. The namespace is removed from
 /// the crate names that the user sees.
 pub fn run_cargo(workspace: &Workspace<'_>, mut cargo: Command) -> Result<Messages> {
     cargo.arg(match std::io::stderr().is_terminal() {
@@ -47,26 +47,21 @@ pub fn run_cargo(workspace: &Workspace<'_>, mut cargo: Command) -> Result<Messag
     let mut child = cargo.spawn().about("run", cargo.get_program().as_ref())?;
     // The `Command` keeps copies of the pipe's writing end. Reading ends only once they are closed.
     drop(cargo);
-    let (mut seen, prefix) = (Messages::default(), workspace.package(""));
+    let (mut seen, marks) = (Messages::default(), [workspace.package(""), workspace.library("")]);
     for line in BufReader::new(reader).split(b'\n') {
-        read_line(
-            workspace,
-            &String::from_utf8_lossy(&line.into_diagnostic()?),
-            &prefix,
-            &mut seen,
-        );
+        read_line(workspace, &String::from_utf8_lossy(&line.into_diagnostic()?), &marks, &mut seen);
     }
     seen.products.is_complete = child.wait().into_diagnostic()?.success();
     Ok(seen)
 }
 
-fn read_line(workspace: &Workspace<'_>, line: &str, prefix: &str, seen: &mut Messages) {
+fn read_line(workspace: &Workspace<'_>, line: &str, marks: &[String], seen: &mut Messages) {
     match serde_json::from_str(line) {
         Ok(Message::CompilerArtifact(built)) => return seen.products.artifacts.push(built),
         Ok(Message::BuildScriptExecuted(run)) => return seen.products.scripts.push(run),
         _ => {}
     }
-    let line = line.replace(prefix, "");
+    let line = marks.iter().fold(line.to_owned(), |line, mark| line.replace(mark, ""));
     match (serde_json::from_str(&line), line.trim_start().split_once(' ')) {
         (Ok(Message::CompilerMessage(found)), _) => read_diagnostic(workspace, found, seen),
         (Ok(_), _)

@@ -15,6 +15,7 @@ use hyperstep_support::tool::RUSTC;
 use miette::Result;
 use toml::{Table, toml};
 
+use super::anywhere::{SCOPE, SCRIPT};
 use crate::builder::{Builder, Checks};
 use crate::instrument;
 
@@ -58,9 +59,10 @@ hs????????????_test_controller | hs????????????_observers | hs????????????_specs
     level=2 overflow=on assertions=on ;;
 esac
 # A crate from a registry or from Git.
-case " $* " in *" --cap-lints "*) level=2 overflow=on assertions=off ;; esac
-case $CARGO_MANIFEST_DIR in {runtime}/*) level=2 overflow=off assertions=off ;; esac
-exec "$@" -Copt-level=$level -Coverflow-checks=$overflow -Cdebug-assertions=$assertions \
+is_shared=
+case " $* " in *" --cap-lints "*) level=2 overflow=on assertions=off is_shared=1 ;; esac
+case $CARGO_MANIFEST_DIR in {runtime}/*) level=2 overflow=off assertions=off is_shared=1 ;; esac
+{SCRIPT}exec "$@" -Copt-level=$level -Coverflow-checks=$overflow -Cdebug-assertions=$assertions \
     -Cdebuginfo=limited -Csplit-debuginfo=off
 "#
     )
@@ -101,7 +103,10 @@ pub fn fix_flags(build: &Builder<'_>, cargo: &mut Command) -> Result<()> {
         .env("RUSTC_WRAPPER", flags_script(build)?)
         .env("RUSTC_WORKSPACE_WRAPPER", members)
         // Frame pointers let a fault be traced back to the user's line.
-        .env("CARGO_ENCODED_RUSTFLAGS", "-Cforce-frame-pointers=yes\x1f-Crelocation-model=static")
+        .env(
+            "CARGO_ENCODED_RUSTFLAGS",
+            format!("-Cforce-frame-pointers=yes\x1f-Crelocation-model=static\x1f{SCOPE}"),
+        )
         .env("CARGO_PROFILE_DEV_PANIC", "abort")
         .env("CARGO_PROFILE_DEV_LTO", "false")
         // With these, Cargo keeps a build with other checks beside this one.

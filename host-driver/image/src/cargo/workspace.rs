@@ -85,7 +85,7 @@ pub struct Workspace<'a> {
     prefix: String,
     /// The members that are units. Only these are listed in the manifest, so the others are built
     /// as dependencies, without default features that no unit asks for.
-    units: Vec<String>,
+    pub(super) units: Vec<String>,
 }
 
 fn text(path: &Path) -> String {
@@ -104,6 +104,11 @@ impl<'a> Workspace<'a> {
     /// The name of a member's package. Its prefix makes it unique among the projects in the cache.
     pub fn package(&self, member: &str) -> String {
         format!("{}_{member}", self.prefix)
+    }
+
+    /// The name that Cargo gives a member's library. The compiler sees it without the namespace.
+    pub(super) fn library(&self, member: &str) -> String {
+        format!("{member}_{}", self.prefix)
     }
 
     /// The `Cargo.toml` files that were written.
@@ -149,7 +154,7 @@ impl<'a> Workspace<'a> {
             Root::Own(path) => text(path),
         };
         let package = self.package(&name);
-        let library = library_name.unwrap_or(&package);
+        let library = library_name.map_or_else(|| self.library(&name), str::to_owned);
         let mut lib = toml! { name = library path = path };
         lib.extend(match kind {
             Kind::Unit => toml! { crate-type = ["staticlib"] },

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use hyperstep_text::paths;
+
 use super::map::File;
 use crate::compiler::Compiler;
 
@@ -41,7 +43,7 @@ impl<'a> Sources<'a> {
         if named.starts_with(&tools.headers) {
             return None;
         }
-        let path = relative(file, build.plan.root).to_string_lossy().into_owned();
+        let path = paths::portable(file, build.plan.root).to_string_lossy().into_owned();
         self.files.iter().position(|it| it.path == path).or_else(|| {
             let text = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
             self.files.push(File { path, text });
@@ -56,11 +58,4 @@ impl<'a> Sources<'a> {
     pub fn into_files(self) -> Vec<File> {
         self.files
     }
-}
-
-/// The way to a file from `root`, which stays the same when both are moved.
-fn relative(file: &Path, root: &Path) -> PathBuf {
-    let shared = file.components().zip(root.components()).take_while(|(a, b)| a == b).count();
-    let up = root.components().skip(shared).map(|_| Component::ParentDir);
-    up.chain(file.components().skip(shared)).collect()
 }

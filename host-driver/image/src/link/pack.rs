@@ -1,12 +1,10 @@
 //! From executables to the one file that boots.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use hyperstep_meta::{Layout, META_PY};
-use hyperstep_support::files::{self, FileContext};
-use hyperstep_support::{Scratch, tool};
+use hyperstep_support::{files, tool};
 use miette::{Result, WrapErr};
 
 use crate::builder::Builder;
@@ -56,6 +54,13 @@ pub fn flatten(
     pack(build, objcopy, vec![executable.to_owned()], name)
 }
 
+/// Makes the image of `host`: its executable without the debug information, which names folders.
+pub fn strip(build: &Builder<'_>, tools: &Toolchain, executable: &Path) -> Result<PathBuf> {
+    let mut objcopy = Command::new(&tools.objcopy);
+    objcopy.arg("--strip-all").arg(executable);
+    pack(build, objcopy, vec![executable.to_owned()], IMAGE)
+}
+
 /// Packs an image of `sel4` with this name, with Microkit's tool.
 pub fn pack_domains(
     build: &Builder<'_>,
@@ -71,17 +76,4 @@ pub fn pack_domains(
         [domains, &[description], &files::children(&kernel.folder.join("elf"))].concat();
     inputs.extend(build.cx.inputs.find(&kernel.folder, "json")?);
     pack(build, microkit, inputs, name)
-}
-
-/// Links or copies the executables into a scratch folder, so that a run still has their symbols
-/// after another build has replaced them.
-pub fn keep_for_run(build: &Builder<'_>, executables: &[PathBuf]) -> Result<Scratch> {
-    let folder = Scratch::new(&build.plan.output.join("runs"), &build.cx.interrupt)?;
-    for file in executables {
-        let held = folder.path().join(files::name(file));
-        fs::hard_link(file, &held)
-            .or_else(|_| fs::copy(file, &held).map(drop))
-            .about("copy", file)?;
-    }
-    Ok(folder)
 }

@@ -117,7 +117,7 @@ pub fn link(
     // The first inputs are the controller and the supervisor, which change with the tests.
     pack(&system.original, "original.system", &inputs[2..], "original.img")?;
     let image = pack(&(system.describe)(&layout), "test.system", &inputs, pack::IMAGE)?;
-    Image::built(&image, pack::keep_for_run(build, &executables)?, parts.topology)
+    Image::built(build, &image, &executables, parts.topology)
 }
 
 /// An error of Microkit's tool, with its places in a description turned into those in the user's.

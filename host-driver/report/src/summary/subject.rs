@@ -32,6 +32,10 @@ pub struct Subject {
     pub programs: Vec<Program>,
     /// Where it ran, and so where every time was taken.
     pub place: String,
+    /// Whether that is the hardware, so that the times mean something.
+    pub has_real_times: bool,
+    /// The same, as a sentence.
+    pub times: String,
     /// The seed of the property tests.
     pub seed: Option<String>,
     /// The seed of the tests' order, if it was random.
@@ -120,6 +124,8 @@ impl Subject {
             shipped: image.label().is_some_and(|label| !label.programs.is_empty()),
             programs: image.label().map(|label| label.programs.clone()).unwrap_or_default(),
             place,
+            has_real_times: figures.has_real_times,
+            times: budgets::worth(figures).to_owned(),
             seed: told(Key::Seed),
             shuffle: told(Key::Shuffle),
             partition: told(Key::Partition),

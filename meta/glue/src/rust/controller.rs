@@ -26,8 +26,7 @@ impl Glue<'_> {
             [self.layout.archive_bytes, self.controller_stack].map(number);
 
         let taken = ["api", "harness", "inspect", "observe"];
-        let TestsModule { folder, declaration: tests, roots } =
-            TestsModule::new(tests, &self.sources.root, &taken);
+        let TestsModule { folder, declaration: tests } = TestsModule::new(tests, &taken);
 
         let items = quote! {
             pub use ::hyperstep_controller::{sys_assert, sys_assert_eq, system_test_files, system_tests};
@@ -51,7 +50,6 @@ impl Glue<'_> {
                     layers: ::hyperstep_observers::Layers { gumbo: #gumbo, sysverif: #sysverif },
                     archive_bytes: #archive_bytes,
                     stack_bytes: #stack_bytes,
-                    roots: &[#(#roots),*],
                     tests: crate::system_tests::tests::__TESTS,
                 };
                 #start

@@ -7,6 +7,7 @@ use hyperstep_model::{
     Property, Shape, ThreadId, Type, TypeId, Variable,
 };
 use hyperstep_ports::Orders;
+use hyperstep_text::paths;
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -170,8 +171,7 @@ impl Glue<'_> {
     }
 
     fn file(&self, location: &Location) -> String {
-        let file = location.file.strip_prefix(&self.sources.root).unwrap_or(&location.file);
-        file.display().to_string()
+        paths::portable(&location.file, &self.sources.root).display().to_string()
     }
 
     fn place(&self, location: &Location) -> String {
@@ -329,6 +329,7 @@ impl Tables<'_> {
             check("CEP_Post", &clauses::guarantees(system, id), Section::Guarantees(id));
         let (name, is_sporadic, unit) =
             (&thread.name, thread.dispatch == Dispatch::Sporadic, Glue::unit(id));
+        let budget = option(thread.execution_nanos.map(Literal::u64_unsuffixed));
         let is_stand_in = glue.sources.stand_ins.contains(&id);
         let [channel, stack_bytes, orders, rest] = [
             thread.domain as usize,
@@ -343,6 +344,7 @@ impl Tables<'_> {
                 channel: #channel,
                 is_sporadic: #is_sporadic,
                 is_stand_in: #is_stand_in,
+                budget_nanos: #budget,
                 stack_bytes: #stack_bytes,
                 mailbox: #unit.mailbox().part(#orders, #rest),
                 inputs: &[#(#inputs),*],
