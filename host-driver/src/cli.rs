@@ -144,6 +144,9 @@ pub(crate) struct MergeArgs {
     /// What `test`, `fuzz` or `prove` printed with `--message-format json`
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
+    /// Write the sum of the partitions' code coverage, as an LCOV tracefile
+    #[arg(long, value_name = "FILE")]
+    pub lcov: Option<PathBuf>,
     #[command(flatten)]
     pub strict: StrictArgs,
     #[command(flatten)]

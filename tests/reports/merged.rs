@@ -1,6 +1,7 @@
 //! `hyperstep merge`, on three partitions, a search and a proof of the example.
 
 mod refusals;
+mod sources;
 
 use std::collections::BTreeSet;
 
@@ -161,4 +162,30 @@ fn a_part_may_be_saved_as_windows_saves_it() {
     let wide = format!("\u{feff}{}", read(&folder, "2.json"));
     folder.write("2.json", Vec::from_iter(wide.encode_utf16().flat_map(u16::to_le_bytes)));
     merge(&folder, &ALL).ends(0, "passed", PASSED);
+}
+
+#[test]
+fn code_coverage_is_summed_only_if_every_partition_has_it() {
+    let folder = parts();
+    let count = |name: &str, counts: [u64; 2]| {
+        let mut report = read(&folder, name);
+        let lines = [1, 2].map(|line| json!({ "line": line, "count": counts[line - 1] }));
+        report["code"] = json!({ "files": [{ "path": "a.c", "text": "a;\nb;\n", "lines": lines, "branches": [] }] });
+        folder.write(name, report.to_string());
+    };
+    let (args, file) = (
+        [&ALL[..], &["--lcov", "sum.info", "--coverage"]].concat(),
+        folder.root().join("sum.info"),
+    );
+    count("1.json", [1, 0]);
+    count("2.json", [2, 0]);
+    folder.write(&file, "TN:\n");
+    merge(&folder, &args).ends(2, "refused", "--lcov needs the code coverage of every partition");
+    assert!(!file.exists() && merge(&folder, &ALL).json["code"].is_null());
+    count("3.json", [4, 0]);
+    let merged = merge(&folder, &args);
+    merged.ends(0, "passed", PASSED);
+    merged.run.says("a.c:2: this line never ran");
+    let text = fs::read_to_string(file).unwrap();
+    assert!(text.contains("/a.c\n") && text.contains("DA:1,7\nDA:2,0\n"), "{text}");
 }

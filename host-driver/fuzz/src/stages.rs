@@ -9,7 +9,7 @@ use hyperstep_project::{Launch, Launched, ProjectDir};
 use hyperstep_protocol::fuzz::{Effort, Line};
 use hyperstep_protocol::{Data, LogLine, Note};
 use hyperstep_report::{
-    self as report, BootEntry, Command, Discovery, Search, Summary, ThreadEntry,
+    self as report, BootEntry, Command, Discovery, Provenance, Search, Summary, ThreadEntry,
 };
 use hyperstep_runner::coverage::Coverage;
 use hyperstep_runner::{Record, Settings, shortfalls};
@@ -209,8 +209,11 @@ impl Stages<'_> {
         explored: Explored,
         driven: Vec<String>,
     ) -> (Verdict, Summary) {
-        let Explored { launched: Launched { image, platform, place, record }, settings, account } =
-            explored;
+        let Explored {
+            launched: Launched { image, platform, place, emulator, record },
+            settings,
+            account,
+        } = explored;
         let Record { label, figures, .. } = &record;
         let verdict = shortfalls::add(outcome.verdict, label.as_ref(), figures)
             .strict_if(self.options.strict);
@@ -227,7 +230,10 @@ impl Stages<'_> {
         };
         let boots = [&record].into_iter().chain(&outcome.confirmation);
         let boots = Vec::from_iter(boots.map(BootEntry::of));
+        let mut sources = image.sources.clone();
+        sources.tools.extend(emulator);
         let mut summary = Summary {
+            provenance: Provenance::of(sources, &self.dir.root),
             output: lines(&record).filter(|_| search.finding.is_none()).cloned().collect(),
             seconds: Some(boots.iter().map(|boot| boot.seconds).sum()),
             subject: Some(report::Subject::new(&image, &settings, figures, platform, place)),

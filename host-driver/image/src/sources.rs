@@ -44,6 +44,8 @@ pub enum Role {
     Binary,
     /// A file of the model.
     Model,
+    /// A header that only a proof includes.
+    Annotations,
     /// A file that only the tests are compiled from.
     Tests,
     /// A file that a thread is compiled from.

@@ -19,7 +19,7 @@ const SEARCH_FLAGS: [&str; 4] = ["-I", "-iquote", "-isystem", "-idirafter"];
 pub struct Toolchain {
     compiler: PathBuf,
     /// The compiler's own headers.
-    pub(crate) headers: PathBuf,
+    pub headers: PathBuf,
     /// The folders of headers that the environment, or a wrapper, adds.
     pub(crate) added_folders: Vec<PathBuf>,
     /// The hash of all that decides what the compiler does, apart from its arguments.

@@ -31,6 +31,8 @@ pub struct Launched {
     pub platform: Platform,
     /// Where it ran.
     pub place: String,
+    /// The name and the version of the emulator that ran it, if one did.
+    pub emulator: Option<(String, String)>,
     /// What came of it.
     pub record: Record,
 }
@@ -67,6 +69,6 @@ impl Launch<'_> {
         let (listener, logs) = (listen(), output.join("logs"));
         let run = Run { cx, image: &image, settings, logs, seeds: None, listener: Some(&listener) };
         let record = run.on(&mut stations)?.remove(0).remove(0);
-        Ok(Launched { image, platform, place, record })
+        Ok(Launched { image, platform, place, emulator: stations[0].emulator(), record })
     }
 }

@@ -35,7 +35,8 @@ pub fn attempt(job: &Job, c_file: &CFile, proof: &mut Proof) -> Result<Verdict> 
     let flags =
         Vec::from_iter(folders.chain(c_file.define.iter().flat_map(|it| ["-D".into(), it.into()])));
     let (whole, here) = (files::canonical(file)?, files::canonical(Path::new("."))?);
-    let preprocessor = Preprocessor::find(printer)?;
+    job.sources().root.clone_from(&here);
+    let preprocessor = Preprocessor::find(job)?;
     let task = limits.begin(file.display());
     let Unit { source, complaint, gap } = preprocessor.read(&whole, &flags, &here)?;
     drop((task, preprocessor));

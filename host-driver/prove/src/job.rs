@@ -1,6 +1,7 @@
 //! What every part of one proof needs, and how the solver's errors count.
 
 use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard};
 
 use hyperstep_image::topology::Topology;
 use hyperstep_prover::{Limits, solver};
@@ -11,11 +12,13 @@ use hyperstep_support::{Context, tool};
 use miette::{Report, Result};
 
 use crate::options::Options;
+use crate::sources::Sources;
 
 pub struct Job {
     pub options: Options,
     pub limits: Limits,
     pub cx: Context,
+    pub sources: Mutex<Sources>,
 }
 
 /// What a proof has for its reports so far.
@@ -27,6 +30,10 @@ pub struct Results {
 }
 
 impl Job {
+    pub fn sources(&self) -> MutexGuard<'_, Sources> {
+        self.sources.lock().expect("a panic ends the proof")
+    }
+
     pub fn solver(&self) -> Result<PathBuf> {
         self.options.solver.clone().map_or_else(|| tool::z3(&Cache::open()?), Ok)
     }

@@ -17,16 +17,17 @@ mod options;
 mod preprocess;
 mod project;
 mod replay;
+mod sources;
 mod threads;
 mod watchdog;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use hyperstep_prover::Limits;
 use hyperstep_report::{Command, Summary};
-use hyperstep_support::Context;
-use hyperstep_verdict::Verdict;
+use hyperstep_support::{Context, tool};
+use hyperstep_verdict::{Status, Verdict};
 use job::{BrokenSolver, Job, Results};
 use miette::Result;
 pub use options::{CFile, Options};
@@ -36,7 +37,7 @@ pub use options::{CFile, Options};
 /// Work that outlasts its time limit is left running, so the process must end after an error.
 pub fn run(options: Options, cx: &Context) -> Result<(Verdict, Summary)> {
     let (limits, started) = (Limits::new(options.timeout, options.resource_limit), Instant::now());
-    let job = Arc::new(Job { options, limits, cx: cx.clone() });
+    let job = Arc::new(Job { options, limits, cx: cx.clone(), sources: Mutex::default() });
     let shared = Arc::clone(&job);
     let work = move || {
         let mut results = Results::default();
@@ -52,7 +53,13 @@ pub fn run(options: Options, cx: &Context) -> Result<(Verdict, Summary)> {
         None => Err(error),
     })?;
     let verdict = verdict.strict_if(job.options.strict);
+    // A solver that has not answered as it should may not answer this either.
+    if verdict.status() != Status::Untrusted && !job.options.proves_nothing() {
+        let version = job.solver().and_then(|solver| tool::z3_version(&solver));
+        job.sources().tools.extend(version.map(|version| ("z3".to_owned(), version)));
+    }
     let mut summary = Summary {
+        provenance: job.sources().provenance(&cx.inputs)?,
         seconds: Some(started.elapsed().as_secs_f64()),
         proofs: vec![proof],
         evidence,

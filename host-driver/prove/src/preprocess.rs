@@ -1,17 +1,21 @@
 //! Runs the target's compiler to preprocess and check C for the prover.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread;
 
 use hyperstep_image::C_FLAGS;
+use hyperstep_image::sources::Role;
 use hyperstep_prover_c::{Cause, Gap, Place, Refusal, STACK_BYTES, Source};
-use hyperstep_support::Printer;
 use hyperstep_support::cache::{Cache, Runtime};
 use hyperstep_support::files::{self, FileContext};
 use hyperstep_support::tool::{self, CROSS_CC};
 use miette::{IntoDiagnostic, Result, bail};
+
+use crate::job::Job;
 
 /// Compiler flags that find code which compiles, although C does not allow it or leaves it
 /// undefined.
@@ -48,7 +52,8 @@ pub struct Unit {
     pub gap: Option<Gap>,
 }
 
-pub struct Preprocessor {
+pub struct Preprocessor<'a> {
+    job: &'a Job,
     compiler: PathBuf,
     /// The folders of the compiler's own headers, of those for proofs, and of a thread's library.
     headers: [PathBuf; 3],
@@ -56,21 +61,27 @@ pub struct Preprocessor {
     _runtime: Runtime,
 }
 
-impl Preprocessor {
-    pub fn find(printer: &Printer) -> Result<Self> {
+impl<'a> Preprocessor<'a> {
+    pub fn find(job: &'a Job) -> Result<Self> {
         let compiler = CROSS_CC.find()?;
-        let own = tool::run(
-            Command::new(&compiler).arg("-print-file-name=include"),
-            "running the C compiler",
-        )?;
-        let runtime = Cache::open()?.runtime(printer)?;
+        let ask = |question| {
+            tool::run(
+                Command::new(&compiler).env("LC_ALL", "C").arg(question),
+                "running the C compiler",
+            )
+        };
+        let own = ask("-print-file-name=include")?;
+        let about = ask("-v")?.stderr;
+        let version = about.lines().find(|line| line.contains(" version ")).unwrap_or_default();
+        job.sources().tools.insert("cc".to_owned(), version.trim().to_owned());
+        let runtime = Cache::open()?.runtime(&job.cx.printer)?;
         let headers = [
             own.stdout.trim_end().into(),
             runtime.join("ports/c/proof"),
             runtime.join("ports/c/include"),
         ];
         let scratch = tempfile::tempdir().about("write in", &std::env::temp_dir())?;
-        Ok(Self { compiler, headers, scratch, _runtime: runtime })
+        Ok(Self { job, compiler, headers, scratch, _runtime: runtime })
     }
 
     fn command(&self) -> Command {
@@ -93,9 +104,12 @@ impl Preprocessor {
                 .unwrap_or(name.to_owned())
         };
         let text = self.preprocess(file, &[&["-DHYPERSTEP_PROOF".into()], flags].concat())?;
-        let source = Source::new(&text, shorten).into_diagnostic()?;
+        let source = self.source(&text, Role::Annotations, shorten)?;
         let complaint = self.complaint(&source, shorten)?;
-        let built = self.preprocess(file, flags).ok().and_then(|it| Source::new(&it, shorten).ok());
+        let built = self
+            .preprocess(file, flags)
+            .ok()
+            .and_then(|it| self.source(&it, Role::Code, shorten).ok());
         let gap = built.is_none_or(|it| it.code_tokens() != source.code_tokens()).then(|| {
             let name = shorten(&file.to_string_lossy());
             Gap::Assumed(format!(
@@ -103,6 +117,24 @@ impl Preprocessor {
             ))
         });
         Ok(Unit { source, complaint, gap })
+    }
+
+    /// Parses preprocessed text, and records the user's files that went into it.
+    fn source(&self, text: &str, role: Role, shorten: impl Fn(&str) -> String) -> Result<Source> {
+        let names = RefCell::new(BTreeSet::new());
+        let source = Source::new(text, |name| {
+            names.borrow_mut().insert(PathBuf::from(name));
+            shorten(name)
+        });
+        let is_users = |file: &PathBuf| {
+            !file.starts_with(self.scratch.path())
+                && !self.headers.iter().any(|it| file.starts_with(it))
+        };
+        // GCC also names what is no file, such as `<built-in>`.
+        let read = names.take().into_iter().filter(is_users).filter(|it| it.is_file());
+        let read = read.map(|file| files::canonical(&file)).collect::<Result<_>>()?;
+        self.job.sources().add(read, role, &self.job.cx.inputs)?;
+        source.into_diagnostic()
     }
 
     fn preprocess(&self, file: &Path, flags: &[OsString]) -> Result<String> {

@@ -22,8 +22,9 @@ use crate::job::{Job, Results, solver_error};
 use crate::{contracts, counterexamples, emit, threads};
 
 pub fn attempt(job: &Job, results: &mut Results) -> Result<Verdict> {
-    let (Job { options, limits, cx }, printer) = (job, &job.cx.printer);
+    let (Job { options, limits, cx, .. }, printer) = (job, &job.cx.printer);
     let dir = ProjectDir::find(&options.choice, &cx.inputs)?;
+    job.sources().root.clone_from(&dir.root);
     let shipped = Design::choose(&dir, printer)?;
     let mut design = shipped.clone();
     if dir.manifest.allow.contains(&Allowable::Invariants) {

@@ -100,7 +100,7 @@ fn check(
 ) -> Result<Status> {
     let (limits, printer) = (&job.limits, &job.cx.printer);
     printer.status("Reading", format_args!("the C of {}", system[id].name));
-    let preprocessor = Preprocessor::find(printer)?;
+    let preprocessor = Preprocessor::find(job)?;
     let generated = preprocessor.scratch.path();
     write_c_headers(glue, id, &code.name, generated)?;
     let folders = [generated].into_iter().chain(code.include_folders.iter().map(AsRef::as_ref));

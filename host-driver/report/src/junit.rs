@@ -6,7 +6,9 @@ use quick_junit::{
     NonSuccessKind, Property, Report, SerializeError, TestCase, TestCaseStatus, TestSuite,
 };
 
-use crate::summary::{Command, Conclusion, Condition, Fate, Search, Summary, TestEntry};
+use crate::summary::{
+    Command, Conclusion, Condition, Fate, Provenance, Search, Summary, TestEntry,
+};
 
 const NAME: &str = "hyperstep";
 
@@ -133,12 +135,23 @@ fn properties(summary: &Summary) -> Vec<(String, String)> {
     ];
     all.extend(summary.caveats.iter().map(|it| ("caveat".to_owned(), it.message().to_owned())));
     all.extend(fields("", &summary.subject));
+    all.extend(provenance(&summary.provenance));
+    all.extend(summary.parts.iter().map(|it| (format!("part.{}", it.file), it.title.clone())));
     for program in summary.subject.iter().flat_map(|subject| &subject.programs) {
         all.extend(fields(&format!("program.{}.", program.domain), program));
     }
     for thread in &summary.threads {
         all.extend(fields(&format!("thread.{}.", thread.name), thread));
     }
+    all
+}
+
+fn provenance(Provenance { date, git, sources }: &Provenance) -> Vec<(String, String)> {
+    let mut all = vec![("date".to_owned(), date.clone())];
+    all.extend(fields("git.", git));
+    all.extend(sources.tools.iter().map(|(name, it)| (format!("tool.{name}"), it.clone())));
+    all.extend(sources.inputs.iter().map(|it| (format!("input.{}", it.file), it.sha256.clone())));
+    all.extend(sources.crates.iter().map(|it| (format!("crate.{}", it.name), it.version.clone())));
     all
 }
 

@@ -7,6 +7,7 @@
 
 mod fit;
 mod piece;
+mod sources;
 mod sum;
 
 use hyperstep_text::counted;
@@ -30,9 +31,10 @@ pub struct Merged {
 /// matter.
 pub fn merge(mut pieces: Vec<Piece>) -> Result<Merged> {
     pieces.sort_by_cached_key(|it| (it.command, it.share().number, it.title(), it.file.clone()));
+    let doubts = sources::check(&pieces)?;
     let gaps = fit::check(&pieces)?;
     let caveats = pieces.iter().flat_map(|piece| piece.summary.caveats.clone());
-    let verdict = judge(&pieces).with(caveats).with(gaps);
+    let verdict = judge(&pieces).with(caveats).with(doubts).with(gaps);
     let lines = Vec::from_iter(pieces.iter().map(|piece| {
         let word = if piece.status == Status::Passed { "ok" } else { "FAIL" };
         format!("{word:<4} {}", piece.account())

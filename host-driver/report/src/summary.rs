@@ -104,6 +104,8 @@ pub struct Part {
     pub seconds: Option<f64>,
     /// What it ran on, unless it is a proof.
     pub subject: Option<Subject>,
+    /// Which sources it is about.
+    pub provenance: Provenance,
 }
 
 /// How a command ended.

@@ -3,7 +3,7 @@
 use super::*;
 
 #[track_caller]
-fn refuses(folder: &Project, files: &[&str], cause: &str) {
+pub fn refuses(folder: &Project, files: &[&str], cause: &str) {
     let reports = merge(folder, files);
     reports.ends(2, "refused", "");
     assert_eq!(cases(&reports.xml), ["hyperstep::(run) error"]);
@@ -12,7 +12,7 @@ fn refuses(folder: &Project, files: &[&str], cause: &str) {
 
 /// Merges all the parts, with one of them changed.
 #[track_caller]
-fn refuses_changed(name: &str, change: impl FnOnce(&mut Value), cause: &str) {
+pub fn refuses_changed(name: &str, change: impl FnOnce(&mut Value), cause: &str) {
     let folder = parts();
     let mut report = read(&folder, name);
     change(&mut report);
@@ -112,6 +112,8 @@ fn what_is_no_finished_run() {
         (report["command"], report["status"]) = (Value::Null, json!("untrusted"))
     };
     refuses_changed("search.json", stop, "search.json is unfinished");
+    let age = |report: &mut Value| _ = report.as_object_mut().unwrap().remove("provenance");
+    refuses_changed("1.json", age, "1.json has no provenance");
     refuses_with("1.json", "/version", json!(2), "1.json has version 2");
     refuses_with("1.json", "/hyperstep", json!("0.0.1"), "1.json is from Hyperstep 0.0.1");
 }

@@ -5,6 +5,7 @@ use hyperstep_runner::Share;
 use hyperstep_verdict::{Caveat, Status, printable};
 use miette::{Result, bail, miette};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::summary::{Command, Conclusion, Fate, Standing, Summary, VERSION};
 
@@ -26,6 +27,7 @@ pub struct Piece {
 struct Header {
     version: u32,
     hyperstep: String,
+    provenance: Option<IgnoredAny>,
 }
 
 impl Piece {
@@ -89,9 +91,14 @@ impl Piece {
 
 impl Header {
     fn check(&self, file: &str) -> Result<()> {
-        let (Self { version, hyperstep }, own) = (self, env!("CARGO_PKG_VERSION"));
+        let (Self { version, hyperstep, provenance }, own) = (self, env!("CARGO_PKG_VERSION"));
         if *version != VERSION {
             bail!("{file} has version {version}, and this Hyperstep reads version {VERSION}");
+        } else if provenance.is_none() {
+            bail!(
+                help = "run its command again with this Hyperstep",
+                "{file} has no provenance, so nothing says which sources it is about"
+            );
         } else if hyperstep != own {
             bail!("{file} is from Hyperstep {}, and this is {own}", printable(hyperstep));
         }

@@ -1,19 +1,21 @@
 //! Adds up pieces that fit.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use hyperstep_image::sources::Sources;
 use hyperstep_runner::code::CodeCoverage;
 use hyperstep_runner::coverage::Coverage;
 use miette::{Result, WrapErr};
 
 use super::piece::Piece;
-use crate::summary::{Command, Evidence, Part, Subject, Summary, ThreadEntry};
+use crate::summary::{Command, Evidence, Git, Part, Provenance, Subject, Summary, ThreadEntry};
 
 pub fn of(pieces: Vec<Piece>) -> Result<Summary> {
     let mut sum = Summary {
         command: Some(Command::Merge),
         seconds: Some(pieces.iter().filter_map(|piece| piece.summary.seconds).sum()),
         subject: subject(&pieces),
+        provenance: provenance(&pieces),
         coverage: coverage(&pieces),
         code: code(&pieces)?,
         evidence: evidence(&pieces),
@@ -32,8 +34,17 @@ pub fn of(pieces: Vec<Piece>) -> Result<Summary> {
         sum.searches.extend(summary.searches);
         sum.proofs.extend(summary.proofs);
         sum.topology = sum.topology.or(summary.topology);
-        let Summary { status, message, seconds, subject, .. } = summary;
-        sum.parts.push(Part { file, title, command, status, message, seconds, subject });
+        let Summary { status, message, seconds, subject, provenance, .. } = summary;
+        sum.parts.push(Part {
+            file,
+            title,
+            command,
+            status,
+            message,
+            seconds,
+            subject,
+            provenance,
+        });
     }
     let listing = sum.subject.iter().flat_map(|subject| &subject.all_tests);
     let order: HashMap<_, _> = listing.zip(0..).collect();
@@ -52,6 +63,9 @@ fn subject(pieces: &[Piece]) -> Option<Subject> {
     for other in all {
         sum.seed.take_if(|it| Some(&*it) != other.seed.as_ref());
         sum.shuffle.take_if(|it| Some(&*it) != other.shuffle.as_ref());
+        if !other.has_real_times {
+            (sum.has_real_times, sum.times) = (false, other.times.clone());
+        }
         sum.gumbo_checks &= other.gumbo_checks;
         sum.sysverif_checks &= other.sysverif_checks;
         if !sum.place.contains(&other.place) {
@@ -59,6 +73,35 @@ fn subject(pieces: &[Piece]) -> Option<Subject> {
         }
     }
     Some(sum)
+}
+
+/// All that any piece was made from. It names a commit only if each of them names that one.
+fn provenance(pieces: &[Piece]) -> Provenance {
+    let all = || pieces.iter().map(|piece| &piece.summary.provenance);
+    let git = all().map(|it| it.git.clone()).reduce(|sum, next| {
+        let (sum, next) = sum.zip(next).filter(|(sum, next)| sum.commit == next.commit)?;
+        Some(Git { is_clean: sum.is_clean && next.is_clean, ..sum })
+    });
+    let (mut inputs, mut crates) = (BTreeMap::new(), BTreeMap::new());
+    let mut tools = BTreeMap::<_, BTreeSet<&str>>::new();
+    for sources in all().map(|it| &it.sources) {
+        for input in &sources.inputs {
+            inputs.entry(&input.file).or_insert(input);
+        }
+        crates.extend(sources.crates.iter().map(|it| ((&it.name, &it.version, &it.source), it)));
+        for (name, version) in &sources.tools {
+            tools.entry(name.clone()).or_default().insert(version);
+        }
+    }
+    let sources = Sources {
+        inputs: inputs.into_values().cloned().collect(),
+        tools: tools
+            .into_iter()
+            .map(|(name, all)| (name, Vec::from_iter(all).join("; ")))
+            .collect(),
+        crates: crates.into_values().cloned().collect(),
+    };
+    Provenance { git: git.flatten(), sources, ..Provenance::unknown() }
 }
 
 /// The counts of the tests and of the searches, unless any of them has lost its own.
