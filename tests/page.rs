@@ -193,6 +193,8 @@ fn it_shows_how_each_test_came_to_fail() {
 fn a_merge_shows_each_failure_and_the_evidence_for_each_clause() {
     let project = Project::copy(&checkout().join("examples/starter"));
     project.edit("sign.c", "vacancies > 0", "vacancies > 1");
+    let branch = "if change < 0 { log::info!(\"a car leaves\"); }";
+    project.edit("counter.rs", "self.cars = (", &format!("{branch}\nself.cars = ("));
     project.edit("tests.rs", "fn an_arrival", "#[verifies(\"entering\")] fn an_arrival");
     project.edit("CarPark.sysml", "A full car park", MARKUP);
     for (file, args, status) in [
@@ -235,14 +237,18 @@ fn a_merge_shows_each_failure_and_the_evidence_for_each_clause() {
     assert!(row("clauses", "guarantee saysWhenFull").contains("broken tested fuzzed unproved"));
     assert!(row("tests", "passed").contains(&format!("{test} Claims entering")));
 
-    assert!(
-        row("code", "src/sign.c").ends_with("1 of 2 branches"),
-        "{}",
-        row("code", "src/sign.c")
-    );
+    assert!(row("code", "src/counter.rs").ends_with("1 of 2 branches"), "{}", section("code"));
     let half_taken = texts(section("sources"), r#"tr id="f\d+-\d+" class="weak""#);
-    let line = "15 1 [1, 0] CarPark_Message message = vacancies > 1 ? Spaces : Full;";
-    assert!(half_taken.iter().any(|it| it == line), "{half_taken:#?}");
+    assert!(half_taken.contains(&format!("29 1 [0, 1] {branch}")), "{half_taken:#?}");
+
+    assert!(text(section("threads")).contains("they mean nothing"));
+    let report: serde_json::Value =
+        serde_json::from_slice(&fs::read(project.file("tests.json")).unwrap()).unwrap();
+    let provenance = &report["provenance"];
+    let mut inputs = provenance["inputs"].as_array().unwrap().iter();
+    let hash = inputs.find(|it| it["file"] == "src/sign.c").unwrap()["sha256"].as_str().unwrap();
+    assert_eq!(row("provenance", "code src/sign.c"), format!("code src/sign.c {hash}"));
+    assert!(text(section("provenance")).contains(provenance["tools"]["rustc"].as_str().unwrap()));
 }
 
 #[test]

@@ -93,9 +93,10 @@ impl Page<'_> {
             ("searches", "Searches", !summary.searches.is_empty()),
             ("proofs", "Proofs", !summary.proofs.is_empty()),
             ("tests", "Tests", !summary.tests.is_empty()),
+            ("threads", "Threads", !summary.threads.is_empty()),
             ("clauses", "Clauses", !self.clauses.all.is_empty()),
             ("sources", "Sources", !self.listing.files.is_empty()),
-            ("provenance", "Provenance", summary.subject.is_some()),
+            ("provenance", "Provenance", true),
         ];
         sections.into_iter().filter(|it| it.2).map(|(id, name, _)| (id, name)).collect()
     }
