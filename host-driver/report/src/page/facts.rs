@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hyperstep_image::sources::Role;
 
-use crate::summary::{Git, Search, Subject, Summary, Switch, ThreadEntry};
+use crate::summary::{Git, Provenance, Search, Subject, Summary, Switch, ThreadEntry};
 
 pub type Facts = Vec<(&'static str, String)>;
 
@@ -48,7 +48,7 @@ pub fn of_verdict(summary: &Summary) -> Facts {
 }
 
 /// When and from what the verdict came, and the seeds with which it can be repeated.
-pub fn of_origin(Summary { provenance, subject, .. }: &Summary) -> Facts {
+pub fn of_origin(provenance: &Provenance, subject: &Option<Subject>) -> Facts {
     let tree = |git: &Git| if git.is_clean { "clean" } else { "not clean" }.to_owned();
     let (git, subject) = (provenance.git.as_ref(), subject.as_ref());
     known([
@@ -66,6 +66,7 @@ pub fn role(role: &Role) -> &'static str {
         Role::Settings => "settings",
         Role::Binary => "binary",
         Role::Model => "model",
+        Role::Annotations => "annotations",
         Role::Tests => "tests",
         Role::Code => "code",
     }
