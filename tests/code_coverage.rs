@@ -110,7 +110,7 @@ fn counts_agree_with_gcov_and_with_the_source_across_resets_crashes_and_shards()
     let gap = |file, text, what| format!("{}: {what}", project.place(file, text));
     (project.test("host", &["-j", "2", "--coverage", "--lcov", "lcov.info"]).ends(1, CRASHES))
         .says(&gap("counter.rs", "3 => 7", "this line never ran"))
-        .says(&gap("counter.rs", "same(true)", "the false side of `same(true)` was never taken"))
+        .says(&gap("counter.rs", "same(true) {", "the false side of `same(true)` was never taken"))
         .says(&gap("digits.h", "int uncalled_inline", "lines 6 to 8 never ran"))
         .says(&gap("sign.c", "while (vacancies", "branch 1 of 2 in street_sign_timeTriggered"));
     assert_eq!(tracefile(&project), expected);
@@ -150,6 +150,13 @@ fn a_run_that_has_no_counts_says_so_and_leaves_no_tracefile() {
         .ends(0, "OK: 1 of 1 tests passed")
         .says("Code not counted");
     build(&["--coverage"]);
+
+    // A release of Rust may refuse what stands in for its profiler on aarch64.
+    let refusal = r#"case "$*" in *-Cinstrument-coverage*) echo panicked >&2; exit 101 ;; esac"#;
+    project.script("rustc", &format!("{refusal}\nPATH=${{PATH#*:}} exec rustc \"$@\""));
+    let mut refused = project.command(&["build", "--target", "bare", "--coverage"]);
+    let refused = Outcome::of(refused.env("PATH", project.path())).says("so use `--target host`");
+    assert!(refused.status == Some(2) && !refused.stderr.contains("panicked"), "{refused}");
 
     // Only the counting image is compiled with no optimization.
     project.edit("sign.c", "show:;", "show:;\n#ifndef __OPTIMIZE__\n__builtin_trap();\n#endif");

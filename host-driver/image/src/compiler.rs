@@ -71,8 +71,6 @@ const COUNTER_FLAGS: &[&str] = &[
     // A function that nothing calls must count too.
     "-fkeep-inline-functions",
     "-fno-delete-null-pointer-checks",
-    // The map must name files by their real paths.
-    "-fprofile-prefix-map=/=/",
     // The ordinary build has shown the warnings.
     "-w",
 ];

@@ -16,7 +16,7 @@ mod gcc;
 mod llvm;
 mod map;
 mod regions;
-mod sources;
+mod user_files;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -30,7 +30,7 @@ pub use map::{Counts, Map};
 use miette::{Result, bail, miette};
 use object::{Object, ObjectSymbol};
 use serde::{Deserialize, Serialize};
-use sources::Sources;
+use user_files::UserFiles;
 
 use crate::compiler::Compiler;
 use crate::image::Image;
@@ -68,7 +68,7 @@ impl Counting {
         threads: &[Ingredients],
         executor: PathBuf,
     ) -> Result<Self> {
-        let (mut sources, mut mapped) = (Sources::new(compiler), Vec::new());
+        let (mut sources, mut mapped) = (UserFiles::new(compiler), Vec::new());
         for (index, (ingredients, sealed)) in threads.iter().zip(&parts.units[1..]).enumerate() {
             let (thread, unit) =
                 (map_thread(ingredients, &sealed.object, &mut sources)?, Unit::thread(index));
@@ -120,7 +120,7 @@ impl Counting {
     }
 }
 
-fn map_thread(made_of: &Ingredients, unit: &Path, sources: &mut Sources<'_>) -> Result<Thread> {
+fn map_thread(made_of: &Ingredients, unit: &Path, sources: &mut UserFiles<'_>) -> Result<Thread> {
     let bytes = files::read(unit)?;
     let sealed = Sealed::parse(&bytes, unit)?;
     let functions = match made_of {

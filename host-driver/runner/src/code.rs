@@ -26,7 +26,7 @@ pub struct SourceFile {
     pub text: String,
     /// Its lines that have code, in order.
     pub lines: Vec<Line>,
-    /// Its branches, in order. One may be on a line that has no other code, such as a `}`.
+    /// Its branches, in order.
     pub branches: Vec<Branch>,
 }
 

@@ -10,12 +10,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use hyperstep_support::files::{self, FileContext};
-use hyperstep_support::tool::RUSTC;
+use hyperstep_support::tool::{self, RUSTC};
 use miette::{Result, bail};
-use serde::Deserialize;
 
 use super::workspace::Workspace;
 use crate::rustc::Rustc;
+use crate::sources::Crate;
 
 const MARK: u32 = 251;
 
@@ -24,18 +24,6 @@ pub struct Setup {
     marks: Vec<String>,
     units: Vec<String>,
     script: PathBuf,
-}
-
-#[derive(Deserialize)]
-struct Lock {
-    package: Vec<Package>,
-}
-
-#[derive(Deserialize)]
-struct Package {
-    name: String,
-    version: String,
-    source: Option<String>,
 }
 
 impl Setup {
@@ -48,22 +36,20 @@ impl Setup {
         units: &[String],
         generated: &[&str],
     ) -> Result<Self> {
-        let lock = workspace.lock_file();
-        let lock: Lock = toml::from_str(&files::read_text(&lock)?).about("read", &lock)?;
-        let is_users = |Package { name, source, .. }: &&Package| {
+        let locked = Crate::locked(&workspace.lock_file())?;
+        let is_users = |Crate { name, source, .. }: &&Crate| {
             source.is_none()
                 && !name.starts_with("hyperstep-")
                 && generated.iter().all(|member| *name != workspace.package(member))
         };
-        let marks =
-            lock.package.iter().filter(is_users).map(|Package { name, version, .. }| {
-                format!("--config=profile.dev.package.\"{name}@{version}\".codegen-units={MARK}")
-            });
+        let marks = locked.iter().filter(is_users).map(|Crate { name, version, .. }| {
+            format!("--config=profile.dev.package.\"{name}@{version}\".codegen-units={MARK}")
+        });
         let units = units.iter().map(|unit| format!("--package={}", workspace.package(unit)));
 
         let folder = workspace.build.folder.join("rustc");
         let (script, libraries) = (folder.join("rustc"), folder.join("lib"));
-        provide_profiler(rustc, triple, &libraries)?;
+        provide_profiler(workspace, rustc, triple, &libraries)?;
         files::write(&script, script_text(&RUSTC.find()?, &libraries))?;
         fs::set_permissions(&script, PermissionsExt::from_mode(0o755)).about("write", &script)?;
         Ok(Self { marks: marks.collect(), units: units.collect(), script })
@@ -76,8 +62,8 @@ impl Setup {
     }
 }
 
-/// `-Clink-dead-code` gives counters, and so branches, to functions that nothing calls. The map must
-/// name files by their real paths, and the ordinary build has shown the warnings.
+/// `-Clink-dead-code` gives counters, and so branches, to functions that nothing calls. The ordinary
+/// build has shown the warnings.
 fn script_text(rustc: &Path, libraries: &Path) -> String {
     let [rustc, libraries] =
         [rustc, libraries].map(|path| shell_words::quote(&path.to_string_lossy()).into_owned());
@@ -85,38 +71,56 @@ fn script_text(rustc: &Path, libraries: &Path) -> String {
         r#"#!/bin/sh
 case " $* " in *" --target "*) set -- "$@" -L {libraries} ;; *) exec {rustc} "$@" ;; esac
 case " $* " in *" codegen-units={MARK} "*) ;; *) exec {rustc} "$@" ;; esac
-exec {rustc} "$@" -Cinstrument-coverage -Clink-dead-code -Ccodegen-units=1 \
-    --remap-path-prefix=/=/ -Awarnings
+exec {rustc} "$@" -Cinstrument-coverage -Clink-dead-code -Ccodegen-units=1 -Awarnings
 "#
     )
 }
 
 /// `-Cinstrument-coverage` insists on the crate `profiler_builtins`, which Rust does not ship for
-/// bare targets. An image uses nothing of it, and it has no items. So this writes a library with no
-/// code, whose metadata is the host's with the other target's name.
-fn provide_profiler(rustc: &Rustc, triple: &str, folder: &Path) -> Result<()> {
+/// bare targets. It has no items, and an image uses none of its code. So where it is missing, this
+/// puts a [`stand_in`] into `folder`.
+///
+/// Rust does not promise to accept that, so an empty crate is compiled with it first.
+fn provide_profiler(
+    workspace: &Workspace<'_>,
+    rustc: &Rustc,
+    triple: &str,
+    folder: &Path,
+) -> Result<()> {
     let sysroot = rustc.sysroot();
-    let metadata = |triple| {
+    let shipped = |triple| {
         let libraries = files::children(&sysroot.join("lib/rustlib").join(triple).join("lib"));
-        let is_profiler = |file: &PathBuf| files::name(file).starts_with("libprofiler_builtins-");
-        libraries.into_iter().find(is_profiler).map(|file| file.with_extension("rmeta"))
+        libraries.into_iter().find(|file| files::name(file).starts_with("libprofiler_builtins-"))
     };
-    files::create_folder(folder)?;
     let library = folder.join("libprofiler_builtins.rlib");
-    if metadata(triple).is_some() {
+    if shipped(triple).is_some() {
         _ = fs::remove_file(library);
-        return Ok(());
+        return files::create_folder(folder);
     }
-    let Some(hosts) = metadata(rustc.host()) else {
-        bail!(help = "use a toolchain from rustup", "this Rust was built without code coverage");
+    let Some(hosts) = shipped(rustc.host()) else {
+        bail!("this Rust was built without code coverage, which those from rustup have");
     };
-    let mut bytes = files::read(&hosts)?;
-    let [old, new] = [rustc.host(), triple].map(|it| [&[it.len() as u8], it.as_bytes()].concat());
-    let Some(start) = memchr::memmem::rfind(&bytes, &old) else {
-        bail!(help = "use `--target host`", "this Rust cannot count code on {triple}");
-    };
-    bytes.splice(start..start + old.len(), new);
-    let header = format!("!<arch>\n{:48}{:<10}`\n", "lib.rmeta/", bytes.len());
-    bytes.resize(bytes.len().next_multiple_of(2), b'\n');
-    files::write(&library, [header.as_bytes(), &bytes].concat())
+    let metadata = fs::read(hosts.with_extension("rmeta")).unwrap_or_default();
+    files::write(&library, stand_in(metadata, rustc.host(), triple).unwrap_or_default())?;
+
+    let source = folder.with_file_name("empty.rs");
+    files::write(&source, "#![no_std]\n")?;
+    let mut trial = RUSTC.command()?;
+    trial.args(["--crate-type=rlib", "-Cinstrument-coverage", "--target", triple, "-L"]);
+    trial.arg(folder).arg(&source).arg("-o").arg(source.with_extension("rlib"));
+    if tool::run(trial.current_dir(workspace.build.cache.folder()), "running rustc").is_err() {
+        bail!("this version of Rust cannot count code on aarch64, so use `--target host`");
+    }
+    Ok(())
+}
+
+/// An archive with no code, and with the host's metadata under another target's name.
+fn stand_in(mut metadata: Vec<u8>, host: &str, triple: &str) -> Option<Vec<u8>> {
+    let [old, new] = [host, triple].map(|it| [&[it.len() as u8], it.as_bytes()].concat());
+    // The name is in the last record, so no offset leads past it.
+    let start = memchr::memmem::rfind(&metadata, &old)?;
+    metadata.splice(start..start + old.len(), new);
+    let header = format!("!<arch>\n{:48}{:<10}`\n", "lib.rmeta/", metadata.len());
+    metadata.resize(metadata.len().next_multiple_of(2), b'\n');
+    Some([header.as_bytes(), &metadata].concat())
 }

@@ -18,7 +18,7 @@ type Span = Range<usize>;
 pub struct Decision {
     /// In the order of evaluation.
     conditions: Vec<Condition>,
-    /// The code that runs if it is true.
+    /// The code that runs if it is true. For a loop or a guard, only its [`opening`].
     then: Span,
     /// For an `if`, the code that runs otherwise. With no `else` that is the closing brace.
     otherwise: Option<Span>,
@@ -26,7 +26,7 @@ pub struct Decision {
 
 struct Condition {
     span: Span,
-    /// The part that is evaluated first: all of it, or what a `let` matches.
+    /// Where the first region counts its evaluations. That leaves out the pattern of a `let`.
     subject: Span,
     /// What comes next if it is true, and if it is false.
     next: [Next; 2],
@@ -114,17 +114,53 @@ fn read(tokens: &[TokenTree]) -> Option<Decision> {
     let mut conditions = Vec::new();
     split(test, [Next::Then, Next::Otherwise], &mut conditions)?;
 
-    let is_guard = !is_block(&tokens[end]);
-    let then = span(tokens.get(end + if is_guard { 2 } else { 0 }..)?.get(..1)?)?;
-    let otherwise = match &tokens[end + 1..] {
-        _ if is_guard || is_loop => None,
-        [word, rest @ ..] if is_word(word, &["else"]) => {
-            let last = if is_block(rest.first()?) { 0 } else { end_of_test(rest)? };
-            Some(span(&rest[..=last])?)
+    let rest = &tokens[end + 1..];
+    let (then, otherwise) = match &tokens[end] {
+        block if is_block(block) && !is_loop => {
+            let then = block.span().byte_range();
+            let otherwise = match rest {
+                [word, rest @ ..] if is_word(word, &["else"]) => {
+                    let last = if is_block(rest.first()?) { 0 } else { end_of_test(rest)? };
+                    span(&rest[..=last])?
+                }
+                _ => then.end - 1..then.end,
+            };
+            (then, Some(otherwise))
         }
-        _ => Some(then.end - 1..then.end),
+        _ if !is_plain(test, &["return", "break", "continue"]) => return None,
+        block if is_block(block) => (opening(&tokens[end..=end])?, None),
+        _ => (opening(rest.get(1..)?)?, None),
     };
     Some(Decision { conditions, then, otherwise })
+}
+
+/// Whether there is no `?` in `tokens`, none of these `words`, and no macro but `matches!`.
+fn is_plain(tokens: &[TokenTree], words: &[&str]) -> bool {
+    tokens.iter().enumerate().all(|(at, token)| match token {
+        TokenTree::Group(group) => is_plain(&Vec::from_iter(group.stream()), words),
+        _ if is_macro(&tokens[at..]) => is_word(token, &["matches"]),
+        _ => !is_sign(token, '?') && !is_word(token, words),
+    })
+}
+
+fn is_macro(tokens: &[TokenTree]) -> bool {
+    matches!(tokens, [name @ TokenTree::Ident(_), bang, TokenTree::Group(_), ..]
+        if is_sign(bang, '!') && !is_word(name, &["if", "while", "return"]))
+}
+
+/// The start of a block or of an arm, as far as its first region is sure to count the ways into it.
+fn opening(tokens: &[TokenTree]) -> Option<Span> {
+    let (start, inside) = match tokens.first()? {
+        block @ TokenTree::Group(group) if is_block(block) => {
+            (block.span().byte_range().start, Vec::from_iter(group.stream()))
+        }
+        first => (first.span().byte_range().start, tokens.to_vec()),
+    };
+    let first = inside.split(|it| is_sign(it, ';') || is_sign(it, ',')).next()?;
+    if is_plain(first, &["loop", "while", "for", "let", "matches"]) && !first.is_empty() {
+        return Some(start..span(first)?.end);
+    }
+    is_block(&tokens[0]).then_some(start..start + 1)
 }
 
 /// Adds the conditions of an expression, which leads to `next` if it is true and if it is false.
@@ -152,8 +188,28 @@ fn split(tokens: &[TokenTree], next: [Next; 2], conditions: &mut Vec<Condition>)
         }
     }
     let first = if is_word(tokens.first()?, &["let"]) { end_of_pattern(tokens)? + 1 } else { 0 };
-    conditions.push(Condition { span: span(tokens)?, subject: span(&tokens[first..])?, next });
+    conditions.push(Condition { span: span(tokens)?, subject: subject(&tokens[first..])?, next });
     Some(())
+}
+
+/// The part of an expression whose first region counts its evaluations. A macro's name has the count
+/// of some block inside the macro, so for `matches!` that is its arguments, and any other has none.
+fn subject(tokens: &[TokenTree]) -> Option<Span> {
+    let mut head = tokens.to_vec();
+    // Go past operators, parentheses and paths, to what is evaluated first.
+    loop {
+        head = match &head[..] {
+            [TokenTree::Punct(_), rest @ ..] => rest.to_vec(),
+            [TokenTree::Ident(_), rest @ ..] if starts_with(rest, [':'; 2]) => rest.to_vec(),
+            [TokenTree::Group(group), ..] => group.stream().into_iter().collect(),
+            call if is_macro(call) => {
+                return span(&call[2..]).filter(|_| is_word(&call[0], &["matches"]));
+            }
+            // What is matched may have the count of a guard.
+            [word, ..] if is_word(word, &["match"]) => return None,
+            _ => return span(tokens),
+        };
+    }
 }
 
 impl Decision {
@@ -171,7 +227,7 @@ impl Decision {
             // up, unless a condition can leave the function.
             Some(otherwise) => within(&self.then)
                 .find(|then| within(otherwise).any(|it| *it == entries[0].minus(then)))?,
-            None => within(&(self.then.start..self.then.start + 1)).next()?,
+            None => within(&self.then).next()?,
         };
         let index = |next| match next {
             Next::Condition(at) => self.conditions.iter().position(|it| it.span.start >= at),
@@ -194,20 +250,16 @@ impl Decision {
         Some(all)
     }
 
-    /// How often each of its conditions, and the code on either side, was reached.
-    pub fn totals(&self, outcomes: &[Outcomes]) -> Vec<Sum> {
+    /// The counts that say nothing beyond its outcomes: those themselves, their totals where they
+    /// meet, and the tests of a loop or a guard.
+    pub fn explained(&self, outcomes: &[Outcomes]) -> Vec<Sum> {
         let ways = || {
             let pairs = self.conditions.iter().zip(outcomes);
             pairs.flat_map(|(condition, outcomes)| condition.next.iter().zip(&outcomes.counts))
         };
-        let join = |(target, _)| {
-            let mut total = Sum::default();
-            ways().filter(|way| way.0 == target).for_each(|way| total.add(way.1, 1));
-            total
-        };
-        let mut first = outcomes[0].counts[0].clone();
-        first.add(&outcomes[0].counts[1], 1);
-        ways().map(join).chain([first]).collect()
+        let meet = |(target, _)| ways().filter(|way| way.0 == target).map(|way| way.1).sum();
+        let tests = self.otherwise.is_none().then(|| outcomes[0].counts.iter().sum());
+        ways().map(|way| way.1.clone()).chain(ways().map(meet)).chain(tests).collect()
     }
 }
 
@@ -265,8 +317,12 @@ mod tests {
             ("if a && b || !(c) && f(d || e) {}", &["a", "b", "!(c)", "f(d || e)"][..]),
             ("if a == &&b && c | d > 1 {}", &["a == &&b", "c | d > 1"]),
             ("if let A { b: 1..=2 } | 3..=4 = c && d {}", &["let A { b: 1..=2 } | 3..=4 = c", "d"]),
-            ("if unsafe { a } || match b { _ => c } {}", &["unsafe { a }", "match b { _ => c }"]),
+            (
+                "if unsafe { a } || b == match c { _ => 1 } {}",
+                &["unsafe { a }", "b == match c { _ => 1 }"],
+            ),
             ("while a < b invariant c && d, {}", &["a < b"]),
+            ("if !core::matches!(a, 1 | 2) && b {}", &["!core::matches!(a, 1 | 2)", "b"]),
             ("A if é >= 1 || b => 2,", &["é >= 1", "b"]),
         ] {
             let conditions = find(text).remove(0).conditions;

@@ -12,7 +12,7 @@ use object::{Object, ObjectSymbol};
 use super::Sealed;
 use super::bytes::Bytes;
 use super::map::{Branch, Function, Line, Place, Sum};
-use super::sources::Sources;
+use super::user_files::UserFiles;
 
 const MAGIC: &[u8] = b"oncg";
 const FUNCTION: u32 = 0x0100_0000;
@@ -45,7 +45,7 @@ struct Arc {
 pub fn functions(
     objects: &[PathBuf],
     unit: &Sealed<'_>,
-    sources: &mut Sources<'_>,
+    sources: &mut UserFiles<'_>,
 ) -> Result<Vec<Function>> {
     // Static functions of several objects may share a name. Their counters are in the objects' order.
     let mut counters: HashMap<_, BTreeMap<_, _>> = HashMap::new();
@@ -74,7 +74,7 @@ fn string<'a>(bytes: &mut Bytes<'a>) -> Option<&'a OsStr> {
     Some(OsStr::from_bytes(&bytes.take(len)?[..len.saturating_sub(1)]))
 }
 
-fn graphs(notes: &[u8], sources: &mut Sources<'_>) -> Option<Vec<Graph>> {
+fn graphs(notes: &[u8], sources: &mut UserFiles<'_>) -> Option<Vec<Graph>> {
     let (mut notes, mut graphs) = (Bytes(notes.strip_prefix(MAGIC)?), Vec::<Graph>::new());
     // A version, a stamp and a checksum come before the folder, and a flag after it.
     let (_, folder, _) = (notes.take(12)?, Path::new(string(&mut notes)?), notes.u32()?);

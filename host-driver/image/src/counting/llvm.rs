@@ -16,7 +16,7 @@ use super::Sealed;
 use super::bytes::Bytes;
 use super::map::{Function, Place, Sum};
 use super::regions::{Region, Text};
-use super::sources::Sources;
+use super::user_files::UserFiles;
 use crate::stamp::prerequisites;
 
 /// The number that LLVM 18 and later give the map's format.
@@ -29,7 +29,7 @@ type Id = (u64, u64);
 pub fn functions(
     library: &Path,
     unit: &Sealed<'_>,
-    sources: &mut Sources<'_>,
+    sources: &mut UserFiles<'_>,
 ) -> Result<Vec<Function>> {
     let unreadable = || miette!("Hyperstep cannot read the coverage map of this version of Rust");
     let (bytes, counters) = (files::read(library)?, counters(unit).ok_or_else(unreadable)?);

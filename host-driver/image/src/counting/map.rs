@@ -118,6 +118,14 @@ impl Sum {
     }
 }
 
+impl<'a> std::iter::Sum<&'a Self> for Sum {
+    fn sum<I: Iterator<Item = &'a Self>>(parts: I) -> Self {
+        let mut total = Self::default();
+        parts.for_each(|part| total.add(part, 1));
+        total
+    }
+}
+
 impl Function {
     /// What its copies have in common.
     fn origin(&self) -> Option<(Place, u32)> {

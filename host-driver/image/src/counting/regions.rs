@@ -65,14 +65,19 @@ impl<'a> Text<'a> {
                 lines.entry(place).or_default().insert(region.count.at(first));
             }
         }
+        // The line of a branch has code, even if that is only a brace.
+        let mut branches = self.branches(regions);
+        branches.iter_mut().for_each(|branch| branch.count = branch.count.at(first));
+        for Branch { place, count, .. } in &branches {
+            lines.entry(*place).or_default().insert(count.clone());
+        }
         let line = |(place, visits)| Line { place, visits: Vec::from_iter(visits), jumps: vec![] };
-        let branches = self.branches(regions).into_iter();
         let Region { start, column, count, .. } = &regions[0];
         Function {
             start: Some(Start { place: *start, column: *column, calls: count.at(first) }),
             is_hollow: regions.iter().all(|region| region.count == Sum::default()),
             lines: lines.into_iter().map(line).collect(),
-            branches: branches.map(|it| Branch { count: it.count.at(first), ..it }).collect(),
+            branches,
         }
     }
 
@@ -81,7 +86,11 @@ impl<'a> Text<'a> {
         let (mut branches, mut seen) = (Vec::new(), BTreeSet::from([regions[0].count.clone()]));
         for decision in &self.decisions {
             let Some(outcomes) = decision.outcomes(&starts) else { continue };
-            seen.extend(decision.totals(&outcomes));
+            seen.extend(decision.explained(&outcomes));
+            // The name of `matches!` has the count of one of its arms, which is one of those sides.
+            let is_inside = |at| outcomes.iter().any(|it| it.condition.contains(&at));
+            let names = regions.iter().filter(|it| self.of(it).ends_with("matches!"));
+            seen.extend(names.filter(|it| is_inside(self.start_of(it))).map(|it| it.count.clone()));
             branches.extend(outcomes.into_iter().flat_map(|it| self.sides(it, regions[0].start)));
         }
         // The last region is the function's closing brace, which every way through it comes to.
@@ -89,9 +98,11 @@ impl<'a> Text<'a> {
             [rest @ .., last] if self.of(last) == "}" => rest,
             all => all,
         };
-        for Region { start, column, count, .. } in regions {
+        for region @ Region { start, column, count, .. } in regions {
             if seen.insert(count.clone()) {
-                let name = format!("the branch at column {column}");
+                // An `if` with no `else` has a region for that at its closing brace.
+                let what = if self.of(region) == "}" { "unwritten `else`" } else { "branch" };
+                let name = format!("the {what} at column {column}");
                 branches.push(Branch {
                     place: *start,
                     rank: (*column, 0),

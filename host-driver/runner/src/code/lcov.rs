@@ -8,7 +8,7 @@ use std::path::{self, Path, PathBuf};
 use hyperstep_support::files::{self, FileContext};
 use miette::{Result, bail};
 
-use super::{Branch, CodeCoverage, Line, Tally};
+use super::{CodeCoverage, Line, SourceFile, Tally};
 
 /// Where a tracefile is to go. Holding one proves that no earlier run's counts are there.
 pub struct LcovFile(PathBuf);
@@ -45,12 +45,13 @@ impl CodeCoverage {
         let mut lcov = "TN:\n".to_owned();
         for file in &self.files {
             _ = writeln!(lcov, "SF:{}", root.join(&file.path).display());
-            for branches in file.branches.chunk_by(|a, b| a.line == b.line) {
-                for (index, Branch { line, count, .. }) in branches.iter().enumerate() {
+            let branches = branches(file);
+            for line in branches.chunk_by(|a, b| a.0 == b.0) {
+                for (index, (line, count)) in line.iter().enumerate() {
                     _ = writeln!(lcov, "BRDA:{line},0,{index},{count}");
                 }
             }
-            let Tally { ran, all } = file.branch_tally();
+            let Tally { ran, all } = Tally::of(branches.iter().map(|&(_, count)| count));
             _ = writeln!(lcov, "BRF:{all}\nBRH:{ran}");
             for Line { line, count } in &file.lines {
                 _ = writeln!(lcov, "DA:{line},{count}");
@@ -60,4 +61,18 @@ impl CodeCoverage {
         }
         lcov
     }
+}
+
+/// Each branch's line and count. `genhtml` 2 refuses a line that ran without taking any of its
+/// branches, as one with a `?` may. So such a line gets one more, for the way past them.
+fn branches(file: &SourceFile) -> Vec<(u32, u64)> {
+    let mut all = Vec::new();
+    for branches in file.branches.chunk_by(|a, b| a.line == b.line) {
+        all.extend(branches.iter().map(|branch| (branch.line, branch.count)));
+        if branches.iter().all(|branch| branch.count == 0) {
+            let ran = file.lines.iter().find(|it| it.line == branches[0].line && it.count > 0);
+            all.extend(ran.map(|it| (it.line, it.count)));
+        }
+    }
+    all
 }

@@ -46,11 +46,14 @@ impl gate_counter {
         {
             left = 0;                                         //= 1
         } else if let Some(1) = left.checked_abs() {          //= 16 [14, 2]
-            for _ in 0..2 {                                   //= 14 [28]
+            for _ in 0..2 {                                   //= 28 [28]
                 left += 1;                                    //= 28
             }
         }
-        let free = Some(free).unwrap_or_else(|| left + 1);    //= 17 [0]
+        if same(true) && matches!(self.cars, 5 | 9) {         //= 17 [17, 0, 2, 15]
+            left = 0;                                         //= 2
+        }
+        let free = Some(free).unwrap_or_else(|| left + 1);    //= 17 [0, 17]
         api.put_vacancies(if same(true) { free } else { 0 }); //= 17 [17, 0]
     }
 }
@@ -59,8 +62,8 @@ fn refuse(cars: i32) {                                        //= 17
     [(); 11].get(if cars == 7 { 11 } else { 0 }).unwrap();    //= 17 [0, 17]
 }
 
-fn same<T>(value: T) -> T {                                   //= 19
-    value                                                     //= 19
+fn same<T>(value: T) -> T {                                   //= 36
+    value                                                     //= 36
 }
 
 fn uncalled(cars: i32) -> i32 {                               //= 0

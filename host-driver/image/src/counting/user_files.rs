@@ -10,14 +10,14 @@ use super::map::File;
 use crate::compiler::Compiler;
 
 /// Numbers the user's files, and keeps their texts.
-pub struct Sources<'a> {
+pub struct UserFiles<'a> {
     compiler: &'a Compiler<'a>,
     /// By each name that a compiler has used.
     known: HashMap<PathBuf, Option<usize>>,
     files: Vec<File>,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> UserFiles<'a> {
     pub fn new(compiler: &'a Compiler<'a>) -> Self {
         Self { compiler, known: HashMap::new(), files: Vec::new() }
     }
