@@ -26,8 +26,9 @@ use crate::leaf::extend;
 
 /// The most bits in a field. A comparison that reads more, as a checksum's does, is ignored.
 const FIELD_BITS: usize = 128;
-/// The most ends of paths that wait to be filled with words.
-const MAX_ENDS: usize = 4;
+/// The most ends of paths that wait to be filled with words, and the most bytes of their values.
+const MAX_ENDS: usize = 16;
+const ENDS_BYTES: usize = 256 * 1024;
 
 type Trace = Vec<Comparison>;
 /// The indexes of a field's bits in the value. Bit `n` of a setting belongs at the `n`th of them.
@@ -36,22 +37,23 @@ type Field = Vec<usize>;
 type Identity = (u32, u16, [Option<u64>; 2]);
 
 /// Tries variants of `value` that differ from it only in the bits that are set in `free`. `play`
-/// runs one and returns its trace, or ends the solving with an error.
+/// runs one and returns its trace, or ends the solving with an error. The `words` are tried where a
+/// path ends that has at most `slack` fields fewer than the longest.
 pub fn solve<E>(
     value: Vec<u8>,
     free: Vec<u8>,
-    words: &[&[u8]],
+    (words, slack): (&[&[u8]], usize),
     play: impl FnMut(&[u8]) -> Result<Trace, E>,
 ) -> Result<(), E> {
     let (ignored, solved, ends) = Default::default();
-    let mut solver = Solver { play, value, free, held: 0, ignored, solved, ends };
+    let mut solver = Solver { play, value, free, held: 0, ignored, solved, ends, slack };
     solver.descend()?;
     let mut open = take(&mut solver.ends);
     while let Some(end) = open.pop() {
         (solver.value, solver.free) = (end.value, end.free);
         if solver.fill(words)? && solver.descend()?.fields > 0 {
             open.append(&mut solver.ends);
-            open.drain(..open.len().saturating_sub(MAX_ENDS));
+            keep_last(&mut open);
         }
         solver.ends.clear();
     }
@@ -68,10 +70,12 @@ struct Solver<P> {
     ignored: Vec<u32>,
     /// The fields whose settings have been tried, each with the one that led furthest.
     solved: BTreeMap<Identity, (Field, u128)>,
+    /// The ends of the longest paths so far, shortest first.
     ends: Vec<End>,
+    slack: usize,
 }
 
-/// Where a path with the most fields ends.
+/// Where a path ends.
 struct End {
     fields: usize,
     /// A hash of its trace's sites.
@@ -137,18 +141,16 @@ impl<E, P: FnMut(&[u8]) -> Result<Trace, E>> Solver<P> {
         Ok(length)
     }
 
-    /// Remembers the end of a path, if no path has had more fields.
+    /// Remembers the end of a path, if that is among the longest.
     fn note_end(&mut self, trace: &Trace) -> Length {
         let (fields, path) = (self.held, trace.iter().fold(0, |all, it| mix(all, it.site.into())));
-        self.ends.retain(|end| end.fields >= fields);
-        let is_new = self.ends.iter().all(|end| end.fields == fields && end.path != path);
-        if is_new && self.ends.len() < MAX_ENDS {
-            self.ends.push(End {
-                fields,
-                path,
-                value: self.value.clone(),
-                free: self.free.clone(),
-            });
+        if self.ends.iter().all(|end| (end.fields, end.path) != (fields, path)) {
+            let (value, free) = (self.value.clone(), self.free.clone());
+            let at = self.ends.partition_point(|end| end.fields < fields);
+            self.ends.insert(at, End { fields, path, value, free });
+            let most = self.ends[self.ends.len() - 1].fields;
+            self.ends.retain(|end| end.fields + self.slack >= most);
+            keep_last(&mut self.ends);
         }
         Length { fields, trace: trace.len() }
     }
@@ -293,6 +295,11 @@ impl<E, P: FnMut(&[u8]) -> Result<Trace, E>> Solver<P> {
     }
 }
 
+fn keep_last(ends: &mut Vec<End>) {
+    let size = ends.first().map_or(1, |end| end.value.len().max(1));
+    ends.drain(..ends.len().saturating_sub(MAX_ENDS.min(ENDS_BYTES / size)));
+}
+
 /// What flipping one bit of a setting adds to the gap of a comparison.
 #[derive(Clone, PartialEq)]
 struct Effect {
@@ -364,7 +371,8 @@ mod tests {
                 });
                 if is_accepted || runs.next().is_none() { Err(is_accepted) } else { Ok(trace) }
             };
-            solve(packet, vec![0xff; 1000], &[b"other", b"magic word", b"key"], play) == Err(true)
+            solve(packet, vec![0xff; 1000], (&[b"other", b"magic word", b"key"], 1), play)
+                == Err(true)
         })
     }
 
@@ -404,6 +412,17 @@ mod tests {
                 && compare(0, big(p, 711), 4242).is_lt()
                 && compare(1, 0, 0).is_eq()
                 && p[5..8] == *b"key"
+        }));
+    }
+
+    #[test]
+    fn words_are_tried_beside_the_longest_path_too() {
+        assert!(is_solved(|p, compare| {
+            if compare(0, p[23].into(), 17).is_eq() {
+                compare(1, big(p, 36), 68);
+                return false;
+            }
+            compare(2, p[23].into(), 6).is_eq() && p[36..39] == *b"key"
         }));
     }
 

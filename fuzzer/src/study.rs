@@ -34,6 +34,7 @@ pub struct Study {
     input: Input,
     lane: &'static Lane,
     words: Vec<&'static [u8]>,
+    slack: usize,
     most_per_site: u8,
 }
 
@@ -71,7 +72,8 @@ impl Studies {
         let mut words = if has_bytes { plan.words.to_vec() } else { Vec::new() };
         mutator.values.rng.shuffle(&mut words);
         words.truncate(MAX_WORDS);
-        Some(Study { input, lane, words, most_per_site })
+        let slack = if is_first { 0 } else { mutator.values.rng.usize(..4) };
+        Some(Study { input, lane, words, slack, most_per_site })
     }
 
     pub fn charge(&mut self, cost: u64) {
@@ -101,7 +103,7 @@ impl Study {
         feedback: &Feedback,
         mut explore: impl FnMut(&Input) -> Result<(), E>,
     ) -> Result<u64, E> {
-        let Self { mut input, lane, words, most_per_site } = self;
+        let Self { mut input, lane, words, slack, most_per_site } = self;
         let mut free = vec![0; lane.size];
         for leaf in lane.leaves.iter().filter(|it| matches!(it.kind, Kind::Signed | Kind::Unsigned))
         {
@@ -109,13 +111,15 @@ impl Study {
         }
         let (frames, mut cost) = (input.frames(), 0);
         let (stretch, first_frame) = input.locate(frames - 1);
-        let ended = solve(input.frame(stretch)[lane.value()].to_vec(), free, &words, |value| {
-            input.frame_mut(stretch)[lane.value()].copy_from_slice(value);
-            let (result, trace) = feedback.trace(first_frame, most_per_site, || explore(&input));
-            result.map_err(Some)?;
-            cost += frames as u64 + 1;
-            if cost < MAX_COST { Ok(trace) } else { Err(None) }
-        });
+        let ended =
+            solve(input.frame(stretch)[lane.value()].to_vec(), free, (&words, slack), |value| {
+                input.frame_mut(stretch)[lane.value()].copy_from_slice(value);
+                let (result, trace) =
+                    feedback.trace(first_frame, most_per_site, || explore(&input));
+                result.map_err(Some)?;
+                cost += frames as u64 + 1;
+                if cost < MAX_COST { Ok(trace) } else { Err(None) }
+            });
         ended.err().flatten().map_or(Ok(cost), Err)
     }
 }

@@ -35,9 +35,7 @@ struct Constants {
 
 impl Constants {
     fn visit(&mut self, expr: &Expr) {
-        if let ExprKind::Construct(..) = expr.kind {
-            self.words.add_constructed(&expr.operands());
-        }
+        self.words.add_expr(expr);
         match expr.kind {
             ExprKind::Int(int) => _ = self.integers.insert(int),
             ExprKind::Float(float) => self.floats.extend([float, -float].map(f64::to_bits)),

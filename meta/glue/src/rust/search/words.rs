@@ -1,7 +1,8 @@
 //! Finds the *words* of Rust sources and contracts: the short arrays of bytes that they spell out.
 //!
 //! Rust compares two arrays of up to 16 bytes as two integers, and such a comparison is traced only
-//! if the integers have a usual size. So the search cannot learn these arrays from a run.
+//! if the integers have a usual size. So the search cannot learn these arrays from a run. The
+//! same goes for a number that a contract puts together from bytes, since contracts use `i128`.
 
 use std::collections::BTreeSet;
 
@@ -17,13 +18,30 @@ impl Words {
         self.0.extend(bytes.filter(|bytes| matches!(bytes.len(), 3 | 5..=7 | 9..=16)));
     }
 
-    /// Adds what a contract constructs from these operands, if they are all bytes.
-    pub fn add_constructed(&mut self, operands: &[&Expr]) {
-        let byte = |operand: &&Expr| match operand.kind {
-            ExprKind::Int(int) => int.try_into().ok(),
+    /// Adds the array of bytes that an expression constructs, and the constants among its operands,
+    /// unless they are indexes.
+    pub fn add_expr(&mut self, expr: &Expr) {
+        let numbers = expr.operands().into_iter().map(|operand| match operand.kind {
+            ExprKind::Int(int) => u64::try_from(int).ok(),
             _ => None,
-        };
-        self.add(operands.iter().map(byte).collect());
+        });
+        match expr.kind {
+            ExprKind::Index(..) => return,
+            ExprKind::Construct(..) => {
+                self.add(numbers.clone().map(|number| number?.try_into().ok()).collect());
+            }
+            _ => {}
+        }
+        numbers.flatten().for_each(|number| self.add_number(number));
+    }
+
+    /// Adds a number of several bytes in both byte orders, at each usual size that has room for it.
+    fn add_number(&mut self, number: u64) {
+        let needed = 8 - number.leading_zeros() as usize / 8;
+        for size in [2, 4, 8].into_iter().filter(|&size| 1 < needed && needed <= size).take(2) {
+            let (little, big) = (number.to_le_bytes(), number.to_be_bytes());
+            self.0.extend([little[..size].to_vec(), big[8 - size..].to_vec()]);
+        }
     }
 
     /// Adds the byte strings and array literals of a file. It is only tokenized, since it may have
@@ -82,5 +100,13 @@ mod tests {
             r#"verus! { fn f() { g(b"HELLO", [0xff; 6], [1u8, b'a', 0b11,], [1, 2, 3, 4], [1, 2, 300], [0; 99], "text!") } }"#,
         );
         assert_eq!(Vec::from_iter(words.0), [&[1, 97, 3][..], b"HELLO", &[255; 6]]);
+    }
+
+    #[test]
+    fn a_number_of_several_bytes_is_spelled_in_both_orders() {
+        let mut words = Words::default();
+        [255, 0x1680].into_iter().for_each(|number| words.add_number(number));
+        let spelled = [&[0, 0, 0x16, 0x80][..], &[0x16, 0x80], &[0x80, 0x16], &[0x80, 0x16, 0, 0]];
+        assert_eq!(Vec::from_iter(words.0), spelled);
     }
 }
