@@ -15,7 +15,6 @@ use super::piece::Piece;
 use crate::summary::Command;
 
 /// What it means that one piece lacks an input of another.
-
 enum Lack {
     /// It would not have read that file.
     Expected,
