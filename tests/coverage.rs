@@ -119,16 +119,23 @@ const CHOICES: &str = "
       functions
         def isEdge(free: Base_Types::Integer_32): Base_Types::Boolean :=
           free == 0 [i32] or free == 10 [i32];
+        def unless(known: Base_Types::Boolean, then: Base_Types::Boolean): Base_Types::Boolean :=
+          known implies then;
       compute
         assume neverNegative:
           vacancies == 9 [i32] or 90 [i32] / (vacancies - 9 [i32]) != 0 [i32];
         guarantee called \"At either <end>.\": isEdge(vacancies) implies vacancies != 5 [i32];
         guarantee overlapping: (vacancies > 8 [i32] or vacancies > 7 [i32]) implies vacancies > 0 [i32];
         guarantee negated: not (vacancies > 0 [i32] and vacancies < 10 [i32]) implies vacancies != 5 [i32];
+        guarantee passed: unless(vacancies == 9 [i32] or vacancies == 3 [i32], vacancies > 0 [i32] or false);
+        guarantee compared: ((vacancies == 9 [i32] or vacancies == 4 [i32]) == true) implies true;
+        guarantee chosen: (if vacancies < 10 [i32] ? (vacancies == 9 [i32] or vacancies == 5 [i32]) else (vacancies == 6 [i32] or vacancies == 10 [i32])) implies true;
+        guarantee implied: (vacancies == 9 [i32] implies vacancies == 7 [i32]) implies true;
+        guarantee wrong: vacancies != 8 [i32] or false;
         guarantee masked: (vacancies == 9 [i32] or vacancies == 10 [i32]) and vacancies < 10 [i32] implies true;";
 
 const CLAIMS: &str = r#"
-use crate::system_tests::{api, inspect};
+use crate::system_tests::{api, inspect, observe};
 
 crate::system_tests! {
     #[verifies("called", "gate_counter.startsEmpty")]
@@ -148,6 +155,14 @@ crate::system_tests! {
     #[ignore]
     #[verifies("entering")]
     fn rides_on_an_earlier_test() {
+        api::hstep(1);
+    }
+
+    #[ignore]
+    #[verifies("wrong")]
+    fn expects_it_to_break() {
+        observe::expect(observe::Expect::CepPost(observe::Thread::street_sign));
+        inspect::put_gate_counter_sv_cars(2);
         api::hstep(1);
     }
 }
@@ -181,6 +196,15 @@ fn each_side_of_an_or_must_decide_and_each_claim_must_be_exercised() {
         "overlapping vacancies > 7 [] []",
         "negated vacancies > 0 [] []",
         "negated vacancies < 10 [empty] []",
+        "passed vacancies == 9 [one_car] []",
+        "passed vacancies == 3 [] []",
+        "compared vacancies == 9 [one_car] []",
+        "compared vacancies == 4 [] []",
+        "chosen vacancies == 9 [one_car] []",
+        "chosen vacancies == 6 [] []",
+        "chosen vacancies == 10 [empty] []",
+        "implied vacancies == 9 [empty] []",
+        "implied vacancies == 7 [] []",
         "masked vacancies == 9 [one_car] [one_car]",
         "masked vacancies == 10 [] []",
     ] {
@@ -190,11 +214,11 @@ fn each_side_of_an_or_must_decide_and_each_claim_must_be_exercised() {
     assert_eq!(run.status, Some(0), "{run}");
     run.says("called (part 1 of 2) of street_sign: `free == 0 [i32]` decided none of 2 checks");
 
-    project.edit("tests.rs", "#[ignore]", "");
+    project.write("tests.rs", CLAIMS.replace("#[ignore]", ""));
     let place = project.place("CarPark.sysml", "case entering");
-    (project.test("host", &[]).ends(1, "FAILED: 1 of 3")).says(&format!(
-        "claims to verify entering of gate_counter ({place}), and never exercised it"
-    ));
+    (project.test("host", &[]).ends(1, "FAILED: 2 of 4").says("), and only broke it")).says(
+        &format!("claims to verify entering of gate_counter ({place}), and never exercised it"),
+    );
     project.edit("tests.rs", "street_sign.masked", "gate_counter.masked");
     let run =
         project.test("host", &["empty"]).says("names `gate_counter.masked`, and the model has no");

@@ -73,7 +73,10 @@ fn a_report_names_its_sources_and_an_old_image_is_a_caveat() {
         assert_eq!(report["caveats"], serde_json::json!([]));
     }
 
+    git(&project, &["update-index", "--assume-unchanged", "src/limit.h"]);
     project.write("src/limit.h", "#define LIMIT 1\n");
+    assert_eq!(is_clean(&built), false, "Git was only told not to look");
+    git(&project, &["update-index", "--no-assume-unchanged", "src/limit.h"]);
     git(&project, &["commit", "-qam", "Raise the limit"]);
     assert_eq!(is_clean(&saved), false, "the image is not of that commit");
     (project.run(&["test", "--image", "built.img", "--strict"]).ends(1, "FAILED: "))
@@ -115,4 +118,37 @@ fn so_do_those_of_a_microkit_system() {
         assert_eq!(image(&here, "sel4"), image(&there, "sel4"));
         assert_ne!(image(&here, "sel4"), hash, "the manifest is an input");
     }
+}
+
+#[test]
+fn what_no_compiler_lists_makes_an_image_stale_too() {
+    let project = Project::starter();
+    let code = fs::read_to_string(project.file("counter.rs")).unwrap();
+    project.write("counter/src/component/gate_counter_app.rs", code);
+    project.write("counter/src/component/mod.rs", "pub mod gate_counter_app;");
+    project.edit("hyperstep.toml", "src/counter.rs", "counter");
+    let package =
+        |name| format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n");
+    project.write(
+        "counter/Cargo.toml",
+        package("gate_counter") + "[dependencies]\nlim.path = '../lim'",
+    );
+    project.write("lim/Cargo.toml", package("lim"));
+    project.write("lim/build.rs", "fn main() { std::fs::read(\"spaces.txt\").unwrap(); }");
+    project.write("lim/src/lib.rs", "#![no_std]");
+    project.write("lim/spaces.txt", "10");
+    let stale = |why: &str| {
+        project.run(&["test", "--image", "built.img", "--strict"]).ends(1, "FAILED: ").says(why);
+    };
+
+    image(&project, "host");
+    project.write("lim/spaces.txt", "11");
+    stale("lim/spaces.txt has changed");
+    project.write("lim/spaces.txt", "10");
+    project.write("src/stdint.h", "");
+    stale("src/stdint.h has changed");
+    fs::remove_file(project.root().join("src/stdint.h")).unwrap();
+    project.edit("sign.c", "// Tells", "// .incbin");
+    image(&project, "host");
+    stale("the files that src/sign.c has the assembler read are not known");
 }

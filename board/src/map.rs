@@ -23,7 +23,7 @@ pub const UART: usize = BASE + MIB;
 /// The controller's results, which outlast its restarts.
 pub const LEDGER: Range<usize> = BASE + 2 * MIB..BASE + 4 * MIB;
 /// The size of [`COVERAGE`].
-pub const COVERAGE_BYTES: usize = 3 * MIB / 8;
+pub const COVERAGE_BYTES: usize = 5 * MIB / 8;
 /// The end of the ledger's area: how often each clause was checked.
 pub const COVERAGE: Region = Region::at(LEDGER.end - COVERAGE_BYTES, COVERAGE_BYTES);
 /// What the observers remember between dispatches.

@@ -8,38 +8,48 @@ use crate::eval::Eval;
 use crate::outcome::Outcome;
 use crate::table::Clause;
 
-/// The counts of the clause or part with this index in [`System::catalog`](crate::table::System::catalog).
+/// The counts of the clause or part with this index.
 #[derive(Clone, Copy, Debug)]
 pub struct Counter(pub usize);
 
 impl Counter {
     /// The most counters that a system can have.
-    pub const MAX: usize = map::COVERAGE_BYTES / size_of::<[u64; 3]>() - 1;
+    pub const MAX: usize = map::COVERAGE_BYTES / size_of::<[u64; 5]>() - 1;
 
     /// How often the clause was checked. An evaluation that left it unchecked does not count.
     #[inline]
     pub fn checked(self) -> &'static Cell<u64> {
-        map::COVERAGE.word(3 * self.0 + 3)
+        map::COVERAGE.word(5 * self.0 + 5)
     }
 
     /// In how many of those checks the clause's antecedent was true.
     #[inline]
     pub fn exercised(self) -> &'static Cell<u64> {
-        map::COVERAGE.word(3 * self.0 + 4)
+        map::COVERAGE.word(5 * self.0 + 6)
     }
 
-    fn marked(self) -> &'static Cell<u64> {
-        map::COVERAGE.word(3 * self.0 + 5)
+    /// In how many of those the clause did not hold.
+    #[inline]
+    pub fn broken(self) -> &'static Cell<u64> {
+        map::COVERAGE.word(5 * self.0 + 7)
     }
 
-    /// Remembers how often it has been exercised so far.
+    /// What `exercised` and `broken` were at the last [`mark`](Self::mark).
+    fn marks(self) -> [&'static Cell<u64>; 2] {
+        [8, 9].map(|word| map::COVERAGE.word(5 * self.0 + word))
+    }
+
+    /// Remembers its counts so far.
     pub fn mark(self) {
-        self.marked().set(self.exercised().get());
+        let [exercised, broken] = self.marks();
+        exercised.set(self.exercised().get());
+        broken.set(self.broken().get());
     }
 
-    /// Whether it was exercised after the last [`mark`](Self::mark).
-    pub fn is_exercised_since_mark(self) -> bool {
-        self.exercised().get() != self.marked().get()
+    /// How often it was exercised after the last [`mark`](Self::mark), and how often broken.
+    pub fn since_mark(self) -> [u64; 2] {
+        let [exercised, broken] = self.marks().map(Cell::get);
+        [self.exercised().get() - exercised, self.broken().get() - broken]
     }
 }
 
@@ -49,10 +59,13 @@ impl Clause {
         if is_paused().get() != 0 || outcome.is_err_and(|why| why.is_excused()) {
             return;
         }
-        let exercised = outcome.map_or(0, |outcome| outcome.exercised);
+        let Outcome { holds, exercised } = outcome.unwrap_or(Outcome::VACUOUS);
         for (part, counter) in self.counters.clone().map(Counter).enumerate() {
             counter.checked().update(|count| count + 1);
             counter.exercised().update(|count| count + (exercised >> part & 1));
+            if !holds {
+                counter.broken().update(|count| count + (exercised >> part & 1));
+            }
         }
     }
 }

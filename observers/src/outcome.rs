@@ -96,6 +96,26 @@ pub fn first(left: Outcome, parts: u32, right: impl FnOnce() -> Eval<Outcome>) -
     Ok(Outcome { exercised: right.after(parts), ..right })
 }
 
+/// An outcome whose parts follow this many others.
+#[inline]
+pub fn after(parts: u32, outcome: Outcome) -> Outcome {
+    Outcome { exercised: outcome.after(parts), ..outcome }
+}
+
+/// A call with this many parts, to which those of an `argument` are added. A side of that counts
+/// only if the call was exercised, or, unless it `is_demand`, was met.
+#[inline]
+pub fn passed(
+    call: Outcome,
+    is_demand: bool,
+    parts: u32,
+    argument: impl FnOnce() -> Eval<Outcome>,
+) -> Eval<Outcome> {
+    let counts = if is_demand { call.exercised != 0 } else { call.holds };
+    let sides = if counts { argument()?.if_met().after(parts) } else { 0 };
+    Ok(Outcome { exercised: call.exercised | sides, ..call })
+}
+
 /// `(low .. high) -> forAll`, over a body with parts.
 #[inline]
 pub fn each(low: i128, high: i128, body: impl Fn(i128) -> Eval<Outcome>) -> Eval<Outcome> {

@@ -24,12 +24,10 @@ pub struct System {
     pub tracking: Region,
     /// The clauses that may go unchecked.
     pub doubtful: &'static [Doubtful],
-    /// Every clause, or part of one, that a run could cover.
-    pub catalog: &'static [Entry],
+    /// How many clauses and parts of clauses a run could cover. Each has a counter.
+    pub counters: usize,
     /// Every clause that a test can claim to verify.
     pub named: &'static [Named],
-    /// The model files that hold the catalog's clauses.
-    pub files: &'static [&'static str],
     /// What becomes of a value that breaks an invariant of its type.
     pub invariants: Invariants,
 }
@@ -192,7 +190,7 @@ pub struct Clause {
     /// Evaluates the clause. An invariant or an integration clause is passed its *subject*, the
     /// value that it is about. Other clauses read cells, and ignore the argument.
     pub outcome: fn(&Bytes) -> Eval<Outcome>,
-    /// Its parts, as indices into [`System::catalog`].
+    /// The counters of its parts.
     pub counters: Range<usize>,
     /// If the clause reads only one port, and that has a deep queue, the port. The clause must then
     /// hold of each value in the queue.
@@ -206,25 +204,17 @@ impl Clause {
     }
 }
 
-/// A clause, or a part of one, as a coverage report lists it.
-pub struct Entry {
-    /// Its kind, its owner and its name, with spaces between.
-    pub title: &'static str,
-    /// An index into [`System::files`].
-    pub file: usize,
-    /// Its first line.
-    pub line: u32,
-}
-
 /// A clause, under the name by which a test claims it.
 pub struct Named {
     /// Its thread, its type or its composition.
     pub owner: &'static str,
     /// Its name in the model. An assertion has that of its property.
     pub name: &'static str,
+    /// Its file and line.
+    pub place: &'static str,
     /// Whether it is checked only after initialization.
     pub is_initial: bool,
-    /// Its parts, as indices into [`System::catalog`].
+    /// The counters of its parts.
     pub counters: Range<usize>,
 }
 

@@ -12,7 +12,7 @@ pub const EXERCISED: u8 = b'x';
 pub const CLAIMED: u8 = b'v';
 
 /// What follows `DATA | coverage `. Each test has its own lines. After the last test come the
-/// files, then the clauses, and then the end.
+/// clauses, in the order of the image's topology, and then the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Line<'a> {
     /// What the running test did with some of the clauses.
@@ -22,25 +22,14 @@ pub enum Line<'a> {
         /// A mark for each.
         marks: &'a str,
     },
-    /// One of the model's files.
-    File {
-        /// The number by which clauses name it.
-        index: usize,
-        /// Its path.
-        path: &'a str,
-    },
     /// The counts of one clause.
     Clause {
         /// How often it was checked.
         checked: u64,
         /// How many of the checks found its antecedent true.
         exercised: u64,
-        /// The index of its file.
-        file: usize,
-        /// The line on which it starts.
-        line: u32,
-        /// Its kind, its owner and its name, with spaces between.
-        title: &'a str,
+        /// In how many of those it did not hold.
+        broken: u64,
     },
     /// This many clauses were sent.
     End(usize),
@@ -50,13 +39,10 @@ impl<'a> Line<'a> {
     pub(crate) fn read(text: &mut Reader<'a>) -> Option<Self> {
         Some(match text.word() {
             "test" => Self::Test { first: text.value()?, marks: text.rest() },
-            "file" => Self::File { index: text.value()?, path: text.rest() },
             "clause" => Self::Clause {
                 checked: text.value()?,
                 exercised: text.value()?,
-                file: text.value()?,
-                line: text.value()?,
-                title: text.rest(),
+                broken: text.value()?,
             },
             "end" => Self::End(text.value()?),
             _ => return None,
@@ -68,9 +54,8 @@ impl Display for Line<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Test { first, marks } => write!(f, "test {first} {marks}"),
-            Self::File { index, path } => write!(f, "file {index} {path}"),
-            Self::Clause { checked, exercised, file, line, title } => {
-                write!(f, "clause {checked} {exercised} {file} {line} {title}")
+            Self::Clause { checked, exercised, broken } => {
+                write!(f, "clause {checked} {exercised} {broken}")
             }
             Self::End(count) => write!(f, "end {count}"),
         }

@@ -8,33 +8,37 @@ use hyperstep_protocol::coverage::{CLAIMED, EXERCISED, Line, UNUSED};
 use super::Ledger;
 use crate::printer::Printer;
 
-/// How many of the catalog's entries one line covers.
+/// How many counters one line covers.
 const PER_LINE: usize = 200;
 
 /// Marks the counts that a test begins with.
 pub fn begin(system: &System) {
-    (0..system.catalog.len()).map(Counter).for_each(Counter::mark);
+    (0..system.counters).map(Counter).for_each(Counter::mark);
 }
 
 fn claimed<'a>(system: &'a System, claims: &'a [&str]) -> impl Iterator<Item = &'a Named> {
     system.named.iter().filter(|clause| claims.iter().any(|claim| clause.answers_to(claim)))
 }
 
-/// Whether a part of a claimed clause was exercised. Every test starts from the one initialization,
-/// so that counts for each of them.
+/// Whether a part of a claimed clause was exercised and held. Every test starts from the one
+/// initialization, so that counts for each of them.
 fn is_met(clause: &Named, part: Counter) -> bool {
-    if clause.is_initial { part.exercised().get() > 0 } else { part.is_exercised_since_mark() }
+    let [exercised, broken] = match clause.is_initial {
+        true => [part.exercised().get(), part.broken().get()],
+        false => part.since_mark(),
+    };
+    exercised > broken
 }
 
 /// Fails the test for each clause that it claims and has not exercised.
 pub fn judge(system: &System, claims: &[&str], ledger: &mut Ledger) {
     for clause in claimed(system, claims) {
         if !clause.counters.clone().any(|part| is_met(clause, Counter(part))) {
-            let (Named { owner, name, .. }, entry) =
-                (clause, &system.catalog[clause.counters.start]);
-            let (file, line) = (system.files[entry.file], entry.line);
+            let Named { owner, name, place, .. } = clause;
+            let is_broken = clause.counters.clone().any(|it| Counter(it).since_mark()[1] > 0);
+            let how = if is_broken { "only broke it" } else { "never exercised it" };
             ledger.fail(format_args!(
-                "the test claims to verify {name} of {owner} ({file}:{line}), and never exercised it"
+                "the test claims to verify {name} of {owner} ({place}), and {how}"
             ));
         }
     }
@@ -42,9 +46,9 @@ pub fn judge(system: &System, claims: &[&str], ledger: &mut Ledger) {
 
 /// Prints what the test has exercised and claimed.
 pub fn print(system: &System, claims: &[&str], printer: &Printer) {
-    for first in (0..system.catalog.len()).step_by(PER_LINE) {
-        let parts = first..system.catalog.len().min(first + PER_LINE);
-        let mark = |part| if Counter(part).is_exercised_since_mark() { EXERCISED } else { UNUSED };
+    for first in (0..system.counters).step_by(PER_LINE) {
+        let parts = first..system.counters.min(first + PER_LINE);
+        let mark = |part| if Counter(part).since_mark()[0] > 0 { EXERCISED } else { UNUSED };
         let mut marks = heapless::Vec::<u8, PER_LINE>::from_iter(parts.clone().map(mark));
         for clause in claimed(system, claims) {
             let own = clause.counters.clone().filter(|part| parts.contains(part));

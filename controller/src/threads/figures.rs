@@ -7,7 +7,7 @@ use hyperstep_board::counters::Totals;
 use hyperstep_board::meter::Meter;
 use hyperstep_board::stack::Stack;
 use hyperstep_observers::coverage::Counter;
-use hyperstep_observers::table::{Entry, System, Thread};
+use hyperstep_observers::table::{System, Thread};
 use hyperstep_protocol::{Data, Position, Usage, counters, coverage};
 
 use super::Ledger;
@@ -90,16 +90,11 @@ impl Figures {
 /// Prints how often each clause was checked.
 pub fn print_coverage(system: &System, printer: &Printer) {
     let print = |line| printer.print(Data::Coverage(line));
-    for (index, path) in system.files.iter().enumerate() {
-        print(coverage::Line::File { index, path });
+    for counter in (0..system.counters).map(Counter) {
+        let (checked, exercised) = (counter.checked().get(), counter.exercised().get());
+        print(coverage::Line::Clause { checked, exercised, broken: counter.broken().get() });
     }
-    for (index, entry) in system.catalog.iter().enumerate() {
-        let [checked, exercised] = [Counter(index).checked(), Counter(index).exercised()];
-        let (checked, exercised) = (checked.get(), exercised.get());
-        let Entry { file, line, title } = *entry;
-        print(coverage::Line::Clause { checked, exercised, file, line, title });
-    }
-    print(coverage::Line::End(system.catalog.len()));
+    print(coverage::Line::End(system.counters));
 }
 
 /// Prints each thread's counters of code coverage.

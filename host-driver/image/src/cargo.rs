@@ -139,15 +139,13 @@ impl<'a> Libraries<'a> {
             let mut cargo = self.cargo("build")?;
             anywhere::apply(workspace, rustc, &mut cargo);
             let seen = messages::run_cargo(workspace, cargo)?;
-            let Audit { stale, changed, files, has_hidden_input } =
+            let Audit { stale, changed, files, package_files, has_hidden_input } =
                 receipt::audit(build, &run, &seen.products)?;
             if stale.is_empty() {
                 messages::report(build, &seen)?;
                 // Only Cargo knows all that bears on a package with the user's own `Cargo.toml`.
-                let has_users_package = seen.products.artifacts.iter().any(|built| {
-                    built.package_id.repr.starts_with("path+")
-                        && build.is_users(built.manifest_path.as_std_path())
-                });
+                let has_users_package = !package_files.is_empty();
+                build.gathered().add(package_files, Role::Code);
                 let lacks_input = has_hidden_input || files.values().any(String::is_empty);
                 return Ok((!has_users_package && !lacks_input).then_some(files));
             }

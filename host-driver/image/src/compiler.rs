@@ -11,6 +11,7 @@ use crate::builder::{Builder, Checks};
 use crate::includes::Includes;
 use crate::instrument;
 use crate::sources::Role;
+use crate::stamp::Stamp;
 use crate::step::Step;
 use crate::target::Target;
 use crate::toolchain::Toolchain;
@@ -179,7 +180,13 @@ impl<'a> Compiler<'a> {
             output,
         };
         let object = step.run(build)?;
-        build.gathered().add(includes.sources().filter(|it| build.is_users(it)), Role::Code);
+        let mut gathered = build.gathered();
+        gathered.add(includes.sources().filter(|it| build.is_users(it)), Role::Code);
+        if !is_own {
+            let looked_for = Stamp::load(&object.with_added_extension("stamp")).files.into_iter();
+            let absent = looked_for.filter(|(file, hash)| hash.is_empty() && build.is_users(file));
+            gathered.absent.extend(absent.map(|(file, _)| file));
+        }
         Ok(object)
     }
 

@@ -75,9 +75,15 @@ pub struct Link {
     pub to: End,
 }
 
-/// Where a clause is written, and what the model's text says of it.
+/// A clause or one part of a clause, as the model's text has it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Excerpt {
+    /// Such as `guarantee` or `invariant`.
+    pub kind: String,
+    /// Its thread, type or property.
+    pub owner: String,
+    /// Its name, and which part it is.
+    pub name: String,
     /// The file, as it is shown to the user.
     pub file: PathBuf,
     /// The line on which it starts, from 1.

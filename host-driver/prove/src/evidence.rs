@@ -5,6 +5,7 @@ use hyperstep_model::{Direction, System, ThreadId};
 use hyperstep_project::ProjectDir;
 use hyperstep_prover::{Condition, Kind, Site};
 use hyperstep_report::{Evidence, Standing};
+use hyperstep_text::paths;
 
 use crate::finding::Finding;
 use crate::threads::Conformance;
@@ -26,7 +27,7 @@ impl Basis<'_> {
             kind: clause.kind.to_owned(),
             owner: clause.owner.clone(),
             name: clause.name.clone(),
-            file: dir.relative(&clause.location.file).display().to_string(),
+            file: paths::portable(&clause.location.file, &dir.root).display().to_string(),
             line: clause.location.line,
             tested: false,
             fuzzed: false,

@@ -261,7 +261,7 @@ impl Summary {
         let is_trusted = matches!(self.status, Conclusion::Passed | Conclusion::Failed);
         let clauses = self.coverage.iter().flat_map(|coverage| &coverage.clauses);
         Vec::from_iter(clauses.map(|clause| {
-            let counts = is_trusted && clause.exercised > 0;
+            let counts = is_trusted && clause.exercised > clause.broken;
             Evidence {
                 tested: counts && self.command == Some(Command::Test),
                 fuzzed: counts && self.searches.iter().any(|search| search.judges(clause)),

@@ -117,7 +117,12 @@ impl CodeCoverage {
     /// How many lines and branches ran, in words.
     pub fn headline(&self) -> String {
         let lines = self.line_tally().in_words("line", "lines");
-        format!("{lines} and {} ran", self.branch_tally().in_words("branch", "branches"))
+        match self.branch_tally() {
+            Tally { all: 0, .. } => {
+                format!("{lines} ran, and the compilers left no branch to count")
+            }
+            branches => format!("{lines} and {} ran", branches.in_words("branch", "branches")),
+        }
     }
 
     /// Prints the headline, and with `lists_gaps` the lines and branches that never ran.

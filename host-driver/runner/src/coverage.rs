@@ -1,7 +1,7 @@
 //! Contract coverage: how often each clause was checked, and how often it was *exercised*, which
 //! means checked with its antecedent true.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use hyperstep_image::topology::Excerpt;
 use hyperstep_protocol::Data;
@@ -77,6 +77,8 @@ pub struct Clause {
     pub checked: u64,
     /// How many of the checks found its antecedent true.
     pub exercised: u64,
+    /// In how many of those it did not hold, whether or not a test expected that.
+    pub broken: u64,
     /// What the model says of it in words.
     pub description: Option<String>,
     /// If this is one side of an `or` in the clause, the text of that side.
@@ -136,6 +138,7 @@ impl Clause {
     pub fn add(&mut self, other: &Self) {
         self.checked = self.checked.saturating_add(other.checked);
         self.exercised = self.exercised.saturating_add(other.exercised);
+        self.broken = self.broken.saturating_add(other.broken);
         self.tests.extend(other.tests.iter().cloned());
         self.claimed_by.extend(other.claimed_by.iter().cloned());
     }
@@ -147,6 +150,9 @@ impl Clause {
             (0, _) => "never checked".to_owned(),
             (_, 0) if self.side.is_some() => format!("decided none of {checks}"),
             (_, 0) => format!("vacuous in {checks}"),
+            (_, exercised) if self.broken > 0 => {
+                format!("exercised in {exercised} of {checks}, and broken in {}", self.broken)
+            }
             (_, exercised) => format!("exercised in {exercised} of {checks}"),
         }
     }
@@ -155,21 +161,28 @@ impl Clause {
 /// What one boot has printed of its counts.
 #[derive(Clone, Default)]
 pub struct Counts {
-    /// What the model says of each clause, which the target does not know.
-    excerpts: Vec<Excerpt>,
+    clauses: Vec<Clause>,
     /// The test that began last.
     test: String,
-    /// By a clause's index, each test that exercised it, and whether the test claims it.
-    tests: BTreeMap<usize, Vec<(String, bool)>>,
-    files: BTreeMap<usize, String>,
-    clauses: Vec<Clause>,
+    /// How many of the clauses have their counts.
+    counted: usize,
     is_whole: bool,
 }
 
 impl Counts {
     /// The counts of a boot that has printed nothing yet, of an image with these clauses.
     pub fn of(excerpts: &[Excerpt]) -> Self {
-        Self { excerpts: excerpts.to_vec(), ..Self::default() }
+        let clauses = excerpts.iter().cloned().map(|it| Clause {
+            kind: it.kind,
+            owner: it.owner,
+            name: it.name,
+            file: it.file.display().to_string(),
+            line: it.line,
+            description: it.description,
+            side: it.side,
+            ..Clause::default()
+        });
+        Self { clauses: clauses.collect(), ..Self::default() }
     }
 
     /// Takes in the next line. The boot's checksum covers coverage lines, so a corrupted count is
@@ -187,33 +200,17 @@ impl Counts {
         match line {
             Line::Test { first, marks } => {
                 for (offset, mark) in marks.bytes().enumerate().filter(|it| it.1 != UNUSED) {
-                    let tests = self.tests.entry(first.checked_add(offset)?).or_default();
-                    tests.push((self.test.clone(), mark == CLAIMED));
+                    let clause = self.clauses.get_mut(first.checked_add(offset)?)?;
+                    clause.tests.insert(self.test.clone());
+                    clause.claimed_by.extend((mark == CLAIMED).then(|| self.test.clone()));
                 }
             }
-            Line::File { index, path } => _ = self.files.insert(index, path.to_owned()),
-            Line::Clause { checked, exercised, file, line, title } => {
-                let (file, mut words) = (self.files.get(&file)?.clone(), title.splitn(3, ' '));
-                // A line that is too long loses its end.
-                let [kind, owner, name] = [(); 3].map(|()| words.next().unwrap_or("").to_owned());
-                let index = self.clauses.len();
-                let tests = self.tests.remove(&index).unwrap_or_default();
-                let excerpt = self.excerpts.get(index);
-                self.clauses.push(Clause {
-                    kind,
-                    owner,
-                    name,
-                    file,
-                    line,
-                    checked,
-                    exercised,
-                    description: excerpt.and_then(|it| it.description.clone()),
-                    side: excerpt.and_then(|it| it.side.clone()),
-                    claimed_by: tests.iter().filter(|it| it.1).map(|it| it.0.clone()).collect(),
-                    tests: tests.into_iter().map(|(test, _)| test).collect(),
-                });
+            Line::Clause { checked, exercised, broken } => {
+                self.counted += 1;
+                let clause = self.clauses.get_mut(self.counted - 1)?;
+                (clause.checked, clause.exercised, clause.broken) = (checked, exercised, broken);
             }
-            Line::End(count) => self.is_whole = count == self.clauses.len(),
+            Line::End(count) => self.is_whole = [self.counted, self.clauses.len()] == [count; 2],
         }
         Some(())
     }
@@ -228,14 +225,15 @@ mod tests {
     use super::*;
 
     fn lines(counts: &[&str]) -> Vec<String> {
-        let clauses = counts.iter().map(|counts| format!("clause {counts} 0 7 case t a name"));
+        let clauses = counts.iter().map(|counts| format!("clause {counts} 0"));
         let end = format!("end {}", counts.len());
-        ["file 0 a b.sysml".to_owned()].into_iter().chain(clauses).chain([end]).collect()
+        clauses.chain([end]).collect()
     }
 
     fn shortfall(least: f64, boots: &[Vec<String>]) -> Option<String> {
         let boots = Vec::from_iter(boots.iter().map(|lines| {
-            let mut counts = Counts::default();
+            let all = boots[0].len() - 1;
+            let mut counts = Counts { clauses: vec![Clause::default(); all], ..Counts::default() };
             lines.iter().for_each(|line| counts.see(&Event::Data(format!("coverage {line}"))));
             counts
         }));

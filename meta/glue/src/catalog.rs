@@ -142,15 +142,15 @@ impl Lister<'_> {
         catalog.entries.extend((1..).zip(parts).map(|(number, part)| Entry {
             kind,
             owner: owner.to_owned(),
-            name: if count == 1 {
-                name.clone()
-            } else {
-                format!("{name} (part {number} of {count})")
+            name: match part {
+                _ if count == 1 => name.clone(),
+                Part::Rest => format!("{name} (part {number} and all after it)"),
+                _ => format!("{name} (part {number} of {count})"),
             },
             description: clause.description.clone(),
             location: clause.location.clone(),
             side: match part {
-                Part::Demand => None,
+                Part::Demand | Part::Rest => None,
                 Part::Side { function, span } => {
                     let home = function.map_or(&clause.location, |id| &system[id].location);
                     Some((home.file.clone(), span))

@@ -106,9 +106,8 @@ pub fn system(threads: impl IntoIterator<Item = Thread>) -> System {
         compositions: &[],
         tracking: memory(System::OWN_TRACKING),
         doubtful: &[],
-        catalog: &[],
+        counters: 0,
         named: &[],
-        files: &[],
         invariants: Invariants::Enforced { advice: "allow them" },
     }
 }

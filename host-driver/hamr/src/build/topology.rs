@@ -15,7 +15,8 @@ use miette::Result;
 pub fn topology(system: &System, root: &Path, glue: &Glue<'_>) -> Result<Topology> {
     let shown = |file: &Path| paths::portable(file, root);
     let (mut clauses, mut texts) = (Vec::new(), BTreeMap::new());
-    for Entry { location: Location { file, line, span }, description, side, .. } in glue.clauses() {
+    for Entry { kind, owner, name, location, description, side } in glue.clauses() {
+        let Location { file, line, span } = location;
         for file in side.iter().map(|(file, _)| file).chain([file]) {
             if let Vacant(text) = texts.entry(shown(file)) {
                 text.insert(files::read_text(file)?);
@@ -23,6 +24,9 @@ pub fn topology(system: &System, root: &Path, glue: &Glue<'_>) -> Result<Topolog
         }
         let side = side.as_ref().and_then(|(file, span)| texts[&shown(file)].get(span.clone()));
         clauses.push(Excerpt {
+            kind: (*kind).to_owned(),
+            owner: owner.clone(),
+            name: name.clone(),
             file: shown(file),
             line: *line,
             span: span.clone(),

@@ -37,6 +37,8 @@ pub struct Audit {
     pub changed: Option<PathBuf>,
     /// The hash of each file on the receipts of the packages that are not stale.
     pub files: HashMap<PathBuf, String>,
+    /// The manifests of the user's own packages, and what their build scripts may read.
+    pub package_files: Vec<PathBuf>,
     /// Whether a crate may have read a file that no receipt lists.
     pub has_hidden_input: bool,
 }
@@ -83,7 +85,9 @@ pub fn audit(build: &Builder<'_>, run: &Run<'_>, products: &Products) -> Result<
         audit.has_hidden_input |= recipe != run.recipe;
         if artifact.target.is_custom_build() {
             inputs.extend(script_inputs(artifact, &products.scripts)?);
+            audit.package_files.extend(inputs.iter().cloned());
         }
+        audit.package_files.push(artifact.manifest_path.clone().into());
 
         // Hash before checking the change times, so that an edit between the two is still caught.
         let mut receipt = Stamp::of(&recipe);
@@ -101,6 +105,7 @@ pub fn audit(build: &Builder<'_>, run: &Run<'_>, products: &Products) -> Result<
         }
         audit.files.extend(receipt.files);
     }
+    audit.package_files.retain(|file| build.is_users(file));
     Ok(audit)
 }
 

@@ -52,13 +52,11 @@ fn difference(one: &Piece, other: &Piece) -> Option<&'static str> {
     rules.into_iter().find(|(agree, _)| !agree).map(|(_, what)| what)
 }
 
-/// A piece that lost its counts lists no clause, and a target cuts a long name short.
+/// A piece that lost its counts lists no clause.
 fn are_same_clauses(one: &[Evidence], other: &[Evidence]) -> bool {
-    let is_like = |a: &str, b: &str| a.starts_with(b) || b.starts_with(a);
     let is_same = |(a, b): (&Evidence, &Evidence)| {
-        (&a.kind, &a.file, a.line) == (&b.kind, &b.file, b.line)
-            && is_like(&a.owner, &b.owner)
-            && is_like(&a.name, &b.name)
+        (&a.kind, &a.owner, &a.name, &a.file, a.line)
+            == (&b.kind, &b.owner, &b.name, &b.file, b.line)
     };
     one.is_empty()
         || other.is_empty()

@@ -130,7 +130,10 @@ fn flaw(command: Command, summary: &Summary) -> Option<&'static str> {
             "its last line does not count the caveats that it lists",
         ),
         (searches.iter().all(|it| it.status == summary.status), "its search has another status"),
-        (counts.clone().all(|it| it.exercised <= it.checked), "a clause's counts are impossible"),
+        (
+            counts.clone().all(|it| [it.broken, it.exercised, it.checked].is_sorted()),
+            "a clause's counts are impossible",
+        ),
         (
             match command {
                 Command::Prove => {

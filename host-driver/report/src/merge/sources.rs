@@ -32,6 +32,12 @@ pub fn check(pieces: &[Piece]) -> Result<Vec<Caveat>> {
             caveats.extend(compare(earlier, piece)?);
         }
     }
+    // Partitions are of one image, so only other parts can differ in what no hash covers.
+    if pieces.iter().any(|piece| piece.command != Command::Test) && pieces.len() > 1 {
+        let spot = pieces.iter().find_map(|it| it.summary.provenance.sources.blind_spot());
+        caveats
+            .extend(spot.map(|spot| doubt(format!("the parts may be about other code: {spot}"))));
+    }
     let (files, systems): (Vec<_>, Vec<_>) = pieces.iter().partition(|it| is_of_file(it));
     for piece in files.into_iter().filter(|_| !systems.is_empty()) {
         let is_read = |own: &&Input| systems.iter().any(|it| inputs(it).contains(own));

@@ -100,6 +100,10 @@ fn provenance(pieces: &[Piece]) -> Provenance {
             .map(|(name, all)| (name, Vec::from_iter(all).join("; ")))
             .collect(),
         crates: crates.into_values().cloned().collect(),
+        incomplete: Vec::from_iter(BTreeSet::from_iter(
+            pieces.iter().flat_map(|it| it.summary.provenance.sources.incomplete.clone()),
+        )),
+        absent: Vec::new(),
     };
     Provenance { git: git.flatten(), sources, ..Provenance::unknown() }
 }
@@ -111,7 +115,7 @@ fn coverage(pieces: &[Piece]) -> Option<Coverage> {
         let mut own = summary.coverage.clone()?;
         for clause in &mut own.clauses {
             if summary.searches.iter().any(|search| !search.judges(clause)) {
-                (clause.checked, clause.exercised) = (0, 0);
+                (clause.checked, clause.exercised, clause.broken) = (0, 0, 0);
             }
         }
         match &mut sum {

@@ -52,6 +52,11 @@ impl<'a> Clauses<'a> {
                 }
             }
         }
+        // A test that expects its violation leaves no finding, so a clause that never held shows here.
+        let never_held = |it: &coverage::Clause| it.broken > 0 && it.broken == it.exercised;
+        for clause in &mut all {
+            clause.is_broken |= clause.parts.iter().any(|part| part.counts.is_some_and(never_held));
+        }
         all.sort_by_key(Clause::key);
         Self { all }
     }

@@ -16,7 +16,7 @@ pub struct Evidence {
     pub file: String,
     /// The line on which it starts.
     pub line: u32,
-    /// Whether a run of tests that can be trusted exercised it.
+    /// Whether a run of tests that can be trusted exercised it, and it held.
     pub tested: bool,
     /// Whether a search that can be trusted exercised it, and was judging its owner.
     pub fuzzed: bool,

@@ -1,5 +1,6 @@
 //! Which sources a verdict is about, and what reached it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 use std::time::SystemTime;
@@ -26,7 +27,7 @@ pub struct Git {
     /// The hash of `HEAD`.
     pub commit: String,
     /// Whether the verdict is about just what was committed: no tracked file differs from the
-    /// commit, each source in the repository is tracked, and the inputs are those on the disk.
+    /// commit, and each input that no build has made is as the commit has it.
     pub is_clean: bool,
 }
 
@@ -39,7 +40,9 @@ impl Provenance {
 
     /// That of a verdict on these sources, of the project at `root`.
     pub fn of(sources: Sources, root: &Path) -> Self {
-        Self { git: Git::of(&sources, root), sources, ..Self::unknown() }
+        let git = Git::of(&sources, root);
+        // Only an image needs those.
+        Self { git, sources: Sources { absent: Vec::new(), ..sources }, ..Self::unknown() }
     }
 }
 
@@ -48,29 +51,44 @@ impl Git {
     fn of(sources: &Sources, root: &Path) -> Option<Self> {
         let git = |arguments: &[&str]| {
             let mut git = Command::new("git");
-            git.args(["--no-optional-locks", "--literal-pathspecs", "-C"]).arg(root);
+            git.args(["--no-optional-locks", "-C"]).arg(root);
             Some(tool::run(git.args(arguments), "asking Git").ok()?.stdout)
         };
-        let is_current = sources.changed(root)?.is_empty();
-        let answer = git(&["rev-parse", "--show-toplevel", "HEAD"])?;
-        let (top, commit) = answer.trim_end().rsplit_once('\n')?;
+        let is_current = sources.changed(root)?.is_empty() && sources.incomplete.is_empty();
+        let commit = git(&["rev-parse", "--verify", "HEAD"])?.trim_end().to_owned();
 
-        // Reports and other products are often untracked, and do not make a tree dirty.
-        let written = sources.inputs.iter().filter(|it| it.role != Role::Binary);
-        let is_inside =
-            |file: &&str| root.join(file).canonicalize().is_ok_and(|it| it.starts_with(top));
-        let is_untracked = |flags: &[&str], is_source: bool| {
-            let files = written.clone().filter(|it| (it.role >= Role::Model) == is_source);
-            let files = Vec::from_iter(files.map(|it| &*it.file).filter(is_inside));
-            let question = [&["ls-files", "--others"], flags, &["--"], &files].concat();
-            !files.is_empty() && git(&question).is_none_or(|found| !found.is_empty())
+        // With the user's ELFs comes a description, which their build may have made too.
+        let has_binaries = sources.inputs.iter().any(|it| it.role == Role::Binary);
+        let written = sources.inputs.iter().filter(|it| match it.role {
+            Role::Binary => false,
+            Role::Settings if has_binaries && !it.file.ends_with(".toml") => {
+                git(&["check-ignore", "--", &it.file]).is_none()
+            }
+            _ => true,
+        });
+        let are_committed = || {
+            let real = written.map(|it| {
+                root.join(&it.file).canonicalize().ok()?.into_os_string().into_string().ok()
+            });
+            let real = real.collect::<Option<BTreeSet<_>>>()?;
+            let files = Vec::from_iter(real.iter().map(String::as_str));
+            // Git's status would miss a file that is ignored, or that it was told not to look at.
+            let staged = git(&[
+                &["--literal-pathspecs", "ls-files", "--recurse-submodules", "-s", "--"],
+                &files[..],
+            ]
+            .concat())?;
+            let mut staged = Vec::from_iter(staged.lines().filter_map(|it| it.split(' ').nth(1)));
+            let found = git(&[&["hash-object", "--"], &files[..]].concat())?;
+            let mut found = Vec::from_iter(found.lines());
+            staged.sort_unstable();
+            found.sort_unstable();
+            Some(files.is_empty() || staged == found)
         };
+        // Reports and other products are often untracked, and do not make a tree dirty.
         let changes = git(&["status", "--porcelain", "--untracked-files=no"]);
-        let is_clean = is_current
-            && changes.is_some_and(|changes| changes.is_empty())
-            && !is_untracked(&[], true)
-            // A build may make a system description, which is then ignored.
-            && !is_untracked(&["--exclude-standard"], false);
-        Some(Self { commit: commit.to_owned(), is_clean })
+        let is_clean =
+            is_current && changes.is_some_and(|it| it.is_empty()) && are_committed() == Some(true);
+        Some(Self { commit, is_clean })
     }
 }

@@ -43,17 +43,23 @@ impl<'a> Outcomes<'a> {
                 let is_eager = matches!(kind, ExprKind::Binary(BinaryOp::EagerImplies, ..));
                 self.implication([left, right], is_eager, role, scope)
             }
-            (Form::Both(left, right), _) => {
+            (Form::Both(sides @ [(left, first), _]), _) => {
                 let is_condition = matches!(role, Role::Condition(_));
-                let parts = number(self.count(left, role).max((!is_condition).into()));
-                let [left, right] = [left, right].map(|side| self.of(side, role, scope));
+                let parts = number(self.count(left, first).max((!is_condition).into()));
+                let [left, right] = sides.map(|(side, role)| self.of(side, role, scope));
                 decided(quote!(outcome::both(#left, #parts, || Ok(#right))?), role)
             }
-            (Form::Either(left, right), _) => {
-                let parts = number(self.count(left, role).max(1));
+            (Form::Either(sides @ [(left, first), (right, _)]), _) => {
+                let parts = number(self.count(left, first).max(1));
                 let choose = if self.is_harmless(right) { quote!(either) } else { quote!(first) };
-                let [left, right] = [left, right].map(|side| self.side(side, role, scope));
+                let [left, right] = sides.map(|(side, role)| self.side(side, role, scope));
                 quote!(outcome::#choose(#left, #parts, || Ok(#right))?)
+            }
+            (Form::Branches(test, branches), _) => {
+                let (test, parts) =
+                    (parenthesize(glue.expr(test, scope)), number(self.count(branches[0], role)));
+                let [then, otherwise] = branches.map(|it| self.of(it, role, scope));
+                quote!((if #test { #then } else { outcome::after(#parts, #otherwise) }))
             }
             (Form::Each(body), ExprKind::Quantified(it)) => decided(
                 glue.quantify(quote!(outcome::each), it, scope, |it| self.of(body, role, it)),
@@ -62,9 +68,21 @@ impl<'a> Outcomes<'a> {
             (Form::Some(body), ExprKind::Quantified(it)) => {
                 glue.quantify(quote!(outcome::some), it, scope, |scope| self.of(body, role, scope))
             }
-            (Form::Call(id, _), ExprKind::Call(_, arguments)) => {
+            (Form::Call(id, body, arguments), _) => {
                 self.called.insert((id, role));
-                glue.call(self.name(id, role), arguments, scope)
+                let mut call = glue.call(self.name(id, role), arguments, scope);
+                let mut parts = self.splitter.of_function(id, body, role).len();
+                let is_demand = !matches!(role, Role::Condition(_)) && parts > 0;
+                for (index, role) in self.splitter.conditions(id, body, role) {
+                    let (before, sides) = (number(parts), self.count(&arguments[index], role));
+                    if sides > 0 {
+                        let argument = self.of(&arguments[index], role, scope);
+                        call =
+                            quote!(outcome::passed(#call, #is_demand, #before, || Ok(#argument))?);
+                    }
+                    parts += sides;
+                }
+                call
             }
             _ => unreachable!("nothing else has parts"),
         }

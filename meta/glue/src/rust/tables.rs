@@ -1,6 +1,6 @@
 //! The `observers` crate: the system's tables, with a predicate for each clause.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use hyperstep_model::{
     Clause, Composition, Direction, Dispatch, FunctionId, Language, Location, Place, PortId,
@@ -92,20 +92,16 @@ impl Glue<'_> {
     }
 
     fn catalog_fields(&self) -> TokenStream {
-        let entries = &self.catalog.entries;
-        let files = BTreeSet::from_iter(entries.iter().map(|entry| self.file(&entry.location)));
-        let entries = entries.iter().map(|entry| {
-            let title = format!("{} {} {}", entry.kind, entry.owner, entry.name);
-            let file = number(files.range(..self.file(&entry.location)).count());
-            let line = number(entry.location.line as usize);
-            quote!(Entry { title: #title, file: #file, line: #line })
-        });
         let named = self.catalog.clauses().map(|(section, Counted { owner, name, entries, .. })| {
             let is_initial = matches!(section, Section::Initialize(_));
+            let place = self.place(&self.catalog.entries[entries.start].location);
             let [start, end] = [entries.start, entries.end].map(number);
-            quote!(Named { owner: #owner, name: #name, is_initial: #is_initial, counters: #start..#end })
+            quote! {
+                Named { owner: #owner, name: #name, place: #place, is_initial: #is_initial, counters: #start..#end }
+            }
         });
-        quote!(catalog: &[#(#entries),*], named: &[#(#named),*], files: &[#(#files),*],)
+        let counters = number(self.catalog.entries.len());
+        quote!(counters: #counters, named: &[#(#named),*],)
     }
 
     fn connection(&self, connection: &layout::Connection) -> TokenStream {
@@ -170,12 +166,9 @@ impl Glue<'_> {
         (thread, quote!(Source::#source(#index)))
     }
 
-    fn file(&self, location: &Location) -> String {
-        paths::portable(&location.file, &self.sources.root).display().to_string()
-    }
-
     fn place(&self, location: &Location) -> String {
-        format!("{}:{}", self.file(location), location.line)
+        let file = paths::portable(&location.file, &self.sources.root);
+        format!("{}:{}", file.display(), location.line)
     }
 
     /// Whether a thread's state is known only if its own code exposes it.

@@ -45,7 +45,10 @@ fn is_promised(system: &System, z3: &Path, limits: &Limits) -> bool {
     let is_proved = |verdict: &Verdict| matches!(verdict, Verdict::Proved);
     prover::schedule_flaws(system, 0, &[0]).is_empty()
         && prover::trust(system, &conditions).unchecked.is_empty()
-        && prover::decide(system, &conditions, z3, limits).unwrap().iter().all(is_proved)
+        && prover::decide(system, &conditions, z3, limits)
+            .unwrap()
+            .iter()
+            .all(|it| is_proved(&it.0))
 }
 
 /// A reader that makes the same calls, and puts the number of the last one that gave something else

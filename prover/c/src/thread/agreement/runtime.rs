@@ -91,6 +91,7 @@ fn thread(inputs: &'static [Port<Input>], outputs: &'static [Port<Queue>]) -> Th
         channel: 0,
         is_sporadic: false,
         is_stand_in: false,
+        budget_nanos: None,
         stack_bytes: 0,
         mailbox: memory(0),
         inputs,
@@ -134,8 +135,8 @@ fn tables(traffic: &Traffic, system: &model::System) -> System {
         compositions: leak([composition(&system.compositions[0])]),
         tracking: memory(System::OWN_TRACKING),
         doubtful: &[],
-        catalog: &[],
-        files: &[],
+        counters: 0,
+        named: &[],
         invariants: Invariants::Allowed,
     }
 }
