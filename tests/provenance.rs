@@ -112,6 +112,9 @@ fn so_do_those_of_a_microkit_system() {
         let hash = image(&here, "sel4");
         // The user's own ELFs name their folder, so they are copied and not built again.
         let there = Project::copy(here.root());
+        for elf in ["accounts", "gate", "reader"].map(|name| format!("build/{name}.elf")) {
+            there.write(&elf, fs::read(here.root().join(&elf)).unwrap());
+        }
         for project in [&here, &there] {
             project.edit("hyperstep.toml", "\nbuild =", "\n# build =");
         }

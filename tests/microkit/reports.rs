@@ -81,7 +81,7 @@ fn the_page_draws_the_system_and_a_failures_last_steps() {
         "stand-in, priority 50",
         "<title>reader.taps → gate.taps</title>",
         "<tr><td>kiosk calls channel 0 with label 2 and [5, 260]</td></tr>",
-        "<tr class=\"broken\"><td>reader gets interrupt 0</td></tr>",
+        "<tr class=\"bad\"><td>reader gets interrupt 0</td></tr>",
     ] {
         assert!(page.contains(text), "no {text} in {page}");
     }

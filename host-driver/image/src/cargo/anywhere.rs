@@ -17,8 +17,9 @@ pub const SCOPE: &str = "--remap-path-scope=macro";
 
 /// The part of `rustc`'s wrapper that does it, for a crate that `$is_shared` among projects or not.
 ///
-/// A crate's files keep the namespace in their names, so that projects stay apart in the cache. The
-/// controller takes a path that starts with `/` for a library's.
+/// A crate's files keep the namespace in their names, so that projects stay apart in the cache. Its
+/// incremental state keeps the name by which `cargo clean` finds it. The controller takes a path that
+/// starts with `/` for a library's.
 pub const SCRIPT: &str = r#"crate=${CARGO_CRATE_NAME%_hs????????????} folder=${CARGO_MANIFEST_DIR##*/}
 id=${CARGO_PKG_NAME#hs????????????_}-$CARGO_PKG_VERSION${is_shared:+-$folder}
 for argument; do
@@ -27,7 +28,7 @@ for argument; do
     "$CARGO_CRATE_NAME") argument=$crate ;;
     extra-filename=*) argument=extra-filename=${CARGO_CRATE_NAME#"$crate"}${argument#*=} ;;
     metadata=*) variant=${argument#*=} argument=metadata=$id ;;
-    incremental=*) argument=$argument/$CARGO_PKG_NAME-$variant ;;
+    incremental=*) argument=$argument/$CARGO_CRATE_NAME-$variant ;;
     esac
     set -- "$@" "$argument"
 done
