@@ -303,7 +303,7 @@ pub fn crash(origin: Origin) -> FaultReport {
 
 /// A unit's own end, with the message `boom` from line 7 of the user's `a.rs`.
 pub fn death(origin: Origin, death: Death) -> FaultReport {
-    let message = bytes("/project/a.rs:7: boom");
+    let message = bytes("a.rs:7: boom");
     FaultReport { cause: Cause::Instruction, death: Some(death), message, ..crash(origin) }
 }
 
