@@ -5,6 +5,7 @@ mod description;
 mod failures;
 mod mock;
 pub mod rig;
+mod stock;
 mod u_boot;
 
 use std::path::{Path, PathBuf};

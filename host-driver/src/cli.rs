@@ -160,9 +160,10 @@ pub(crate) struct SetupArgs {
     /// Store a copy of this unpacked Microkit SDK, for later runs to find
     #[arg(long, value_name = "PATH", conflicts_with_all = ["download_sdk", "mirror", "sha256"])]
     pub sdk: Option<PathBuf>,
-    /// Download the SDK of the Microkit 2.3.0 release, check it and store it
-    #[arg(long)]
-    pub download_sdk: bool,
+    /// Download the SDK of a Microkit release, check it and store it [default: 2.3.0]
+    #[arg(long, value_name = "VERSION", num_args = 0..=1, default_missing_value = hyperstep_support::sdk::TRIED)]
+    #[arg(value_parser = hyperstep_support::sdk::parse_version)]
+    pub download_sdk: Option<String>,
     /// The folder that has the release's archives [default: the release on GitHub]
     #[arg(long, value_name = "URL", requires = "download_sdk")]
     pub mirror: Option<String>,

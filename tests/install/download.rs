@@ -20,8 +20,15 @@ fn archive(version: &str, mark: &str) -> Vec<u8> {
         let mut header = tar::Header::new_gnu();
         header.set_size(text.len() as u64);
         header.set_mode(0o755);
-        tar.append_data(&mut header, format!("microkit-sdk-2.3.0/{name}"), text.as_bytes())
-            .unwrap();
+        tar.append_data(
+            &mut header,
+            format!(
+                "microkit-sdk-{}/{name}",
+                if version.starts_with("2.2") { "2.3.0" } else { version.trim() }
+            ),
+            text.as_bytes(),
+        )
+        .unwrap();
     }
     tar.into_inner().unwrap().finish().unwrap()
 }
@@ -58,6 +65,15 @@ impl Home {
 
     /// Runs `setup` against a mirror that gives these responses. Also returns its request lines.
     fn download(&self, responses: &[Vec<u8>], sum: Option<&str>) -> (Outcome, Vec<String>) {
+        self.download_with(&[], responses, sum)
+    }
+
+    fn download_with(
+        &self,
+        version: &[&str],
+        responses: &[Vec<u8>],
+        sum: Option<&str>,
+    ) -> (Outcome, Vec<String>) {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let (address, responses) = (listener.local_addr().unwrap(), responses.to_vec());
         let server = thread::spawn(move || {
@@ -72,7 +88,8 @@ impl Home {
             }
             (requests, listener)
         });
-        let mut command = self.0.command(&["setup", "--download-sdk", "--mirror"]);
+        let mut command =
+            self.0.command(&[&["setup", "--download-sdk"], version, &["--mirror"]].concat());
         command.arg(format!("http://{address}/mirror/"));
         command.args(sum.iter().flat_map(|sum| ["--sha256", sum]));
         for proxy in ["ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY"] {
@@ -123,4 +140,21 @@ fn a_good_archive_is_stored_and_a_bad_one_changes_nothing() {
     home.download(&[whole(&second)], Some(&right)).0.says("Stored Microkit 2.3.0");
     home.assert_holds("second");
     assert!(!home.path("sdk/stale").exists());
+}
+
+#[test]
+fn a_later_release_needs_a_sum_and_is_named_as_untried() {
+    let (home, later) = (Home::new(), archive("2.10.1\n", "later"));
+    let get = |version, sum| home.download_with(&[version], &[whole(&later)], sum);
+    let (run, requests) = get("2.10.1", None);
+    run.ends(2, "FAILED: Hyperstep does not know the SHA-256 sum");
+    assert_eq!(requests, [""; 0]);
+    for version in ["2.2.0", "3.0.0", "2.3", "2.3.0/.."] {
+        assert_eq!(get(version, None).0.status, Some(2), "{version}");
+    }
+    let right = sum(&later);
+    let (run, requests) = get("2.10.1", Some(&right));
+    run.says("Stored Microkit 2.10.1 [not tried with Hyperstep]");
+    assert!(requests[0].starts_with("GET /mirror/microkit-sdk-2.10.1-linux-"), "{requests:?}");
+    home.assert_holds("later");
 }

@@ -170,8 +170,14 @@ fn a_board_at_its_prompt() {
     fails("", returns, &["stuck at U-Boot's prompt", "Application terminated"]);
     let falls_back = running(|wire, output| wire.say([opening(&output), "=> "].concat()));
     fails("", falls_back, &["fell back to U-Boot's prompt"]);
-    let deaf = |wire: &mut Wire| wire.say("=> ");
-    fails("boot-timeout = 1", deaf, &["waited 1 s for the echo of `tftpboot"]);
+    let deaf = |wire: &mut Wire| wire.say("Loading => ");
+    fails("boot-timeout = 1", deaf, &["waited 1 s for U-Boot's prompt"]);
+    let mute = |wire: &mut Wire| {
+        while let Some(keys) = wire.hear() {
+            keys.iter().filter(|&&key| key == 3).for_each(|_| wire.say("\r\n=> "));
+        }
+    };
+    fails("boot-timeout = 2", mute, &["waited 2 s for the echo of `help booti"]);
 }
 
 #[test]
@@ -215,4 +221,19 @@ fn a_pool_shares_the_tests_over_a_tcp_console_and_a_load_command() {
     });
     Outcome::of(test_command(&project, "a,b").args(TWO)).ends(0, TWO_PASSED);
     assert_eq!([a.switched(), b.switched()], ["off on off"; 2]);
+}
+
+#[test]
+fn a_board_may_idle_at_its_prompt_while_a_probe_loads_it() {
+    let probe = "load = { by = 'command', run = ['sh', '-c', 'cp \"$0\" ram; sleep 2; touch done', '{image}'] }";
+    let project = lab(&table("a", probe));
+    let _rig = Rig::new(&project, "a", |wire| {
+        sleep(Duration::from_millis(300));
+        wire.say("=> ");
+        while !wire.folder.join("done").exists() {
+            sleep(Duration::from_millis(10));
+        }
+        wire.say(output_of(&fs::read(wire.folder.join("ram")).unwrap()));
+    });
+    test_two(&project, "a").ends(0, TWO_PASSED);
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::rig::{Qemu, Rig, Wire};
 use super::{image, lab, table, test_command};
-use crate::support::{Outcome, skip};
+use crate::support::{Outcome, Project, checkout, has_sdk, skip};
 
 const U_BOOT: &str = "/usr/lib/u-boot/qemu_arm64/u-boot.bin";
 
@@ -18,13 +18,7 @@ fn boots(load: &str) {
     if !Path::new(U_BOOT).exists() {
         return skip("u-boot-qemu is not installed");
     }
-    // Debian 12's U-Boot hangs in `go`.
-    let settings = format!(
-        r#"load = {load}
-        u-boot.start = "booti"
-        u-boot.setup = ["setenv gatewayip 10.0.2.2", "setenv netmask 255.255.255.0"]"#
-    );
-    let project = lab(&table("virt", &settings));
+    let project = lab(&table("virt", &format!("load = {load}")));
     let rig = Rig::new(&project, "virt", board);
     Outcome::of(&mut test_command(&project, "virt"))
         .ends(0, "OK: 15 of 15 tests passed")
@@ -46,7 +40,7 @@ fn by_the_built_in_tftp_server() {
     if let Err(error) = UdpSocket::bind(&listen) {
         return skip(&format!("cannot listen on {listen}: {error}"));
     }
-    boots(&format!(r#"{{ by = "tftp", listen = "{listen}", board-ip = "10.0.2.15" }}"#));
+    boots(&format!(r#"{{ by = "tftp", listen = "{listen}" }}"#));
 }
 
 #[test]
@@ -57,4 +51,30 @@ fn by_another_tftp_server() {
 #[test]
 fn by_ymodem() {
     boots(r#"{ by = "ymodem", unzip = true }"#);
+}
+
+#[test]
+fn a_microkit_system_from_a_card() {
+    if !Path::new(U_BOOT).exists() {
+        return skip("u-boot-qemu is not installed");
+    } else if !has_sdk() {
+        return;
+    }
+    let project = Project::copy(&checkout().join("examples/turnstile"));
+    let card = r#"load = { by = "card", run = ["install", "-D", "{image}", "card/t.img"], interface = "virtio", device = "0:1", file = "t.img" }"#;
+    project.edit(
+        "hyperstep.toml",
+        "version = 1\n",
+        &format!("version = 1\n{}", table("virt", card)),
+    );
+    let _rig = Rig::new(&project, "virt", |wire| {
+        let card = [
+            "-drive",
+            "if=none,id=c,format=raw,readonly=on,file=fat:card",
+            "-device",
+            "virtio-blk-device,drive=c",
+        ];
+        Qemu::start(&wire.folder, &[&["-bios", U_BOOT], &card[..]].concat()).connect(wire);
+    });
+    project.run(&["test", "--board", "virt"]).ends(0, "OK: ").says("into virt by card");
 }

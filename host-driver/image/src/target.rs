@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use hyperstep_board::boards::{Board, VIRT};
 use hyperstep_support::cache::Cache;
-use hyperstep_support::sdk::{HOW_TO_GET_ONE, Sdk};
+use hyperstep_support::sdk::{self, HOW_TO_GET_ONE, Sdk};
 use hyperstep_support::tool::{CROSS_CC, HOST_CC};
 use miette::{Result, bail};
 use serde::{Deserialize, Serialize};
@@ -165,7 +165,7 @@ impl Platform {
         match self.target {
             TargetName::Sel4 => {
                 let parts = [
-                    self.sdk.as_ref().map(|version| format!("Microkit {version}")),
+                    self.sdk.as_deref().map(sdk::describe),
                     self.board.clone(),
                     self.config.map(|config| format!("{config} kernel")),
                     Some(place.to_owned()),

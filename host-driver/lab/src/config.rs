@@ -6,7 +6,7 @@ use std::num::{NonZeroU16, NonZeroU32};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use hyperstep_board::boards::{BOARDS, Board};
+use hyperstep_board::boards::{BOARDS, Board, STOCK};
 use hyperstep_support::Inputs;
 use hyperstep_support::files::{parse_versioned, read_text};
 use hyperstep_text::suggest;
@@ -77,6 +77,14 @@ pub enum Load {
         #[serde(default)]
         before_power: bool,
     },
+    Card {
+        /// Writes the image to the card.
+        run: Argv,
+        /// Where U-Boot finds it: an interface, a device and a file, as its `load` takes them.
+        interface: String,
+        device: String,
+        file: String,
+    },
 }
 
 #[derive(Clone, Deserialize)]
@@ -91,20 +99,15 @@ pub struct Tftp {
     pub board_ip: Option<Ipv4Addr>,
 }
 
-#[derive(Clone, Deserialize)]
+/// How a board's U-Boot differs from the stock one.
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct UBoot {
-    pub prompt: String,
+    prompt: Option<String>,
     /// The text that stops autoboot, for a U-Boot that does not stop at any key.
     pub interrupt: String,
     pub setup: Vec<String>,
-    pub start: Start,
-}
-
-impl Default for UBoot {
-    fn default() -> Self {
-        Self { prompt: "=>".into(), interrupt: String::new(), setup: Vec::new(), start: Start::Go }
-    }
+    pub start: Option<Start>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -204,11 +207,45 @@ impl LabBoard {
         let is_line = |text: &String| {
             !text.trim().is_empty() && text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
         };
+        if let Load::Card { interface, device, file, .. } = &entry.load {
+            let is_word = |text: &String| {
+                !text.is_empty() && text.chars().all(|it| is_plain(it) || ":/".contains(it))
+            };
+            ensure!(
+                [interface, device, file].into_iter().all(is_word),
+                "`interface`, `device` and `file` have only letters, digits and any of `-_.:/`"
+            );
+        }
         ensure!(
-            is_line(prompt) && setup.iter().all(is_line),
+            prompt.iter().all(is_line) && setup.iter().all(is_line),
             "`prompt` and each command of `setup` must be one line of ASCII"
         );
         Ok(Self { name: name.to_owned(), kind, port, folder: folder.to_owned(), entry })
+    }
+
+    /// The ends that U-Boot's prompt may have. Vendors and seL4's guides often build with the plain one.
+    pub(crate) fn prompts(&self) -> Vec<&str> {
+        let usual = || vec![self.kind.firmware.prompt, STOCK.prompt];
+        self.entry.u_boot.prompt.as_deref().map_or_else(usual, |own| vec![own])
+    }
+
+    /// What the user must know of its firmware before a run, since no setting lifts it.
+    pub(crate) fn limits(&self) -> Vec<String> {
+        let Board { name, firmware, .. } = self.kind;
+        let watchdog = firmware.watchdog_seconds.map(|seconds| {
+            format!(
+                "the firmware of {name} resets it after {seconds} s, which ends a longer boot: \
+                 split a long run with --partition"
+            )
+        });
+        let transfers = matches!(self.entry.load, Load::Tftp(_) | Load::Ymodem { .. });
+        let commands = (transfers && !firmware.has_transfers).then(|| {
+            format!(
+                "the stock U-Boot of {name} has neither `tftpboot` nor `loady`: with that, \
+                 load by \"card\""
+            )
+        });
+        watchdog.into_iter().chain(commands).collect()
     }
 
     pub(crate) fn baud(&self) -> u32 {
@@ -245,6 +282,7 @@ impl LabBoard {
             Load::Tftp(_) => "TFTP",
             Load::Ymodem { .. } => "YMODEM",
             Load::Command { .. } => "command",
+            Load::Card { .. } => "card",
         }
     }
 }

@@ -7,6 +7,7 @@ use hyperstep_runner::{Console, Received};
 use hyperstep_support::{Context, Deferral, files};
 use hyperstep_verdict::{Event, Fault, Origin, Stage};
 use miette::{IntoDiagnostic, Result};
+use tempfile::TempDir;
 
 use crate::config::{Argv, LabBoard, Load, Start};
 use crate::job::Job;
@@ -37,6 +38,7 @@ impl<'a> Session<'a> {
             _deferral,
         };
         let Self { power, terminal, .. } = &mut session;
+        board.limits().iter().for_each(|limit| cx.printer.status("Note", limit));
         cx.printer.status(
             "Loading",
             format_args!("{} bytes into {} by {}", image.len(), board.name, board.load_method()),
@@ -46,10 +48,14 @@ impl<'a> Session<'a> {
             Load::Command { run, before_power } => {
                 session.load_by_command(run, *before_power, image)?;
             }
-            Load::Tftp(_) | Load::Ymodem { .. } => {
+            Load::Tftp(_) | Load::Ymodem { .. } | Load::Card { .. } => {
+                if let Load::Card { run, .. } = &board.entry.load {
+                    let (job, _file) = start_loading(board, run, image)?;
+                    terminal.wait_for(job)?;
+                }
                 let restart = power.restart(terminal)?;
-                uboot::boot(terminal, restart, image)?;
-                session.await_image(Vec::new())?;
+                let start = uboot::boot(terminal, restart, image)?;
+                session.await_image(Vec::new(), Some(start))?;
             }
         }
         Ok(session)
@@ -57,14 +63,12 @@ impl<'a> Session<'a> {
 
     fn load_by_command(&mut self, run: &Argv, is_first: bool, image: &[u8]) -> Result<()> {
         let Self { power, terminal, .. } = self;
-        let (board, folder) = (terminal.board, tempfile::tempdir().into_diagnostic()?);
-        let (file, address) = (folder.path().join("loader.img"), board.load_address());
-        files::write(&file, image)?;
-        let fill = |word: &String| {
-            word.replace("{address}", &format!("{address:#x}"))
-                .replace("{image}", &file.to_string_lossy())
+        let (board, mut _file) = (terminal.board, None);
+        let mut load = || {
+            let (job, file) = start_loading(board, run, image)?;
+            _file = Some(file);
+            Ok::<_, miette::Report>(job)
         };
-        let load = || Job::start(board, "load", &Argv(run.0.iter().map(fill).collect()));
         let last = if is_first {
             terminal.wait_for(load()?)?;
             power.restart(terminal)?
@@ -77,14 +81,15 @@ impl<'a> Session<'a> {
         };
         terminal.start_buffering();
         let lines = last.map(|job| terminal.wait_for(job)).transpose()?;
-        self.await_image(lines.unwrap_or_default())
+        self.await_image(lines.unwrap_or_default(), None)
     }
 
-    fn await_image(&mut self, mut lines: Vec<String>) -> Result<()> {
-        let (terminal, began) = (&mut self.terminal, Instant::now());
-        let entry = &terminal.board.entry;
-        let is_past_firmware = !matches!(entry.load, Load::Command { .. });
-        let what = if is_past_firmware && entry.u_boot.start == Start::Go {
+    /// `start` is how U-Boot has just started the image, if it has.
+    fn await_image(&mut self, mut lines: Vec<String>, start: Option<Start>) -> Result<()> {
+        let (terminal, began, is_past_firmware) =
+            (&mut self.terminal, Instant::now(), start.is_some());
+        terminal.mark_start();
+        let what = if start == Some(Start::Go) {
             "the image's first result (where U-Boot's `go` hangs, set `u-boot.start = \"booti\"`)"
         } else {
             "the image's first result"
@@ -113,6 +118,18 @@ impl<'a> Session<'a> {
             lines = terminal.listen()?;
         }
     }
+}
+
+/// Starts the user's command that loads an image. The image's file lasts as long as the folder.
+fn start_loading(board: &LabBoard, run: &Argv, image: &[u8]) -> Result<(Job, TempDir)> {
+    let folder = tempfile::tempdir().into_diagnostic()?;
+    let (file, address) = (folder.path().join("loader.img"), board.load_address());
+    files::write(&file, image)?;
+    let fill = |word: &String| {
+        word.replace("{address}", &format!("{address:#x}"))
+            .replace("{image}", &file.to_string_lossy())
+    };
+    Ok((Job::start(board, "load", &Argv(run.0.iter().map(fill).collect()))?, folder))
 }
 
 impl Console for Session<'_> {

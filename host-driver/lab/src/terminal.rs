@@ -24,8 +24,12 @@ pub struct Terminal<'a> {
     pub board: &'a LabBoard,
     pub line: Line,
     pub screen: Screen,
+    /// The whole line of U-Boot's prompt, once U-Boot has answered a key with it.
+    pub prompt: Option<String>,
     log: File,
     last_heard: Instant,
+    /// When the image was started. What the board printed before says nothing of how that went.
+    started: Instant,
     /// The bytes that the runner has yet to take. `None` until the image may be running.
     buffered: Option<Vec<u8>>,
 }
@@ -37,7 +41,9 @@ impl<'a> Terminal<'a> {
             line: Line::open(&board.port, board.baud(), interrupt)?,
             screen: Screen::default(),
             log: log.try_clone().into_diagnostic()?,
+            prompt: None,
             last_heard: Instant::now(),
+            started: Instant::now(),
             buffered: None,
         })
     }
@@ -117,12 +123,22 @@ impl<'a> Terminal<'a> {
         Ok(())
     }
 
+    /// Until the prompt is known, any line that ends like one counts.
     pub fn is_at_prompt(&self) -> bool {
-        self.screen.is_at(&self.board.entry.u_boot.prompt)
+        match &self.prompt {
+            Some(prompt) => self.screen.unfinished() == *prompt,
+            None => self.board.prompts().iter().any(|end| self.screen.is_at(end)),
+        }
     }
 
+    /// Notes that the load is over, and that the image should now run.
+    pub fn mark_start(&mut self) {
+        self.started = Instant::now();
+    }
+
+    /// Whether U-Boot has shown its prompt since the image was started, and waits there.
     pub fn is_stuck_at_prompt(&self) -> bool {
-        self.last_heard.elapsed() > SETTLED && self.is_at_prompt()
+        self.last_heard > self.started && self.last_heard.elapsed() > SETTLED && self.is_at_prompt()
     }
 
     pub fn failure(&self, cause: impl std::fmt::Display) -> Report {

@@ -41,11 +41,12 @@ impl Server {
         self.socket.local_addr().expect("it is bound").port()
     }
 
-    pub fn serve_during<T>(self, name: &str, file: &[u8], work: impl FnOnce() -> T) -> T {
+    pub fn serve_during<T>(self, names: &[String], file: &[u8], work: impl FnOnce() -> T) -> T {
         let (socket, is_over) = (&self.socket, &AtomicBool::new(false));
         std::thread::scope(|scope| {
             scope.spawn(move || {
-                let (mut service, mut packet) = (Service { name, file, transfer: None }, [0; 1024]);
+                let (mut service, mut packet) =
+                    (Service { names, file, transfer: None }, [0; 1024]);
                 while !is_over.load(Ordering::Relaxed) {
                     let reply = match socket.recv_from(&mut packet) {
                         Ok((len, peer)) => service.answer(&packet[..len], peer),
@@ -64,7 +65,8 @@ impl Server {
 }
 
 struct Service<'a> {
-    name: &'a str,
+    /// The names under which the file is served.
+    names: &'a [String],
     file: &'a [u8],
     transfer: Option<Transfer>,
 }
@@ -87,7 +89,7 @@ impl Service<'_> {
             [0, READ, request @ ..] => {
                 let request = String::from_utf8_lossy(request).to_ascii_lowercase();
                 let words = Vec::from_iter(request.split('\0'));
-                if !words.starts_with(&[self.name, "octet"]) {
+                if !self.names.iter().any(|name| words.starts_with(&[name, "octet"])) {
                     return refuse(1, "File not found");
                 }
                 let size = words[2..].chunks_exact(2).find(|option| option[0] == "blksize");
@@ -144,7 +146,7 @@ mod tests {
 
     #[test]
     fn it_serves_only_its_file_and_only_to_who_asked() {
-        let service = &mut Service { name: "a", file: b"xyz", transfer: None };
+        let service = &mut Service { names: &["a".to_owned()], file: b"xyz", transfer: None };
         for request in [&b"\0\x01b\0octet\0"[..], b"\0\x01../a\0octet\0", b"\0\x02a\0octet\0"] {
             assert_eq!(ask(service, request, 1).unwrap()[1], ERROR);
         }
@@ -156,7 +158,7 @@ mod tests {
     #[test]
     fn block_numbers_wrap_and_a_whole_last_block_is_followed_by_an_empty_one() {
         let file = Vec::from_iter((0..140_000_u32).flat_map(u32::to_le_bytes));
-        let service = &mut Service { name: "a", file: &file, transfer: None };
+        let service = &mut Service { names: &["a".to_owned()], file: &file, transfer: None };
         let options = ask(service, b"\0\x01a\0octet\0timeout\x005\0blksize\x008\0", 1).unwrap();
         assert_eq!(options, b"\0\x06blksize\x008\0");
         let (mut ack, mut blocks) = ([0, ACK, 0, 0], Vec::new());

@@ -23,24 +23,24 @@ const KEY_INTERVAL: Duration = Duration::from_millis(100);
 const HEADER_BYTES: u64 = 4096;
 const CRC32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 
-/// Loads and starts `image` on a board that the command `restart` is restarting. From then on, the
-/// terminal buffers the console for the runner.
-pub fn boot(terminal: &mut Terminal<'_>, restart: Option<Job>, image: &[u8]) -> Result<()> {
-    let (entry, address) = (&terminal.board.entry, terminal.board.load_address());
-    let (address, file, start) = match entry.u_boot.start {
-        Start::Go => (address, image.to_vec(), format!("go {address:#x}")),
-        Start::Booti => {
-            let address = address - HEADER_BYTES;
-            let start = format!("booti {address:#x} - ${{fdtcontroladdr}}");
-            (address, with_header(image, address), start)
-        }
-    };
-    let mut shell = Shell(terminal);
+/// Loads and starts `image` on a board that the command `restart` is restarting, and says how it was
+/// started. From then on, the terminal buffers the console for the runner.
+pub fn boot(terminal: &mut Terminal<'_>, restart: Option<Job>, image: &[u8]) -> Result<Start> {
+    let (board, mut shell) = (terminal.board, Shell(terminal));
     shell.stop_autoboot(restart)?;
-    for command in &entry.u_boot.setup {
+    for command in &board.entry.u_boot.setup {
         shell.run(command)?;
     }
-    match &entry.load {
+    let (start, entry) = (shell.choose_start()?, board.load_address());
+    let (address, file, command) = match start {
+        Start::Go => (entry, image.to_vec(), format!("go {entry:#x}")),
+        Start::Booti => {
+            let address = entry - HEADER_BYTES;
+            let command = format!("booti {address:#x} - ${{fdtcontroladdr}}");
+            (address, with_header(image, address), command)
+        }
+    };
+    match &board.entry.load {
         Load::Tftp(settings) => shell.tftp(settings, address, &file)?,
         Load::Ymodem { unzip: true } => {
             let above = (address + file.len() as u64).next_multiple_of(1 << 20);
@@ -48,13 +48,22 @@ pub fn boot(terminal: &mut Terminal<'_>, restart: Option<Job>, image: &[u8]) -> 
             let output = shell.run(&format!("unzip {above:#x} {address:#x}"))?;
             shell.require(&output, &[format!("size: {} =", file.len())], "`unzip` failed")?;
         }
+        Load::Card { interface, device, file: name, .. } => {
+            // The card was written before it was known whether the image needs a header.
+            shell.write_memory(address, &file[..file.len() - image.len()])?;
+            let output = shell.run(&format!("load {interface} {device} {entry:#x} {name}"))?;
+            shell.require_whole(&output, image)?;
+        }
         _ => shell.ymodem(address, &file)?,
     }
     shell.verify(address, &file)?;
-    shell.type_command(&start)?;
+    for command in board.kind.firmware.after_load {
+        shell.run(command)?;
+    }
+    shell.type_command(&command)?;
     terminal.feed(b"\n")?;
     terminal.start_buffering();
-    terminal.type_slowly("\r")
+    terminal.type_slowly("\r").map(|()| start)
 }
 
 /// Puts Linux's arm64 Image header in front, such that `booti` leaves the file at `address`.
@@ -78,12 +87,14 @@ fn gzip(file: &[u8]) -> Vec<u8> {
 struct Shell<'t, 'a>(&'t mut Terminal<'a>);
 
 impl Shell<'_, '_> {
+    /// Presses Ctrl-C until U-Boot answers it with the line that it was waiting at. Other output
+    /// may end like a prompt, but does not do that.
     fn stop_autoboot(&mut self, mut restart: Option<Job>) -> Result<()> {
         let (board, terminal) = (self.0.board, &mut *self.0);
-        let (settings, mut began) = (&board.entry.u_boot, Instant::now());
-        let what = format!("U-Boot's prompt `{}`", settings.prompt);
-        // A prompt that shows before the restart has ended may be the last boot's.
-        while restart.is_some() || !terminal.is_at_prompt() {
+        let (what, mut began) =
+            (format!("U-Boot's prompt `{}`", board.prompts()[0]), Instant::now());
+        let (mut candidate, mut has_answered) = (None, false);
+        while terminal.prompt.is_none() {
             if let Some(job) = &mut restart {
                 began = Instant::now();
                 if job.is_done()? {
@@ -91,13 +102,50 @@ impl Shell<'_, '_> {
                 }
             }
             terminal.check_timeout(&what, began, board.boot_timeout())?;
-            terminal.type_slowly(&format!("{}{CTRL_C}", settings.interrupt))?;
+            terminal.type_slowly(&format!("{}{CTRL_C}", board.entry.u_boot.interrupt))?;
             let typed = Instant::now();
             while typed.elapsed() < KEY_INTERVAL {
-                terminal.listen()?;
+                has_answered |= !terminal.listen()?.is_empty();
+            }
+            // A prompt that shows before the restart has ended may be the last boot's.
+            if restart.is_none() && terminal.is_at_prompt() {
+                let line = Some(terminal.screen.unfinished());
+                if line != candidate {
+                    (candidate, has_answered) = (line, false);
+                } else if has_answered {
+                    terminal.prompt = line;
+                }
             }
         }
         terminal.line.reconnects = false;
+        Ok(())
+    }
+
+    /// The user's choice, or else the board's. A U-Boot that lacks `booti` can only try `go`.
+    fn choose_start(&mut self) -> Result<Start> {
+        let board = self.0.board;
+        Ok(match board.entry.u_boot.start {
+            Some(start) => start,
+            None if board.kind.firmware.needs_booti && self.says("help booti", "booti - ")? => {
+                Start::Booti
+            }
+            None => Start::Go,
+        })
+    }
+
+    fn says(&mut self, command: &str, words: &str) -> Result<bool> {
+        Ok(self.run(command)?.iter().any(|line| line.contains(words)))
+    }
+
+    /// Writes a few words among many zeros.
+    fn write_memory(&mut self, address: u64, bytes: &[u8]) -> Result<()> {
+        let words = bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word));
+        if !bytes.is_empty() {
+            self.run(&format!("mw.l {address:#x} 0 {:#x}", words.len()))?;
+        }
+        for (address, word) in (address..).step_by(4).zip(words).filter(|(_, word)| *word != 0) {
+            self.run(&format!("mw.l {address:#x} {word:#x}"))?;
+        }
         Ok(())
     }
 
@@ -145,19 +193,24 @@ impl Shell<'_, '_> {
     fn tftp(&mut self, settings: &Tftp, address: u64, file: &[u8]) -> Result<()> {
         // A random name, so that no server can have an old file of that name.
         let name = format!("hyperstep-{:08x}.img", fastrand::u32(..));
-        let load = format!("tftpboot {address:#x} {name}");
-        let server_ip = settings.server_ip.or(settings.listen.map(|listen| *listen.ip()));
-        for (variable, ip) in [("ipaddr", settings.board_ip), ("serverip", server_ip)] {
-            if let Some(ip) = ip {
-                self.run(&format!("setenv {variable} {ip}"))?;
-            }
+        match settings.board_ip {
+            Some(ip) => _ = self.run(&format!("setenv ipaddr {ip}"))?,
+            None => self.ensure_address()?,
         }
+        // The server is named with the file, since lwIP prefers the one that DHCP gave to `serverip`.
+        let server_ip = settings.server_ip.or(settings.listen.map(|listen| *listen.ip()));
+        let at = server_ip.map(|ip| format!("{ip}:")).unwrap_or_default();
         if let Some(listen) = settings.listen {
             let server = tftp::Server::bind(listen)?;
+            // U-Boot's older network stack takes the port from a variable, and then asks for the
+            // file `PORT:NAME`. lwIP takes it from there, and asks for `NAME`.
+            let mut names = vec![name.clone()];
             if server.port() != tftp::PORT {
                 self.run(&format!("setenv tftpdstp {}", server.port()))?;
+                names.insert(0, format!("{}:{name}", server.port()));
             }
-            let output = server.serve_during(&name, file, || self.run(&load))?;
+            let load = format!("tftpboot {address:#x} {at}{}", names[0]);
+            let output = server.serve_during(&names, file, || self.run(&load))?;
             return self.require_whole(&output, file);
         }
         let folder = self.0.board.folder.join(settings.folder.as_ref().expect("it was checked"));
@@ -167,8 +220,19 @@ impl Shell<'_, '_> {
         copy.write_all(file).about("write in", &folder)?;
         // The server runs as another user.
         copy.as_file().set_permissions(Permissions::from_mode(0o644)).about("write in", &folder)?;
-        let output = self.run(&load)?;
+        let output = self.run(&format!("tftpboot {address:#x} {at}{name}"))?;
         self.require_whole(&output, file)
+    }
+
+    /// Asks DHCP for the board's address, unless it has one.
+    fn ensure_address(&mut self) -> Result<()> {
+        if !self.says("printenv ipaddr", "not defined")? {
+            return Ok(());
+        }
+        self.run("setenv autoload no")?;
+        let cause = "the board has no address, and DHCP gave it none: set `board-ip` in `load`";
+        let output = self.run("dhcp")?;
+        self.require(&output, &["bound to address".to_owned()], cause)
     }
 
     fn ymodem(&mut self, address: u64, file: &[u8]) -> Result<()> {
@@ -204,7 +268,11 @@ impl Shell<'_, '_> {
 
     fn require_whole(&self, output: &[String], file: &[u8]) -> Result<()> {
         let (size, way) = (file.len(), self.0.board.load_method());
-        let answers = [format!("Bytes transferred = {size} ("), format!("= {size} Bytes")];
+        let answers = [
+            format!("Bytes transferred = {size} ("),
+            format!("= {size} Bytes"),
+            format!("{size} bytes read"),
+        ];
         let cause = format!("the {way} transfer failed: U-Boot did not report all {size} bytes");
         self.require(output, &answers, &cause)
     }

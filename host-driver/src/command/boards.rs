@@ -16,15 +16,19 @@ pub fn run(sdk: Option<&Path>, cx: &Context) -> Result<()> {
     let dir = ProjectDir::find(&Choice::default(), &cx.inputs)?;
     let lab = dir.lab()?;
     let mut table = TabWriter::new(Vec::new());
-    _ = writeln!(table, "Board\tUART\tLoad address\tTried\tIn your SDK");
+    _ = writeln!(table, "Board\tUART\tLoad address\tU-Boot's prompt\tTried\tIn your SDK");
     for board in &BOARDS {
-        let tried = if board.qemu.is_empty() { "only built" } else { "booted under QEMU" };
+        let tried = if board.qemu.is_empty() { "never booted" } else { "booted under QEMU" };
         let has =
             |config: &&str| sdk.as_ref().is_some_and(|sdk| sdk.board(board.name, config).is_ok());
         let configs = Vec::from_iter(["debug", "release"].into_iter().filter(has)).join(", ");
         let (name, uart, address) = (board.name, board.uart.family, board.load_address);
         let configs = if configs.is_empty() { "no" } else { &configs };
-        _ = writeln!(table, "{name}\t{uart}\t{address:#x}\t{tried}\t{configs}");
+        _ = writeln!(
+            table,
+            "{name}\t{uart}\t{address:#x}\t{}\t{tried}\t{configs}",
+            board.firmware.prompt
+        );
     }
     if !lab.is_empty() {
         _ = writeln!(table, "\nYour lab's board\tKind\tConsole\tLoaded by");

@@ -158,5 +158,9 @@ fn microkit(flag: Option<&Path>, cache: &Cache) -> Result<String> {
     // cannot start.
     let mut tool = Command::new(kernel.sdk.tool());
     tool::run(tool.arg("--help").env("MICROKIT_SDK", &kernel.sdk.folder), "Microkit's tool")?;
-    Ok(format!("Microkit {} in {}", kernel.sdk.version, kernel.sdk.folder.display()))
+    Ok(format!(
+        "{} in {}",
+        hyperstep_support::sdk::describe(&kernel.sdk.version),
+        kernel.sdk.folder.display()
+    ))
 }

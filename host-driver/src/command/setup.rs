@@ -17,8 +17,8 @@ pub fn run(args: &SetupArgs, printer: &Printer) -> Result<()> {
     if let Some(folder) = &args.sdk {
         sdk::store_copy(&Sdk::open(folder)?, &cache, printer)?;
     }
-    if args.download_sdk {
-        sdk::download(args.mirror.as_deref(), args.sha256.as_deref(), &cache, printer)?;
+    if let Some(version) = &args.download_sdk {
+        sdk::download(version, args.mirror.as_deref(), args.sha256.as_deref(), &cache, printer)?;
     }
     install_rust_target(&cache, printer)?;
     install_sdfgen(&cache, printer)?;

@@ -6,8 +6,8 @@ mod store;
 use std::env;
 use std::path::{Path, PathBuf};
 
-pub use download::{download, parse_sum};
-use miette::{Result, WrapErr, bail};
+pub use download::{download, parse_sum, parse_version};
+use miette::{Result, WrapErr, bail, miette};
 pub use store::store_copy;
 
 use crate::cache::Cache;
@@ -17,6 +17,9 @@ use crate::files;
 pub const HOW_TO_GET_ONE: &str = "run `hyperstep setup --download-sdk`, or unpack the SDK of the \
     Microkit 2.3.0 release and run `hyperstep setup --sdk PATH`";
 
+/// The release that Hyperstep is tested with.
+pub const TRIED: &str = "2.3.0";
+
 /// An SDK of a version that Hyperstep works with.
 #[derive(Clone, Debug)]
 pub struct Sdk {
@@ -24,6 +27,21 @@ pub struct Sdk {
     pub folder: PathBuf,
     /// Its version, such as `2.3.0`.
     pub version: String,
+}
+
+/// Refuses all but Microkit 2, from 2.3 on.
+fn require_usable(version: &str) -> Result<(), String> {
+    let minor = version.strip_prefix("2.").and_then(|rest| rest.split('.').next()?.parse().ok());
+    match minor {
+        Some(3u32..) => Ok(()),
+        _ => Err(format!("Microkit {version}, and Hyperstep needs 2.3 or a later 2.x")),
+    }
+}
+
+/// A release's name, which says so if Hyperstep has not been tried with it.
+pub fn describe(version: &str) -> String {
+    let remark = if version == TRIED { "" } else { " [not tried with Hyperstep]" };
+    format!("Microkit {version}{remark}")
 }
 
 impl Sdk {
@@ -53,13 +71,8 @@ impl Sdk {
             );
         }
         let version = files::read_text(&folder.join("VERSION"))?.trim().to_owned();
-        if !version.starts_with("2.3.") {
-            bail!(
-                help = HOW_TO_GET_ONE,
-                "{} is Microkit {version}, and Hyperstep needs 2.3",
-                folder.display()
-            );
-        }
+        require_usable(&version)
+            .map_err(|why| miette!(help = HOW_TO_GET_ONE, "{} is {why}", folder.display()))?;
         Ok(Self { folder: files::canonical(folder)?, version })
     }
 

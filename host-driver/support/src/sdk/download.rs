@@ -10,35 +10,41 @@ use flate2::read::GzDecoder;
 use miette::{Result, WrapErr, bail, miette};
 use sha2::{Digest, Sha256};
 
-use super::Sdk;
 use super::store::Draft;
+use super::{Sdk, TRIED, require_usable};
 use crate::cache::Cache;
 use crate::files::FileContext;
 use crate::printer::Printer;
 
-const RELEASE: &str = "https://github.com/seL4/microkit/releases/download/2.3.0";
-/// The start of the archive's name, and the name of the one folder in it.
-const NAME: &str = "microkit-sdk-2.3.0";
+const RELEASES: &str = "https://github.com/seL4/microkit/releases/download";
 const MAX_ARCHIVE_BYTES: u64 = 2 << 30;
 const BY_HAND: &str = "get the SDK another way, unpack it and run `hyperstep setup --sdk PATH`";
 
-/// The release's name for this platform, and the SHA-256 sum that other projects pin for it.
-fn platform() -> Result<(&'static str, &'static str)> {
-    Ok(match (OS, ARCH) {
-        ("linux", "x86_64") => {
-            ("linux-x86-64", "e12e507f72c87cbf5c514df9e9b0c66103b42298852f44c045d5729ea3de4f89")
-        }
-        ("linux", "aarch64") => {
-            ("linux-aarch64", "98a18bd5d90386c7a72a541083a8e1a3129ae83bf27d71c65759b36344718841")
-        }
-        ("macos", "aarch64") => {
-            ("macos-aarch64", "f688ca8cc3545ee95681c509efc00cf212f79b75d919a9639371fff8fa51dc20")
-        }
-        ("macos", "x86_64") => {
-            ("macos-x86-64", "e301ec3ff2d86c754b7966ccb8585339b118fe9382059300bcf8e80addf92102")
-        }
+/// The SHA-256 sums that other projects pin, by the end of the archive's name.
+const SUMS: [(&str, &str); 6] = [
+    ("2.3.0-linux-x86-64", "e12e507f72c87cbf5c514df9e9b0c66103b42298852f44c045d5729ea3de4f89"),
+    ("2.3.0-linux-aarch64", "98a18bd5d90386c7a72a541083a8e1a3129ae83bf27d71c65759b36344718841"),
+    ("2.3.0-macos-aarch64", "f688ca8cc3545ee95681c509efc00cf212f79b75d919a9639371fff8fa51dc20"),
+    ("2.3.0-macos-x86-64", "e301ec3ff2d86c754b7966ccb8585339b118fe9382059300bcf8e80addf92102"),
+    ("2.3.1-linux-x86-64", "b1b285b8785db7557eba6d0665dd4fbf2f265ea5c0b39d6f91ae3dcc43d2c424"),
+    ("2.4.0-linux-x86-64", "10bc305713965a01e52b6c7567cea4952b0cc4dde4befa2e6e72b8dce2715f6b"),
+];
+
+/// The releases' name for this platform.
+fn platform() -> Result<String> {
+    match (OS, ARCH) {
+        ("linux" | "macos", "x86_64" | "aarch64") => Ok(format!("{OS}-{}", ARCH.replace('_', "-"))),
         _ => bail!(help = BY_HAND, "the Microkit release has no SDK for {OS} on {ARCH}"),
-    })
+    }
+}
+
+/// Reads a release's number that the user has typed.
+pub fn parse_version(text: &str) -> Result<String, String> {
+    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
+    if text.split('.').count() != 3 || !text.split('.').all(is_number) {
+        return Err(format!("a release is three numbers, such as {TRIED}"));
+    }
+    require_usable(text).map(|()| text.to_owned()).map_err(|why| format!("that is {why}"))
 }
 
 /// Reads a SHA-256 sum that the user has typed.
@@ -47,24 +53,30 @@ pub fn parse_sum(text: &str) -> Result<String, &'static str> {
     is_sum.then(|| text.to_ascii_lowercase()).ok_or("a SHA-256 sum is 64 hex digits")
 }
 
-/// Downloads the SDK and stores it in the cache. The archive is unpacked only if its SHA-256 sum is
+/// Downloads the SDK of a release and stores it in the cache. The archive is unpacked only if its SHA-256 sum is
 /// `sum`, or by default the pinned one.
 pub fn download(
+    version: &str,
     mirror: Option<&str>,
     sum: Option<&str>,
     cache: &Cache,
     printer: &Printer,
 ) -> Result<()> {
-    let (platform, pinned) = platform()?;
-    let name = format!("{NAME}-{platform}.tar.gz");
-    let url = format!("{}/{name}", mirror.unwrap_or(RELEASE).trim_end_matches('/'));
+    let build = format!("{version}-{}", platform()?);
+    let name = format!("microkit-sdk-{build}.tar.gz");
+    let pinned = SUMS.iter().find(|(known, _)| *known == build).map(|(_, sum)| *sum);
+    let Some(expected) = sum.or(pinned) else {
+        bail!(help = "give it with --sha256", "Hyperstep does not know the SHA-256 sum of {name}");
+    };
+    let release = format!("{RELEASES}/{version}");
+    let url = format!("{}/{name}", mirror.unwrap_or(&release).trim_end_matches('/'));
     let draft = Draft::new(cache)?;
     let (archive, unpacked) = (draft.folder.join(&name), draft.folder.join("unpacked"));
 
     printer.status("Downloading", &url);
     fetch(&url, &archive, printer)
         .map_err(|error| miette!(help = BY_HAND, "cannot download {url}: {error}"))?;
-    let (expected, found) = (sum.unwrap_or(pinned), sha256(&archive).about("read", &archive)?);
+    let found = sha256(&archive).about("read", &archive)?;
     if found != expected {
         bail!(
             help = BY_HAND,
@@ -74,7 +86,7 @@ pub fn download(
     File::open(&archive)
         .and_then(|file| tar::Archive::new(GzDecoder::new(file)).unpack(&unpacked))
         .about("unpack", Path::new(&name))?;
-    let sdk = Sdk::open(&unpacked.join(NAME));
+    let sdk = Sdk::open(&unpacked.join(format!("microkit-sdk-{version}")));
     draft.store(&sdk.wrap_err_with(|| format!("{name} has no usable SDK"))?, printer)
 }
 

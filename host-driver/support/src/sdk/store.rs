@@ -41,7 +41,7 @@ impl Draft {
             .about("create", destination)?;
         printer.status(
             "Stored",
-            format_args!("Microkit {} in {}", sdk.version, destination.display()),
+            format_args!("{} in {}", super::describe(&sdk.version), destination.display()),
         );
         Ok(())
     }
