@@ -10,6 +10,7 @@ mod code_coverage;
 mod console;
 mod coverage;
 mod discovery;
+mod docs;
 mod example;
 mod faults;
 mod fuzz;

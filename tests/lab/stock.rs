@@ -155,7 +155,10 @@ fn play(wire: &Wire, stock: Stock, entry: u64) -> Option<()> {
                     wire.say("\r\n");
                     match u_boot.obey(wire, &line, entry) {
                         Ok(answer) => wire.say(answer),
-                        Err(image) => return Some(wire.say(output_of(&image))),
+                        Err(image) => {
+                            wire.say(output_of(&image));
+                            return Some(());
+                        }
                     }
                 }
                 _ => {
