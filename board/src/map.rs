@@ -3,6 +3,9 @@
 //! They are the same in every unit and on every target, so generated code holds them as constants,
 //! and a unit whose statics are ruined can still find its snapshot. Areas lie far apart, and only
 //! their used parts are mapped, so the gaps are guard pages.
+//!
+//! A TLB, real or QEMU's, finds a page by the low bits of its number. So the areas that every dispatch
+//! uses start some pages past a round address, each by another count, or they would evict each other.
 
 pub mod shipped;
 
@@ -17,7 +20,7 @@ const BASE: usize = 0x10_0000_0000;
 const WINDOW: usize = 256 * MIB;
 
 /// Commands and status, between the controller and the scheduler.
-pub const CONTROL: usize = BASE;
+pub const CONTROL: usize = BASE + 29 * PAGE;
 /// On `sel4`, the page of the console's registers.
 pub const UART: usize = BASE + MIB;
 /// The controller's results, which outlast its restarts.
@@ -27,11 +30,11 @@ pub const COVERAGE_BYTES: usize = 5 * MIB / 8;
 /// The end of the ledger's area: how often each clause was checked.
 pub const COVERAGE: Region = Region::at(LEDGER.end - COVERAGE_BYTES, COVERAGE_BYTES);
 /// What the observers remember between dispatches.
-pub const TRACKING: Region = Region::at(BASE + 16 * MIB, 32 * MIB);
+pub const TRACKING: Region = Region::at(BASE + 16 * MIB + 44 * PAGE, 32 * MIB);
 /// The controller's copies of the tracking, the queues and the mailboxes.
 pub const ARCHIVE: Region = Region::at(BASE + 64 * MIB, 96 * MIB);
 /// The ports' queues, each on pages of its own.
-pub const QUEUES: Region = Region::at(BASE + WINDOW, WINDOW - 2 * MIB);
+pub const QUEUES: Region = Region::at(BASE + WINDOW + 50 * PAGE, WINDOW - 2 * MIB);
 
 /// Where the code of the domain with this index starts: the scheduler, the tick, then each unit.
 ///
@@ -86,21 +89,27 @@ impl Unit {
         BASE + (self.number() + 2) * WINDOW
     }
 
+    /// How far its outbox, mailbox and stack lie from their round addresses.
+    #[inline]
+    const fn stagger(self) -> usize {
+        (3 * self.number() + 17) * PAGE
+    }
+
     /// The unit's outbox: what it has logged, and why it died.
     #[inline]
     pub const fn outbox(self) -> Region {
-        Region::at(self.window(), 5 * PAGE)
+        Region::at(self.window() + self.stagger(), 5 * PAGE)
     }
 
     /// A thread's orders, cursors and state variables.
     #[inline]
     pub const fn mailbox(self) -> Region {
-        Region::at(self.window() + MIB, 7 * MIB)
+        Region::at(self.window() + MIB + self.stagger() + PAGE, 7 * MIB)
     }
 
     /// Where its stack may be, with the guard below it. The stack grows down from the end.
     pub const fn stack(self) -> Range<usize> {
-        self.window() + 8 * MIB..self.window() + 62 * MIB
+        self.window() + 9 * MIB..self.window() + 62 * MIB + self.stagger()
     }
 
     /// Where its heap starts.

@@ -55,7 +55,7 @@ impl Bench<'_> {
         table.row("Checked dispatches a second on `sel4`", &sel4, Goal::None);
         table.row("… over the four-switch floor", &sel4.over(&four), Goal::AtLeast(0.8));
         table.row("… over the replica", &sel4.over(&replica), Goal::AtLeast(2.0));
-        table.row("… over the two-switch round trip", &sel4.over(&two), Goal::None);
+        table.row("… over the two-switch round trip", &sel4.over(&two), Goal::AtLeast(0.8));
         table.row("The same in one-hyperperiod property cases", &cases, Goal::None);
         table.row("… over the four-switch floor", &cases.over(&four), Goal::AtLeast(0.5));
         table.row("Checked dispatches a second on `host`", &host, Goal::None);
