@@ -45,8 +45,13 @@ impl Image {
     }
 
     pub(crate) fn parse(bytes: Vec<u8>, path: &Path) -> Result<Self> {
-        let (bootable, notes) =
-            Notes::split(&bytes).map_or((&*bytes, None), |it| (it.0, Some(it.1)));
+        let (length, notes) = Notes::split(&bytes).map(|(start, it)| (start.len(), it)).unzip();
+        Self::new(length.unwrap_or(bytes.len()), bytes, notes, path)
+    }
+
+    /// `length` is that of the bootable bytes.
+    fn new(length: usize, bytes: Vec<u8>, notes: Option<Notes>, path: &Path) -> Result<Self> {
+        let bootable = &bytes[..length];
         let own = match ParameterArea::find(bootable) {
             Err(why) => bail!("{} is damaged: {why}", path.display()),
             Ok(None) if notes.is_some() => {
@@ -63,8 +68,8 @@ impl Image {
             },
         };
         let (topology, sources) = notes.map(|it| (it.topology, it.sources)).unzip();
-        let (bootable, sources) = (bootable.len(), sources.unwrap_or_default());
-        Ok(Self { bytes, bootable, own, symbols: None, topology, sources })
+        let sources = sources.unwrap_or_default();
+        Ok(Self { bytes, bootable: length, own, symbols: None, topology, sources })
     }
 
     /// Reads what a build has just packed from these executables, and adds its notes.
@@ -76,10 +81,11 @@ impl Image {
     ) -> Result<Self> {
         let (plan, mut bytes) = (&build.plan, files::read(path)?);
         let sources = build.gathered().finish(&build.cx.inputs, plan.root)?;
-        Notes { topology, sources }.append_to(&mut bytes).about("describe", path)?;
+        let (length, notes) = (bytes.len(), Notes { topology, sources });
+        notes.append_to(&mut bytes).about("describe", path)?;
         Ok(Self {
             symbols: Some(DebugFiles::keep(build, executables)?),
-            ..Self::parse(bytes, path)?
+            ..Self::new(length, bytes, Some(notes), path)?
         })
     }
 

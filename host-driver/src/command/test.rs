@@ -13,7 +13,7 @@ use hyperstep_hamr::build::with_counting;
 use hyperstep_image::{Image, Platform, TargetName};
 use hyperstep_lab::Fleet;
 use hyperstep_project::ProjectDir;
-use hyperstep_report::{Provenance, Subject, Summary};
+use hyperstep_report::{Command, Provenance, Subject, Summary};
 use hyperstep_runner::coverage::Coverage;
 use hyperstep_runner::seeds::{self, Seeds};
 use hyperstep_runner::{Figures, Record, Run, Settings, Station, budgets, shortfalls};
@@ -117,16 +117,19 @@ fn attempt(
     if verdict.status() != Status::Passed {
         records().for_each(|record| printer.status("Console log", record.log.display()));
     }
+    if !args.report.reports().are_wanted() {
+        // Hashing the image and asking Git would slow every run.
+        let summary = Summary::of(Command::Test, &verdict);
+        return Ok((verdict, summary));
+    }
     let subject = Subject::new(&image, &settings, &figures, platform, place(&stations));
     let mut summary = summary::of(args, &image, subject, &shards, &verdict);
     summary.seconds = Some(time.as_secs_f64());
     summary.cover(coverage);
     summary.code = code;
-    if args.report.reports().are_wanted() {
-        let mut sources = image.sources.clone();
-        sources.tools.extend(stations[0].emulator());
-        summary.provenance = Provenance::of(sources, &dir.root);
-    }
+    let mut sources = image.sources.clone();
+    sources.tools.extend(stations[0].emulator());
+    summary.provenance = Provenance::of(sources, &dir.root);
     Ok((verdict, summary))
 }
 
