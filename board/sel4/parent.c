@@ -71,6 +71,21 @@ void platform_halt(uint32_t unit, struct site *site)
     site->frame = registers.x29;
 }
 
+/*
+ * The kernel sets its timer at every context switch. Each time that QEMU's earliest timer is set,
+ * QEMU wakes another of its own threads, which costs about a third of the switch. So this keeps an
+ * unused timer earlier than the kernel's: it expires just before the next tick, with no interrupt.
+ */
+static void set_earlier_timer(void)
+{
+#if defined(CONFIG_PLAT_QEMU_ARM_VIRT) && defined(CONFIG_EXPORT_PTMR_USER)
+    const uint64_t counts = CONFIG_TIMER_FREQUENCY / 1000 * (TICK_MILLISECONDS - 1);
+    const uint64_t enabled_and_masked = 3;
+    __asm__ volatile("msr cntp_tval_el0, %0" : : "r"(counts));
+    __asm__ volatile("msr cntp_ctl_el0, %0" : : "r"(enabled_and_masked));
+#endif
+}
+
 void init(void)
 {
     uart_enable();
@@ -80,12 +95,14 @@ void init(void)
     for (uint32_t unit = 0; unit < UNIT_COUNT; unit++) {
         microkit_pd_stop(unit + 1);
     }
+    set_earlier_timer();
     scheduler_boot();
 }
 
 void notified(microkit_channel channel)
 {
     if (channel == TICK) {
+        set_earlier_timer();
         scheduler_tick();
     } else if (scheduler_ordered()) {
         print("HYPERSTEP|END\n");

@@ -47,8 +47,8 @@ impl Region {
     /// The `len` bytes at `offset`, which is a multiple of 8.
     #[inline]
     pub const fn part(self, offset: usize, len: usize) -> Self {
-        assert!(offset <= self.len && len <= self.len - offset);
-        Self::at(self.address + offset, len)
+        assert!(offset.is_multiple_of(8) && offset <= self.len && len <= self.len - offset);
+        Self { address: self.address + offset, len }
     }
 
     /// Its contents.
@@ -59,19 +59,30 @@ impl Region {
         unsafe { core::slice::from_raw_parts(start, self.len) }
     }
 
+    /// Its whole words.
+    #[inline]
+    pub fn words(self) -> &'static [Cell<u64>] {
+        let start = core::ptr::with_exposed_provenance(self.address);
+        // SAFETY: as for `bytes`, and every region is aligned for a word.
+        unsafe { core::slice::from_raw_parts(start, self.len / 8) }
+    }
+
     /// Its word with this index.
     #[inline]
     pub fn word(self, index: usize) -> &'static Cell<u64> {
-        let word = self.part(index * 8, 8);
-        // SAFETY: as for `bytes`, and every region is aligned for a word.
-        unsafe { &*core::ptr::with_exposed_provenance(word.address) }
+        &self.words()[index]
     }
 }
 
-/// Copies `from` to `to`, which has the same length.
+/// Copies `from` to `to`, which has the same length. They must not overlap in part.
 #[inline]
 pub fn copy(from: &Bytes, to: &Bytes) {
+    /// Up to here, a call of `memmove` would cost more than the copy.
+    const SHORT: usize = 8;
     assert_eq!(from.len(), to.len());
+    if from.len() <= SHORT {
+        return to.iter().zip(from).for_each(|(to, from)| to.set(from.get()));
+    }
     // SAFETY: both ranges are valid for that length, and cells may be written through a shared
     // reference.
     unsafe { core::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), from.len()) }

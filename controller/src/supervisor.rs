@@ -49,19 +49,19 @@ pub fn drain_log<E: Evidence>(unit: Unit, source: &str, ledger: &mut Ledger<E>) 
 pub fn last_fault(
     describe: impl FnOnce(Unit) -> (Option<&'static str>, usize),
 ) -> Option<FaultReport> {
-    let fault = Control::shared().fault.get();
-    let (cause, unit) = (fault.cause()?, Unit::numbered(fault.unit as usize));
-    let (thread, stack_bytes) = describe(unit);
-    Some(report(fault, cause, thread, Stack::of(unit, stack_bytes)))
+    let cause = Control::shared().fault.get().cause()?;
+    Some(report(cause, describe))
 }
 
+#[cold]
 fn report(
-    Fault { unit, site, .. }: Fault,
     cause: Cause,
-    thread: Option<&'static str>,
-    stack: Stack,
+    describe: impl FnOnce(Unit) -> (Option<&'static str>, usize),
 ) -> FaultReport {
+    let Fault { unit, site, .. } = Control::shared().fault.get();
     let unit = Unit::numbered(unit as usize);
+    let (thread, stack_bytes) = describe(unit);
+    let stack = Stack::of(unit, stack_bytes);
     let addresses = [site.pc, site.caller].into_iter().chain(stack.backtrace(site.frame));
     let addresses = addresses.take(Trace::DEPTH).collect();
     FaultReport {

@@ -111,11 +111,13 @@ impl Threads {
     ) -> TestStatus {
         self.batch.clear();
         units::drain_log(self.plan.system, Unit::CONTROLLER, ledger);
-        let mut status = self.schedule.request(verb, first, second);
+        self.schedule.request(verb, first, second);
         while self.schedule.is_parked() {
             supervisor::check_deadline();
-            status = self.pass_slot(status.hyperperiod_num, status.current_timeslice, ledger);
+            let TestStatus { hyperperiod_num, current_timeslice, .. } = self.schedule.status();
+            self.pass_slot(hyperperiod_num, current_timeslice, ledger);
         }
+        let status = self.schedule.status();
         if let Some(elfs) = self.elfs.as_mut().filter(|_| !ledger.captures_logs) {
             elfs.drain_logs(ledger);
         }
@@ -123,7 +125,8 @@ impl Threads {
     }
 
     /// Answers the scheduler, which waits before a thread's slot, and checks what the thread then does.
-    fn pass_slot(&mut self, hp: u32, slot: u32, ledger: &mut Ledger) -> TestStatus {
+    #[inline(always)]
+    fn pass_slot(&mut self, hp: u32, slot: u32, ledger: &mut Ledger) {
         let system = self.plan.system;
         let index = system.slots[slot as usize].thread;
         let index = index.expect("the scheduler does not park before padding");
@@ -166,7 +169,6 @@ impl Threads {
             let step = record.timeline.last_mut().expect("`start_step` has added it");
             step.end(fault.is_none(), is_failure);
         }
-        self.schedule.status()
     }
 
     /// Adds a step to the timeline before its thread runs, so that it is there if the thread never

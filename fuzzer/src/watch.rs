@@ -33,7 +33,7 @@ pub fn watch(plan: &Plan, feedback: &Feedback, scratch: &mut Vec<u8>) {
     feedback.reach(mixture >> 54);
     // Branches are not enough even on `host`, since clauses that call one function share its code.
     let clauses = (0..plan.system.counters).map(Counter);
-    let exercised = clauses.filter(|clause| clause.exercised().get() > 0);
+    let exercised = clauses.filter(|clause| clause.exercised() > 0);
     exercised.for_each(|clause| feedback.reach(mix(0, clause.0 as u64)));
 }
 

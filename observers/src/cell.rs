@@ -30,7 +30,7 @@ impl Cell {
     }
 
     /// The bytes of its value, if it has one.
-    #[inline]
+    #[inline(always)]
     pub fn get(self) -> Option<&'static Bytes> {
         self.is_present().then(|| self.bytes())
     }

@@ -72,7 +72,7 @@ impl Alias {
     }
 
     /// The value that the alias should take once its thread has run, at boot or in a slot.
-    #[inline]
+    #[inline(always)]
     fn value(&self, thread: &Thread, at: Position) -> Option<&'static Bytes> {
         match self.of {
             Source::Input(index) if at != Position::Init => thread.inputs[index].cell.get(),
@@ -99,7 +99,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    #[inline]
+    #[inline(always)]
     fn enabled(self, thread: Option<usize>, marking: u64) -> Option<&'static Transition> {
         let mut transitions =
             places(marking).flat_map(|place| &self.composition.transitions[place]);
@@ -107,7 +107,7 @@ impl Frame {
     }
 
     /// Fires the transitions that need no thread, until none is enabled.
-    #[inline]
+    #[inline(always)]
     fn settle(self, mut step: Step) -> Step {
         while let Some(transition) = self.enabled(None, step.marking) {
             step = step.fire(transition);
@@ -120,7 +120,7 @@ impl Frame {
     }
 
     /// The step that `thread` makes by completing, if the schema lets it.
-    #[inline]
+    #[inline(always)]
     fn complete(self, thread: usize, marking: u64) -> Option<Step> {
         let transition = self.enabled(Some(thread), marking)?;
         Some(self.settle(Step { marking, entered: 0 }.fire(transition)))
@@ -158,7 +158,7 @@ impl Frame {
     }
 
     /// Copies the current values into the aliases of a thread that has just run.
-    #[inline]
+    #[inline(always)]
     pub fn latch(self, thread: usize, at: Position) {
         for alias in self.composition.aliases[thread] {
             let value = alias.value(&self.system.threads[thread], at);
@@ -198,6 +198,7 @@ impl Frame {
     }
 
     /// Moves the token of a thread that has completed.
+    #[inline(always)]
     pub fn advance(self, thread: usize, at: Position, reporter: &mut impl Reporter) {
         // A thread with no transition is outside the schema, or the walk has failed the run already.
         let Some(step) = self.complete(thread, self.composition.marking.word(0).get()) else {
@@ -211,35 +212,42 @@ impl Frame {
     }
 
     /// Stores a step's marking, and checks the assertions at each place that the step entered.
+    #[inline(always)]
     fn enter(self, step: Step, at: Position, reporter: &mut impl Reporter) {
         self.composition.marking.word(0).set(step.marking);
         if !self.is_on {
             return;
         }
-        let composition = self.composition.name;
         for property in self.composition.properties {
             for point in places(step.entered).flat_map(|place| property.points[place]) {
                 let mut breaches = Breaches::default();
                 breaches.judge(point.clauses, &[], None);
-                if breaches.is_empty() {
-                    continue;
+                if !breaches.is_empty() {
+                    self.report(property.name, point, &breaches, at, reporter);
                 }
-                let (property, name) = (property.name, point.name);
-                let is_unexpected = reporter.violation(
-                    Violation {
-                        composition,
-                        property,
-                        point: name,
-                        ..Violation::new(Kind::SysAssert, at)
-                    },
-                    protocol::Violation::Assertion { composition, property, point: name, at },
-                );
-                if is_unexpected {
-                    self.show_values(property, point, &breaches, reporter);
-                }
-                breaches.explain(is_unexpected, reporter);
             }
         }
+    }
+
+    /// Reports the assertions of a property that are broken at one point.
+    #[cold]
+    fn report(
+        self,
+        property: &'static str,
+        point: &Point,
+        breaches: &Breaches,
+        at: Position,
+        reporter: &mut impl Reporter,
+    ) {
+        let (composition, name) = (self.composition.name, point.name);
+        let is_unexpected = reporter.violation(
+            Violation { composition, property, point: name, ..Violation::new(Kind::SysAssert, at) },
+            protocol::Violation::Assertion { composition, property, point: name, at },
+        );
+        if is_unexpected {
+            self.show_values(property, point, breaches, reporter);
+        }
+        breaches.explain(is_unexpected, reporter);
     }
 
     /// Gives each alias that a broken clause reads a line of its own, so that none is cut off.

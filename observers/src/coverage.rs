@@ -4,67 +4,84 @@ use core::cell::Cell;
 
 use hyperstep_board::map;
 
-use crate::eval::Eval;
-use crate::outcome::Outcome;
 use crate::table::Clause;
 
 /// The counts of the clause or part with this index.
 #[derive(Clone, Copy, Debug)]
 pub struct Counter(pub usize);
 
+/// The words of one counter. A check adds to just one of the first two, by whether it exercised the
+/// clause.
+type Words = [Cell<u64>; 5];
+const UNEXERCISED: usize = 0;
+const EXERCISED: usize = 1;
+const BROKEN: usize = 2;
+/// What `EXERCISED` and `BROKEN` held at the last mark.
+const MARKS: [usize; 2] = [3, 4];
+
+/// Every counter's words. They follow the word of [`is_paused`].
+#[inline]
+fn all() -> &'static [Words] {
+    map::COVERAGE.words()[1..].as_chunks().0
+}
+
 impl Counter {
     /// The most counters that a system can have.
-    pub const MAX: usize = map::COVERAGE_BYTES / size_of::<[u64; 5]>() - 1;
+    pub const MAX: usize = map::COVERAGE_BYTES / size_of::<Words>() - 1;
+
+    #[inline]
+    fn word(self, index: usize) -> &'static Cell<u64> {
+        &all()[self.0][index]
+    }
 
     /// How often the clause was checked. An evaluation that left it unchecked does not count.
-    #[inline]
-    pub fn checked(self) -> &'static Cell<u64> {
-        map::COVERAGE.word(5 * self.0 + 5)
+    pub fn checked(self) -> u64 {
+        self.word(UNEXERCISED).get() + self.exercised()
     }
 
     /// In how many of those checks the clause's antecedent was true.
     #[inline]
-    pub fn exercised(self) -> &'static Cell<u64> {
-        map::COVERAGE.word(5 * self.0 + 6)
+    pub fn exercised(self) -> u64 {
+        self.word(EXERCISED).get()
     }
 
     /// In how many of those the clause did not hold.
-    #[inline]
-    pub fn broken(self) -> &'static Cell<u64> {
-        map::COVERAGE.word(5 * self.0 + 7)
-    }
-
-    /// What `exercised` and `broken` were at the last [`mark`](Self::mark).
-    fn marks(self) -> [&'static Cell<u64>; 2] {
-        [8, 9].map(|word| map::COVERAGE.word(5 * self.0 + word))
+    pub fn broken(self) -> u64 {
+        self.word(BROKEN).get()
     }
 
     /// Remembers its counts so far.
     pub fn mark(self) {
-        let [exercised, broken] = self.marks();
-        exercised.set(self.exercised().get());
-        broken.set(self.broken().get());
+        let [exercised, broken] = MARKS.map(|index| self.word(index));
+        exercised.set(self.exercised());
+        broken.set(self.broken());
     }
 
     /// How often it was exercised after the last [`mark`](Self::mark), and how often broken.
     pub fn since_mark(self) -> [u64; 2] {
-        let [exercised, broken] = self.marks().map(Cell::get);
-        [self.exercised().get() - exercised, self.broken().get() - broken]
+        let [exercised, broken] = MARKS.map(|index| self.word(index).get());
+        [self.exercised() - exercised, self.broken() - broken]
     }
 }
 
 impl Clause {
-    #[inline]
-    pub(crate) fn count(&self, outcome: Eval<Outcome>) {
-        if is_paused().get() != 0 || outcome.is_err_and(|why| why.is_excused()) {
-            return;
+    /// Counts a check in which the clause held.
+    #[inline(always)]
+    pub(crate) fn count_held(&self, mut exercised: u64) {
+        if is_paused().get() == 0 {
+            for words in &all()[self.counters.clone()] {
+                words[exercised as usize & 1].update(|count| count + 1);
+                exercised >>= 1;
+            }
         }
-        let Outcome { holds, exercised } = outcome.unwrap_or(Outcome::VACUOUS);
-        for (part, counter) in self.counters.clone().map(Counter).enumerate() {
-            counter.checked().update(|count| count + 1);
-            counter.exercised().update(|count| count + (exercised >> part & 1));
-            if !holds {
-                counter.broken().update(|count| count + (exercised >> part & 1));
+    }
+
+    /// Counts a check in which the clause was false or undefined.
+    pub(crate) fn count_broken(&self, exercised: u64) {
+        self.count_held(exercised);
+        if is_paused().get() == 0 {
+            for (part, words) in all()[self.counters.clone()].iter().enumerate() {
+                words[BROKEN].update(|count| count + (exercised >> part & 1));
             }
         }
     }

@@ -23,7 +23,7 @@ pub fn prepare(thread: &Thread) {
 }
 
 /// Records what a dispatch begins with.
-#[inline]
+#[inline(always)]
 pub fn capture_before(thread: &Thread) {
     thread.inputs.iter().for_each(Port::open);
     for state in thread.state {
@@ -37,7 +37,7 @@ pub fn capture_before(thread: &Thread) {
 }
 
 /// Records a thread's outputs and state after an entry point has run.
-#[inline]
+#[inline(always)]
 pub fn capture_after(thread: &Thread) {
     for port in thread.outputs {
         if port.end.sent() != port.cell.stamp().get() {
@@ -52,6 +52,7 @@ pub fn capture_after(thread: &Thread) {
 }
 
 /// Checks `CEP_Pre`, and says whether it holds.
+#[inline(always)]
 pub fn check_before(
     thread: &'static Thread,
     policy: Invariants,
@@ -61,8 +62,13 @@ pub fn check_before(
     let mut check = Check::new(thread, policy);
     for port in thread.inputs.iter().filter(|port| port.has_demands()) {
         match port.is_event {
-            true => (port.events().filter_map(|number| port.end.queue.valid_value(number)))
-                .for_each(|event| check.value(port.value(event), port.clauses)),
+            true => {
+                for number in port.events() {
+                    if let Some(event) = port.end.queue.valid_value(number) {
+                        check.value(port.value(event), port.clauses);
+                    }
+                }
+            }
             false => check.value(port.value(port.end.held()), port.clauses),
         }
     }
@@ -74,6 +80,7 @@ pub fn check_before(
 }
 
 /// Checks `CEP_Post`, or at boot `IEP_Post`.
+#[inline(always)]
 pub fn check_after(
     thread: &'static Thread,
     policy: Invariants,
@@ -86,10 +93,11 @@ pub fn check_after(
     let mut check = Check::new(thread, policy);
     for port in thread.outputs.iter().filter(|port| port.has_demands() || port.end.has_rules()) {
         let puts = check.puts(port);
-        if puts.is_empty() {
-            port.cell.get().into_iter().for_each(|held| check.sent(port, held));
+        let mut held = port.cell.get().filter(|_| puts.is_empty());
+        let mut values = puts.map(|number| port.end.value(number));
+        while let Some(value) = held.take().or_else(|| values.next()) {
+            check.sent(port, value);
         }
-        puts.for_each(|number| check.sent(port, port.end.value(number)));
     }
     for state in thread.state {
         check.state(state.name, state.ty, state.after);
@@ -132,7 +140,7 @@ impl Check {
 
     /// The queue numbers of the values that the entry point put on a port. If it put more than the
     /// queue keeps, some cannot be checked: that is a breach, and only the last is returned.
-    #[inline]
+    #[inline(always)]
     fn puts(&mut self, port: &Port<Queue>) -> RangeInclusive<u64> {
         let (before, sent, limit) = (port.cell.stamp().get(), port.end.sent(), port.end.capacity());
         if sent.wrapping_sub(before) > limit as u64 {
@@ -142,7 +150,7 @@ impl Check {
         before + 1..=sent
     }
 
-    #[inline]
+    #[inline(always)]
     fn sent(&mut self, port: &Port<Queue>, bytes: &'static Bytes) {
         match port.end.is_valid(bytes) {
             true => self.value(port.value(bytes), port.clauses),
@@ -150,7 +158,7 @@ impl Check {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn state(&mut self, name: &'static str, ty: &'static Type, cell: Cell) {
         let Some(bytes) = cell.get() else { return };
         match ty.is_value.is_none_or(|is_value| is_value(bytes)) {
@@ -159,8 +167,11 @@ impl Check {
         }
     }
 
+    #[inline(always)]
     fn value(&mut self, value: Value, clauses: &'static [Clause]) {
-        self.invariants(value.ty, value.bytes, value);
+        if value.ty.has_invariants() {
+            self.invariants(value.ty, value.bytes, value);
+        }
         self.breaches.judge(clauses, value.bytes, Some(value));
     }
 
@@ -173,10 +184,12 @@ impl Check {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn clauses(&mut self, clauses: &'static [Clause]) {
         self.breaches.judge(clauses, &[], None);
-        clauses.iter().filter(|it| it.queue.is_some()).for_each(|it| self.rest_of_queue(it));
+        for clause in clauses.iter().filter(|it| it.queue.is_some()) {
+            self.rest_of_queue(clause);
+        }
     }
 
     /// Checks a clause on the other events in a deep queue. The ordinary check has covered only an
@@ -206,8 +219,14 @@ impl Check {
     }
 
     /// Reports what it has found, and says whether the check holds.
-    #[inline]
+    #[inline(always)]
     fn report(&self, kind: Kind, at: Position, reporter: &mut impl Reporter) -> bool {
+        (self.breaches.is_empty() && self.broken_invariants.is_empty())
+            || self.report_breaches(kind, at, reporter)
+    }
+
+    #[cold]
+    fn report_breaches(&self, kind: Kind, at: Position, reporter: &mut impl Reporter) -> bool {
         let advice = match self.policy {
             _ if self.broken_invariants.is_empty() => None,
             Invariants::Enforced { advice } => Some(advice),

@@ -5,6 +5,10 @@
 //! Generated code describes one system in the [`table`] types, and gives each clause as a function
 //! built from [`eval`]. An [`Observer`] is told what the schedule does. It copies the values that
 //! clauses read into [`Cell`]s, so that a check consumes nothing, and reports to a [`Reporter`].
+//!
+//! After each context switch, QEMU must look up every call, return and page of code again. So the
+//! path of a dispatch that breaks nothing is inlined into three functions of [`Observer`], and what
+//! reports a breach is kept out of them, as `#[cold]`.
 
 #![cfg_attr(not(test), no_std)]
 #![forbid(unsafe_code)]

@@ -113,6 +113,7 @@ impl Observer {
 
     /// Decides whether the thread with this index is dispatched in its slot, and checks its
     /// `CEP_Pre`.
+    #[inline(never)]
     pub fn admit(
         &self,
         index: usize,
@@ -149,6 +150,7 @@ impl Observer {
     }
 
     /// Checks a dispatch that has completed.
+    #[inline(never)]
     pub fn complete(&self, index: usize, hp: u32, slot: u32, reporter: &mut impl Reporter) {
         let (thread, at) = (&self.system.threads[index], Position::Slot { hp, slot });
         if self.live.any() {
@@ -212,6 +214,7 @@ impl Observer {
         }
     }
 
+    #[inline(never)]
     fn advance(&self, index: usize, at: Position, reporter: &mut impl Reporter) {
         self.clock().update(|clock| clock + 1);
         for frame in self.frames() {
@@ -232,6 +235,7 @@ impl Observer {
         words
     }
 
+    #[cold]
     fn resume(&self, hp: u32, at: Position, reporter: &mut impl Reporter) {
         self.resumption().set(0);
         reporter.note(format_args!("system assertions resumed at hp={hp}"));

@@ -6,7 +6,7 @@ use hyperstep_board::Bytes;
 use hyperstep_protocol::{self as protocol, BrokenClause, Data, MAX_LINE, Position};
 
 use crate::Cell;
-use crate::eval::Undefined;
+use crate::eval::{Eval, Undefined};
 use crate::outcome::Outcome;
 use crate::table::{Clause, Type};
 
@@ -201,49 +201,68 @@ impl Display for Breach {
 }
 
 /// The reasons that one check has found. The first few are kept.
+///
+/// The list is made at the first breach, since the compiler would clear all of an empty one's memory.
 #[derive(Default)]
-pub(crate) struct Breaches(heapless::Vec<Breach, 8>);
+pub(crate) struct Breaches(Option<heapless::Vec<Breach, 8>>);
 
 impl Breaches {
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.0.is_none()
     }
 
+    fn all(&self) -> impl Iterator<Item = &Breach> {
+        self.0.iter().flatten()
+    }
+
+    #[cold]
     pub fn add(&mut self, breach: Breach) {
         // A breach that does not fit is dropped. The check still fails, since the list is not
         // empty.
-        let _ = self.0.push(breach);
+        let _ = self.0.get_or_insert_default().push(breach);
     }
 
+    #[cold]
     pub fn add_too_many_puts(&mut self, port: &'static str, limit: usize) {
         let is_known =
             |it: &Breach| matches!(it, Breach::TooManyPuts { port: known, .. } if *known == port);
-        if !self.0.iter().any(is_known) {
+        if !self.all().any(is_known) {
             self.add(Breach::TooManyPuts { port, limit });
         }
     }
 
     /// Evaluates clauses over `bytes`, which are `subject` or a part of it.
-    #[inline]
+    #[inline(always)]
     pub fn judge(&mut self, clauses: &'static [Clause], bytes: &Bytes, subject: Option<Value>) {
         for clause in clauses {
-            let outcome = (clause.outcome)(bytes);
-            clause.count(outcome);
-            let undefined = match outcome {
-                Ok(Outcome { holds: true, .. }) => continue,
-                Err(why) if why.is_excused() => continue,
-                outcome => outcome.err(),
-            };
-            if !self.has(clause) {
-                self.add(Breach::Clause { clause, undefined, subject });
+            match (clause.outcome)(bytes) {
+                Ok(Outcome { holds: true, exercised }) => clause.count_held(exercised),
+                outcome => self.add_clause(clause, outcome, subject),
             }
+        }
+    }
+
+    /// Takes in a clause that is false or undefined, unless that only leaves it unchecked.
+    #[cold]
+    fn add_clause(
+        &mut self,
+        clause: &'static Clause,
+        outcome: Eval<Outcome>,
+        subject: Option<Value>,
+    ) {
+        if outcome.is_err_and(Undefined::is_excused) {
+            return;
+        }
+        clause.count_broken(outcome.map_or(0, |it| it.exercised));
+        if !self.has(clause) {
+            self.add(Breach::Clause { clause, undefined: outcome.err(), subject });
         }
     }
 
     /// The broken clauses, each with its breach.
     pub fn clauses(&self) -> impl Iterator<Item = (&'static Clause, &Breach)> {
-        self.0.iter().filter_map(|breach| match breach {
+        self.all().filter_map(|breach| match breach {
             &Breach::Clause { clause, .. } => Some((clause, breach)),
             _ => None,
         })
@@ -256,7 +275,7 @@ impl Breaches {
     /// Prints a note for each breach. For an unexpected violation, it also tells the driver each
     /// broken clause.
     pub fn explain(&self, is_unexpected: bool, reporter: &mut impl Reporter) {
-        for breach in &self.0 {
+        for breach in self.all() {
             reporter.note(format_args!("{breach}"));
             if let (true, Breach::Clause { clause, undefined, subject }) = (is_unexpected, breach) {
                 let undefined = undefined.map(|why| clipped(format_args!("{why}")));

@@ -216,7 +216,7 @@ impl Input {
     }
 
     /// What a get from a data port would give: the latest value, or else the last valid one it got.
-    #[inline]
+    #[inline(always)]
     pub fn held(&self) -> &'static Bytes {
         self.queue.valid_value(self.queue.sent()).unwrap_or_else(|| self.kept())
     }

@@ -51,6 +51,7 @@ impl Rules {
     }
 }
 
+#[inline]
 fn allow(mut rest: &[Rule], value: &Bytes) -> bool {
     while let Some(&rule) = rest.split_off_first() {
         let from = |offset: u32| &value[offset as usize..];
@@ -63,8 +64,7 @@ fn allow(mut rest: &[Rule], value: &Bytes) -> bool {
             Rule::Array { offset, count, size, rules } => {
                 let inner;
                 (inner, rest) = rest.split_at(rules as usize);
-                let mut elements = from(offset).chunks_exact(size as usize).take(count as usize);
-                elements.all(|element| allow(inner, element))
+                allow_each(inner, from(offset), count, size)
             }
         };
         if !holds {
@@ -72,6 +72,12 @@ fn allow(mut rest: &[Rule], value: &Bytes) -> bool {
         }
     }
     true
+}
+
+/// The recursion is kept here, so that [`allow`] can be inlined.
+#[inline(never)]
+fn allow_each(rules: &[Rule], array: &Bytes, count: u32, size: u32) -> bool {
+    array.chunks_exact(size as usize).take(count as usize).all(|element| allow(rules, element))
 }
 
 #[cfg(test)]

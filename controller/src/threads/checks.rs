@@ -137,7 +137,7 @@ impl Checks {
     }
 
     /// Checks a thread's assumptions, and decides whether it runs in its slot.
-    #[inline]
+    #[inline(always)]
     pub fn admit(
         &mut self,
         thread: usize,
@@ -159,7 +159,7 @@ impl Checks {
     }
 
     /// Checks a dispatch that has completed.
-    #[inline]
+    #[inline(always)]
     pub fn complete(&mut self, thread: usize, hp: u32, slot: u32, ledger: &mut Ledger<Contracts>) {
         self.observer.complete(thread, hp, slot, &mut Findings { ledger, gaps: self.gaps });
     }

@@ -24,7 +24,7 @@ fn claimed<'a>(system: &'a System, claims: &'a [&str]) -> impl Iterator<Item = &
 /// initialization, so that counts for each of them.
 fn is_met(clause: &Named, part: Counter) -> bool {
     let [exercised, broken] = match clause.is_initial {
-        true => [part.exercised().get(), part.broken().get()],
+        true => [part.exercised(), part.broken()],
         false => part.since_mark(),
     };
     exercised > broken

@@ -91,8 +91,8 @@ impl Figures {
 pub fn print_coverage(system: &System, printer: &Printer) {
     let print = |line| printer.print(Data::Coverage(line));
     for counter in (0..system.counters).map(Counter) {
-        let (checked, exercised) = (counter.checked().get(), counter.exercised().get());
-        print(coverage::Line::Clause { checked, exercised, broken: counter.broken().get() });
+        let (checked, exercised) = (counter.checked(), counter.exercised());
+        print(coverage::Line::Clause { checked, exercised, broken: counter.broken() });
     }
     print(coverage::Line::End(system.counters));
 }

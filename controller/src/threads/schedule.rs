@@ -41,8 +41,8 @@ impl Schedule {
     }
 
     #[inline]
-    pub fn request(self, verb: Verb, first: u32, second: u32) -> TestStatus {
-        self.0.request(verb, first, second)
+    pub fn request(self, verb: Verb, first: u32, second: u32) {
+        self.0.request(verb, first, second);
     }
 
     /// Whether a command waits before a thread's slot, to be told whether that thread runs.
@@ -59,8 +59,8 @@ impl Schedule {
     /// Returns to an earlier status, and starts each halted thread.
     pub fn restore(self, saved: TestStatus) {
         self.0.saved.set(saved);
-        let status = self.request(Verb::Restore, 0, 0);
-        assert_eq!(status, saved, "a halted thread could not be started again");
+        self.request(Verb::Restore, 0, 0);
+        assert_eq!(self.status(), saved, "a halted thread could not be started again");
     }
 }
 

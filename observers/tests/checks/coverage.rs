@@ -20,7 +20,7 @@ fn rig() -> Rig {
 }
 
 fn counts() -> [(u64, u64); 7] {
-    std::array::from_fn(|n| (Counter(n).checked().get(), Counter(n).exercised().get()))
+    std::array::from_fn(|n| (Counter(n).checked(), Counter(n).exercised()))
 }
 
 #[test]
