@@ -52,6 +52,25 @@ fn init_writes_a_manifest_and_a_first_test_that_passes() {
 }
 
 #[test]
+fn init_shows_a_failed_make_and_makes_no_stand_ins_of_what_it_left_unbuilt() {
+    if !has_sdk() {
+        return;
+    }
+    let project = turnstile();
+    for file in ["hyperstep.toml", "tests.rs"] {
+        fs::remove_file(project.file(file)).unwrap();
+    }
+    let gate = fs::read_to_string(project.file("src/gate.c")).unwrap();
+    project.write("src/gate.c", format!("{gate}#error broken gate\n"));
+    project.run(&["init"]).ends(2, "").says("broken gate").says("the `build` command failed");
+    assert!(project.file("build/accounts.elf").exists(), "make got part of the way");
+    let manifest = fs::read_to_string(project.file("hyperstep.toml")).unwrap();
+    for line in ["build = [\"make\", \"-s\"]", "stand-ins = []"] {
+        assert!(manifest.lines().any(|it| it == line), "{manifest}");
+    }
+}
+
+#[test]
 fn a_test_that_would_not_run_is_refused() {
     if has_sdk() {
         let project = turnstile();

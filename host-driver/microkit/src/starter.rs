@@ -62,17 +62,23 @@ impl Starter {
         Ok(found.pop())
     }
 
-    /// The files for the folder of this description. If its Makefile builds with Microkit's usual
-    /// variables, that is run, to see where the ELFs go.
+    /// The files for the folder of this description. If it has a Makefile, that is run, to see which
+    /// ELFs it makes and where they go.
+    ///
+    /// A `make` that fails still becomes the `build` command, so that the user sees its error and no
+    /// run tests old ELFs.
     pub fn new(description: &Path, kernel: Option<&Kernel>, printer: &Printer) -> Result<Self> {
         let (root, name) = (description.parent().unwrap_or(description), files::name(description));
         let system = System::of(Element::parse(&name, &files::read_text(description)?)?)?;
         let has_makefile =
             ["GNUmakefile", "makefile", "Makefile"].iter().any(|it| root.join(it).is_file());
-        let builds = has_makefile
-            && kernel.is_none_or(|kernel| {
+        let is_built = !has_makefile
+            || kernel.is_some_and(|kernel| {
                 printer.status("Trying", "make");
-                tool::run(&mut user_build::command("make", &[], root, kernel), "make").is_ok()
+                let made = tool::run(&mut user_build::command("make", &[], root, kernel), "make");
+                let advice = "if it needs arguments, add them to `build` in hyperstep.toml";
+                made.inspect_err(|_| printer.status("Note", format_args!("make failed: {advice}")))
+                    .is_ok()
             });
 
         let mut manifest = format!("version = 1\n\n[microkit]\nsystem = {}\n", Value::from(name));
@@ -82,9 +88,9 @@ impl Starter {
             folders.iter().any(|folder| root.join(folder).join(name).is_file())
         };
         let (real, missing): (Vec<_>, Vec<_>) = system.domains.iter().partition(has_elf);
-        // If no ELF is there, the system has yet to be built.
-        let stand_ins =
-            Vec::from_iter(missing.iter().filter(|_| !real.is_empty()).map(|it| &*it.name));
+        // An ELF that is missing only for want of a build must not make its domain a stand-in.
+        let is_built = is_built && !real.is_empty();
+        let stand_ins = Vec::from_iter(missing.iter().filter(|_| is_built).map(|it| &*it.name));
         if !stand_ins.is_empty() {
             printer.status(
                 "Stand-ins",
@@ -92,7 +98,11 @@ impl Starter {
             );
         }
         let (folders, stand_ins) = (Value::from(folders), Value::from(stand_ins));
-        let comment = if builds { "" } else { "# " };
+        if !has_makefile {
+            let advice = "set `build` in hyperstep.toml, or a run after an edit tests the old ELFs";
+            printer.status("Note", format_args!("there is no Makefile: {advice}"));
+        }
+        let comment = if has_makefile { "" } else { "# " };
         _ = writeln!(manifest, "# Where the ELFs are.\nsearch-path = {folders}");
         _ = writeln!(
             manifest,
