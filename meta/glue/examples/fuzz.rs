@@ -76,7 +76,7 @@ fn judge(text: String) -> bool {
             && let Ok(glue) = Glue::new(&system, &Sources::default())
         {
             let tests = "tests.rs".as_ref();
-            _ = (glue.data_crate(), glue.observers_crate(), glue.controller_crate(tests));
+            _ = (glue.data_crate(), glue.observers_crate(None), glue.controller_crate(tests));
             is_accepted = !glue.c_types().is_empty();
         }
     }

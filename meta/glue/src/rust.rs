@@ -58,6 +58,25 @@ fn crate_root(about: &str, items: TokenStream) -> String {
     prettyplease::unparse(&syn::parse2(file).expect("generated code is Rust"))
 }
 
+/// As [`crate_root`], but returns the `last` text if that is what these items gave. Formatting a large
+/// crate again would take much of an unchanged rerun.
+///
+/// The text's last line is a hash of both the items and the text, so an edit of the file is undone.
+fn large_crate_root(about: &str, items: TokenStream, last: Option<String>) -> String {
+    let source = items.to_string();
+    let seal = |text: &str| {
+        let mut hasher = blake3::Hasher::new();
+        format!("{}\n", hasher.update(source.as_bytes()).update(text.as_bytes()).finalize())
+    };
+    const MARK: &str = "// Hash: ";
+    let is_current =
+        |last: &String| last.rsplit_once(MARK).is_some_and(|(text, hash)| hash == seal(text));
+    last.filter(is_current).unwrap_or_else(|| {
+        let text = crate_root(about, items);
+        format!("{text}{MARK}{}", seal(&text))
+    })
+}
+
 impl Glue<'_> {
     /// The type that stores a value, where the types' crate is called `data`.
     fn rust_type(&self, ty: Type) -> TokenStream {

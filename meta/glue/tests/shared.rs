@@ -57,7 +57,7 @@ fn every_clause_compiles_to_an_observer() {
         let name = root.file_name().unwrap().to_str().unwrap().to_owned();
         let sources = Sources { root, ..Sources::default() };
         let glue = Glue::new(&system, &sources).unwrap();
-        let observers = glue.observers_crate();
+        let observers = glue.observers_crate(None);
         for file in &files {
             for line in clause_lines(&fs::read_to_string(file).unwrap()) {
                 let place = format!("{}:{line}", file.file_name().unwrap().display());

@@ -24,7 +24,20 @@ fn data() {
 
 #[test]
 fn observers() {
-    assert_snapshot!(generate(MODEL, |glue| glue.observers_crate()));
+    assert_snapshot!(generate(MODEL, |glue| glue.observers_crate(None)));
+}
+
+#[test]
+fn earlier_observers_are_kept_only_if_they_are_unedited_and_of_the_same_model() {
+    let after =
+        |model: &str, last: &str| generate(model, |it| it.observers_crate(Some(last.into())));
+    let first = generate(MODEL, |glue| glue.observers_crate(None));
+    assert_eq!(after(MODEL, &first), first);
+    assert_eq!(after(MODEL, &first.replacen("Clause", "Edited", 1)), first);
+    assert_eq!(after(MODEL, &format!("{first}// more\n")), first);
+    let moved = format!("\n{MODEL}");
+    assert_ne!(after(&moved, &first), first);
+    assert_eq!(after(&moved, &first), generate(&moved, |glue| glue.observers_crate(None)));
 }
 
 #[test]

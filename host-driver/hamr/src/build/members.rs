@@ -101,7 +101,7 @@ impl Writer<'_> {
         let members: Vec<_> = owners.iter().map(String::as_str).chain(["data"]).collect();
         self.add_generated(
             "observers",
-            glue.observers_crate(),
+            glue.observers_crate(self.workspace.last_root("observers")),
             Kind::Library,
             self.workspace.dependencies(&members, &["observers", "ports"]),
         )?;

@@ -1,6 +1,7 @@
 //! The generated Cargo workspace, which joins the user's Rust to Hyperstep's target crates.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -15,6 +16,8 @@ use crate::builder::Builder;
 
 /// The member that has the tests. It is compiled with every check.
 pub const CONTROLLER: &str = "test_controller";
+/// The name of a root file that is generated.
+const ROOT: &str = "lib.rs";
 
 /// A crate's root file.
 pub enum Root<'a> {
@@ -145,12 +148,17 @@ impl<'a> Workspace<'a> {
         members.chain(runtime).map(|(name, entry)| (name, Value::Table(entry))).collect()
     }
 
+    /// The root file that an earlier build generated for a member.
+    pub fn last_root(&self, member: &str) -> Option<String> {
+        fs::read_to_string(self.folder.join(member).join(ROOT)).ok()
+    }
+
     /// Writes a member's files.
     pub fn add(&mut self, member: Member<'_>) -> Result<()> {
         let Member { name, root, kind, dependencies, platforms, features, edition, library_name } =
             member;
         let path = match root {
-            Root::Generated(source) => text(&self.write_file(format!("{name}/lib.rs"), &source)?),
+            Root::Generated(source) => text(&self.write_file(format!("{name}/{ROOT}"), &source)?),
             Root::Own(path) => text(path),
         };
         let package = self.package(&name);

@@ -13,7 +13,7 @@ use quote::{format_ident, quote};
 
 use super::expr::Cells;
 use super::outcome::Outcomes;
-use super::{crate_root, ident, number};
+use super::{ident, large_crate_root, number};
 use crate::Glue;
 use crate::catalog::{Counted, Section};
 use crate::clauses::{self, Reads};
@@ -36,8 +36,8 @@ struct Tables<'a> {
 }
 
 impl Glue<'_> {
-    /// The root of the `observers` crate.
-    pub fn observers_crate(&self) -> String {
+    /// The root of the `observers` crate. `last` is the one that was generated before, if any.
+    pub fn observers_crate(&self, last: Option<String>) -> String {
         let system = self.system;
         let mut tables = Tables { glue: self, doubtful: Vec::new(), outcomes: Outcomes::new(self) };
         let types: Vec<_> =
@@ -88,7 +88,7 @@ impl Glue<'_> {
             #variants
             #conjuncts
         };
-        crate_root("The system's tables and contracts.", items)
+        large_crate_root("The system's tables and contracts.", items, last)
     }
 
     fn catalog_fields(&self) -> TokenStream {
