@@ -70,7 +70,8 @@ impl Sdk {
                 folder.display()
             );
         }
-        let version = files::read_text(&folder.join("VERSION"))?.trim().to_owned();
+        let version = files::read_text(&folder.join("VERSION"))?;
+        let version = version.trim_start_matches('\u{feff}').trim().to_owned();
         require_usable(&version)
             .map_err(|why| miette!(help = HOW_TO_GET_ONE, "{} is {why}", folder.display()))?;
         Ok(Self { folder: files::canonical(folder)?, version })

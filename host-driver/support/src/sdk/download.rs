@@ -87,7 +87,11 @@ pub fn download(
         .and_then(|file| tar::Archive::new(GzDecoder::new(file)).unpack(&unpacked))
         .about("unpack", Path::new(&name))?;
     let sdk = Sdk::open(&unpacked.join(format!("microkit-sdk-{version}")));
-    draft.store(&sdk.wrap_err_with(|| format!("{name} has no usable SDK"))?, printer)
+    let sdk = sdk.wrap_err_with(|| format!("{name} has no usable SDK"))?;
+    if sdk.version != version {
+        bail!("{name} holds Microkit {}, and was not stored", sdk.version);
+    }
+    draft.store(&sdk, printer)
 }
 
 #[expect(deprecated, reason = "ring has no post-quantum keys, but the sum vouches for the archive")]
