@@ -58,7 +58,8 @@ impl<'a> Setting<'a> {
         let parameters =
             parameters.into_iter().chain(is_private.then_some((Key::PrivateConsole, "")));
         let parameters = parameters.flat_map(|(key, value)| Parameters::encode(key, value));
-        let bytes = image.with_parameters(&Vec::from_iter(parameters))?;
+        let mut bytes = image.with_parameters(&Vec::from_iter(parameters))?;
+        station.guard(&mut bytes)?;
         let (path, mut log) = log::create(&dir.output().join("logs"), &id, image.label())?;
 
         let mut figures = Figures::default();

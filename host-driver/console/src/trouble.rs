@@ -1,5 +1,6 @@
 //! The two ways in which a command can go wrong.
 
+use hyperstep_support::with_causes;
 use hyperstep_verdict::Verdict;
 use miette::{Report, Result, bail};
 
@@ -20,7 +21,7 @@ impl From<String> for Trouble {
 
 impl Trouble {
     pub fn lost(error: &Report) -> Self {
-        let causes = Vec::from_iter(error.chain().map(ToString::to_string)).join(": ");
+        let causes = with_causes(error);
         Self::Ended(Verdict::untrusted(&format!("the target was lost: {causes}")))
     }
 

@@ -1,7 +1,5 @@
 //! Names the `--drive` flags that could close the gaps in a search's coverage.
 
-use std::collections::BTreeSet;
-
 use hyperstep_glue::{DrivenPorts, Glue};
 use hyperstep_model::System;
 use hyperstep_runner::coverage::Coverage;
@@ -23,7 +21,7 @@ pub fn print(
     }
     let is_gap = |index: usize| coverage.clauses.get(index).is_some_and(|it| it.exercised == 0);
     let left = ports::origins(system, glue, &options.leave).unwrap_or_default();
-    let mut driven = BTreeSet::from_iter((0..).map_while(|lane| edge.port(lane)));
+    let mut driven = edge.ports();
     let mut flags = Vec::new();
     for port in &(&glue.origins_behind(is_gap) - &driven) - &left {
         let more = &driven | &[port].into();

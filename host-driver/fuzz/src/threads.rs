@@ -1,6 +1,5 @@
 //! A search of a HAMR system.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use hyperstep_glue::{DrivenPorts, Glue};
@@ -62,8 +61,7 @@ pub fn run(stages: &Stages<'_>) -> Result<(Verdict, Summary)> {
                 stages.present(&mut search, &explored, function, confirming.as_ref())?
             }
         };
-    let driven = BTreeSet::from_iter((0..).map_while(|lane| edge.port(lane)));
-    let driven = driven.into_iter().map(|port| ports::name(&system, port)).collect();
+    let driven = edge.ports().into_iter().map(|port| ports::name(&system, port)).collect();
     Ok(stages.conclude(outcome, explored, driven))
 }
 

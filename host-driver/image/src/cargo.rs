@@ -24,7 +24,7 @@ use crate::moment::Moment;
 use crate::rustc::Rustc;
 use crate::sources::{Crate, Role};
 use crate::stamp::{Stamp, prerequisites};
-use crate::target::AARCH64;
+use crate::target::{AARCH64, Target};
 
 /// The static libraries of a workspace's units.
 pub struct Libraries<'a> {
@@ -35,12 +35,16 @@ pub struct Libraries<'a> {
     counting: Option<counting::Setup>,
 }
 
+fn triple<'a>(target: &Target, rustc: &'a Rustc) -> &'a str {
+    if target.is_host() { rustc.host() } else { AARCH64 }
+}
+
 impl<'a> Libraries<'a> {
     /// Brings the libraries up to date. If the code does not compile, the error is a
     /// [`CompileError`].
     pub fn compile(workspace: &'a Workspace<'a>, rustc: &'a Rustc) -> Result<Self> {
         let plan = &workspace.build.plan;
-        let triple = if plan.target.is_host() { rustc.host() } else { AARCH64 };
+        let triple = triple(plan.target, rustc);
         let output = plan.output.join(match plan.checks {
             Checks::All => "rust",
             Checks::Release => "rust-release",
@@ -60,7 +64,7 @@ impl<'a> Libraries<'a> {
         generated: &[&str],
     ) -> Result<Self> {
         let build = workspace.build;
-        let triple = if build.plan.target.is_host() { rustc.host() } else { AARCH64 };
+        let triple = triple(build.plan.target, rustc);
         let counting = Some(counting::Setup::new(workspace, rustc, triple, units, generated)?);
         let libraries = Self { workspace, triple, output: build.folder.join("rust"), counting };
         libraries.update(rustc)?;

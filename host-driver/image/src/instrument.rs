@@ -1,11 +1,9 @@
 //! Instruments the threads and the contracts, so that they report their coverage and their
 //! comparisons to the fuzzer on `host`.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use hyperstep_support::files::{self, FileContext};
+use hyperstep_support::files::{self};
 use miette::Result;
 
 pub const C_FLAG: &str = "-fsanitize-coverage=trace-pc,trace-cmp";
@@ -35,7 +33,6 @@ exec "$@" -Ccodegen-units=1 -Cpasses=sancov-module -Cllvm-args=-sanitizer-covera
 /// includes a hash of the text.
 pub fn rustc_wrapper(folder: &Path) -> Result<PathBuf> {
     let path = folder.join(format!("rustc-{}", &blake3::hash(WRAPPER.as_bytes()).to_hex()[..8]));
-    files::write(&path, WRAPPER)?;
-    fs::set_permissions(&path, PermissionsExt::from_mode(0o755)).about("write", &path)?;
+    files::write_program(&path, WRAPPER)?;
     Ok(path)
 }

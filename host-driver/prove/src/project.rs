@@ -76,7 +76,8 @@ pub fn attempt(job: &Job, results: &mut Results) -> Result<Verdict> {
     }
 
     let solver = job.solver()?;
-    printer.status("Proving", format_args!("{total}, with {}", solver.display()));
+    let what = if conditions.is_empty() { "the C threads" } else { &total };
+    printer.status("Proving", format_args!("{what}, with {}", solver.display()));
     let verdicts = prover::decide(system, &conditions, &solver, limits).map_err(solver_error)?;
     let threads = threads::prove(job, &dir, &design, &glue)?;
     let explainer = Explainer { system, glue: &glue, dir: &dir };

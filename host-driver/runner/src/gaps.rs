@@ -28,7 +28,8 @@ impl Display for Unchecked {
             Some(why) => write!(f, "clause {name} ({place}) of {check} is unchecked: {why}"),
             None => write!(
                 f,
-                "clause {name} ({place}) is unchecked until its C thread exposes its state"
+                "clause {name} ({place}) is unchecked until its C thread exposes its state, \
+                 with `put_sv_NAME`"
             ),
         }
     }

@@ -39,7 +39,7 @@ pub use gaps::Unchecked;
 pub use local::Local;
 pub use process::become_child_if_asked;
 pub use relay::{Relay, Seen};
-pub use run::{Record, Run};
+pub use run::{Record, Run, verdict_of};
 pub use settings::{Options, Settings, Share};
 pub use station::{Clocks, Console, Received, Station};
 pub use trace::Symbols;

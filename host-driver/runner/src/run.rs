@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use hyperstep_board::parameters::Key;
 use hyperstep_image::{Allowable, Image, Label};
-use hyperstep_support::Context;
-use hyperstep_verdict::{Boot, Judge};
+use hyperstep_support::{Context, with_causes};
+use hyperstep_verdict::{Boot, Judge, Verdict, sharded};
 use miette::Result;
 
 use crate::coverage::Counts;
@@ -55,6 +55,12 @@ pub struct Record {
     pub transcript: Transcript,
     /// What the controller measured.
     pub figures: Figures,
+}
+
+/// The verdict on all the boots of a run, given by station.
+pub fn verdict_of(shards: &[Vec<Record>]) -> Verdict {
+    let boots = |shard: &Vec<Record>| shard.iter().map(|record| record.boot.clone()).collect();
+    sharded(&shards.iter().map(boots).collect::<Vec<Vec<Boot>>>())
 }
 
 impl Run<'_> {
@@ -106,14 +112,16 @@ impl Run<'_> {
         let clocks = station.clocks();
         let own =
             BootSettings { id: &id, shard, skip, clocks, allows_overruns, has_private_console };
-        let image = self.image.with_parameters(&self.settings.parameters(&own))?;
+        let mut image = self.image.with_parameters(&self.settings.parameters(&own))?;
+        if self.image.label().is_some() {
+            station.guard(&mut image)?;
+        }
         let name = station.name();
         let (path, mut log) = log::create(&self.logs, &id, self.image.label())?;
         let clauses = self.image.topology.as_ref().map_or(&[][..], |it| &it.clauses);
         let (boot, transcript, figures) = match station.boot(&image, &mut log, self.cx) {
             Err(error) => {
-                let causes = Vec::from_iter(error.chain().map(ToString::to_string));
-                (Boot::unstarted(causes.join(": ")), Transcript::default(), Figures::default())
+                (Boot::unstarted(with_causes(&error)), Transcript::default(), Figures::default())
             }
             Ok(mut console) => Follower {
                 judge: self

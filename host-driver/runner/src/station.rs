@@ -27,6 +27,12 @@ pub trait Station: Send {
         false
     }
 
+    /// Makes one of Hyperstep's own images refuse to start unless it is whole, if this station cannot
+    /// tell whether all of it has arrived.
+    fn guard(&self, _image: &mut Vec<u8>) -> Result<()> {
+        Ok(())
+    }
+
     /// Starts an image. All that the console yields is judged, so what came before the image goes
     /// to `log`, as `LOG` lines. An error means a run that cannot be trusted.
     fn boot(&mut self, image: &[u8], log: &mut File, cx: &Context)

@@ -5,11 +5,11 @@ use std::process::Command;
 
 use cargo_metadata::semver::Version;
 use hyperstep_image::{AARCH64, Rustc, Target, TargetName, TargetRequest};
-use hyperstep_support::Printer;
 use hyperstep_support::cache::Cache;
 use hyperstep_support::tool::{
     self, CARGO, CROSS_CC, HOST_CC, PYTHON, QEMU, RUSTC, SDFGEN_VERSION, Tool,
 };
+use hyperstep_support::{Printer, with_causes};
 use hyperstep_verdict::Status;
 use miette::{IntoDiagnostic, Result, bail};
 
@@ -29,8 +29,7 @@ pub fn run(target: TargetName, sdk: Option<&Path>, printer: &Printer) -> Result<
         match found {
             Ok(found) => printer.result(format_args!("ok       {name:<12} {found}")),
             Err(error) => {
-                let causes = Vec::from_iter(error.chain().map(ToString::to_string)).join(": ");
-                let why = causes.replace('\n', ": ");
+                let why = with_causes(error).replace('\n', ": ");
                 printer.result(format_args!("MISSING  {name:<12} {why}"));
                 printer.result(format_args!("{:21} run: {remedy}", ""));
                 missing.push(*name);

@@ -16,10 +16,10 @@ use hyperstep_project::ProjectDir;
 use hyperstep_report::{Command, Provenance, Subject, Summary};
 use hyperstep_runner::coverage::Coverage;
 use hyperstep_runner::seeds::{self, Seeds};
-use hyperstep_runner::{Figures, Record, Run, Settings, Station, budgets, shortfalls};
+use hyperstep_runner::{Figures, Record, Run, Settings, Station, budgets, shortfalls, verdict_of};
 use hyperstep_support::cache::Cache;
 use hyperstep_support::{Context, Printer};
-use hyperstep_verdict::{Boot, Caveat, CaveatKind, Outcome, Status, Verdict, sharded};
+use hyperstep_verdict::{Boot, Caveat, CaveatKind, Outcome, Status, Verdict};
 use miette::{Result, bail};
 pub use watch::watch;
 
@@ -95,7 +95,7 @@ fn attempt(
     }
     let coverage = Coverage::sum(records().map(|record| &record.figures.counts));
     let verdict = verdict.unless(args.coverage.goal().conclude(coverage.as_ref(), printer));
-    let counted = counting.count(&run, &mut stations, &shards);
+    let counted = counting.map(|counting| code::count(&counting?, &run, &mut stations, &shards));
     let (verdict, code) = code.conclude(counted, verdict, &run, &dir.root)?;
     // A listing runs no test, so it gets no caveats.
     let verdict = if args.list {
@@ -171,7 +171,7 @@ fn build(args: &TestArgs, code: &code::Request, dir: &ProjectDir, cx: &Context) 
             let (image, counting) = with_counting(project, &target, &cache, cx)?;
             (image, code.accept(counting)?)
         }
-        _ => (project.image(&target, &cache, cx)?, code::Source::None),
+        _ => (project.image(&target, &cache, cx)?, None),
     };
     let origin = match project {
         Project::Hamr(project) => Some(stacks::Origin { project: *project, target, cache }),
@@ -231,11 +231,9 @@ fn announce_debugger(image: &Image, platform: &Platform, port: u16, printer: &Pr
 }
 
 fn judge(args: &TestArgs, shards: &[Vec<Record>]) -> Verdict {
-    let boots = |records: &Vec<Record>| records.iter().map(|record| record.boot.clone()).collect();
-    let shards: Vec<Vec<Boot>> = shards.iter().map(boots).collect();
-    let first = &shards[0][0];
-    let verdict = if args.list { first.listing() } else { sharded(&shards) };
-    let is_empty = shards.iter().flatten().all(|boot| boot.listed().all(|test| !test.selected));
+    let first = &shards[0][0].boot;
+    let verdict = if args.list { first.listing() } else { verdict_of(shards) };
+    let is_empty = shards.iter().flatten().all(|it| it.boot.listed().all(|test| !test.selected));
     match args.partition {
         Some(share) if is_empty && verdict.status() == Status::Failed => {
             Verdict::failed(&format!("the partition {share} has none of the selected tests"))

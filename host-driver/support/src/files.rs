@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -114,6 +115,12 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
         Ok(())
     };
     replace().about("write", path)
+}
+
+/// As [`write()`], for a file that is then run.
+pub fn write_program(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    write(path, contents)?;
+    fs::set_permissions(path, PermissionsExt::from_mode(0o755)).about("write", path)
 }
 
 /// `folder` and all that is under it, in order, apart from hidden names, build output and links

@@ -5,6 +5,7 @@
 
 pub mod cache;
 mod context;
+mod error;
 pub mod files;
 mod inputs;
 mod interrupt;
@@ -17,6 +18,7 @@ mod watch;
 mod watched;
 
 pub use context::Context;
+pub use error::with_causes;
 pub use inputs::{Inputs, Texts, sha256};
 pub use interrupt::{Deferral, Interrupt, Interrupted};
 pub use printer::{Printer, Progress};

@@ -60,6 +60,11 @@ impl DrivenPorts {
         Some(self.lanes.get(lane)?.port)
     }
 
+    /// Every port that has a lane.
+    pub fn ports(&self) -> BTreeSet<PortId> {
+        self.lanes.iter().map(|lane| lane.port).collect()
+    }
+
     /// Given entries for some lanes, returns each port all of whose lanes have one, with the entry
     /// of its first lane. A search uses this to name the ports that it failed to drive.
     ///

@@ -68,7 +68,7 @@ pub fn is_copy(model: &ModelFiles, all: &[ModelFiles]) -> bool {
 }
 
 /// The models among which a run chooses. It fails if the choice is ambiguous: trees can later
-/// decide between a model and its twin, but not between any others.
+/// decide between a model and its variant, but not between any others.
 pub fn models(all: &[ModelFiles]) -> Result<Vec<ModelFiles>> {
     let open = Vec::from_iter(all.iter().filter(|model| !is_copy(model, all)));
     let with = |kind| open.iter().filter(|model| model.kind == kind).count();
@@ -118,9 +118,9 @@ pub fn own_their_trees(designs: &[&Design]) -> Vec<bool> {
         siblings.all(|other| unmatched(design) <= unmatched(other))
     };
     let roots = Vec::from_iter(designs.iter().filter(|design| is_best_root(design)));
-    // A twin gets the tree only if the tree has all the twin's threads in the right languages, and
+    // A variant gets the tree only if the tree has all the variant's threads in the right languages, and
     // has one of the usual model's in the wrong language. If any better fit counted, each edit of
-    // the usual model would hand its tree to the twin.
+    // the usual model would hand its tree to the variant.
     let rank = |it: &Design| match it.model.kind {
         FolderKind::Usual => (it.mismatch.threads_in_other_language > 0, FolderKind::Usual),
         other => (it.mismatch.threads_without_code > 0, other),

@@ -5,11 +5,10 @@
 //! flags where it sees that number.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use hyperstep_support::files::{self, FileContext};
+use hyperstep_support::files::{self};
 use hyperstep_support::tool::{self, RUSTC};
 use miette::{Result, bail};
 
@@ -50,8 +49,7 @@ impl Setup {
         let folder = workspace.build.folder.join("rustc");
         let (script, libraries) = (folder.join("rustc"), folder.join("lib"));
         provide_profiler(workspace, rustc, triple, &libraries)?;
-        files::write(&script, script_text(&RUSTC.find()?, &libraries))?;
-        fs::set_permissions(&script, PermissionsExt::from_mode(0o755)).about("write", &script)?;
+        files::write_program(&script, script_text(&RUSTC.find()?, &libraries))?;
         Ok(Self { marks: marks.collect(), units: units.collect(), script })
     }
 

@@ -4,13 +4,12 @@
 //! A configuration can override a profile for one package, and no setting can undo that. So Cargo
 //! runs `rustc` through a script that appends our flags, and the last flag wins.
 
-use std::os::unix::fs::PermissionsExt;
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use hyperstep_support::cache;
-use hyperstep_support::files::{self, FileContext};
+use hyperstep_support::files::{self};
 use hyperstep_support::tool::RUSTC;
 use miette::Result;
 use toml::{Table, toml};
@@ -75,11 +74,7 @@ pub fn flags_script(build: &Builder<'_>) -> Result<PathBuf> {
     let hash = blake3::hash(text.as_bytes()).to_hex();
     let folder = build.cache.cargo().join("scripts").join(&hash[..16]);
     if !folder.is_dir() {
-        cache::install(&folder, |draft| {
-            let file = draft.join("flags");
-            files::write(&file, text)?;
-            fs::set_permissions(&file, PermissionsExt::from_mode(0o755)).about("write", &file)
-        })?;
+        cache::install(&folder, |draft| files::write_program(&draft.join("flags"), text))?;
     }
     Ok(folder.join("flags"))
 }

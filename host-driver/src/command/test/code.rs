@@ -7,9 +7,9 @@ use hyperstep_image::Image;
 use hyperstep_image::counting::Counting;
 use hyperstep_project::ProjectDir;
 use hyperstep_runner::code::{CodeCoverage, LcovFile};
-use hyperstep_runner::{Record, Run, Station};
-use hyperstep_support::Interrupted;
-use hyperstep_verdict::{Boot, Caveat, CaveatKind, Outcome, Status, Verdict, sharded};
+use hyperstep_runner::{Record, Run, Station, verdict_of};
+use hyperstep_support::{Interrupted, with_causes};
+use hyperstep_verdict::{Caveat, CaveatKind, Outcome, Status, Verdict};
 use miette::{Result, bail, miette};
 
 use crate::cli::TestArgs;
@@ -20,13 +20,9 @@ pub struct Request {
     lists_gaps: bool,
 }
 
-/// The counting image of a run, as far as there is one.
-pub enum Source {
-    /// None was asked for, or there can be none and the clauses' coverage is enough.
-    None,
-    /// It was built or opened, or that failed.
-    Tried(Box<Result<Counting>>),
-}
+/// The counting image of a run, or why it could not be built. `None` if none was asked for, or if
+/// there can be none and the clauses' coverage is enough.
+pub type Source = Option<Result<Counting>>;
 
 impl Request {
     /// Call this before anything else can fail, since it removes the last run's tracefile.
@@ -53,19 +49,19 @@ impl Request {
     pub fn beside(&self, image: &Image, path: &Path) -> Result<Source> {
         let file = Counting::file_beside(path);
         match (self.is_wanted(), file.exists(), &self.lcov) {
-            (true, true, _) => Ok(Source::Tried(Ok(Counting::open(image, path)?).into())),
+            (true, true, _) => Ok(Some(Ok(Counting::open(image, path)?))),
             (true, false, Some(_)) => bail!(
                 help = "`hyperstep build --coverage` writes that file beside the image",
                 "`--lcov` needs {}",
                 file.display()
             ),
-            _ => Ok(Source::None),
+            _ => Ok(None),
         }
     }
 
     /// Fails if `--lcov` can have no counts, before any test runs.
     pub fn accept(&self, counting: Result<Counting>) -> Result<Source> {
-        Ok(Source::Tried(if self.lcov.is_some() { Ok(counting?) } else { counting }.into()))
+        Ok(Some(if self.lcov.is_some() { Ok(counting?) } else { counting }))
     }
 
     /// Shows and writes the counts. Without them a run with `--lcov` fails, and one with only
@@ -90,7 +86,7 @@ impl Request {
             }
             Some(Err(error)) if error.is::<Interrupted>() => return Err(error),
             Some(Err(error)) => {
-                let causes = Vec::from_iter(error.chain().map(ToString::to_string)).join(": ");
+                let causes = with_causes(&error);
                 let why = format!("there is no code coverage: {causes}");
                 printer.status("Code", format_args!("not counted: {causes}"));
                 return Ok(match self.lcov {
@@ -103,26 +99,14 @@ impl Request {
     }
 }
 
-impl Source {
-    /// Repeats a run, whose boots were `first`, on the counting image.
-    pub fn count(
-        self,
-        run: &Run<'_>,
-        stations: &mut [Box<dyn Station>],
-        first: &[Vec<Record>],
-    ) -> Option<Result<CodeCoverage>> {
-        let Self::Tried(counting) = self else { return None };
-        Some(counting.and_then(|counting| count(&counting, run, stations, first)))
-    }
-}
-
-fn count(
+/// Repeats a run, whose boots were `first`, on the counting image.
+pub fn count(
     Counting { image, map }: &Counting,
     run: &Run<'_>,
     stations: &mut [Box<dyn Station>],
     first: &[Vec<Record>],
 ) -> Result<CodeCoverage> {
-    if judge(first).status() == Status::Untrusted {
+    if verdict_of(first).status() == Status::Untrusted {
         bail!("the run cannot be trusted");
     }
     run.cx.printer.status("Counting", "the same tests again, with counters in the threads' code");
@@ -130,7 +114,7 @@ fn count(
     let again = Run { cx: run.cx, image, settings, logs, seeds: None, listener: Some(&|_| {}) };
     let shards = again.on(stations)?;
     run.cx.interrupt.check()?;
-    let (verdict, logs) = (judge(&shards), again.logs.display());
+    let (verdict, logs) = (verdict_of(&shards), again.logs.display());
     if verdict.status() == Status::Untrusted {
         bail!("with counters, {}; the logs are in {logs}", verdict.message());
     }
@@ -143,11 +127,6 @@ fn count(
     CodeCoverage::sum(map, counters).ok_or_else(|| {
         miette!("the target's counters are missing or damaged; the logs are in {logs}")
     })
-}
-
-fn judge(shards: &[Vec<Record>]) -> Verdict {
-    let boots = |shard: &Vec<Record>| shard.iter().map(|it| it.boot.clone()).collect();
-    sharded(&shards.iter().map(boots).collect::<Vec<Vec<Boot>>>())
 }
 
 fn passed(shards: &[Vec<Record>]) -> Vec<&str> {

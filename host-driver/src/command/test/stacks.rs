@@ -3,9 +3,9 @@
 
 use hyperstep_hamr::{Project, build};
 use hyperstep_image::{Allowable, Checks, Target};
-use hyperstep_runner::{Figures, Record, Run, Station, budgets};
+use hyperstep_runner::{Figures, Record, Run, Station, budgets, verdict_of};
 use hyperstep_support::cache::Cache;
-use hyperstep_verdict::{Boot, Status, sharded};
+use hyperstep_verdict::Status;
 use miette::Result;
 
 /// What an image was built from.
@@ -23,11 +23,7 @@ pub fn measure_again(
     stations: &mut [Box<dyn Station>],
     shards: &mut [Vec<Record>],
 ) -> Result<()> {
-    let has_passed = |shards: &[Vec<Record>]| {
-        let boots = |shard: &Vec<Record>| shard.iter().map(|it| it.boot.clone()).collect();
-        let shards: Vec<Vec<Boot>> = shards.iter().map(boots).collect();
-        sharded(&shards).status() == Status::Passed
-    };
+    let has_passed = |shards: &[Vec<Record>]| verdict_of(shards).status() == Status::Passed;
     let sum = |shards: &[Vec<Record>]| Figures::sum(shards.iter().flatten().map(|it| &it.figures));
     let Some(label) = run.image.label() else { return Ok(()) };
     if budgets::excesses(label, &sum(shards)).next().is_none()
