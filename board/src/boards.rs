@@ -57,6 +57,8 @@ const STM32: Uart = uart("STM32", 0x28, set(0x1c, 1 << 7), 0x24, set(0x1c, 1 << 
 /// What a board's U-Boot is like as upstream configures it, and what its firmware imposes.
 #[derive(Debug)]
 pub struct Firmware {
+    /// The rate of its console.
+    pub baud: u32,
     /// How its prompt ends.
     pub prompt: &'static str,
     /// Whether an image is started with `booti`, since `go` does not work.
@@ -71,6 +73,7 @@ pub struct Firmware {
 
 /// U-Boot's own defaults. NXP's `u-boot=>` ends in the same way.
 pub const STOCK: Firmware = Firmware {
+    baud: 115_200,
     prompt: "=>",
     needs_booti: false,
     after_load: &[],
@@ -81,6 +84,9 @@ pub const STOCK: Firmware = Firmware {
 const QEMU: Firmware = Firmware { needs_booti: true, ..STOCK };
 /// Its `go` drops to EL1, and Microkit's loader must start in EL2.
 const ZYNQMP: Firmware = Firmware { prompt: "ZynqMP>", needs_booti: true, ..STOCK };
+/// U-Boot starts a watchdog that cannot be stopped.
+const IMX8M_EVK: Firmware = Firmware { watchdog_seconds: Some(60), ..STOCK };
+const ROCKCHIP: Firmware = Firmware { baud: 1_500_000, ..STOCK };
 const RASPBERRY_PI: Firmware = Firmware { prompt: "U-Boot>", ..STOCK };
 const STM32MP: Firmware =
     Firmware { prompt: "STM32MP>", has_transfers: false, watchdog_seconds: Some(30), ..STOCK };
@@ -132,16 +138,16 @@ pub static BOARDS: [Board; 21] = [
         qemu: &["-machine", "xlnx-zcu102,virtualization=on", "-m", "4G"],
         ..board("zcu102", CADENCE, 0xff00_0000, 0x4000_0000, ZYNQMP)
     },
-    board("imx8mm_evk", IMX, 0x3089_0000, 0x4100_0000, STOCK),
-    board("imx8mp_evk", IMX, 0x3089_0000, 0x4100_0000, STOCK),
+    board("imx8mm_evk", IMX, 0x3089_0000, 0x4100_0000, IMX8M_EVK),
+    board("imx8mp_evk", IMX, 0x3089_0000, 0x4100_0000, IMX8M_EVK),
     board("imx8mp_iotgate", IMX, 0x3089_0000, 0x5000_0000, STOCK),
     board("imx8mq_evk", IMX, 0x3086_0000, 0x4100_0000, STOCK),
     board("kria_k26", CADENCE, 0xff01_0000, 0x4000_0000, ZYNQMP),
     board("maaxboard", IMX, 0x3086_0000, 0x5000_0000, STOCK),
     board("odroidc2", MESON, 0xc810_04c0, 0x2000_0000, STOCK),
     board("odroidc4", MESON, 0xff80_3000, 0x2000_0000, STOCK),
-    board("rock3b", NS8250, 0xfe66_0000, 0x3000_0000, STOCK),
-    board("rockpro64", NS8250, 0xff1a_0000, 0x3000_0000, STOCK),
+    board("rock3b", NS8250, 0xfe66_0000, 0x3000_0000, ROCKCHIP),
+    board("rockpro64", NS8250, 0xff1a_0000, 0x3000_0000, ROCKCHIP),
     board("rpi4b_1gb", NS8250, 0xfe21_5040, 0x1000_0000, RASPBERRY_PI),
     board("rpi4b_2gb", NS8250, 0xfe21_5040, 0x1000_0000, RASPBERRY_PI),
     board("rpi4b_4gb", NS8250, 0xfe21_5040, 0x1000_0000, RASPBERRY_PI),

@@ -10,7 +10,7 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::mock::{BANNER, Transfer, firmware, output_of, running, sound};
-use super::rig::{Rig, Wire};
+use super::rig::{Qemu, Rig, Wire};
 use super::{TWO, TWO_PASSED, image, lab, table, test_command, test_two};
 use crate::support::{Fixture, Outcome};
 
@@ -177,7 +177,37 @@ fn a_board_at_its_prompt() {
             keys.iter().filter(|&&key| key == 3).for_each(|_| wire.say("\r\n=> "));
         }
     };
-    fails("boot-timeout = 2", mute, &["waited 2 s for the echo of `help booti"]);
+    fails("boot-timeout = 2", mute, &["waited 2 s for U-Boot's prompt"]);
+}
+
+#[test]
+fn repeated_output_that_ends_like_a_prompt_is_none() {
+    let project = lab(&table("a", ""));
+    let _rig = Rig::new(&project, "a", |wire| {
+        for _ in 0..8 {
+            wire.say("\r\nretrying =>");
+            sleep(Duration::from_millis(150));
+        }
+        sound(wire);
+    });
+    test_two(&project, "a").ends(0, TWO_PASSED);
+}
+
+#[test]
+fn an_image_that_a_command_loads_only_in_part_does_not_start() {
+    // The board's memory outlasts its power, and the second load leaves out the file's last 4 KiB.
+    let load = r#"load = { by = 'command', before-power = true, run = ['sh', '-c',
+        'head -c -$(cat short) "$0" | dd of=ram conv=notrunc status=none', '{image}'] }"#;
+    let project = lab(&table("a", load));
+    let _rig = Rig::new(&project, "a", |wire| {
+        let loader = "loader,file=ram,addr=0x70000000,cpu-num=0,force-raw=on";
+        Qemu::start(&wire.folder, &["-device", loader]).connect(wire);
+    });
+    project.write("short", "0");
+    test_two(&project, "a").ends(0, TWO_PASSED);
+    project.write("short", "4096");
+    let run = test_two(&project, "a").ends(3, "");
+    assert!(run.stdout.lines().last().unwrap().contains("the load was cut short"), "{run}");
 }
 
 #[test]

@@ -17,6 +17,8 @@ use crate::support::Outcome;
 #[derive(Clone, Copy, Default)]
 struct Stock {
     prompt: &'static str,
+    baud: u32,
+    watchdog_seconds: Option<u32>,
     is_lwip: bool,
     lacks_network: bool,
     lacks_crc32: bool,
@@ -26,16 +28,21 @@ struct Stock {
 }
 
 fn stock(board: &str) -> Stock {
-    let plain = Stock { prompt: "=> ", ..Stock::default() };
+    let plain = Stock { prompt: "=> ", baud: 115_200, ..Stock::default() };
+    let imx = Stock { prompt: "u-boot=> ", lacks_crc32: true, ..plain };
     match board {
         "zcu102" | "kria_k26" | "ultra96v2" => {
             Stock { prompt: "ZynqMP> ", is_lwip: true, has_bad_go: true, ..plain }
         }
-        "stm32mp2" => Stock { prompt: "STM32MP> ", lacks_network: true, ..plain },
+        "stm32mp2" => {
+            Stock { prompt: "STM32MP> ", lacks_network: true, watchdog_seconds: Some(30), ..plain }
+        }
+        "rockpro64" | "rock3b" => Stock { baud: 1_500_000, ..plain },
+        "imx8mm_evk" | "imx8mp_evk" => Stock { watchdog_seconds: Some(60), ..imx },
         "tqma8xqp1gb" => Stock { needs_flush: true, ..plain },
         "rpi5b_2gb" => Stock { prompt: "U-Boot> ", is_lwip: true, ..plain },
         _ if board.starts_with("rpi4") => Stock { prompt: "U-Boot> ", ..plain },
-        _ if board.starts_with("imx8") => Stock { prompt: "u-boot=> ", lacks_crc32: true, ..plain },
+        _ if board.starts_with("imx8") => imx,
         _ if board.starts_with("qemu") => Stock { has_bad_go: true, ..plain },
         _ => plain,
     }
@@ -146,6 +153,7 @@ impl UBoot {
 fn play(wire: &Wire, stock: Stock, entry: u64) -> Option<()> {
     let (variables, memory, flushed) = Default::default();
     let (mut u_boot, mut line) = (UBoot { stock, variables, memory, flushed }, String::new());
+    assert_eq!(rustix::termios::tcgetattr(wire.end()).unwrap().output_speed(), stock.baud);
     wire.say(format!("{BANNER}Hit any key to stop autoboot:  2 "));
     loop {
         for key in wire.hear()? {
@@ -209,6 +217,7 @@ fn every_board_boots_with_no_setting_for_u_boot() {
         let _rig = Rig::new(&project, "a", move |wire| _ = play(wire, stock, entry));
         let args = ["test", "--board", "a", "--image", "a.img"];
         let run = Outcome::of(hyperstep(&project, &args).args(TWO)).ends(0, TWO_PASSED);
-        assert_eq!(run.stderr.contains("resets it after 30 s"), board == "stm32mp2", "{run}");
+        let said = run.stderr.split_once("resets it after ").map(|(_, rest)| rest[..2].parse());
+        assert_eq!(said, stock.watchdog_seconds.map(Ok), "{run}");
     }
 }

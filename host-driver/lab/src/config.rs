@@ -234,8 +234,8 @@ impl LabBoard {
         let Board { name, firmware, .. } = self.kind;
         let watchdog = firmware.watchdog_seconds.map(|seconds| {
             format!(
-                "the firmware of {name} resets it after {seconds} s, which ends a longer boot: \
-                 split a long run with --partition"
+                "the stock firmware of {name} resets it after {seconds} s, which ends a longer \
+                 boot: split a long run with --partition"
             )
         });
         let transfers = matches!(self.entry.load, Load::Tftp(_) | Load::Ymodem { .. });
@@ -249,7 +249,7 @@ impl LabBoard {
     }
 
     pub(crate) fn baud(&self) -> u32 {
-        self.entry.baud.map_or(115_200, NonZeroU32::get)
+        self.entry.baud.map_or(self.kind.firmware.baud, NonZeroU32::get)
     }
 
     pub(crate) fn load_address(&self) -> u64 {

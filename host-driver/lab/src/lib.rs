@@ -11,6 +11,7 @@ mod job;
 mod line;
 mod power;
 mod screen;
+mod self_check;
 mod session;
 mod station;
 mod terminal;

@@ -43,11 +43,12 @@ impl Screen {
         lines.finish().unwrap_or_default()
     }
 
-    /// Whether the console is waiting at `prompt`. A result, a log line or the answer of `crc32`
-    /// that has arrived only in part may end in the same characters, and does not count.
-    pub fn is_at(&self, prompt: &str) -> bool {
-        let line = self.unfinished();
-        line.trim_end().ends_with(prompt.trim()) && !line.contains(" | ") && !line.contains(" ... ")
+    /// The prompt at which `typed` has been typed, if that has this `end`. A result, a log line or
+    /// the answer of `crc32` that has arrived only in part may have the same end, and does not count.
+    pub fn prompt_before(&self, typed: &str, end: &str) -> Option<String> {
+        let line = self.unfinished().strip_suffix(typed)?.to_owned();
+        let is_other = line.contains(" | ") || line.contains(" ... ");
+        (line.trim_end().ends_with(end.trim()) && !is_other).then_some(line)
     }
 
     /// Whether over a quarter of the latest bytes are not text, as at a wrong baud rate.
@@ -89,7 +90,7 @@ mod tests {
         ] {
             let mut screen = Screen::default();
             text.bytes().for_each(|byte| _ = screen.push(&[byte]));
-            assert_eq!(screen.is_at("=> "), is_prompt, "{text:?}");
+            assert_eq!(screen.prompt_before("", "=> ").is_some(), is_prompt, "{text:?}");
         }
     }
 }

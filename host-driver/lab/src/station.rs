@@ -6,7 +6,8 @@ use hyperstep_runner::{Clocks, Console, Station};
 use hyperstep_support::Context;
 use miette::{Result, WrapErr};
 
-use crate::config::LabBoard;
+use crate::config::{LabBoard, Load};
+use crate::self_check;
 use crate::session::Session;
 
 impl Station for LabBoard {
@@ -21,6 +22,14 @@ impl Station for LabBoard {
     fn clocks(&self) -> Clocks {
         let is_emulated = self.entry.emulated.unwrap_or(self.kind.is_virt());
         Clocks { has_counter: true, has_tick: false, are_real: !is_emulated }
+    }
+
+    fn guard(&self, image: &mut Vec<u8>) -> Result<()> {
+        match self.entry.load {
+            Load::Command { .. } | Load::Card { .. } => self_check::add(image, self.kind),
+            // U-Boot says how much of a fresh file has arrived.
+            Load::Tftp(_) | Load::Ymodem { .. } => Ok(()),
+        }
     }
 
     fn boot(

@@ -127,8 +127,13 @@ impl<'a> Terminal<'a> {
     pub fn is_at_prompt(&self) -> bool {
         match &self.prompt {
             Some(prompt) => self.screen.unfinished() == *prompt,
-            None => self.board.prompts().iter().any(|end| self.screen.is_at(end)),
+            None => self.prompt_before("").is_some(),
         }
+    }
+
+    /// The unfinished line without the `typed` text at its end, if it then ends like a prompt.
+    pub fn prompt_before(&self, typed: &str) -> Option<String> {
+        self.board.prompts().iter().find_map(|end| self.screen.prompt_before(typed, end))
     }
 
     /// Notes that the load is over, and that the image should now run.

@@ -18,6 +18,8 @@ use crate::{tftp, ymodem};
 
 /// Ctrl-C stops the autoboot countdown like any key, and at the prompt it only prints a new prompt.
 const CTRL_C: &str = "\x03";
+/// A word that is typed only to see its echo. It is never entered.
+const PROBE: &str = "echo";
 const KEY_INTERVAL: Duration = Duration::from_millis(100);
 /// The room for an arm64 Image header, below the load address.
 const HEADER_BYTES: u64 = 4096;
@@ -87,13 +89,13 @@ fn gzip(file: &[u8]) -> Vec<u8> {
 struct Shell<'t, 'a>(&'t mut Terminal<'a>);
 
 impl Shell<'_, '_> {
-    /// Presses Ctrl-C until U-Boot answers it with the line that it was waiting at. Other output
-    /// may end like a prompt, but does not do that.
+    /// Presses Ctrl-C until a prompt shows and echoes a word. Other output may end like a prompt,
+    /// but does not do that.
     fn stop_autoboot(&mut self, mut restart: Option<Job>) -> Result<()> {
         let (board, terminal) = (self.0.board, &mut *self.0);
         let (what, mut began) =
             (format!("U-Boot's prompt `{}`", board.prompts()[0]), Instant::now());
-        let (mut candidate, mut has_answered) = (None, false);
+        let mut probe = "";
         while terminal.prompt.is_none() {
             if let Some(job) = &mut restart {
                 began = Instant::now();
@@ -102,23 +104,20 @@ impl Shell<'_, '_> {
                 }
             }
             terminal.check_timeout(&what, began, board.boot_timeout())?;
-            terminal.type_slowly(&format!("{}{CTRL_C}", board.entry.u_boot.interrupt))?;
+            terminal.type_slowly(&format!("{}{CTRL_C}{probe}", board.entry.u_boot.interrupt))?;
             let typed = Instant::now();
             while typed.elapsed() < KEY_INTERVAL {
-                has_answered |= !terminal.listen()?.is_empty();
+                terminal.listen()?;
             }
             // A prompt that shows before the restart has ended may be the last boot's.
             if restart.is_none() && terminal.is_at_prompt() {
-                let line = Some(terminal.screen.unfinished());
-                if line != candidate {
-                    (candidate, has_answered) = (line, false);
-                } else if has_answered {
-                    terminal.prompt = line;
-                }
+                probe = PROBE;
+            } else if !probe.is_empty() {
+                terminal.prompt = terminal.prompt_before(PROBE);
             }
         }
         terminal.line.reconnects = false;
-        Ok(())
+        terminal.type_slowly(CTRL_C)
     }
 
     /// The user's choice, or else the board's. A U-Boot that lacks `booti` can only try `go`.
@@ -230,7 +229,7 @@ impl Shell<'_, '_> {
             return Ok(());
         }
         self.run("setenv autoload no")?;
-        let cause = "the board has no address, and DHCP gave it none: set `board-ip` in `load`";
+        let cause = "the board has no address, and `dhcp` gave it none: set `board-ip` in `load`";
         let output = self.run("dhcp")?;
         self.require(&output, &["bound to address".to_owned()], cause)
     }
@@ -283,8 +282,8 @@ impl Shell<'_, '_> {
         let sum = format!("{:08x}", CRC32.checksum(file));
         let output = self.run(&format!("crc32 {address:#x} {:#x}", file.len()))?;
         let cause = format!("the board holds an old or damaged image: its CRC-32 is not {sum}");
-        // Some U-Boots lack `crc32`. That is accepted, since the run's ID also exposes an old
-        // image.
+        // Some U-Boots lack `crc32`. That is accepted, since the run's ID exposes an old image, and
+        // an image from a card checks by itself that it is whole.
         self.require(&output, &[format!("==> {sum}"), "Unknown command".to_owned()], &cause)
     }
 }
