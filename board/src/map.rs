@@ -89,7 +89,7 @@ impl Unit {
         BASE + (self.number() + 2) * WINDOW
     }
 
-    /// How far its outbox, mailbox and stack lie from their round addresses.
+    /// How far its outbox and mailbox, and a thread's stack, lie from their round addresses.
     #[inline]
     const fn stagger(self) -> usize {
         (3 * self.number() + 17) * PAGE
@@ -108,8 +108,12 @@ impl Unit {
     }
 
     /// Where its stack may be, with the guard below it. The stack grows down from the end.
+    ///
+    /// The controller's ends at a round address, so that one large page holds it. As 512 small pages
+    /// it would slow every boot.
     pub const fn stack(self) -> Range<usize> {
-        self.window() + 9 * MIB..self.window() + 62 * MIB + self.stagger()
+        let stagger = if self.thread_index().is_some() { self.stagger() } else { 0 };
+        self.window() + 9 * MIB..self.window() + 62 * MIB + stagger
     }
 
     /// Where its heap starts.
