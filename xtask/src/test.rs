@@ -2,6 +2,8 @@
 
 mod summary;
 
+use std::env;
+
 use anyhow::{Context, Error, Result, ensure};
 use hyperstep_test_record::{Entry, FILE_VARIABLE};
 use xshell::{Shell, cmd};
@@ -30,7 +32,10 @@ fn prepare(sh: &Shell) -> Result<()> {
     if let Err(error) = packages::ensure(sh, &[packages::CHROMIUM]) {
         eprintln!("warning: {error:#}");
     }
-    Ok(cmd!(sh, "cargo run --bin hyperstep -- setup").run()?)
+    // `cargo run` would build the driver a second time, since the tests add features to its crates.
+    cmd!(sh, "cargo test --workspace --no-run").run()?;
+    let driver = env::current_exe()?.with_file_name("hyperstep");
+    Ok(cmd!(sh, "{driver} setup").run()?)
 }
 
 /// Runs the tests of the packages that Cargo's flags in `selection` choose.
