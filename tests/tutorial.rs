@@ -10,9 +10,11 @@ use crate::support::{Outcome, Project, SEED, checkout, has_sdk};
 
 #[test]
 fn the_tutorial_shows_what_happens() {
-    let target = if has_sdk() { "sel4" } else { "host" };
-    let page = include_str!("../docs/tutorial.md")
-        .replace("confirmed on sel4", &format!("confirmed on {target}"));
+    let mut page = include_str!("../docs/tutorial.md").to_owned();
+    if !has_sdk() {
+        page = page.replace("confirmed on sel4", "confirmed on host");
+        page = page.replace(" tests passed\n", " tests passed, with 1 caveat\n");
+    }
     follow(&page, &Project::empty());
 }
 
