@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hyperstep_support::files::{self};
+use hyperstep_support::files;
 use miette::Result;
 
 pub const C_FLAG: &str = "-fsanitize-coverage=trace-pc,trace-cmp";

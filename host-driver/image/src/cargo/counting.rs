@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use hyperstep_support::files::{self};
+use hyperstep_support::files;
 use hyperstep_support::tool::{self, RUSTC};
 use miette::{Result, bail};
 

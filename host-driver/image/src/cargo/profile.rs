@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use hyperstep_support::cache;
-use hyperstep_support::files::{self};
+use hyperstep_support::files;
 use hyperstep_support::tool::RUSTC;
 use miette::Result;
 use toml::{Table, toml};
